@@ -1,0 +1,1 @@
+//! The machines and worlds of the examples.

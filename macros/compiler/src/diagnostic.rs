@@ -1,0 +1,235 @@
+//! Errors and warnings, gathered so that one build reports them all.
+
+use std::fmt::Write as _;
+use std::ops::Range;
+
+use crate::source::{Loc, SourceFile};
+
+/// Whether a diagnostic stops the build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// It does.
+    Error,
+    /// It does not.
+    Warning,
+}
+
+/// What is wrong, where, and what to write instead.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub level: Level,
+    /// What is wrong.
+    pub message: String,
+    /// Where.
+    pub loc: Loc,
+    /// The fix, where one is known.
+    pub help: Option<String>,
+    /// The other end of a conflict.
+    pub related: Vec<(Loc, String)>,
+}
+
+impl Diagnostic {
+    /// Adds the fix.
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Adds the other end of a conflict.
+    pub fn related(&mut self, loc: &Loc, note: impl Into<String>) -> &mut Self {
+        self.related.push((loc.clone(), note.into()));
+        self
+    }
+
+    /// Offers the nearest of `known` as the fix, or else `otherwise`.
+    pub fn suggest<'a>(
+        &mut self,
+        written: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: impl Into<String>,
+    ) -> &mut Self {
+        match nearest(written, known) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self.help(otherwise),
+        }
+    }
+
+    /// The message and its fix, with `file:line:column` and the line for each place in a file.
+    /// Places in the block are left to whoever can show them.
+    pub fn render(&self) -> String {
+        let mut text = self.message.clone();
+        if let Loc::File(file, range) = &self.loc {
+            text.push_str(&excerpt(file, range));
+        }
+        for (loc, note) in &self.related {
+            if let Loc::File(file, range) = loc {
+                let _ = write!(text, "\nnote: {note}{}", excerpt(file, range));
+            }
+        }
+        if let Some(help) = &self.help {
+            let _ = write!(text, "\nhelp: {help}");
+        }
+        text
+    }
+}
+
+/// `file:line:column`, the line, and a mark under `range`, starting on a new line.
+pub fn excerpt(file: &SourceFile, range: &Range<usize>) -> String {
+    // A minified file is one long line, so only the part around the mark is shown.
+    const MARGIN: usize = 80;
+    let (line, column) = file.position(range.start);
+    let skipped = (column - 1).saturating_sub(MARGIN);
+    let visible = |c: char| if c.is_control() { ' ' } else { c };
+    let shown: String = file
+        .line_text(line)
+        .chars()
+        .skip(skipped)
+        .take(2 * MARGIN)
+        .map(visible)
+        .collect();
+    let indent = column - 1 - skipped;
+    let room = shown.chars().count().saturating_sub(indent);
+    let marked = file
+        .text
+        .get(range.clone())
+        .map_or(1, |text| text.chars().take(room).count());
+    let gutter = " ".repeat(line.to_string().len());
+    format!(
+        "\n{gutter}--> {}:{line}:{column}\n{line} | {shown}\n{gutter} | {}{}",
+        file.path,
+        " ".repeat(indent),
+        "^".repeat(marked.max(1)),
+    )
+}
+
+/// The diagnostics of one machine.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    /// Reports an error.
+    pub fn error(&mut self, loc: &Loc, message: impl Into<String>) -> &mut Diagnostic {
+        self.errors += 1;
+        self.push(Level::Error, loc, message.into())
+    }
+
+    /// Reports a warning.
+    pub fn warning(&mut self, loc: &Loc, message: impl Into<String>) -> &mut Diagnostic {
+        self.push(Level::Warning, loc, message.into())
+    }
+
+    /// Reports `message` at `level`.
+    pub fn report(
+        &mut self,
+        level: Level,
+        loc: &Loc,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
+        match level {
+            Level::Error => self.error(loc, message),
+            Level::Warning => self.warning(loc, message),
+        }
+    }
+
+    /// Reports a name that is not among `known`, with the nearest one or else `otherwise` as the fix.
+    pub fn unknown<'a>(
+        &mut self,
+        loc: &Loc,
+        kind: &str,
+        written: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: impl Into<String>,
+    ) {
+        // A search costs a pass over every name, which thousands of errors would make quadratic.
+        let searched = if self.errors < 64 { usize::MAX } else { 0 };
+        self.error(loc, format!("unknown {kind} `{written}`"))
+            .suggest(written, known.into_iter().take(searched), otherwise);
+    }
+
+    fn push(&mut self, level: Level, loc: &Loc, message: String) -> &mut Diagnostic {
+        let at = self.list.len();
+        self.list.push(Diagnostic {
+            level,
+            message,
+            loc: loc.clone(),
+            help: None,
+            related: Vec::new(),
+        });
+        &mut self.list[at]
+    }
+
+    /// How many errors there are so far.
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    /// Every diagnostic, in the order found.
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
+        self.list.iter()
+    }
+}
+
+/// The name in `known` that `written` is most likely a slip for.
+pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold =
+        |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).collect() };
+    let folded = fold(written);
+    let allowed = (folded.len() / 3).max(usize::from(folded.len() > 1));
+    known
+        .into_iter()
+        .filter(|name| *name != written && name.len().abs_diff(written.len()) <= 4 * allowed)
+        .map(|name| (edit_distance(&folded, &fold(name)), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, name)| name)
+}
+
+/// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
+fn edit_distance(a: &[char], b: &[char]) -> usize {
+    let mut before: Vec<usize> = Vec::new();
+    let mut above: Vec<usize> = (0..=b.len()).collect();
+    for i in 0..a.len() {
+        let mut row = vec![i + 1];
+        for j in 0..b.len() {
+            let mut best = (above[j] + usize::from(a[i] != b[j]))
+                .min(above[j + 1] + 1)
+                .min(row[j] + 1);
+            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
+                best = best.min(before[j - 1] + 1);
+            }
+            row.push(best);
+        }
+        before = std::mem::replace(&mut above, row);
+    }
+    above[b.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_slips_and_nothing_far_off() {
+        let known = ["Patrol", "Attack", "Idle"];
+        assert_eq!(nearest("Ptarol", known), Some("Patrol"));
+        assert_eq!(nearest("idle", known), Some("Idle"));
+        assert_eq!(nearest("Sleep", known), None);
+    }
+
+    #[test]
+    fn an_excerpt_counts_characters_and_any_line_ending() {
+        let file = SourceFile::new(
+            "a.json".into(),
+            "{\r\n\"é\": x\r}".into(),
+            proc_macro2::Span::call_site(),
+        );
+        assert_eq!(
+            excerpt(&file, &(9..10)),
+            "\n --> a.json:2:6\n2 | \"é\": x\n  |      ^"
+        );
+    }
+}

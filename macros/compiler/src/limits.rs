@@ -1,0 +1,24 @@
+//! The sizes past which input is refused, so that the compiler never hangs or runs out of stack.
+
+/// States in one machine, not counting the root.
+pub const STATES: usize = 4096;
+/// Levels of states below the root.
+pub const LEVELS: usize = 32;
+/// Levels of arrays and objects in a JSON file, and of brackets in a line of script.
+pub const JSON_NESTING: usize = 128;
+/// Bytes in one included file.
+pub const FILE_BYTES: usize = 16 << 20;
+/// Levels of brackets in a block, and of decisions in one target.
+pub const BLOCK_NESTING: usize = 128;
+/// Tests in one guard, once its named conditions are written out.
+pub const GUARD_TERMS: usize = 4096;
+/// Requests in one machine.
+pub const REQUESTS: usize = 255;
+/// Subsets in one machine.
+pub const SUBSETS: usize = 255;
+/// Links in one machine.
+pub const LINKS: usize = 65_000;
+/// Entries in the table of routes: states times requests times subsets.
+pub const ROUTES: usize = 8 << 20;
+/// The largest number that `limits { .. }` takes.
+pub const CAPACITY: usize = 65_535;

@@ -1,0 +1,238 @@
+//! The machine with typed ids in place of names.
+//!
+//! A model is well formed even when its input had errors: resolving drops or replaces each bad
+//! part. The later stages can therefore run on anything, and an editor still sees the hooks.
+
+mod operand;
+mod transition;
+mod tree;
+
+pub use operand::*;
+pub use transition::*;
+
+use std::ops::Range;
+
+use proc_macro2::{Ident, TokenStream};
+
+use crate::names::Name;
+use crate::source::Loc;
+use crate::syntax;
+pub use crate::syntax::{
+    Attribute, Dialect, Enum, Header, Include, Kind, Lint, MachineMoment, Moment, RequestKind,
+};
+
+/// A state. Ids run in written order, parents first, so a subtree is a range of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StateId(pub usize);
+
+/// A field of a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldId(pub usize);
+
+/// A transition or a link. Ids run state by state, in written order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TransitionId(pub usize);
+
+/// A lane: the root or a region, with the states in it that take turns. A parallel state is a
+/// leaf of its lane, and each of its regions starts another. Ids run in written order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LaneId(pub usize);
+
+/// The root state.
+pub const ROOT: StateId = StateId(0);
+
+/// One machine.
+#[derive(Debug)]
+pub struct Model {
+    /// Its name, generics and parameters.
+    pub header: Header,
+    /// How it counts time.
+    pub clock: Clock,
+    /// Its events.
+    pub events: Option<Enum>,
+    /// Its signals.
+    pub signals: Option<Enum>,
+    /// Its actions.
+    pub actions: Option<Enum>,
+    /// `on_enter`, `on_exit` and `on_transition`.
+    pub machine_hooks: Vec<syntax::MachineHook<Code>>,
+    /// The file that it includes.
+    pub include: Option<Include>,
+    /// Every state, the root first.
+    pub states: Vec<State>,
+    /// The top state of each lane.
+    pub lanes: Vec<StateId>,
+    /// Every field.
+    pub fields: Vec<Field>,
+    /// Every transition and link.
+    pub transitions: Vec<Transition>,
+    /// Every tag, in order of first use.
+    pub tags: Vec<Name>,
+    /// Every request.
+    pub requests: Vec<Request>,
+    /// Every subset, in the order that they are tried.
+    pub subsets: Vec<Subset>,
+    /// The limits of one call.
+    pub limits: Limits,
+    /// Where its behaviour differs from the block's.
+    pub dialect: Dialect,
+    /// Whether anything raises an event.
+    pub raises: bool,
+    /// Part of the graph was lost to an error, so checks that need all of it stay silent.
+    pub partial: bool,
+}
+
+/// How a machine counts time.
+#[derive(Debug)]
+pub struct Clock {
+    /// The name and type of `tick`'s first argument. Without it, each tick counts 1.
+    pub step: Option<(Ident, TokenStream)>,
+    /// What a fixed delay is a number of.
+    pub quantum: Quantum,
+}
+
+/// What a clock's fixed delays are a number of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantum {
+    /// Nanoseconds, for floats and `Duration`.
+    Nanosecond,
+    /// Counts of an integer clock, each this many nanoseconds if it has a unit.
+    Count(Option<u128>),
+}
+
+/// One state.
+#[derive(Debug)]
+pub struct State {
+    /// Its name as written.
+    pub name: Name,
+    /// Its variant of `NameState`.
+    pub variant: Ident,
+    /// What `name()` returns: unlike `name`, it is unique.
+    pub label: String,
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// A file's description of it.
+    pub description: Option<String>,
+    /// Checks that are off here, with those of its ancestors.
+    pub allow: Vec<Lint>,
+    /// Plain, parallel or final. A parallel state has children and a final one has none.
+    pub kind: Kind,
+    /// Its parent, unless it is the root.
+    pub parent: Option<StateId>,
+    /// Its children.
+    pub children: Vec<StateId>,
+    /// The id after its last descendant.
+    pub end: usize,
+    /// Levels below the root.
+    pub depth: usize,
+    /// The lane that it is in.
+    pub lane: LaneId,
+    /// The child entered by default, if its children take turns.
+    pub initial: Option<StateId>,
+    /// History that default entry restores.
+    pub initial_history: Option<History>,
+    /// Its own fields.
+    pub fields: Vec<FieldId>,
+    /// Its hooks, in written order.
+    pub hooks: Vec<Hook>,
+    /// The ids of its transitions and links.
+    pub transitions: Range<usize>,
+    /// Its own tags, as indices of [`Model::tags`].
+    pub tags: Vec<usize>,
+    /// While this holds, the arbiter does not leave it.
+    pub busy: Option<Cond>,
+}
+
+/// One field.
+#[derive(Debug)]
+pub struct Field {
+    /// The state that it belongs to.
+    pub state: StateId,
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// Its name.
+    pub name: Name,
+    /// Its type.
+    pub ty: TokenStream,
+    /// Its default.
+    pub default: Option<Code>,
+}
+
+/// One part of `enter`, `exit` or `tick`.
+#[derive(Debug)]
+pub struct Hook {
+    /// When it runs.
+    pub moment: Moment,
+    /// The name in `exit(next)`.
+    pub next: Option<TokenStream>,
+    /// What it does.
+    pub effect: Effect,
+}
+
+/// One thing that a hook or a `do` does.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// A block of Rust.
+    Run(Code),
+    /// An action to return.
+    Action(Construct),
+    /// An event to queue.
+    Raise(Construct),
+}
+
+/// A value of the event or action enum.
+#[derive(Clone, Debug)]
+pub enum Construct {
+    /// A whole Rust expression.
+    Rust(Code),
+    /// A variant, with a file's operand for each of its fields.
+    Data(Name, Vec<(Name, Operand)>),
+}
+
+/// The user's Rust, with `is_in!`, `take!` and `raise!` replaced.
+#[derive(Clone, Debug)]
+pub struct Code {
+    /// The tokens to emit.
+    pub tokens: TokenStream,
+    /// The tokens as written, for diagrams.
+    pub written: TokenStream,
+    /// States that it asks about with `is_in!`.
+    pub tests: Vec<StateId>,
+    /// Fields that it consumes with `take!`, and where.
+    pub takes: Vec<(FieldId, Loc)>,
+    /// Where it starts.
+    pub loc: Loc,
+}
+
+/// One request.
+#[derive(Debug)]
+pub struct Request {
+    /// What was declared, with other requests as indices.
+    pub rule: syntax::Request<usize>,
+    /// The tag that it aims at, unless no state has it.
+    pub tag: Option<usize>,
+    /// The lane that arbitrates it.
+    pub lane: LaneId,
+}
+
+/// One subset.
+#[derive(Debug)]
+pub struct Subset {
+    /// Its name.
+    pub name: Name,
+    /// The states that it names, or whose tags it names.
+    pub without: Vec<StateId>,
+    /// When it applies.
+    pub condition: Cond,
+}
+
+/// The limits of one call.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Raised events that can wait at once.
+    pub queue: usize,
+    /// Settling steps.
+    pub cascade: usize,
+    /// Actions, where the graph gives no bound.
+    pub actions: usize,
+}

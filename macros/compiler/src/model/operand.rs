@@ -1,0 +1,65 @@
+//! A file's expressions with their names resolved.
+
+use proc_macro2::{Ident, TokenStream};
+
+use super::{Cond, FieldId};
+use crate::names::Name;
+use crate::source::Loc;
+use crate::syntax::{Constant, Segment};
+
+/// A value in a file's condition, transfer, payload or delay.
+#[derive(Clone, Debug)]
+pub struct Operand {
+    /// What it is.
+    pub kind: OperandKind,
+    /// Where it is.
+    pub loc: Loc,
+}
+
+/// The kinds of operand.
+#[derive(Clone, Debug)]
+pub enum OperandKind {
+    /// A literal.
+    Constant(Constant),
+    /// A variable in scope, and the steps from it. Each name among them is an identifier.
+    Access(Origin, Vec<Segment>),
+    /// A function and its arguments.
+    Call(Function, Vec<Operand>),
+    /// A condition.
+    Test(Box<Cond>),
+}
+
+/// The variable at which an accessor starts.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// Its name in generated code.
+    pub variable: Ident,
+    /// Its name in diagrams and messages.
+    pub text: String,
+    /// What it is.
+    pub kind: OriginKind,
+}
+
+/// What an accessor starts at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OriginKind {
+    /// A parameter written as `&T` or `&mut T`.
+    Reference,
+    /// A parameter passed by value, or the clock's step.
+    Copied,
+    /// A field, which is in scope as `&mut T`.
+    Field(FieldId),
+    /// A field of the trigger's payload, which the transition owns. In a guard it can only be
+    /// borrowed.
+    Payload,
+}
+
+/// A function that a file calls.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// The file's name for it.
+    pub name: Name,
+    /// The path that `functions { .. }` binds to that name. Without one it is a built-in, or else
+    /// whatever has that name in scope.
+    pub bound: Option<TokenStream>,
+}

@@ -1,0 +1,219 @@
+//! Transitions with their names resolved.
+
+use proc_macro2::{Ident, TokenStream};
+
+use super::{Code, Effect, FieldId, Operand, StateId};
+use crate::names::Name;
+use crate::source::Loc;
+use crate::syntax::Comparison;
+
+/// One transition or link.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    /// The state that declares it.
+    pub source: StateId,
+    /// What makes it a candidate.
+    pub trigger: Trigger,
+    /// What must also hold.
+    pub guard: Option<Cond>,
+    /// Where it leads.
+    pub target: Target,
+    /// Its `do`.
+    pub effects: Vec<Effect>,
+    /// Where it was written or, for a template, placed.
+    pub loc: Loc,
+}
+
+/// What makes a transition a candidate.
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    /// Every tick.
+    Tick,
+    /// A latched signal.
+    Signal(Pattern),
+    /// Time in the state.
+    After(Delay),
+    /// An event.
+    Event(Pattern),
+    /// The state's completion.
+    Done,
+    /// Any settling step.
+    Always,
+    /// The arbiter.
+    Link {
+        /// The cost, in millionths, so that sums are exact and ties are ties.
+        cost: u64,
+        /// Whether the unit also takes it by itself.
+        then: bool,
+    },
+}
+
+impl Trigger {
+    /// Whether `tick` checks it.
+    pub fn is_polled(&self) -> bool {
+        matches!(self, Self::Tick | Self::Signal(_) | Self::After(_))
+    }
+
+    /// Its pattern, if it waits for an event or a signal.
+    pub fn pattern(&self) -> Option<&Pattern> {
+        match self {
+            Self::Signal(pattern) | Self::Event(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+}
+
+/// A pattern over events or signals.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    /// The name bound to the whole event.
+    pub binder: Option<Ident>,
+    /// The alternatives. With none, it matches everything.
+    pub alternatives: Vec<Alternative>,
+    /// Every name that it binds.
+    pub bindings: Vec<Ident>,
+}
+
+impl Pattern {
+    /// Whether it can match the variant with this index.
+    pub fn covers(&self, variant: usize) -> bool {
+        self.alternatives.is_empty() || self.alternatives.iter().any(|one| one.variant == variant)
+    }
+
+    /// Whether some variant can match both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.alternatives.is_empty()
+            || self
+                .alternatives
+                .iter()
+                .any(|one| other.covers(one.variant))
+    }
+}
+
+/// One variant in a pattern.
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    /// The variant's index in its enum. Those of an existing enum are numbered as they are met.
+    pub variant: usize,
+    /// Its name, where the pattern has it.
+    pub name: Name,
+    /// The pattern for its payload, with its brackets, or nothing.
+    pub payload: TokenStream,
+}
+
+/// How long an `after` waits.
+#[derive(Clone, Debug)]
+pub enum Delay {
+    /// A number of the clock's [`Quantum`](super::Quantum).
+    Fixed(u128),
+    /// An expression of the clock's type.
+    Rust(Code),
+    /// A file's operand: seconds, or counts of an integer clock.
+    Data(Operand),
+}
+
+/// A guard.
+#[derive(Clone, Debug)]
+pub enum Cond {
+    /// A Rust expression.
+    Rust(Code),
+    /// `let PATTERN = EXPR`
+    Let(TokenStream, Code),
+    /// A named condition, with what it stands for at this place.
+    Named(Name, Box<Cond>),
+    /// Whether a state is active.
+    In(StateId),
+    /// `!`
+    Not(Box<Cond>),
+    /// `&&`; true when empty.
+    All(Vec<Cond>),
+    /// `||`; false when empty.
+    Any(Vec<Cond>),
+    /// A file's comparison.
+    Compare(Box<(Operand, Comparison, Operand)>, Loc),
+    /// A file's operand that is a `bool`.
+    Truth(Box<Operand>),
+}
+
+/// Where a transition leads.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// Nowhere; a polled transition then does not end its list.
+    None,
+    /// `stay`
+    Stay,
+    /// States that can be active together.
+    States {
+        /// At least one.
+        destinations: Vec<Destination>,
+        /// `reenter`
+        reenter: bool,
+    },
+    /// The leaf most recently left.
+    Previous(Previous),
+    /// The target of the first condition that holds.
+    If {
+        /// Each condition with its target.
+        branches: Vec<(Cond, Target)>,
+        /// The last `else`. Without it, the transition is not enabled.
+        otherwise: Option<Box<Target>>,
+    },
+    /// The target of the first arm that matches.
+    Match {
+        /// The value.
+        scrutinee: Code,
+        /// Each pattern, guard and target.
+        arms: Vec<(TokenStream, Option<Cond>, Target)>,
+    },
+}
+
+/// A state to enter.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// The state.
+    pub state: StateId,
+    /// Values for fields. Which field each one fills depends on what is entered: see the plan.
+    pub values: Vec<(Name, Value)>,
+    /// Restores what was active inside the state, which has children.
+    pub history: Option<History>,
+    /// Where it was written.
+    pub loc: Loc,
+}
+
+/// How a state's history is restored.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// All descendants, and not only the child.
+    pub deep: bool,
+    /// Fields get their defaults.
+    pub fresh: bool,
+    /// The target if the state was never left. Beside other destinations, and as a default entry,
+    /// it is plain states inside that state.
+    pub otherwise: Option<Box<Target>>,
+}
+
+/// `previous(except ..)`
+#[derive(Clone, Debug)]
+pub struct Previous {
+    /// States to skip, sorted.
+    pub except: Vec<StateId>,
+    /// Fields get their defaults. In a file, `Default::default()` fills those that have none.
+    pub fresh: bool,
+    /// `reenter`
+    pub reenter: bool,
+    /// The target if there is no such leaf.
+    pub otherwise: Option<Box<Target>>,
+    /// Where it was written.
+    pub loc: Loc,
+}
+
+/// The value for a field.
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// Another field, bare: it moves if its state is left, and is cloned if not.
+    Field(FieldId, Loc),
+    /// A Rust expression.
+    Rust(Code),
+    /// A file's operand.
+    Data(Operand),
+}

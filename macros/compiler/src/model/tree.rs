@@ -1,0 +1,160 @@
+//! Questions about the tree of states.
+
+use std::ops::{Index, Range};
+
+use super::{Field, FieldId, Kind, LaneId, Model, State, StateId, Transition, TransitionId};
+
+impl Index<StateId> for Model {
+    type Output = State;
+    fn index(&self, id: StateId) -> &State {
+        &self.states[id.0]
+    }
+}
+
+impl Index<FieldId> for Model {
+    type Output = Field;
+    fn index(&self, id: FieldId) -> &Field {
+        &self.fields[id.0]
+    }
+}
+
+impl Index<TransitionId> for Model {
+    type Output = Transition;
+    fn index(&self, id: TransitionId) -> &Transition {
+        &self.transitions[id.0]
+    }
+}
+
+impl Model {
+    /// Every state, in written order.
+    pub fn state_ids(&self) -> impl DoubleEndedIterator<Item = StateId> + use<> {
+        (0..self.states.len()).map(StateId)
+    }
+
+    /// Every transition and link.
+    pub fn transition_ids(&self) -> impl Iterator<Item = TransitionId> + use<> {
+        (0..self.transitions.len()).map(TransitionId)
+    }
+
+    /// The transitions and links that `state` declares.
+    pub fn transitions_of(&self, state: StateId) -> impl Iterator<Item = TransitionId> + use<> {
+        self[state].transitions.clone().map(TransitionId)
+    }
+
+    /// `state`, then its parent, and so on up to the root.
+    pub fn upwards(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        std::iter::successors(Some(state), |&state| self[state].parent)
+    }
+
+    /// The root, and so on down to `state`.
+    pub fn downwards(&self, state: StateId) -> Vec<StateId> {
+        let mut path: Vec<StateId> = self.upwards(state).collect();
+        path.reverse();
+        path
+    }
+
+    /// `state` and all its descendants, in written order.
+    pub fn subtree(&self, state: StateId) -> impl DoubleEndedIterator<Item = StateId> + use<> {
+        (state.0..self[state].end).map(StateId)
+    }
+
+    /// Whether `inner` is `outer` or one of its descendants.
+    pub fn contains(&self, outer: StateId, inner: StateId) -> bool {
+        (outer.0..self[outer].end).contains(&inner.0)
+    }
+
+    /// Whether `inner` is a descendant of `outer`.
+    pub fn is_below(&self, inner: StateId, outer: StateId) -> bool {
+        inner != outer && self.contains(outer, inner)
+    }
+
+    /// The deepest state that contains both.
+    pub fn common_ancestor(&self, a: StateId, b: StateId) -> StateId {
+        self.upwards(a)
+            .find(|&above| self.contains(above, b))
+            .unwrap_or(super::ROOT)
+    }
+
+    /// Whether all children of `state` are active together.
+    pub fn is_parallel(&self, state: StateId) -> bool {
+        self[state].kind == Kind::Parallel
+    }
+
+    /// Whether `state` has children that take turns.
+    pub fn is_compound(&self, state: StateId) -> bool {
+        self[state].initial.is_some()
+    }
+
+    /// Whether `state` is the root or a region.
+    pub fn starts_lane(&self, state: StateId) -> bool {
+        self.lanes[self[state].lane.0] == state
+    }
+
+    /// Whether both states can be active at once.
+    pub fn coexist(&self, a: StateId, b: StateId) -> bool {
+        let above = self.common_ancestor(a, b);
+        above == a || above == b || self.is_parallel(above)
+    }
+
+    /// The leaves and parallel states at or below `state` in its own lane: one of them is active
+    /// whenever `state` is.
+    pub fn lane_leaves(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        let lane = self[state].lane;
+        self.subtree(state)
+            .filter(move |&inner| self[inner].lane == lane && !self.is_compound(inner))
+    }
+
+    /// The ids of the lanes that start below `state`.
+    pub fn lanes_below(&self, state: StateId) -> Range<usize> {
+        let first = self.lanes.partition_point(|top| top.0 <= state.0);
+        first..self.lanes.partition_point(|top| top.0 < self[state].end)
+    }
+
+    /// Every lane.
+    pub fn lane_ids(&self) -> impl DoubleEndedIterator<Item = LaneId> + use<> {
+        (0..self.lanes.len()).map(LaneId)
+    }
+
+    /// The fields that code in `state` sees, outermost first.
+    pub fn visible_fields(&self, state: StateId) -> Vec<FieldId> {
+        self.downwards(state)
+            .into_iter()
+            .flat_map(|above| self[above].fields.iter().copied())
+            .collect()
+    }
+
+    /// Whether `state` or an ancestor has the tag.
+    pub fn has_tag(&self, state: StateId, tag: usize) -> bool {
+        self.upwards(state)
+            .any(|above| self[above].tags.contains(&tag))
+    }
+
+    /// The names from below the root down to `state`, joined by dots.
+    pub fn path(&self, state: StateId) -> String {
+        let names: Vec<&str> = self.downwards(state)[1..]
+            .iter()
+            .map(|&above| self[above].name.text.as_str())
+            .collect();
+        names.join(".")
+    }
+
+    /// Whether `state` can complete: it has a final child, or each of its regions can complete.
+    pub fn can_complete(&self, state: StateId) -> bool {
+        let mut children = self[state].children.iter();
+        if self.is_parallel(state) {
+            children.all(|&region| self[region].kind == Kind::Final || self.can_complete(region))
+        } else {
+            children.any(|&child| self[child].kind == Kind::Final)
+        }
+    }
+
+    /// The states that may have completed once the final `state` is entered, innermost first.
+    pub fn completed_by(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        let parent = self[state]
+            .parent
+            .filter(|_| self[state].kind == Kind::Final);
+        std::iter::successors(parent, |&state| {
+            self[state].parent.filter(|&above| self.is_parallel(above))
+        })
+    }
+}

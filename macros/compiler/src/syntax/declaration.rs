@@ -1,0 +1,258 @@
+//! What a machine declares beside its states. The model keeps most of these as they are.
+
+use proc_macro2::{Ident, TokenStream};
+
+use super::{Code, Cond, Path};
+use crate::names::Name;
+use crate::source::Loc;
+
+/// An attribute or a doc comment.
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    /// The first name inside the brackets, such as `derive` or `doc`.
+    pub name: String,
+    /// All that is inside the brackets.
+    pub meta: TokenStream,
+    /// Where it is.
+    pub loc: Loc,
+}
+
+/// Generic parameters and `where` predicates.
+#[derive(Clone, Debug, Default)]
+pub struct Generics {
+    /// The parameters, in written order.
+    pub params: Vec<GenericParam>,
+    /// The predicates.
+    pub predicates: Vec<TokenStream>,
+}
+
+/// The three kinds of generic parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GenericKind {
+    /// `'a`
+    Lifetime,
+    /// `T`
+    Type,
+    /// `const N: usize`
+    Const,
+}
+
+/// One generic parameter.
+#[derive(Clone, Debug)]
+pub struct GenericParam {
+    /// Which kind it is.
+    pub kind: GenericKind,
+    /// Its name, with the `'` of a lifetime.
+    pub name: String,
+    /// The name as an argument: `'a`, `T` or `N`.
+    pub argument: TokenStream,
+    /// The declaration, with bounds and without the default.
+    pub declaration: TokenStream,
+    /// The default, from its `=` on, or nothing.
+    pub default: TokenStream,
+}
+
+/// One parameter of the machine.
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// Its name, or a made-up one if it was written as a pattern.
+    pub name: Ident,
+    /// The pattern, if it is more than a name.
+    pub pattern: Option<TokenStream>,
+    /// Its type.
+    pub ty: TokenStream,
+    /// How it is passed.
+    pub passing: Passing,
+    /// Marked `#[each]`: a slice in `tick_all`.
+    pub each: bool,
+}
+
+/// How a parameter is passed.
+#[derive(Clone, Debug)]
+pub enum Passing {
+    /// By `Copy`.
+    Value,
+    /// As `&T`, with the `T`.
+    Shared(TokenStream),
+    /// As `&mut T`, with the `T`.
+    Mutable(TokenStream),
+}
+
+/// `clock dt: Type [in unit];`
+#[derive(Clone, Debug)]
+pub struct Clock {
+    /// The name of the step.
+    pub name: Ident,
+    /// Its type.
+    pub ty: TokenStream,
+    /// Nanoseconds in one count of an integer clock.
+    pub unit: Option<u128>,
+}
+
+/// `events`, `signals` or `actions`.
+#[derive(Clone, Debug)]
+pub struct Enum {
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// Its own generic parameters: `events<'a>`.
+    pub generics: Generics,
+    /// The existing type in `events = path::Enum;`.
+    pub external: Option<TokenStream>,
+    /// The variants.
+    pub variants: Vec<Variant>,
+    /// Where it was declared.
+    pub loc: Loc,
+}
+
+impl Enum {
+    /// An enum with no variants yet.
+    pub fn new(loc: Loc) -> Self {
+        Self {
+            attrs: Vec::new(),
+            generics: Generics::default(),
+            external: None,
+            variants: Vec::new(),
+            loc,
+        }
+    }
+}
+
+/// One event, signal or action. A file lists each that it uses, and the block's declaration of
+/// the same name then gives the payload.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// Its name.
+    pub name: Name,
+    /// The payload as written, with its brackets, or nothing.
+    pub payload: TokenStream,
+    /// The fields of the payload.
+    pub fields: Vec<PayloadField>,
+    /// `= 3`, or nothing.
+    pub discriminant: TokenStream,
+}
+
+impl Variant {
+    /// A variant with no payload.
+    pub fn unit(name: Name) -> Self {
+        Self {
+            attrs: Vec::new(),
+            name,
+            payload: TokenStream::new(),
+            fields: Vec::new(),
+            discriminant: TokenStream::new(),
+        }
+    }
+}
+
+/// One field of a payload.
+#[derive(Clone, Debug)]
+pub struct PayloadField {
+    /// Its name, unless it is in a tuple.
+    pub name: Option<Ident>,
+    /// Its type.
+    pub ty: TokenStream,
+}
+
+/// Which machine-wide hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MachineMoment {
+    /// `on_enter(state)`
+    Enter,
+    /// `on_exit(state)`
+    Exit,
+    /// `on_transition(from, to)`
+    Transition,
+}
+
+/// A hook that runs for every state or transition.
+#[derive(Clone, Debug)]
+pub struct MachineHook<C = Code> {
+    /// Which one.
+    pub moment: MachineMoment,
+    /// The patterns in its parentheses.
+    pub args: Vec<TokenStream>,
+    /// Its block.
+    pub body: C,
+}
+
+/// The notation of an included file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// tickstate's own JSON.
+    Json,
+    /// An XState machine config.
+    XState,
+}
+
+/// `include [xstate] "path" [reloadable];`
+#[derive(Clone, Debug)]
+pub struct Include {
+    /// The notation.
+    pub format: Format,
+    /// The path as written.
+    pub path: String,
+    /// Whether the rules can also be read at run time.
+    pub reloadable: bool,
+    /// The path's literal.
+    pub loc: Loc,
+}
+
+/// How a request is made and how it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RequestKind {
+    /// Made once; ends on arrival.
+    Switch,
+    /// Renewed every tick; holds the unit.
+    Job,
+    /// Renewed every tick; fires once.
+    Action,
+    /// Made once; holds the unit until cancelled.
+    State,
+}
+
+/// One request, whose references to others are names here and indices in the model.
+#[derive(Clone, Debug)]
+pub struct Request<R = Name> {
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// Its name, which is also the tag that it aims at.
+    pub name: Name,
+    /// Its kind.
+    pub kind: RequestKind,
+    /// Higher wins.
+    pub priority: i32,
+    /// Ticks that a job may go without renewal, and where that was written.
+    pub duration: Option<(u32, Loc)>,
+    /// The switch that a job requests as it ends.
+    pub exit: Option<R>,
+    /// Whether it leaves a busy state.
+    pub urgent: bool,
+    /// What making it cancels.
+    pub cancels: Vec<R>,
+}
+
+/// `Name without [..] while ..;`
+#[derive(Clone, Debug)]
+pub struct Subset {
+    /// Its name.
+    pub name: Name,
+    /// States that it makes unavailable.
+    pub states: Vec<Path>,
+    /// Tags whose states it makes unavailable.
+    pub tags: Vec<Name>,
+    /// When it applies.
+    pub condition: Cond,
+}
+
+/// `limits { .. }`, where each was given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// Raised events that can wait at once.
+    pub queue: Option<usize>,
+    /// Settling steps in one call.
+    pub cascade: Option<usize>,
+    /// Actions in one call, where the graph gives no bound.
+    pub actions: Option<usize>,
+}

@@ -1,0 +1,283 @@
+//! The tree in which the front ends meet: a machine as written, with names not yet resolved.
+
+mod declaration;
+mod operand;
+mod transition;
+
+pub use declaration::*;
+pub use operand::*;
+pub use transition::*;
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use crate::names::Name;
+use crate::source::Loc;
+
+/// One machine.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// What stands before the braces.
+    pub header: Header,
+    /// What stands inside them, or in a file.
+    pub body: Body,
+}
+
+/// `VIS machine Name<GENERICS>(PARAMS) where ..`, with its attributes.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// The visibility, which every public item shares.
+    pub vis: TokenStream,
+    /// The machine's name.
+    pub name: Ident,
+    /// Generic parameters and the `where` clause.
+    pub generics: Generics,
+    /// What every hook and guard sees.
+    pub params: Vec<Param>,
+    /// True for a file checked with no block: its parameters, fields and Rust names are unknown.
+    pub standalone: bool,
+}
+
+impl Header {
+    /// The header for a file that is checked by itself.
+    pub fn standalone(name: &str) -> Self {
+        Self {
+            attrs: Vec::new(),
+            vis: TokenStream::new(),
+            name: crate::names::ident(&crate::names::pascal_case(name), Span::call_site()),
+            generics: Generics::default(),
+            params: Vec::new(),
+            standalone: true,
+        }
+    }
+}
+
+/// The declarations and states of a machine. A file's front end returns one too.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// `clock dt: f32;`
+    pub clock: Option<Clock>,
+    /// `events { .. }`
+    pub events: Option<Enum>,
+    /// `signals { .. }`
+    pub signals: Option<Enum>,
+    /// `actions { .. }`
+    pub actions: Option<Enum>,
+    /// `condition name = ..;`
+    pub conditions: Vec<(Name, Cond)>,
+    /// `template name = ..;`
+    pub templates: Vec<(Name, Item)>,
+    /// `functions { name = path; }`
+    pub functions: Vec<(Name, TokenStream)>,
+    /// `on_enter(state) { .. }` and its kin.
+    pub machine_hooks: Vec<MachineHook>,
+    /// `include "file";`
+    pub include: Option<Include>,
+    /// `requests { .. }`
+    pub requests: Vec<Request>,
+    /// `subsets { .. }`
+    pub subsets: Vec<Subset>,
+    /// `limits { .. }`
+    pub limits: Limits,
+    /// Where the notation's behaviour differs from the block's.
+    pub dialect: Dialect,
+    /// The root state.
+    pub root: State,
+    /// Part of the input could not be read, so a state or a use of a name may be missing.
+    /// Checks that need the whole graph then stay silent.
+    pub partial: bool,
+}
+
+impl Body {
+    /// A body with nothing but an empty root at `loc`.
+    pub fn new(loc: Loc) -> Self {
+        Self {
+            clock: None,
+            events: None,
+            signals: None,
+            actions: None,
+            conditions: Vec::new(),
+            templates: Vec::new(),
+            functions: Vec::new(),
+            machine_hooks: Vec::new(),
+            include: None,
+            requests: Vec::new(),
+            subsets: Vec::new(),
+            limits: Limits::default(),
+            dialect: Dialect::default(),
+            root: State::new(Name::pascal("Root", loc)),
+            partial: false,
+        }
+    }
+}
+
+/// Behaviour that an imported notation chooses differently. The default is the block's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dialect {
+    /// A transition to its own state re-enters only what is below it, unless `reenter`.
+    pub self_target_stays: bool,
+    /// A transition between regions re-enters the regions, but not the parallel state.
+    pub parallel_stays: bool,
+    /// History of a state, from inside it, leaves that state active.
+    pub history_stays: bool,
+    /// An event reaches a parallel state only if no region took it, not if any region passed.
+    pub regions_shield: bool,
+    /// An `always` is taken even if its target is already active.
+    pub always_reenters: bool,
+    /// Checks of the graph's shape are warnings, since the notation allows those shapes.
+    pub lenient: bool,
+}
+
+/// Whether a state's children take turns, run together, or are not allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// A leaf, or a state with one active child.
+    #[default]
+    Plain,
+    /// All children are active together.
+    Parallel,
+    /// Entering it completes its parent.
+    Final,
+}
+
+/// One state and everything in it.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// Its name.
+    pub name: Name,
+    /// Attributes and doc comments, less the checks in `allow`.
+    pub attrs: Vec<Attribute>,
+    /// A file's description of it, which is plain text.
+    pub description: Option<String>,
+    /// Checks that are off here and below.
+    pub allow: Vec<Lint>,
+    /// Plain, parallel or final.
+    pub kind: Kind,
+    /// Where it was marked as its parent's initial child.
+    pub initial: Option<Loc>,
+    /// Entering it by default restores this history in place of the initial child.
+    pub initial_history: Option<History>,
+    /// Its fields.
+    pub fields: Vec<Field>,
+    /// Its hooks, in written order.
+    pub hooks: Vec<Hook>,
+    /// Its transitions and links, in written order.
+    pub transitions: Vec<Item>,
+    /// `tags [..];`
+    pub tags: Vec<Name>,
+    /// `busy while ..;`
+    pub busy: Vec<Cond>,
+    /// The states inside it.
+    pub children: Vec<State>,
+}
+
+impl State {
+    /// An empty plain state.
+    pub fn new(name: Name) -> Self {
+        Self {
+            name,
+            attrs: Vec::new(),
+            description: None,
+            allow: Vec::new(),
+            kind: Kind::Plain,
+            initial: None,
+            initial_history: None,
+            fields: Vec::new(),
+            hooks: Vec::new(),
+            transitions: Vec::new(),
+            tags: Vec::new(),
+            busy: Vec::new(),
+            children: Vec::new(),
+        }
+    }
+}
+
+/// A check that `#[allow(..)]` can turn off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lint {
+    /// A state that nothing can reach.
+    UnreachableState,
+    /// A transition that an earlier unguarded one hides.
+    ShadowedTransition,
+    /// A leaf with no way out.
+    DeadEnd,
+    /// A declaration that nothing uses.
+    Unused,
+}
+
+impl Lint {
+    /// Each check with the name that users write.
+    pub const ALL: [(&'static str, Self); 4] = [
+        ("unreachable_state", Self::UnreachableState),
+        ("shadowed_transition", Self::ShadowedTransition),
+        ("dead_end", Self::DeadEnd),
+        ("unused", Self::Unused),
+    ];
+}
+
+/// `name: Type [= default];`
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Attributes and doc comments.
+    pub attrs: Vec<Attribute>,
+    /// Its name.
+    pub name: Ident,
+    /// Its type.
+    pub ty: TokenStream,
+    /// Its default.
+    pub default: Option<Code>,
+}
+
+/// When a hook runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// As the state is entered.
+    Enter,
+    /// As it is left.
+    Exit,
+    /// On each tick that it stays.
+    Tick,
+}
+
+/// `enter`, `exit` or `tick`, with a block or a list of actions.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    /// When it runs.
+    pub moment: Moment,
+    /// The name in `exit(next)`.
+    pub next: Option<TokenStream>,
+    /// What it does.
+    pub effect: Effect,
+}
+
+/// One thing that a hook or a `do` does.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// A block of Rust, with its braces.
+    Run(Code),
+    /// An action to return.
+    Action(Construct),
+    /// An event to queue, as `raise!` does.
+    Raise(Construct),
+}
+
+/// A value of the machine's event or action enum.
+#[derive(Clone, Debug)]
+pub enum Construct {
+    /// A variant by name, and its payload as written: `(1)`, `{ x }` or nothing.
+    Variant(Name, TokenStream),
+    /// A variant by name, with a file's operands for its fields. A tuple's are named `0`, `1`, ..
+    Data(Name, Vec<(Name, Operand)>),
+    /// Any other expression.
+    Rust(Code),
+}
+
+/// The user's own Rust, which the compiler passes on unparsed.
+#[derive(Clone, Debug)]
+pub struct Code {
+    /// The tokens.
+    pub tokens: TokenStream,
+    /// Where they start.
+    pub loc: Loc,
+}

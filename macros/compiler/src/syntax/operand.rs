@@ -1,0 +1,87 @@
+//! The expressions that a file can write.
+
+use super::Cond;
+use crate::names::Name;
+use crate::source::Loc;
+
+/// A value in a file's condition, transfer, payload or delay.
+#[derive(Clone, Debug)]
+pub struct Operand {
+    /// What it is.
+    pub kind: OperandKind,
+    /// Where it is.
+    pub loc: Loc,
+}
+
+/// The kinds of operand.
+#[derive(Clone, Debug)]
+pub enum OperandKind {
+    /// `{ "value": .. }`
+    Constant(Constant),
+    /// `{ "accessor": [..] }`: the whole path, which is not empty.
+    Accessor(Vec<(Segment, Loc)>),
+    /// `{ "function": .., "args": [..] }`. The name is an identifier.
+    Call(Name, Vec<Operand>),
+    /// A condition that stands as an operand.
+    Test(Box<Cond>),
+}
+
+/// A literal.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    /// `null`
+    Null,
+    /// `true` or `false`
+    Bool(bool),
+    /// A number written without a fraction or an exponent.
+    Integer(i128),
+    /// Any other number, which is finite.
+    Float(f64),
+    /// A string.
+    Text(String),
+}
+
+/// One step of an accessor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Segment {
+    /// A name. Past the start of the path, it must be an identifier.
+    Field(String),
+    /// `"len()"`, without the parentheses.
+    Method(String),
+    /// A number.
+    Index(usize),
+}
+
+/// The six comparisons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    /// `=`
+    Equal,
+    /// `!=`
+    NotEqual,
+    /// `<`
+    Less,
+    /// `<=`
+    LessOrEqual,
+    /// `>`
+    Greater,
+    /// `>=`
+    GreaterOrEqual,
+}
+
+impl Comparison {
+    /// Each comparison with its spelling in a file.
+    pub const ALL: [(&'static str, Self); 6] = [
+        ("=", Self::Equal),
+        ("!=", Self::NotEqual),
+        ("<", Self::Less),
+        ("<=", Self::LessOrEqual),
+        (">", Self::Greater),
+        (">=", Self::GreaterOrEqual),
+    ];
+
+    /// Its spelling in a file.
+    pub fn symbol(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+}

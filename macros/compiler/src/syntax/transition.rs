@@ -1,0 +1,217 @@
+//! Transitions as written: triggers, guards and targets.
+
+use proc_macro2::{Ident, TokenStream};
+
+use super::{Code, Comparison, Effect, Operand};
+use crate::names::Name;
+use crate::source::Loc;
+
+/// One entry in a state's list.
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// A transition written out.
+    Transition(Box<Transition>),
+    /// `use name;`
+    Use(Name),
+    /// A file's use of a template, with keys beside it that replace parts of the template.
+    Override(Name, Box<Overrides>),
+}
+
+/// The parts of a template that a file replaces.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Another trigger.
+    pub trigger: Option<Trigger>,
+    /// Another guard, or none.
+    pub guard: Option<Option<Cond>>,
+    /// Another target. If it supplies no values, it takes over those of the template's target.
+    pub target: Option<Target>,
+    /// Other values for the target's fields.
+    pub values: Option<Vec<FieldValue>>,
+    /// Whether to re-enter.
+    pub reenter: Option<bool>,
+    /// Other effects.
+    pub effects: Option<Vec<Effect>>,
+}
+
+/// `TRIGGER [if GUARD] [=> TARGET] [do ..];`, or a link.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    /// What makes it a candidate.
+    pub trigger: Trigger,
+    /// What must also hold. The condition of a `when` is here.
+    pub guard: Option<Cond>,
+    /// Where it leads.
+    pub target: Target,
+    /// Its `do`.
+    pub effects: Vec<Effect>,
+    /// Where it starts.
+    pub loc: Loc,
+}
+
+/// What makes a transition a candidate.
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    /// Every tick: `when` and `decide`.
+    Tick,
+    /// `on signal PATTERN`
+    Signal(Pattern),
+    /// `after DELAY`
+    After(Delay),
+    /// `on PATTERN`
+    Event(Pattern),
+    /// `on done`
+    Done,
+    /// `always`
+    Always,
+    /// `link X cost 2`, or `then X`.
+    Link {
+        /// The cost, above zero.
+        cost: f64,
+        /// Whether the unit also takes it by itself.
+        then: bool,
+    },
+}
+
+/// A pattern over events or signals.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    /// The name in `name @ ..`, or a name that matches everything.
+    pub binder: Option<Ident>,
+    /// Each alternative's variant, and the pattern for its payload or nothing. Empty for `_`.
+    pub variants: Vec<(Name, TokenStream)>,
+}
+
+/// How long an `after` waits.
+#[derive(Clone, Debug)]
+pub enum Delay {
+    /// A time with a unit, in nanoseconds.
+    Time(u128),
+    /// A bare number: seconds, or counts of an integer clock.
+    Number(f64),
+    /// An expression of the clock's type.
+    Rust(Code),
+    /// A file's operand, read as a bare number is.
+    Data(Operand),
+}
+
+/// A guard.
+#[derive(Clone, Debug)]
+pub enum Cond {
+    /// A Rust expression. A lone name may turn out to be a named condition.
+    Rust(Code),
+    /// `let PATTERN = EXPR`
+    Let(TokenStream, Code),
+    /// A named condition, which must exist.
+    Named(Name),
+    /// Whether a state is active.
+    In(Path),
+    /// `!`
+    Not(Box<Cond>),
+    /// `&&`; true when empty.
+    All(Vec<Cond>),
+    /// `||`; false when empty.
+    Any(Vec<Cond>),
+    /// A file's comparison.
+    Compare(Box<(Operand, Comparison, Operand)>, Loc),
+    /// A file's operand that is a `bool`.
+    Truth(Box<Operand>),
+}
+
+/// A reference to a state.
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// One name or more: `Clean.Idle`. It may be empty, for the root, only if `absolute`.
+    pub segments: Vec<Name>,
+    /// The path starts at the root, and is not searched for.
+    pub absolute: bool,
+    /// Where it was written.
+    pub loc: Loc,
+}
+
+/// Where a transition leads.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// No target was written.
+    None,
+    /// `stay`
+    Stay,
+    /// One state, or one in each of several regions.
+    States {
+        /// At least one.
+        destinations: Vec<Destination>,
+        /// `reenter`
+        reenter: bool,
+    },
+    /// `previous(except ..)`
+    Previous(Previous),
+    /// `if .. { } else if .. { } else { }`
+    If {
+        /// Each condition with its target.
+        branches: Vec<(Cond, Target)>,
+        /// The last `else`. Without it, the transition is not enabled.
+        otherwise: Option<Box<Target>>,
+    },
+    /// `match .. { .. }`
+    Match {
+        /// The value.
+        scrutinee: Code,
+        /// Each pattern, guard and target.
+        arms: Vec<(TokenStream, Option<Cond>, Target)>,
+    },
+}
+
+/// A state to enter.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// The state.
+    pub path: Path,
+    /// Values for the fields of any state that is entered.
+    pub values: Vec<FieldValue>,
+    /// Restores what was active inside it.
+    pub history: Option<History>,
+}
+
+/// `[fresh] history(X) [else TARGET]`, less the `X`.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// All descendants, and not only the child.
+    pub deep: bool,
+    /// Fields get their defaults.
+    pub fresh: bool,
+    /// The target if the state was never left.
+    pub otherwise: Option<Box<Target>>,
+}
+
+/// `[fresh] previous(except ..) [else TARGET]`
+#[derive(Clone, Debug)]
+pub struct Previous {
+    /// States to skip.
+    pub except: Vec<Path>,
+    /// Fields get their defaults. In a file, `Default::default()` fills those that have none.
+    pub fresh: bool,
+    /// `reenter`
+    pub reenter: bool,
+    /// The target if there is no such leaf.
+    pub otherwise: Option<Box<Target>>,
+    /// Where it was written.
+    pub loc: Loc,
+}
+
+/// `field: value`
+#[derive(Clone, Debug)]
+pub struct FieldValue {
+    /// The field.
+    pub name: Name,
+    /// The value.
+    pub value: Value,
+}
+
+/// The value for a field.
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A Rust expression.
+    Rust(Code),
+    /// A file's operand.
+    Data(Operand),
+}

@@ -1,0 +1,237 @@
+//! The requests that are pending in one machine, and the choice among them.
+
+use super::Status;
+use super::routes::{HERE, NONE, Routes, Row, Rule};
+use crate::graph::RequestKind;
+
+/// What a lane should do in this tick.
+#[derive(Clone, Copy, Debug)]
+pub enum Intent {
+    /// Nothing.
+    Rest,
+    /// Fire this action where the unit stands, unless it is busy.
+    Fire(u8),
+    /// Take a link, unless a state that it leaves is busy and it is not urgent.
+    Follow {
+        link: u16,
+        urgent: bool,
+        request: Option<u8>,
+    },
+}
+
+/// The state of a machine's `N` requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Requests<const N: usize> {
+    status: [Status; N],
+    /// Ticks since each pending request was last renewed.
+    age: [u32; N],
+    /// The pending requests in the order that they win among equals, and then zeros.
+    queue: [u8; N],
+    pending: u8,
+    /// Some status is `Done`, and the next tick must clear it.
+    any_done: bool,
+}
+
+impl<const N: usize> Requests<N> {
+    pub const NONE: Self = Self {
+        status: [Status::Idle; N],
+        age: [0; N],
+        queue: [0; N],
+        pending: 0,
+        any_done: false,
+    };
+
+    #[inline]
+    pub fn status(&self, request: u8) -> Status {
+        self.status[usize::from(request)]
+    }
+
+    /// Makes or renews a request. `tagged` tells whether the unit is in a request's tagged state.
+    #[inline]
+    pub fn make(&mut self, rules: &[Rule<'_>], request: u8, tagged: impl Fn(u8) -> bool) -> Status {
+        let at = usize::from(request);
+        let rule = &rules[at];
+        if rule.kind == RequestKind::Action && self.status[at] == Status::Done {
+            self.status[at] = Status::Idle;
+            return Status::Done;
+        }
+        if rule.kind == RequestKind::Switch || !self.status[at].is_pending() {
+            for &other in rule.cancels {
+                self.cancel(rules, other, &tagged);
+            }
+            self.enqueue(request, false);
+        }
+        self.age[at] = 0;
+        self.status[at]
+    }
+
+    pub fn cancel(&mut self, rules: &[Rule<'_>], request: u8, tagged: impl Fn(u8) -> bool) {
+        if self.status(request).is_pending() {
+            self.remove(request, Status::Idle);
+            if let Some(exit) = rules[usize::from(request)].exit.filter(|_| tagged(request)) {
+                self.enqueue(exit, true);
+            }
+        }
+    }
+
+    /// Whether [`Self::age`] has nothing to do.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.pending == 0 && !self.any_done
+    }
+
+    /// Starts a tick: forgets completions, and lets unrenewed jobs and actions lapse.
+    #[inline]
+    pub fn age(&mut self, rules: &[Rule<'_>], tagged: impl Fn(u8) -> bool) {
+        if self.any_done {
+            self.any_done = false;
+            for status in &mut self.status {
+                *status = if *status == Status::Done {
+                    Status::Idle
+                } else {
+                    *status
+                };
+            }
+        }
+        let oldest_first = self.queue;
+        for &request in &oldest_first[..usize::from(self.pending)] {
+            let at = usize::from(request);
+            if matches!(rules[at].kind, RequestKind::Job | RequestKind::Action) {
+                if self.age[at] > rules[at].duration {
+                    self.cancel(rules, request, &tagged);
+                } else {
+                    self.age[at] = self.age[at].saturating_add(1);
+                }
+            }
+        }
+    }
+
+    /// Picks the winner of a lane whose active leaf is `state`.
+    #[inline]
+    pub fn choose(
+        &mut self,
+        routes: &Routes<'_>,
+        lane: u16,
+        subset: usize,
+        state: usize,
+    ) -> Intent {
+        let row = routes.row(subset, state);
+        let Some(request) = self.winner(routes.rules, lane, row) else {
+            let link = if row.escape() == NONE {
+                row.then()
+            } else {
+                row.escape()
+            };
+            return if link == NONE {
+                Intent::Rest
+            } else {
+                Intent::Follow {
+                    link,
+                    urgent: false,
+                    request: None,
+                }
+            };
+        };
+        let rule = &routes.rules[usize::from(request)];
+        let link = match row.toward(request) {
+            HERE if rule.kind != RequestKind::Action => {
+                self.arrive(rule, request);
+                return Intent::Rest;
+            }
+            HERE if row.then() == NONE => return Intent::Fire(request),
+            HERE => row.then(),
+            link => link,
+        };
+        Intent::Follow {
+            link,
+            urgent: rule.urgent,
+            request: Some(request),
+        }
+    }
+
+    /// Marks each request of the lane as waiting or blocked, and returns the best with a route.
+    #[inline]
+    fn winner(&mut self, rules: &[Rule<'_>], lane: u16, row: Row<'_>) -> Option<u8> {
+        let caught = row.escape() != NONE;
+        let mut best: Option<(u8, i32)> = None;
+        for &request in &self.queue[..usize::from(self.pending)] {
+            let rule = &rules[usize::from(request)];
+            if rule.lane != lane {
+                continue;
+            }
+            let routed = row.toward(request) != NONE;
+            self.status[usize::from(request)] = if routed {
+                Status::Waiting
+            } else {
+                Status::Blocked
+            };
+            if routed
+                && (rule.urgent || !caught)
+                && best.is_none_or(|(_, priority)| rule.priority > priority)
+            {
+                best = Some((request, rule.priority));
+            }
+        }
+        best.map(|(request, _)| request)
+    }
+
+    /// The unit took a link for `request`, and `state` is now its leaf.
+    #[inline]
+    pub fn moved(&mut self, routes: &Routes<'_>, request: u8, subset: usize, state: usize) {
+        if routes.row(subset, state).toward(request) == HERE {
+            self.arrive(&routes.rules[usize::from(request)], request);
+        } else {
+            self.status[usize::from(request)] = Status::Moving;
+        }
+    }
+
+    /// The lane is not active, so none of its requests has a route.
+    #[inline]
+    pub fn block(&mut self, rules: &[Rule<'_>], lane: u16) {
+        for &request in &self.queue[..usize::from(self.pending)] {
+            if rules[usize::from(request)].lane == lane {
+                self.status[usize::from(request)] = Status::Blocked;
+            }
+        }
+    }
+
+    /// Completes a switch or an action.
+    #[inline]
+    pub fn complete(&mut self, request: u8) {
+        self.remove(request, Status::Done);
+        self.any_done = true;
+    }
+
+    #[inline]
+    fn arrive(&mut self, rule: &Rule<'_>, request: u8) {
+        match rule.kind {
+            RequestKind::Switch | RequestKind::Action => self.complete(request),
+            RequestKind::Job | RequestKind::State => {
+                self.status[usize::from(request)] = Status::Holding
+            }
+        }
+    }
+
+    fn enqueue(&mut self, request: u8, at_front: bool) {
+        self.remove(request, Status::Waiting);
+        let end = usize::from(self.pending);
+        self.queue[end] = request;
+        self.pending += 1;
+        if at_front {
+            self.queue[..=end].rotate_right(1);
+        }
+    }
+
+    fn remove(&mut self, request: u8, status: Status) {
+        let end = usize::from(self.pending);
+        if let Some(place) = self.queue[..end].iter().position(|&other| other == request) {
+            for at in place + 1..end {
+                self.queue[at - 1] = self.queue[at];
+            }
+            self.queue[end - 1] = 0;
+            self.pending -= 1;
+        }
+        self.status[usize::from(request)] = status;
+        self.age[usize::from(request)] = 0;
+    }
+}

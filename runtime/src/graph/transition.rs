@@ -1,0 +1,167 @@
+//! The transitions and links of a graph.
+
+use core::fmt;
+
+use super::Table::{Edges, Transitions};
+use super::{Record, State};
+
+/// What makes a transition a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trigger<'a> {
+    /// Every tick: `when` and `decide`.
+    Tick,
+    /// A signal, with the text of its pattern.
+    Signal(&'a str),
+    /// Time in the state, with the text of its delay.
+    After(&'a str),
+    /// An event, with the text of its pattern.
+    Event(&'a str),
+    /// The state's completion.
+    Done,
+    /// Any settling step.
+    Always,
+    /// The arbiter, with the text of the link's cost.
+    Link(&'a str),
+    /// The arbiter, or the unit by itself: `then`.
+    Then,
+}
+
+/// One transition or link of a [`Graph`](super::Graph). It displays as its trigger, guard and
+/// actions, as a diagram labels it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Transition<'a>(pub(super) Record<'a>);
+
+impl<'a> Transition<'a> {
+    /// Its place in [`Graph::transitions`](super::Graph::transitions).
+    #[must_use]
+    pub fn index(self) -> usize {
+        self.0.index
+    }
+
+    /// The state that declares it.
+    #[must_use]
+    pub fn source(self) -> State<'a> {
+        State(self.0.graph.record(self.0.number(Transitions, 0)))
+    }
+
+    /// What makes it a candidate.
+    #[must_use]
+    pub fn trigger(self) -> Trigger<'a> {
+        let text = self.0.string(Transitions, 2);
+        match self.0.number(Transitions, 1) {
+            0 => Trigger::Tick,
+            1 => Trigger::Signal(text),
+            2 => Trigger::After(text),
+            3 => Trigger::Event(text),
+            4 => Trigger::Done,
+            5 => Trigger::Always,
+            6 => Trigger::Link(text),
+            _ => Trigger::Then,
+        }
+    }
+
+    /// The text of its guard, with named conditions by name.
+    #[must_use]
+    pub fn guard(self) -> Option<&'a str> {
+        self.0.optional(Transitions, 3)
+    }
+
+    /// The text of the actions that it returns.
+    #[must_use]
+    pub fn actions(self) -> Option<&'a str> {
+        self.0.optional(Transitions, 4)
+    }
+
+    /// Where it can lead: an edge for each destination of each leaf of its decision tree, and
+    /// none if it has no target.
+    pub fn edges(self) -> impl ExactSizeIterator<Item = Edge<'a>> + Clone {
+        self.0
+            .range(Transitions, 5)
+            .map(move |index| Edge(self.0.graph.record(index)))
+    }
+}
+
+impl fmt::Display for Transition<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let trigger = self.trigger();
+        match trigger {
+            Trigger::Tick if self.guard().is_some() => f.write_str("when"),
+            Trigger::Tick => f.write_str("each tick"),
+            Trigger::Signal(pattern) => write!(f, "on signal {pattern}"),
+            Trigger::After(delay) => write!(f, "after {delay}"),
+            Trigger::Event(pattern) => write!(f, "on {pattern}"),
+            Trigger::Done => f.write_str("on done"),
+            Trigger::Always => f.write_str("always"),
+            Trigger::Link("1") => f.write_str("link"),
+            Trigger::Link(cost) => write!(f, "link cost {cost}"),
+            Trigger::Then => f.write_str("then"),
+        }?;
+        if let Some(guard) = self.guard() {
+            write!(
+                f,
+                "{} {guard}",
+                if trigger == Trigger::Tick { "" } else { " if" }
+            )?;
+        }
+        self.actions()
+            .map_or(Ok(()), |actions| write!(f, " do [{actions}]"))
+    }
+}
+
+impl fmt::Debug for Transition<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self} => ", self.source())?;
+        f.debug_list().entries(self.edges()).finish()
+    }
+}
+
+/// How an edge reaches its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EdgeKind {
+    /// It enters the target.
+    State,
+    /// It enters the target with its last child.
+    History,
+    /// It enters the target with all its last descendants.
+    DeepHistory,
+    /// It returns to the leaf most recently left, and the target is one that this can be.
+    Previous,
+    /// Nothing exits or enters, and the target is the source.
+    Stay,
+}
+
+/// One place where a [`Transition`] can lead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Edge<'a>(Record<'a>);
+
+impl<'a> Edge<'a> {
+    /// How it reaches its target.
+    #[must_use]
+    pub fn kind(self) -> EdgeKind {
+        use EdgeKind::{DeepHistory, History, Previous, State, Stay};
+        [State, History, DeepHistory, Previous, Stay][self.0.number(Edges, 0)]
+    }
+
+    /// The state that it leads to.
+    #[must_use]
+    pub fn target(self) -> State<'a> {
+        State(self.0.graph.record(self.0.number(Edges, 1)))
+    }
+
+    /// The text of the decisions that lead here, such as `low_hp` or `else`.
+    #[must_use]
+    pub fn branch(self) -> Option<&'a str> {
+        self.0.optional(Edges, 2)
+    }
+}
+
+impl fmt::Debug for Edge<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind() {
+            EdgeKind::State => write!(f, "{}", self.target()),
+            kind => write!(f, "{kind:?}({})", self.target()),
+        }
+    }
+}

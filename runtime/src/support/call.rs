@@ -1,0 +1,184 @@
+//! What lives for one call of a machine, on the stack, so that the machine itself stays small.
+
+use super::Probe;
+use crate::{ActionStep, Step};
+
+/// The scratch space of one call. Each array is empty in a machine that has no use for it.
+pub struct Call<
+    P,
+    A,
+    E,
+    const ACTIONS: usize,
+    const QUEUE: usize,
+    const LANES: usize,
+    const DONE: usize,
+> {
+    pub probe: P,
+    step: ActionStep<A, ACTIONS>,
+    /// Raised events, as a ring.
+    queue: [Option<E>; QUEUE],
+    head: usize,
+    queued: usize,
+    /// Settling steps so far.
+    cascade: usize,
+    /// For each lane, the depth from which its states were entered in this tick.
+    new_from: [u8; LANES],
+    /// For each state with an `on done`, whether a final state has been entered in it.
+    due: [bool; DONE],
+}
+
+impl<
+    P: Probe,
+    A,
+    E,
+    const ACTIONS: usize,
+    const QUEUE: usize,
+    const LANES: usize,
+    const DONE: usize,
+> Call<P, A, E, ACTIONS, QUEUE, LANES, DONE>
+{
+    #[inline(always)]
+    pub fn new(probe: P) -> Self {
+        Self {
+            probe,
+            step: ActionStep::new(),
+            queue: [const { None }; QUEUE],
+            head: 0,
+            queued: 0,
+            cascade: 0,
+            new_from: [u8::MAX; LANES],
+            due: [false; DONE],
+        }
+    }
+
+    #[inline(always)]
+    pub fn step(self) -> Step {
+        self.step.step
+    }
+
+    #[inline(always)]
+    pub fn action_step(self) -> ActionStep<A, ACTIONS> {
+        self.step
+    }
+
+    #[inline(always)]
+    pub fn guard(&mut self, transition: usize, passed: bool) -> bool {
+        self.probe.guard(transition, passed);
+        passed
+    }
+
+    #[inline(always)]
+    pub fn exited(&mut self, state: usize) {
+        self.probe.exit(state);
+    }
+
+    #[inline(always)]
+    pub fn entered(&mut self, state: usize) {
+        self.probe.enter(state);
+    }
+
+    /// A transition that changes no state is taken.
+    #[inline(always)]
+    pub fn stayed(&mut self, transition: usize) {
+        self.step.step.handled = true;
+        self.probe.transition(transition);
+    }
+
+    /// A transition that changes state is taken.
+    #[inline(always)]
+    pub fn took(&mut self, transition: usize) {
+        self.changed();
+        self.stayed(transition);
+    }
+
+    /// A transition between two leaves that have no hooks is taken.
+    #[inline(always)]
+    pub fn hopped(&mut self, from: usize, transition: usize, to: usize) {
+        self.exited(from);
+        self.took(transition);
+        self.entered(to);
+    }
+
+    #[inline(always)]
+    pub fn changed(&mut self) {
+        self.step.step.changed = true;
+    }
+
+    #[inline(always)]
+    pub fn act(&mut self, action: A) {
+        self.step.push(action);
+    }
+
+    #[inline(always)]
+    pub fn overflowed(&self) -> bool {
+        self.step.step.overflowed
+    }
+
+    /// Counts a settling step, unless it would be one more than `limit`.
+    #[inline]
+    pub fn admit(&mut self, limit: usize) -> bool {
+        self.cascade += 1;
+        self.step.step.overflowed |= self.cascade > limit;
+        !self.overflowed()
+    }
+
+    #[inline]
+    pub fn raise(&mut self, event: E) {
+        if self.queued < QUEUE {
+            self.queue[(self.head + self.queued) % QUEUE] = Some(event);
+            self.queued += 1;
+        } else {
+            self.step.step.overflowed = true;
+        }
+    }
+
+    /// The oldest raised event.
+    #[inline]
+    pub fn raised(&mut self) -> Option<E> {
+        let event = self.queue.get_mut(self.head)?.take()?;
+        self.head = (self.head + 1) % QUEUE;
+        self.queued -= 1;
+        Some(event)
+    }
+
+    #[inline(always)]
+    pub fn mark_due(&mut self, index: usize) {
+        self.due[index] = true;
+    }
+
+    #[inline(always)]
+    pub fn take_due(&mut self, index: usize) -> bool {
+        core::mem::take(&mut self.due[index])
+    }
+
+    /// The states of `lane` from `depth` down were just entered.
+    #[inline(always)]
+    pub fn renew(&mut self, lane: usize, depth: u8) {
+        self.new_from[lane] = self.new_from[lane].min(depth);
+    }
+
+    /// Every state of these lanes was just entered, or is inactive.
+    #[inline(always)]
+    pub fn renew_lanes(&mut self, first: usize, end: usize) {
+        self.new_from[first..end].fill(0);
+    }
+
+    /// Whether the active state of `lane` at `depth` was active when the tick began.
+    #[inline(always)]
+    pub fn is_old(&self, lane: usize, depth: u8) -> bool {
+        depth < self.new_from[lane]
+    }
+
+    /// Whether no state of `lane` has exited or entered since the tick began.
+    #[inline(always)]
+    pub fn is_untouched(&self, lane: usize) -> bool {
+        self.new_from[lane] == u8::MAX
+    }
+
+    /// The tick begins here: what starting the machine entered counts as old.
+    #[inline(always)]
+    pub fn begin_tick(&mut self, elapsed: f64) {
+        self.new_from = [u8::MAX; LANES];
+        self.probe.tick(elapsed);
+    }
+}

@@ -1,0 +1,96 @@
+//! What generated code calls. None of it is public API: it changes with the macro, whose version
+//! is pinned to this crate's.
+
+#![allow(missing_docs)]
+
+mod call;
+mod choices;
+mod crowd;
+mod probe;
+mod time;
+
+pub use call::Call;
+pub use choices::Choices;
+pub use crowd::{check_len, tick_grouped};
+pub use probe::{Probe, Watch};
+pub use time::{Clock, Count, Time, Wide, sooner};
+
+pub use crate::arbiter::{Intent, Requests, Routes, Rule};
+pub use crate::graph::RequestKind;
+
+// Generated code names these through this module, since a user's item may hide the prelude's.
+pub use core::clone::Clone;
+pub use core::default::Default;
+pub use core::mem::replace;
+pub use core::option::Option::{self, None, Some};
+pub use core::primitive::{bool, str, u8, u16, u32, usize};
+
+use crate::{Graph, UnknownName};
+
+pub const fn graph<'a>(words: &'a [u8], text: &'a str) -> Graph<'a> {
+    Graph::new(words, text)
+}
+
+/// The variant whose name, or else whose other spelling, is `text`.
+pub fn parse<T: Copy>(
+    of: &'static str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+    aliases: &[(&str, T)],
+    text: &str,
+) -> Result<T, UnknownName> {
+    let named = all.iter().copied().find(|&variant| name(variant) == text);
+    let aliased = || {
+        aliases
+            .iter()
+            .find(|(alias, _)| *alias == text)
+            .map(|&(_, variant)| variant)
+    };
+    named.or_else(aliased).ok_or(UnknownName { of })
+}
+
+/// Stands where the graph rules a case out, such as a hook that runs while its state is inactive.
+#[cold]
+pub fn impossible() -> ! {
+    unreachable!("tickstate: the machine is in a configuration that its graph rules out")
+}
+
+/// Stands for a value that a machine with compile errors lacks.
+pub fn missing<T>() -> T {
+    impossible()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a parameter of a machine that is not a reference must be `Copy`, and `{Self}` is not",
+    label = "every hook and guard gets this",
+    note = "write the parameter as `&{Self}` or `&mut {Self}`"
+)]
+pub trait Parameter: Sized {
+    fn copied(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Parameter for T {
+    #[inline(always)]
+    fn copied(&self) -> T {
+        *self
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` must be `Clone`, because the machine needs a second copy of it",
+    label = "the machine clones this",
+    note = "a field is cloned when `history` or `previous` restores it (`fresh history(..)` and `fresh previous` do not), or when it is passed on while its state stays active",
+    note = "a payload is cloned when two transitions can both take it in one call"
+)]
+pub trait Duplicate: Sized {
+    fn duplicate(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Duplicate for T {
+    #[inline(always)]
+    fn duplicate(&self) -> T {
+        self.clone()
+    }
+}

@@ -1,0 +1,53 @@
+//! How generated code reports to an observer, or to nobody at no cost.
+
+use crate::{Graph, Observer};
+
+/// An observer that is told indices.
+#[allow(unused_variables)]
+pub trait Probe {
+    #[inline(always)]
+    fn tick(&mut self, elapsed: f64) {}
+    #[inline(always)]
+    fn guard(&mut self, transition: usize, passed: bool) {}
+    #[inline(always)]
+    fn exit(&mut self, state: usize) {}
+    #[inline(always)]
+    fn transition(&mut self, transition: usize) {}
+    #[inline(always)]
+    fn enter(&mut self, state: usize) {}
+}
+
+impl Probe for () {}
+
+/// Looks the indices up in a graph, for an observer.
+pub struct Watch<'a, O: ?Sized>(pub Graph<'a>, pub &'a mut O);
+
+impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
+    fn tick(&mut self, elapsed: f64) {
+        self.1.tick(elapsed);
+    }
+
+    fn guard(&mut self, transition: usize, passed: bool) {
+        if let Some(transition) = self.0.transition(transition) {
+            self.1.guard(transition, passed);
+        }
+    }
+
+    fn exit(&mut self, state: usize) {
+        if let Some(state) = self.0.state(state) {
+            self.1.exit(state);
+        }
+    }
+
+    fn transition(&mut self, transition: usize) {
+        if let Some(transition) = self.0.transition(transition) {
+            self.1.transition(transition);
+        }
+    }
+
+    fn enter(&mut self, state: usize) {
+        if let Some(state) = self.0.state(state) {
+            self.1.enter(state);
+        }
+    }
+}

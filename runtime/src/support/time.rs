@@ -1,0 +1,262 @@
+//! Timers for every type of clock. They saturate, so they never wrap or panic.
+
+use core::fmt::{self, Debug};
+use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
+use core::time::Duration;
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a machine's clock",
+    note = "a clock is `f32` or `f64` seconds, `Duration`, or an unsigned integer"
+)]
+pub trait Clock {
+    /// What `tick` takes.
+    type Step: Copy + PartialOrd;
+    /// What steps add up in.
+    type Sum: Copy + Debug;
+    const ZERO: Self::Sum;
+
+    fn add(sum: Self::Sum, step: Self::Step) -> Self::Sum;
+    /// A number of nanoseconds or, for an integer clock, of counts.
+    fn fixed(quanta: u128) -> Self::Sum;
+    /// A number of seconds or, for an integer clock, of counts.
+    fn number(number: f64) -> Self::Sum;
+    fn reached(sum: Self::Sum, limit: Self::Sum) -> bool;
+    /// The step that takes `sum` to `limit`, or the longest step if none does.
+    fn until(sum: Self::Sum, limit: Self::Sum) -> Self::Step;
+    /// A step in seconds or counts.
+    fn measure(step: Self::Step) -> f64;
+    fn bits(sum: Self::Sum) -> u128;
+}
+
+macro_rules! float_clock {
+    ($float:ty, $slack:expr) => {
+        impl Clock for $float {
+            type Step = $float;
+            type Sum = f64;
+            const ZERO: f64 = 0.0;
+
+            #[inline(always)]
+            fn add(sum: f64, step: $float) -> f64 {
+                sum + f64::from(if step > 0.0 { step } else { 0.0 })
+            }
+            #[inline(always)]
+            fn fixed(quanta: u128) -> f64 {
+                quanta as f64 / 1e9
+            }
+            #[inline(always)]
+            fn number(number: f64) -> f64 {
+                if number > 0.0 { number } else { 0.0 }
+            }
+            #[inline(always)]
+            fn reached(sum: f64, limit: f64) -> bool {
+                // A float holds 0.01 or 1/60 only nearly. The slack is that rounding error, so a
+                // hundred steps of 0.01 make a second.
+                sum >= limit * (1.0 - $slack)
+            }
+            #[inline]
+            fn until(sum: f64, limit: f64) -> $float {
+                if Self::reached(sum, limit) {
+                    0.0
+                } else {
+                    (limit - sum) as $float
+                }
+            }
+            #[inline(always)]
+            fn measure(step: $float) -> f64 {
+                Self::add(0.0, step)
+            }
+            fn bits(sum: f64) -> u128 {
+                sum.to_bits().into()
+            }
+        }
+    };
+}
+
+float_clock!(f32, f32::EPSILON as f64);
+float_clock!(f64, 1e-10);
+
+impl Clock for Duration {
+    type Step = Self;
+    type Sum = Self;
+    const ZERO: Self = Self::ZERO;
+
+    #[inline(always)]
+    fn add(sum: Self, step: Self) -> Self {
+        sum.saturating_add(step)
+    }
+    #[inline(always)]
+    fn fixed(quanta: u128) -> Self {
+        let nanos = (quanta % 1_000_000_000) as u32;
+        u64::try_from(quanta / 1_000_000_000).map_or(Self::MAX, |seconds| Self::new(seconds, nanos))
+    }
+    fn number(number: f64) -> Self {
+        Self::try_from_secs_f64(f64::number(number)).unwrap_or(Self::MAX)
+    }
+    #[inline(always)]
+    fn reached(sum: Self, limit: Self) -> bool {
+        sum >= limit
+    }
+    #[inline]
+    fn until(sum: Self, limit: Self) -> Self {
+        limit.saturating_sub(sum)
+    }
+    #[inline(always)]
+    fn measure(step: Self) -> f64 {
+        step.as_secs_f64()
+    }
+    fn bits(sum: Self) -> u128 {
+        sum.as_nanos()
+    }
+}
+
+/// An integer clock with a delay too long for its own type, which therefore adds up in `u64`.
+pub struct Wide<T>(PhantomData<T>);
+
+macro_rules! integer_clock {
+    ($($clock:ty: $step:ty => $sum:ty,)*) => {$(
+        impl Clock for $clock {
+            type Step = $step;
+            type Sum = $sum;
+            const ZERO: $sum = 0;
+
+            #[inline(always)]
+            fn add(sum: $sum, step: $step) -> $sum {
+                sum.saturating_add(step as $sum)
+            }
+            #[inline(always)]
+            fn fixed(quanta: u128) -> $sum {
+                <$sum>::try_from(quanta).unwrap_or(<$sum>::MAX)
+            }
+            fn number(number: f64) -> $sum {
+                let whole = number as $sum;
+                whole.saturating_add(((whole as f64) < number).into())
+            }
+            #[inline(always)]
+            fn reached(sum: $sum, limit: $sum) -> bool {
+                sum >= limit
+            }
+            #[inline]
+            fn until(sum: $sum, limit: $sum) -> $step {
+                <$step>::try_from(limit.saturating_sub(sum)).unwrap_or(<$step>::MAX)
+            }
+            #[inline(always)]
+            fn measure(step: $step) -> f64 {
+                step as f64
+            }
+            fn bits(sum: $sum) -> u128 {
+                sum as u128
+            }
+        }
+    )*};
+}
+
+integer_clock! {
+    u8: u8 => u8,
+    u16: u16 => u16,
+    u32: u32 => u32,
+    u64: u64 => u64,
+    u128: u128 => u128,
+    usize: usize => usize,
+    Wide<u8>: u8 => u64,
+    Wide<u16>: u16 => u64,
+    Wide<u32>: u32 => u64,
+    Wide<u64>: u64 => u64,
+    Wide<u128>: u128 => u128,
+    Wide<usize>: usize => u64,
+}
+
+#[diagnostic::on_unimplemented(
+    message = "without a clock, `after` takes a whole number of ticks, not `{Self}`",
+    note = "to count time, declare a clock: `clock dt: f32;`"
+)]
+pub trait Count {
+    fn count(self) -> u128;
+}
+
+macro_rules! counts {
+    ($($integer:ty)*) => {$(
+        impl Count for $integer {
+            #[inline(always)]
+            fn count(self) -> u128 {
+                u128::try_from(self).unwrap_or(0)
+            }
+        }
+    )*};
+}
+
+counts!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+/// Time spent in a state, or the length of a delay.
+pub struct Time<C: Clock>(pub C::Sum);
+
+impl<C: Clock> Time<C> {
+    pub const ZERO: Self = Self(C::ZERO);
+
+    #[inline(always)]
+    pub fn fixed(quanta: u128) -> Self {
+        Self(C::fixed(quanta))
+    }
+
+    #[inline(always)]
+    pub fn number(number: f64) -> Self {
+        Self(C::number(number))
+    }
+
+    #[inline(always)]
+    pub fn of(step: C::Step) -> Self {
+        Self(C::add(C::ZERO, step))
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, step: C::Step) {
+        self.0 = C::add(self.0, step);
+    }
+
+    #[inline(always)]
+    pub fn reached(self, limit: Self) -> bool {
+        C::reached(self.0, limit.0)
+    }
+
+    #[inline(always)]
+    pub fn until(self, limit: Self) -> C::Step {
+        C::until(self.0, limit.0)
+    }
+}
+
+/// Lowers `nearest` to `wait`, if that is sooner.
+#[inline]
+pub fn sooner<T: PartialOrd + Copy>(nearest: &mut Option<T>, wait: T) {
+    if nearest.is_none_or(|nearest| wait < nearest) {
+        *nearest = Some(wait);
+    }
+}
+
+impl<C: Clock> Clone for Time<C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: Clock> Copy for Time<C> {}
+
+impl<C: Clock> Debug for Time<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+// A sum is never NaN, so a machine with a float clock can still derive `Eq` and `Hash`.
+impl<C: Clock> PartialEq for Time<C> {
+    fn eq(&self, other: &Self) -> bool {
+        C::bits(self.0) == C::bits(other.0)
+    }
+}
+
+impl<C: Clock> Eq for Time<C> {}
+
+impl<C: Clock> Hash for Time<C> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        C::bits(self.0).hash(state);
+    }
+}
