@@ -1,6 +1,8 @@
 //! The compiler behind `tickstate`.
 
 pub mod diagnostic;
+#[cfg(feature = "json")]
+pub mod json;
 pub mod limits;
 pub mod model;
 pub mod names;

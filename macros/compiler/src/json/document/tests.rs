@@ -1,0 +1,87 @@
+use proc_macro2::Span;
+
+use super::*;
+
+fn read(text: &str) -> (Option<Node>, String) {
+    let file = SourceFile::new("a.json".into(), text.into(), Span::call_site());
+    let mut diags = Diagnostics::default();
+    let node = parse(&file, &mut diags);
+    (node, diags.iter().map(|found| found.render()).collect())
+}
+
+fn written(loc: &Loc) -> &str {
+    match loc {
+        Loc::File(file, range) => &file.text[range.clone()],
+        Loc::Span(_) => unreachable!(),
+    }
+}
+
+#[test]
+fn keeps_order_and_places_through_comments_and_trailing_commas() {
+    let text = "// é \"\r{\u{A0}\"z\": [1, -2.5e1, /* ] */ ],\r\n\t\"a//\\\"\": null, // x\n}";
+    let (node, errors) = read(text);
+    assert_eq!(errors, "");
+    let Json::Object(members) = node.unwrap().value else {
+        panic!("not an object");
+    };
+    let keys: Vec<_> = members.iter().map(|one| written(&one.loc)).collect();
+    assert_eq!(keys, ["\"z\"", "\"a//\\\"\""]);
+    assert_eq!(members[1].key, "a//\"");
+    assert_eq!(written(&members[0].value.loc), "[1, -2.5e1, /* ] */ ]");
+    let Json::Array(items) = &members[0].value.value else {
+        panic!("not a list");
+    };
+    assert!(matches!(items[0].value, Json::Integer(1)));
+    assert!(matches!(items[1].value, Json::Float(-25.0)));
+    assert_eq!(items.len(), 2);
+}
+
+#[test]
+fn a_repeated_key_shows_both_places_and_the_first_stays() {
+    let (node, errors) = read("{\"a\": 1,\n \"\\u0061\": 2}");
+    assert!(errors.contains("a.json:2:2") && errors.contains("a.json:1:2"));
+    let node = node.unwrap();
+    assert_eq!(written(&node.member("a").unwrap().value.loc), "1");
+}
+
+#[test]
+fn malformed_text_is_reported_at_its_place() {
+    for (text, place, words) in [
+        ("{\r\n\"é\": 1\r\n\"b\": 2}", "3:1", "add a comma"),
+        ("{'a': 1}", "1:2", "double quotes"),
+        ("{“a”: 1}", "1:2", "double quotes"),
+        ("{\"a\": Idle}", "1:7", "double quotes"),
+        ("[,]", "1:2", "remove this comma"),
+        ("[1,,]", "1:4", "remove this comma"),
+        ("[1}", "1:3", "does not match"),
+        ("{\"a\": [1]\n", "1:10", "ends before"),
+        ("{}}", "1:3", "more text"),
+        ("[\"a\n]", "1:3", "not closed"),
+        ("[1] /* é", "1:5", "never closed"),
+        ("[1e999]", "1:2", "too large"),
+        ("[\"\\ud800\"]", "1:2", "half of a character"),
+        ("[\"\\é\"]", "1:4", "backslash"),
+    ] {
+        let (node, errors) = read(text);
+        assert!(node.is_none(), "{text}");
+        assert!(errors.contains(&format!("a.json:{place}\n")), "{errors}");
+        assert!(errors.contains(words), "{errors}");
+    }
+}
+
+#[test]
+fn nesting_stops_at_the_limit() {
+    let nested = |levels| read(&("[".repeat(levels) + &"]".repeat(levels)));
+    assert!(nested(128).0.is_some());
+    assert!(nested(129).1.contains("limit of 128 levels"));
+}
+
+#[test]
+fn an_unknown_key_suggests_the_near_miss_and_is_one_error() {
+    let node = read("{\"traget\": 1, \"$comment\": 2}").0.unwrap();
+    let mut diags = Diagnostics::default();
+    let object = node.object("a link", &["target"], &mut diags).unwrap();
+    assert!(object.require("a link", "target", &mut diags).is_none());
+    let helps: Vec<_> = diags.iter().map(|found| found.help.as_deref()).collect();
+    assert_eq!(helps, [Some("did you mean `target`?")]);
+}
