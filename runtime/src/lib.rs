@@ -6,6 +6,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "animation")]
+extern crate std;
+
+pub mod animation;
 #[allow(missing_docs)]
 mod arbiter;
 pub mod graph;
