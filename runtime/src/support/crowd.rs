@@ -1,4 +1,13 @@
 //! The order in which `tick_all` visits a crowd.
+//!
+//! In a crowd of mixed states, the processor mispredicts the branch on the state for nearly every
+//! machine. Visiting the machines of one state together costs one misprediction per state instead.
+
+/// A predictor learns a crowd smaller than this by heart, and grouping then only adds work.
+const SMALL: usize = 512;
+
+/// Ends a list. It is past the end of every block, so the bounds check is also the loop's test.
+const END: u16 = u16::MAX;
 
 /// Refuses a `#[each]` slice that has not one item per machine.
 #[inline]
@@ -18,17 +27,107 @@ pub fn tick_grouped<M, const KEYS: usize>(
     key: impl Fn(&M) -> usize,
     mut tick: impl FnMut(usize, &mut M),
 ) {
-    for (block, machines) in machines.chunks_mut(64).enumerate() {
-        let mut masks = [0_u64; KEYS];
-        for (at, machine) in machines.iter().enumerate() {
-            masks[key(machine)] |= 1 << at;
+    if machines.len() < SMALL {
+        in_order(0, machines, &mut tick);
+    } else if KEYS <= 32 {
+        in_blocks::<M, KEYS, 1024>(machines, key, tick);
+    } else {
+        // Groups must be long to pay, so more states need a larger block, though it fits the
+        // cache less well.
+        in_blocks::<M, KEYS, 4096>(machines, key, tick);
+    }
+}
+
+#[inline(always)]
+fn in_order<M>(first: usize, machines: &mut [M], tick: &mut impl FnMut(usize, &mut M)) {
+    for (at, machine) in machines.iter_mut().enumerate() {
+        tick(first + at, machine);
+    }
+}
+
+/// Threads each block's machines into one list per key, and walks the lists.
+// Never inlined, so that a small crowd on a small stack does not pay for the lists.
+#[inline(never)]
+fn in_blocks<M, const KEYS: usize, const BLOCK: usize>(
+    machines: &mut [M],
+    key: impl Fn(&M) -> usize,
+    mut tick: impl FnMut(usize, &mut M),
+) {
+    let mut links = [END; BLOCK];
+    for (number, block) in machines.chunks_mut(BLOCK).enumerate() {
+        let first = number * BLOCK;
+        if !is_mixed(block, &key) {
+            in_order(first, block, &mut tick);
+            continue;
         }
-        for mut mask in masks {
-            while mask != 0 {
-                let at = mask.trailing_zeros() as usize;
-                mask &= mask - 1;
-                tick(block * 64 + at, &mut machines[at]);
+        let mut heads = [END; KEYS];
+        for (at, (machine, link)) in block.iter().zip(&mut links).enumerate().rev() {
+            *link = core::mem::replace(&mut heads[key(machine)], at as u16);
+        }
+        for head in heads {
+            let mut at = usize::from(head);
+            while let Some(machine) = block.get_mut(at) {
+                let next = usize::from(links[at]);
+                tick(first + at, machine);
+                at = next;
             }
         }
+    }
+}
+
+/// Whether a sample from the middle of `block` changes key often enough for grouping to pay.
+#[inline(always)]
+fn is_mixed<M>(block: &[M], key: impl Fn(&M) -> usize) -> bool {
+    const PAIRS: usize = 24;
+    block[block.len() / 2..]
+        .first_chunk::<{ PAIRS + 1 }>()
+        .is_some_and(|sample| {
+            let pairs = sample.windows(2);
+            pairs.filter(|pair| key(&pair[0]) != key(&pair[1])).count() > PAIRS / 5
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+    use std::vec::Vec;
+
+    use super::*;
+
+    /// The order in which a crowd with these keys is ticked. Each tick changes its machine's key.
+    fn order<const KEYS: usize>(keys: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut machines: Vec<_> = keys.enumerate().collect();
+        let mut order = Vec::new();
+        tick_grouped::<_, KEYS>(
+            &mut machines,
+            |&(_, key)| key,
+            |index, (own_index, key)| {
+                assert_eq!(index, *own_index);
+                *key = (*key + 1) % KEYS;
+                order.push(index);
+            },
+        );
+        order
+    }
+
+    #[test]
+    fn every_machine_is_ticked_once_whatever_the_length() {
+        for len in [0, 1, 511, 512, 1023, 1024, 1025, 1074, 4096, 4097, 9000] {
+            let few = order::<5>((0..len).map(|at| at * at % 5));
+            let many = order::<300>((0..len).map(|at| at * 7 % 300));
+            for mut order in [few, many] {
+                order.sort_unstable();
+                assert!(order.into_iter().eq(0..len), "{len} machines");
+            }
+        }
+    }
+
+    #[test]
+    fn a_mixed_block_is_grouped_and_a_block_of_long_runs_is_not() {
+        let mixed = (0..1024).map(|at| at % 2);
+        let runs = (0..1024).map(|at| at / 100 % 2);
+        let evens_then_odds = (0..1024).step_by(2).chain((1..1024).step_by(2));
+        let expected = evens_then_odds.chain(1024..2048);
+        assert!(order::<2>(mixed.chain(runs)).into_iter().eq(expected));
     }
 }
