@@ -8,3 +8,5 @@ pub mod model;
 pub mod names;
 pub mod source;
 pub mod syntax;
+#[cfg(feature = "json")]
+pub mod xstate;
