@@ -6,6 +6,7 @@
 mod call;
 mod choices;
 mod crowd;
+pub mod operand;
 mod probe;
 mod time;
 
