@@ -1,12 +1,76 @@
-//! The compiler behind `tickstate`.
+//! The compiler behind `tickstate`. Its items are not a stable interface: depend on `tickstate`.
+//!
+//! ```text
+//! block  ─┐
+//! json   ─┼─► syntax ─► resolve ─► model ─► plan ─► check ─► codegen ─► tokens
+//! xstate ─┘                                   └─► describe ─► diagrams
+//! ```
+//!
+//! No stage stops at an error. Each reports it, repairs what it can, and hands on something well
+//! formed, so that one build shows every mistake and the user's types still exist.
 
+pub mod block;
+pub mod check;
+pub mod codegen;
+pub mod describe;
 pub mod diagnostic;
+pub mod include;
 #[cfg(feature = "json")]
 pub mod json;
 pub mod limits;
 pub mod model;
 pub mod names;
+mod order;
+pub mod plan;
+pub mod resolve;
 pub mod source;
 pub mod syntax;
+pub mod tokens;
 #[cfg(feature = "json")]
 pub mod xstate;
+
+use std::path::PathBuf;
+
+use proc_macro2::{Span, TokenStream};
+
+use diagnostic::Diagnostics;
+
+/// What the macro knows about the build that calls it.
+#[derive(Clone, Copy)]
+pub struct Host {
+    /// The features of `tickstate` that change the generated code.
+    pub features: codegen::Features,
+    /// The source file that holds a token.
+    pub file_of: fn(Span) -> Option<PathBuf>,
+}
+
+/// Compiles one call of the macro. The first token of `input` is the path of the runtime crate.
+pub fn expand(input: TokenStream, host: Host) -> TokenStream {
+    let mut input = input.into_iter();
+    let runtime: TokenStream = input.next().into_iter().collect();
+    let mut diags = Diagnostics::default();
+    let mut output = TokenStream::new();
+    for mut machine in block::parse(input.collect(), &mut diags) {
+        let source = machine
+            .body
+            .include
+            .as_ref()
+            .and_then(|include| (host.file_of)(include.loc.span()));
+        let folders = include::Folders {
+            source: source.and_then(|file| Some(file.parent()?.to_owned())),
+            package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+        };
+        let file = include::expand(&mut machine, &folders, &mut diags);
+        if let Some(include) = &mut machine.body.include {
+            include.reloadable &= host.features.reload;
+        }
+        let model = resolve::resolve(machine, &mut diags);
+        let plan = plan::Plan::new(&model);
+        check::run(&plan, &mut diags);
+        output.extend(codegen::machine(&plan, &runtime, host.features, &mut diags));
+        output.extend(file.as_deref().map(codegen::track));
+    }
+    let mut reported = codegen::report(&diags);
+    reported.extend(output);
+    reported
+}

@@ -12,13 +12,17 @@ pub const FILE_BYTES: usize = 16 << 20;
 pub const BLOCK_NESTING: usize = 128;
 /// Tests in one guard, once its named conditions are written out.
 pub const GUARD_TERMS: usize = 4096;
+/// Tests and targets in one machine, once its conditions and templates are written out.
+pub const EXPANDED_TERMS: usize = 250_000;
+/// States entered, added up over every target of one machine.
+pub const PLANNED_ENTRIES: usize = 1_000_000;
 /// Requests in one machine.
 pub const REQUESTS: usize = 255;
 /// Subsets in one machine.
 pub const SUBSETS: usize = 255;
 /// Links in one machine.
 pub const LINKS: usize = 65_000;
-/// Entries in the table of routes: states times requests times subsets.
-pub const ROUTES: usize = 8 << 20;
+/// The work of finding routes: states and links, times requests, times subsets.
+pub const ROUTES: usize = 4_000_000;
 /// The largest number that `limits { .. }` takes.
 pub const CAPACITY: usize = 65_535;

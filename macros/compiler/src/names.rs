@@ -59,6 +59,33 @@ pub fn ident(name: &str, span: proc_macro2::Span) -> Ident {
     }
 }
 
+/// A span that rustc shows at `span`, but whose local names are the macro's and not the user's.
+pub fn ours_at(span: proc_macro2::Span) -> proc_macro2::Span {
+    proc_macro2::Span::call_site().located_at(span)
+}
+
+/// The locals of generated code that the user's code refers to, once our macros are replaced.
+pub mod generated {
+    use proc_macro2::{Ident, Span};
+
+    use crate::model::{FieldId, StateId};
+
+    /// The scratch space of the current call.
+    pub fn call() -> Ident {
+        Ident::new("__call", Span::call_site())
+    }
+
+    /// Whether `state` is active.
+    pub fn is_in(state: StateId, span: Span) -> Ident {
+        Ident::new(&format!("__in_{}", state.0), super::ours_at(span))
+    }
+
+    /// A departing field, by value.
+    pub fn owned(field: FieldId, span: Span) -> Ident {
+        Ident::new(&format!("__taken_{}", field.0), super::ours_at(span))
+    }
+}
+
 /// The text of an identifier, without `r#`.
 pub fn unraw(ident: &Ident) -> String {
     let text = ident.to_string();

@@ -18,10 +18,13 @@ pub use time::{Clock, Count, Time, Wide, sooner};
 
 pub use crate::arbiter::{Intent, Requests, Routes, Rule};
 pub use crate::graph::RequestKind;
+pub use crate::{Observer, Status};
+pub use tickstate_macros::compile;
 
 // Generated code names these through this module, since a user's item may hide the prelude's.
 pub use core::clone::Clone;
 pub use core::default::Default;
+pub use core::marker::PhantomData;
 pub use core::mem::replace;
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, str, u8, u16, u32, usize};
@@ -94,4 +97,19 @@ impl<T: Clone> Duplicate for T {
     fn duplicate(&self) -> T {
         self.clone()
     }
+}
+
+/// One entry of a table of little-endian `u16`s, which rustc reads faster than an array.
+#[inline(always)]
+pub const fn entry(table: &[u8], index: usize) -> usize {
+    u16::from_le_bytes([table[2 * index], table[2 * index + 1]]) as usize
+}
+
+/// The states after the root that are active.
+#[inline]
+pub fn active<S: Copy>(
+    all: &'static [S],
+    is_in: impl Fn(S) -> bool + Clone,
+) -> impl DoubleEndedIterator<Item = S> + Clone {
+    all[1..].iter().copied().filter(move |&state| is_in(state))
 }

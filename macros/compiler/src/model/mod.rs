@@ -3,12 +3,15 @@
 //! A model is well formed even when its input had errors: resolving drops or replaces each bad
 //! part. The later stages can therefore run on anything, and an editor still sees the hooks.
 
+mod naming;
 mod operand;
 mod transition;
 mod tree;
+mod visit;
 
 pub use operand::*;
 pub use transition::*;
+pub use visit::Piece;
 
 use std::ops::Range;
 
@@ -70,6 +73,8 @@ pub struct Model {
     pub tags: Vec<Name>,
     /// Every request.
     pub requests: Vec<Request>,
+    /// The attributes of the enum of requests.
+    pub request_attrs: Vec<Attribute>,
     /// Every subset, in the order that they are tried.
     pub subsets: Vec<Subset>,
     /// The limits of one call.
@@ -80,6 +85,10 @@ pub struct Model {
     pub raises: bool,
     /// Part of the graph was lost to an error, so checks that need all of it stay silent.
     pub partial: bool,
+    /// States that something with an error may have led to, and that are therefore not reported.
+    pub assumed_reachable: Vec<StateId>,
+    /// An accessor had an error and became `null`, so the file's operands would not type-check.
+    pub unresolved_operands: bool,
 }
 
 /// How a machine counts time.
@@ -185,6 +194,8 @@ pub enum Effect {
 pub enum Construct {
     /// A whole Rust expression.
     Rust(Code),
+    /// A variant by name. The code is the whole expression, but only its payload is `written`.
+    Variant(Name, Code),
     /// A variant, with a file's operand for each of its fields.
     Data(Name, Vec<(Name, Operand)>),
 }

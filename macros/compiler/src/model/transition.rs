@@ -20,6 +20,8 @@ pub struct Transition {
     pub target: Target,
     /// Its `do`.
     pub effects: Vec<Effect>,
+    /// It had an error, so it may not be what was meant, and no check builds on it.
+    pub faulty: bool,
     /// Where it was written or, for a template, placed.
     pub loc: Loc,
 }

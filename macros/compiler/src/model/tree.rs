@@ -75,6 +75,20 @@ impl Model {
             .unwrap_or(super::ROOT)
     }
 
+    /// The child of `state` that contains its descendant `inner`.
+    pub fn child_toward(&self, state: StateId, inner: StateId) -> StateId {
+        self.upwards(inner)
+            .find(|&above| self[above].parent == Some(state))
+            .unwrap_or(inner)
+    }
+
+    /// Whether the machine's rules can also be read at run time.
+    pub fn reloads(&self) -> bool {
+        self.include
+            .as_ref()
+            .is_some_and(|include| include.reloadable)
+    }
+
     /// Whether all children of `state` are active together.
     pub fn is_parallel(&self, state: StateId) -> bool {
         self[state].kind == Kind::Parallel

@@ -76,6 +76,8 @@ pub struct Body {
     pub include: Option<Include>,
     /// `requests { .. }`
     pub requests: Vec<Request>,
+    /// The attributes before `requests`.
+    pub request_attrs: Vec<Attribute>,
     /// `subsets { .. }`
     pub subsets: Vec<Subset>,
     /// `limits { .. }`
@@ -103,6 +105,7 @@ impl Body {
             machine_hooks: Vec::new(),
             include: None,
             requests: Vec::new(),
+            request_attrs: Vec::new(),
             subsets: Vec::new(),
             limits: Limits::default(),
             dialect: Dialect::default(),

@@ -215,3 +215,43 @@ pub enum Value {
     /// A file's operand.
     Data(Operand),
 }
+
+impl Target {
+    /// Sets `reenter` on every leaf.
+    pub fn set_reenter(&mut self, value: bool) {
+        let mut inner: Vec<&mut Self> = Vec::new();
+        match self {
+            Self::None | Self::Stay => {}
+            Self::States {
+                destinations,
+                reenter,
+            } => {
+                *reenter = value;
+                inner.extend(
+                    destinations
+                        .iter_mut()
+                        .filter_map(|one| one.history.as_mut()?.otherwise.as_deref_mut()),
+                );
+            }
+            Self::Previous(previous) => {
+                previous.reenter = value;
+                inner.extend(previous.otherwise.as_deref_mut());
+            }
+            Self::If {
+                branches,
+                otherwise,
+            } => {
+                inner.extend(
+                    branches
+                        .iter_mut()
+                        .map(|(_, target)| target)
+                        .chain(otherwise.as_deref_mut()),
+                );
+            }
+            Self::Match { arms, .. } => inner.extend(arms.iter_mut().map(|(_, _, target)| target)),
+        }
+        inner
+            .into_iter()
+            .for_each(|target| target.set_reenter(value));
+    }
+}

@@ -1,0 +1,249 @@
+//! Targets and decision trees.
+
+use proc_macro2::{Delimiter, Group, TokenTree};
+
+use super::expression::{Until, code};
+use super::parser::{Parsed, Parser, Reported};
+use crate::limits;
+use crate::names::Name;
+use crate::syntax::{Destination, FieldValue, History, Path, Previous, Target, Value};
+use crate::tokens;
+
+const EXAMPLE: &str = "=> Attack { enemy }";
+
+impl Parser<'_> {
+    /// A target. In a `decide`, an `if` may lack its `else`.
+    pub fn target(&mut self, decides: bool) -> Parsed<Target> {
+        self.target_within(decides, limits::BLOCK_NESTING)
+    }
+
+    /// The tree of a `decide`.
+    pub fn tree(&mut self, decides: bool) -> Parsed<Target> {
+        if self.is_word("if") || self.is_word("match") {
+            self.target(decides)
+        } else {
+            self.fail(
+                "`if` or `match`",
+                "decide if low_hp { Flee } else if enemy_near { Attack };",
+            )
+        }
+    }
+
+    fn target_within(&mut self, decides: bool, room: usize) -> Parsed<Target> {
+        let Some(room) = room.checked_sub(1) else {
+            self.diags.error(
+                &self.loc(),
+                format!(
+                    "a target nests more than {} levels deep",
+                    limits::BLOCK_NESTING
+                ),
+            );
+            return Err(Reported);
+        };
+        self.open_fragment();
+        let reenter = self.eat_word("reenter");
+        let mut target = if self.eat_word("stay") {
+            Target::Stay
+        } else if self.is_word("if") {
+            self.branches(decides, room)?
+        } else if self.eat_word("match") {
+            self.arms(decides, room)?
+        } else if let Some(braces) = self.eat_group(Delimiter::Brace) {
+            self.leaf(&braces, decides, room)?
+        } else if self.is_word("previous")
+            || (self.is_word("fresh") && tokens::is_word(self.ahead(1), "previous"))
+        {
+            self.previous(decides, room)?
+        } else if let Some(list) = self.eat_group(Delimiter::Bracket) {
+            const SEVERAL: &str = "=> [Legs.Walk, Arms.Aim]";
+            let mut inner = self.inside(&list);
+            if inner.is_done() {
+                return inner.fail("a state", SEVERAL);
+            }
+            Target::States {
+                destinations: inner.commas(SEVERAL, |parser| parser.destination(false, room))?,
+                reenter,
+            }
+        } else {
+            Target::States {
+                destinations: vec![self.destination(decides, room)?],
+                reenter,
+            }
+        };
+        if reenter {
+            target.set_reenter(true);
+        }
+        Ok(target)
+    }
+
+    /// `{ TARGET }`. In a `decide`, `{}` is a branch that does not trigger.
+    fn leaf(&mut self, braces: &Group, decides: bool, room: usize) -> Parsed<Target> {
+        let mut inner = self.inside(braces);
+        if decides && inner.is_done() {
+            return Ok(Target::If {
+                branches: Vec::new(),
+                otherwise: None,
+            });
+        }
+        let target = inner.target_within(decides, room)?;
+        inner.eat_punct(';');
+        inner.finish("if low_hp { Flee } else { Attack }")?;
+        Ok(target)
+    }
+
+    fn branches(&mut self, decides: bool, room: usize) -> Parsed<Target> {
+        const EXAMPLE: &str = "if low_hp { Flee } else { Attack }";
+        let (loc, mut branches) = (self.loc(), Vec::new());
+        while self.eat_word("if") {
+            let condition = self.condition(Until::Brace, EXAMPLE)?;
+            let braces = self.group(Delimiter::Brace, EXAMPLE)?;
+            branches.push((condition, self.leaf(&braces, decides, room)?));
+            if !self.eat_word("else") {
+                if !decides {
+                    self.diags
+                        .error(
+                            &loc,
+                            "this `if` has no `else`, so the transition could have no target",
+                        )
+                        .help(
+                            "add `else { stay }`, or write `decide if ..;`, which may leave it out",
+                        );
+                }
+                return Ok(Target::If {
+                    branches,
+                    otherwise: None,
+                });
+            }
+        }
+        let braces = self.group(Delimiter::Brace, EXAMPLE)?;
+        Ok(Target::If {
+            branches,
+            otherwise: Some(Box::new(self.leaf(&braces, decides, room)?)),
+        })
+    }
+
+    fn arms(&mut self, decides: bool, room: usize) -> Parsed<Target> {
+        const EXAMPLE: &str = "match npc.mood { Mood::Calm => Patrol, _ => Attack }";
+        let scrutinee = self.expression(Until::Brace, EXAMPLE)?;
+        let braces = self.group(Delimiter::Brace, EXAMPLE)?;
+        let (mut inner, mut arms) = (self.inside(&braces), Vec::new());
+        while !inner.is_done() {
+            let pattern = inner.expression(Until::Guard, EXAMPLE)?.tokens;
+            let guard = if inner.eat_word("if") {
+                Some(inner.condition(Until::End, EXAMPLE)?)
+            } else {
+                None
+            };
+            if !inner.arrow() {
+                return inner.fail("`=>`", EXAMPLE);
+            }
+            arms.push((pattern, guard, inner.target_within(decides, room)?));
+            if !inner.eat_punct(',')
+                && !inner.is_done()
+                && !tokens::is_group(inner.tokens.get(inner.at - 1), Delimiter::Brace)
+            {
+                return inner.fail("`,`", EXAMPLE);
+            }
+        }
+        Ok(Target::Match { scrutinee, arms })
+    }
+
+    fn otherwise(&mut self, decides: bool, room: usize) -> Parsed<Option<Box<Target>>> {
+        Ok(if self.eat_word("else") {
+            Some(Box::new(self.target_within(decides, room)?))
+        } else {
+            None
+        })
+    }
+
+    fn previous(&mut self, decides: bool, room: usize) -> Parsed<Target> {
+        const EXAMPLE: &str = "previous(except Charging, Docking)";
+        let fresh = self.eat_word("fresh");
+        let loc = self.loc();
+        self.at += 1;
+        let mut except = Vec::new();
+        if let Some(group) = self.eat_group(Delimiter::Parenthesis) {
+            let mut inner = self.inside(&group);
+            if !inner.is_done() {
+                inner.keyword("except", EXAMPLE)?;
+            }
+            except = inner.commas(EXAMPLE, |parser| parser.path(EXAMPLE))?;
+        }
+        Ok(Target::Previous(Previous {
+            except,
+            fresh,
+            reenter: false,
+            otherwise: self.otherwise(decides, room)?,
+            loc,
+        }))
+    }
+
+    fn destination(&mut self, decides: bool, room: usize) -> Parsed<Destination> {
+        let fresh = self.eat_word("fresh");
+        let deep = self.eat_word("deep_history");
+        if !deep && !self.eat_word("history") {
+            if fresh {
+                return self.fail(
+                    "`history`, `deep_history` or `previous`",
+                    "fresh history(Clean)",
+                );
+            }
+            let path = self.path(EXAMPLE)?;
+            return Ok(Destination {
+                path,
+                values: self.values()?,
+                history: None,
+            });
+        }
+        let parentheses = self.group(Delimiter::Parenthesis, "history(Clean)")?;
+        let mut inner = self.inside(&parentheses);
+        let path = inner.path("history(Clean)")?;
+        inner.finish("history(Clean)")?;
+        let values = self.values()?;
+        Ok(Destination {
+            path,
+            values,
+            history: Some(History {
+                deep,
+                fresh,
+                otherwise: self.otherwise(decides, room)?,
+            }),
+        })
+    }
+
+    /// `Idle` or `Clean.Idle`.
+    pub fn path(&mut self, example: &str) -> Parsed<Path> {
+        self.open_fragment();
+        let loc = self.loc();
+        let mut segments = vec![self.name("a state's name", example)?];
+        while self.eat_punct('.') || self.eat_pair(':', ':') {
+            segments.push(self.name("a state's name", example)?);
+        }
+        Ok(Path {
+            segments,
+            absolute: false,
+            loc,
+        })
+    }
+
+    fn values(&mut self) -> Parsed<Vec<FieldValue>> {
+        if self.is_group(Delimiter::Parenthesis) {
+            return self.fail("`{`", EXAMPLE);
+        }
+        let Some(braces) = self.eat_group(Delimiter::Brace) else {
+            return Ok(Vec::new());
+        };
+        self.inside(&braces).commas(EXAMPLE, |parser| {
+            let name = parser.ident("a field's name", "=> Attack { enemy: id }` or `=> Attack do { .. }")?;
+            let value = if parser.eat_punct(':') {
+                parser.expression(Until::Comma, "=> Attack { enemy: id }")?
+            } else if parser.is_done() || parser.is_punct(',') {
+                code(&[TokenTree::Ident(name.clone())])
+            } else {
+                parser.expected("`:` or `,`").help("these braces give the target's fields; code goes after `do`: `=> Attack do { .. }`");
+                return Err(Reported);
+            };
+            Ok(FieldValue { name: Name::of(&name), value: Value::Rust(value) })
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! `tick_all`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{Gen, number};
+use crate::model::{ROOT, StateId};
+use crate::syntax::Passing;
+
+impl Gen<'_, '_> {
+    pub(super) fn tick_all(&self) -> TokenStream {
+        let (model, vis, step, step_arg) = (
+            self.model,
+            &self.model.header.vis,
+            &self.signature.public_step,
+            &self.signature.public_step_arg,
+        );
+        let (mut params, mut checks, mut args) =
+            (TokenStream::new(), TokenStream::new(), TokenStream::new());
+        for param in &model.header.params {
+            let (name, ty) = (&param.name, &param.ty);
+            let (ty, arg) = match (&param.passing, param.each) {
+                (Passing::Mutable(item), true) => {
+                    (quote!(&mut [#item]), quote!(&mut #name[__index]))
+                }
+                (Passing::Shared(item), true) => (quote!(&[#item]), quote!(&#name[__index])),
+                (Passing::Value, true) => (
+                    quote!(&[#ty]),
+                    super::scope::copied(param, &quote!(#name[__index])),
+                ),
+                (Passing::Mutable(item), false) => (quote!(&mut #item), quote!(&mut *#name)),
+                (Passing::Shared(_), false) => (ty.clone(), quote!(#name)),
+                (Passing::Value, false) => {
+                    (ty.clone(), super::scope::copied(param, &quote!(#name)))
+                }
+            };
+            let text = crate::names::unraw(name);
+            checks.extend(
+                param
+                    .each
+                    .then(|| quote!(__rt::check_len(#text, #name.len(), machines.len());)),
+            );
+            params.extend(quote!(#name: #ty,));
+            args.extend(quote!(#arg,));
+        }
+        let mut tick = quote!(let mut __call = __rt::Call::new(()); __machine.__tick(&mut __call, #step_arg #args););
+        if model.actions.is_some() {
+            let step = self.step_type();
+            params.extend(quote!(mut each_step: impl ::core::ops::FnMut(__rt::usize, #step),));
+            tick.extend(quote!(each_step(__index, __call.action_step());));
+        }
+        let shares_mutable = model
+            .header
+            .params
+            .iter()
+            .any(|param| matches!(param.passing, Passing::Mutable(_)) && !param.each);
+        let visit = if shares_mutable {
+            quote!(for (__index, __machine) in machines.iter_mut().enumerate() { #tick })
+        } else {
+            let groups = self.groups();
+            let (patterns, keys, count) = (
+                groups.iter().map(|&state| self.pattern(state)),
+                (0..groups.len()).map(number),
+                number(groups.len()),
+            );
+            quote! {
+                __rt::tick_grouped::<Self, { #count + 1 }>(
+                    machines,
+                    |__machine| match __machine.__state { #(#patterns => #keys,)* _ => #count },
+                    |__index, __machine| { #tick },
+                );
+            }
+        };
+        quote! {
+            /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
+            /// slice with one item per machine. The order is deterministic, and is that of the
+            /// slice where the machines share a `&mut` parameter.
+            ///
+            /// # Panics
+            ///
+            /// Before anything ticks, if a slice's length is not the number of machines.
+            #[track_caller]
+            #vis fn tick_all(machines: &mut [Self], #step #params) { #checks #visit }
+        }
+    }
+
+    /// The states that a crowd is grouped by: the leaves, through the first region of each
+    /// parallel state.
+    fn groups(&self) -> Vec<StateId> {
+        let model = self.model;
+        let leads = |state: StateId| {
+            model[state].parent.is_none_or(|parent| {
+                !model.is_parallel(parent) || model[parent].children[0] == state
+            })
+        };
+        model
+            .subtree(ROOT)
+            .filter(|&state| model[state].children.is_empty() && model.upwards(state).all(leads))
+            .collect()
+    }
+}

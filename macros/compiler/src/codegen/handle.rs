@@ -1,0 +1,193 @@
+//! Offers an event to the active states, innermost first, where only one of them can take it.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::scope::{At, Method};
+use super::take::Flow;
+use super::{Gen, private, signal};
+use crate::model::{Pattern, ROOT, StateId, TransitionId, Trigger};
+use crate::plan::Decision;
+
+impl Gen<'_, '_> {
+    pub(super) fn event_pattern(&self, pattern: &Pattern) -> TokenStream {
+        let path = self.model.event_path();
+        let alternatives = pattern.alternatives.iter().map(|one| {
+            let (variant, payload) = (one.name.ident(), signal::payload(one));
+            quote!(#path::#variant #payload)
+        });
+        match (&pattern.binder, pattern.alternatives.is_empty()) {
+            (None, true) => quote!(_),
+            (None, false) => quote!(#(#alternatives)|*),
+            (Some(binder), true) => quote!(#binder),
+            (Some(binder), false) => quote!(#binder @ (#(#alternatives)|*)),
+        }
+    }
+
+    /// A statement for before the `match`, and the guard and body of the arm that takes `id`.
+    ///
+    /// The arm moves the payload, so all that can still refuse the transition is in its guard.
+    pub(super) fn binding_arm(
+        &self,
+        id: TransitionId,
+        at: &At,
+        flow: &Flow,
+    ) -> (TokenStream, TokenStream) {
+        let (decision, guard) = (&self.plan.decisions[id.0], self.model[id].guard.as_ref());
+        let check = self.check(None, guard, at, &|| self.mentions(decision));
+        let mut body = self.take_decision(id, &check.at, flow);
+        let moves = !self.plan.dispatch.clones[id.0] && !at.bound.is_empty();
+        let recalls = match decision {
+            Decision::If(branches, _) if moves && decision.is_fallible() => Some(
+                branches
+                    .last()
+                    .map_or(quote!(false), |(widest, _)| self.memory_test(widest)),
+            ),
+            _ => None,
+        };
+        // Every branch leaves the function, but the borrow checker must see that.
+        if !matches!(decision, Decision::Take(_)) && (moves || !decision.is_fallible()) {
+            body.extend(flow.passed.clone());
+        }
+        check.arm_if(id.0, Some(id), recalls.as_ref(), &body)
+    }
+
+    fn lone_handlers(&self, state: StateId) -> Vec<TransitionId> {
+        self.transitions_where(state, |id, trigger| {
+            matches!(trigger, Trigger::Event(_)) && !self.plan.dispatch.together[id.0]
+        })
+    }
+
+    /// Code for each active state from the leaves up, with `own`'s for those that have any.
+    pub(super) fn bottom_up(
+        &self,
+        state: StateId,
+        own: &dyn Fn(StateId) -> Option<TokenStream>,
+    ) -> TokenStream {
+        let mut output = self.each_child(state, &|child| own(child).is_some(), &mut |child| {
+            self.bottom_up(child, own)
+        });
+        output.extend(own(state));
+        output
+    }
+
+    pub(super) fn handle_methods(&self) -> TokenStream {
+        if self.model.events.is_none() {
+            return TokenStream::new();
+        }
+        let event = &self.signature.event;
+        let method = |name, state| Method {
+            hot: true,
+            takes_event: true,
+            returns: quote!(-> __rt::Option<#event>),
+            ..Method::new(name, state)
+        };
+        let mut output = TokenStream::new();
+        for state in self.model.state_ids() {
+            let handlers = self.lone_handlers(state);
+            output.extend((!handlers.is_empty()).then(|| {
+                self.method(
+                    method(private("offer", state.0), state),
+                    self.offer(state, &handlers),
+                )
+            }));
+        }
+        let offers = self.bottom_up(ROOT, &|state| {
+            let call = (!self.lone_handlers(state).is_empty())
+                .then(|| self.invoke(&private("offer", state.0), false, &quote!(__event,)))?;
+            Some(quote!(__event = #call?;))
+        });
+        let together = self.divert_contested();
+        // Raised events make a second caller.
+        let dispatch = Method {
+            hot: !self.model.raises,
+            ..method(format_ident!("__dispatch"), ROOT)
+        };
+        output.extend([
+            self.method(dispatch, quote!(#together #offers __rt::Some(__event))),
+            self.event_copier(),
+            self.events_together(),
+        ]);
+        output
+    }
+
+    /// The body of one state's method. It gives the event back if nothing takes it.
+    fn offer(&self, state: StateId, handlers: &[TransitionId]) -> TokenStream {
+        let flow = Flow::always(&quote!(return __rt::None;));
+        let (mut output, mut arms) = (TokenStream::new(), TokenStream::new());
+        let flush = |arms: &mut TokenStream| {
+            Some(std::mem::take(arms))
+                .filter(|arms| !arms.is_empty())
+                .map(|arms| quote!(match __event { #arms _ => {} }))
+        };
+        for &id in handlers {
+            let Trigger::Event(pattern) = &self.model[id].trigger else {
+                continue;
+            };
+            let (wanted, (before, arm)) = (
+                self.event_pattern(pattern),
+                self.binding_arm(id, &At::new(state, false).with(&pattern.bindings), &flow),
+            );
+            output.extend(before);
+            if self.plan.dispatch.clones[id.0] {
+                output.extend(flush(&mut arms));
+                output.extend(
+                    quote!(match Self::__copy_event(&__event) { __rt::Some(#wanted) #arm _ => {} }),
+                );
+                continue;
+            }
+            arms.extend(quote!(#wanted #arm));
+            // An arm that can fall through must not hide the later ones.
+            if self.plan.decisions[id.0].is_fallible() {
+                output.extend(flush(&mut arms));
+            }
+        }
+        output.extend(flush(&mut arms));
+        quote!(#output __rt::Some(__event))
+    }
+
+    /// Clones those events, and only those, that more than one transition may bind.
+    fn event_copier(&self) -> TokenStream {
+        let sharers = self
+            .model
+            .transition_ids()
+            .filter(|id| self.plan.dispatch.clones[id.0]);
+        let patterns: Vec<&Pattern> = sharers
+            .filter_map(|id| {
+                if let Trigger::Event(pattern) = &self.model[id].trigger {
+                    Some(pattern)
+                } else {
+                    None
+                }
+            })
+            .collect();
+        let Some(events) = self.model.events.as_ref().filter(|_| !patterns.is_empty()) else {
+            return TokenStream::new();
+        };
+        let (path, event, lifetimes) = (
+            self.model.event_path(),
+            &self.signature.event,
+            &self.signature.event_lifetimes,
+        );
+        let shared = events
+            .variants
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| patterns.iter().any(|pattern| pattern.covers(index)));
+        let arms = shared.map(|(_, variant)| {
+            let (name, (members, locals), clone) = (
+                variant.name.ident(),
+                signal::members(variant),
+                signal::cloned(variant),
+            );
+            quote!(#path::#name { #(#members: #locals),* } => __rt::Some(#path::#name #clone),)
+        });
+        let body = match &events.external {
+            Some(_) => {
+                quote::quote_spanned!(crate::names::ours_at(events.loc.span())=> __rt::Some(__rt::Duplicate::duplicate(__event)))
+            }
+            None => quote!(match __event { #(#arms)* _ => __rt::None }),
+        };
+        quote!(#[inline] fn __copy_event<#lifetimes>(__event: &#event) -> __rt::Option<#event> { #body })
+    }
+}

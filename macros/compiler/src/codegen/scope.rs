@@ -1,0 +1,468 @@
+//! Private methods, and the names that the user's code sees inside them.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::{Gen, attributes, number, private};
+use crate::model::{Code, Cond, Construct, Effect, FieldId, Piece, ROOT, StateId, Target};
+use crate::names::{self, generated};
+use crate::plan::Member;
+use crate::syntax::{Param, Passing};
+use crate::tokens::{self, Mentions};
+
+/// The parameters as each kind of function declares and passes them. Each list ends with a comma.
+#[derive(Default)]
+pub(super) struct Signature {
+    /// As the user wrote them, for public methods.
+    pub public: TokenStream,
+    pub public_args: TokenStream,
+    pub public_step: TokenStream,
+    pub public_step_arg: TokenStream,
+    /// For private methods.
+    pub params: TokenStream,
+    pub args: TokenStream,
+    pub step: TokenStream,
+    pub step_arg: TokenStream,
+    /// The clock's step as a value: 1 where there is no clock.
+    pub elapsed: TokenStream,
+    /// A pattern somewhere binds a parameter's name, so private methods use other names, and each
+    /// piece of the user's code gets the real ones back.
+    aliased: bool,
+    /// The type of `__call`.
+    pub call: TokenStream,
+    /// The event's type, and the lifetimes in it.
+    pub event: TokenStream,
+    pub event_lifetimes: TokenStream,
+}
+
+/// A place where the user's code runs.
+#[derive(Clone)]
+pub(super) struct At {
+    pub state: StateId,
+    /// Whether the clock's step is in scope.
+    pub ticks: bool,
+    /// Names that patterns have bound, which hide fields and parameters.
+    pub bound: Vec<Ident>,
+}
+
+impl At {
+    pub fn new(state: StateId, ticks: bool) -> Self {
+        Self {
+            state,
+            ticks,
+            bound: Vec::new(),
+        }
+    }
+
+    pub fn with(&self, names: &[Ident]) -> Self {
+        Self {
+            bound: [&self.bound[..], names].concat(),
+            ..self.clone()
+        }
+    }
+
+    pub fn hides(&self, name: &Ident) -> bool {
+        self.bound.contains(name)
+    }
+}
+
+/// A private method that takes the call and the parameters.
+pub(super) struct Method {
+    pub name: Ident,
+    /// Whose lint attributes it carries.
+    pub state: StateId,
+    pub ticks: bool,
+    /// It has one caller, or must vanish for the tick to cost what a hand-written one does.
+    pub hot: bool,
+    pub takes_event: bool,
+    /// Further parameters, each with its comma.
+    pub extra: TokenStream,
+    pub returns: TokenStream,
+}
+
+impl Method {
+    pub fn new(name: Ident, state: StateId) -> Self {
+        Self {
+            name,
+            state,
+            ticks: false,
+            hot: false,
+            takes_event: false,
+            extra: TokenStream::new(),
+            returns: TokenStream::new(),
+        }
+    }
+}
+
+/// The states that some code asks about with `is_in!`.
+pub(super) fn tests_in(each: impl FnOnce(&mut dyn FnMut(Piece<'_>))) -> Vec<StateId> {
+    let mut tests = Vec::new();
+    each(&mut |piece| match piece {
+        Piece::Code(code) => tests.extend(&code.tests),
+        Piece::In(state) => tests.push(state),
+        Piece::Origin(_) => {}
+    });
+    tests.sort_unstable();
+    tests.dedup();
+    tests
+}
+
+/// Adds the names that a piece uses.
+pub(super) fn mention(mentions: &mut Mentions, piece: Piece<'_>) {
+    match piece {
+        Piece::Code(code) => mentions.add(&code.tokens),
+        Piece::Origin(origin) => mentions.insert(names::unraw(&origin.variable)),
+        Piece::In(_) => {}
+    }
+}
+
+/// A copy of a parameter that is passed by value. A missing `Copy` is shown at its type.
+pub(super) fn copied(param: &Param, place: &TokenStream) -> TokenStream {
+    let span = names::ours_at(
+        param
+            .ty
+            .clone()
+            .into_iter()
+            .next()
+            .map_or(param.name.span(), |first| first.span()),
+    );
+    let place: TokenStream = place
+        .clone()
+        .into_iter()
+        .map(|mut token| {
+            token.set_span(token.span().located_at(span));
+            token
+        })
+        .collect();
+    quote_spanned!(span=> __rt::Parameter::copied(&#place))
+}
+
+impl Gen<'_, '_> {
+    pub(super) fn signature(&self) -> Signature {
+        let model = self.model;
+        let mut signature = Signature {
+            aliased: self.hides_a_parameter(),
+            elapsed: quote!(1),
+            ..Signature::default()
+        };
+        for (index, param) in model.header.params.iter().enumerate() {
+            let (name, ty) = (&param.name, &param.ty);
+            let inner = if signature.aliased || param.pattern.is_some() {
+                private("param", index)
+            } else {
+                name.clone()
+            };
+            // A named lifetime would let the first hook keep the borrow for good.
+            let lent = if let Passing::Mutable(referent) = &param.passing {
+                quote!(&mut #referent)
+            } else {
+                ty.clone()
+            };
+            signature.public.extend(quote!(#name: #ty,));
+            signature.public_args.extend(quote!(#name,));
+            signature.params.extend(quote!(#inner: #lent,));
+            let arg = if matches!(param.passing, Passing::Value) {
+                copied(param, &quote!(#inner))
+            } else {
+                quote!(#inner)
+            };
+            signature.args.extend(quote!(#arg,));
+        }
+        if let Some((name, ty)) = &model.clock.step {
+            let inner = if signature.aliased {
+                private("step", 0)
+            } else {
+                name.clone()
+            };
+            (signature.public_step, signature.public_step_arg) =
+                (quote!(#name: #ty,), quote!(#name,));
+            (signature.step, signature.step_arg, signature.elapsed) =
+                (quote!(#inner: #ty,), quote!(#inner,), quote!(#inner));
+        }
+        if let Some(events) = &model.events {
+            (signature.event, signature.event_lifetimes) = self.enum_type(events, "Event");
+        }
+        let aliasable = model.header.generics.params.is_empty()
+            && (!model.raises || signature.event_lifetimes.is_empty());
+        signature.call = if aliasable {
+            quote!(__Call<impl __rt::Probe>)
+        } else {
+            self.call_type(&quote!(impl __rt::Probe), &signature.event)
+        };
+        signature
+    }
+
+    pub(super) fn call_type(&self, probe: &TokenStream, event: &TokenStream) -> TokenStream {
+        let model = self.model;
+        let action = model
+            .actions
+            .as_ref()
+            .map_or(quote!(()), |actions| self.enum_type(actions, "Action").0);
+        let (event, queue) = if model.raises {
+            (event.clone(), model.limits.queue)
+        } else {
+            (quote!(()), 0)
+        };
+        let lanes = if self.tracks_entries {
+            model.lanes.len()
+        } else {
+            0
+        };
+        let sizes = [
+            self.plan.action_capacity,
+            queue,
+            lanes,
+            self.completions.len(),
+        ]
+        .map(number);
+        quote!(__rt::Call<#probe, #action, #event, #(#sizes),*>)
+    }
+
+    pub(super) fn call_alias(&self) -> TokenStream {
+        if !Mentions::of(&self.signature.call).has("__Call") {
+            return TokenStream::new();
+        }
+        let ty = self.call_type(&quote!(__Probe), &self.signature.event);
+        quote!(type __Call<__Probe> = #ty;)
+    }
+
+    fn hides_a_parameter(&self) -> bool {
+        let model = self.model;
+        let mut bound: Vec<Ident> = Vec::new();
+        let of_guard = |guard: &Cond| -> Vec<Ident> {
+            if guard.binds() {
+                super::guard::bindings(guard)
+            } else {
+                Vec::new()
+            }
+        };
+        for transition in &model.transitions {
+            bound.extend(
+                transition
+                    .trigger
+                    .pattern()
+                    .iter()
+                    .flat_map(|pattern| pattern.bindings.clone()),
+            );
+            bound.extend(transition.guard.iter().flat_map(of_guard));
+            transition.target.each_target(&mut |target| match target {
+                Target::If { branches, .. } => {
+                    bound.extend(branches.iter().flat_map(|(cond, _)| of_guard(cond)))
+                }
+                Target::Match { arms, .. } => {
+                    for (pattern, guard, _) in arms {
+                        bound.extend(
+                            tokens::bindings(pattern.clone())
+                                .into_iter()
+                                .chain(guard.iter().flat_map(of_guard)),
+                        );
+                    }
+                }
+                _ => {}
+            });
+        }
+        let mut names = model
+            .header
+            .params
+            .iter()
+            .map(|param| &param.name)
+            .chain(model.clock.step.iter().map(|(name, _)| name));
+        names.any(|name| bound.contains(name))
+    }
+
+    pub(super) fn method(&self, method: Method, body: TokenStream) -> TokenStream {
+        let Method {
+            name,
+            state,
+            ticks,
+            hot,
+            takes_event,
+            extra,
+            returns,
+        } = method;
+        let Signature {
+            call,
+            params,
+            step,
+            event,
+            event_lifetimes,
+            ..
+        } = &self.signature;
+        // Unoptimised, everything forced inline shares one stack frame.
+        let inline = if hot && self.model.states.len() <= 256 {
+            quote!(#[inline(always)])
+        } else {
+            quote!(#[inline])
+        };
+        let lints = attributes::print(
+            self.model
+                .downwards(state)
+                .into_iter()
+                .flat_map(|above| &self.model[above].attrs)
+                .filter(|attr| attributes::is_lint(attr)),
+        );
+        let lifetimes = (!event_lifetimes.is_empty() && (takes_event || self.model.raises))
+            .then(|| quote!(<#event_lifetimes>));
+        let (event, step) = (
+            takes_event.then(|| quote!(mut __event: #event,)),
+            ticks.then_some(step),
+        );
+        quote!(#inline #lints fn #name #lifetimes(&mut self, __call: &mut #call, #event #extra #step #params) #returns { #body })
+    }
+
+    /// A call of a private method, with `extra` arguments that each end in a comma.
+    pub(super) fn invoke(&self, name: &Ident, ticks: bool, extra: &TokenStream) -> TokenStream {
+        let (step, args) = (
+            ticks.then_some(&self.signature.step_arg),
+            &self.signature.args,
+        );
+        quote!(self.#name(__call, #extra #step #args))
+    }
+
+    /// Gives the parameters their own names, where private methods use others.
+    pub(super) fn bind_params(&self, at: &At) -> TokenStream {
+        let mut output = TokenStream::new();
+        for (index, param) in self.model.header.params.iter().enumerate() {
+            if (self.signature.aliased || param.pattern.is_some()) && !at.hides(&param.name) {
+                let (pattern, inner) = (
+                    param
+                        .pattern
+                        .clone()
+                        .unwrap_or_else(|| param.name.to_token_stream()),
+                    private("param", index),
+                );
+                let lend = matches!(param.passing, Passing::Mutable(_)).then(|| quote!(&mut *));
+                output.extend(quote!(let #pattern = #lend #inner;));
+            }
+        }
+        if let Some((name, _)) = self
+            .model
+            .clock
+            .step
+            .as_ref()
+            .filter(|(name, _)| self.signature.aliased && at.ticks && !at.hides(name))
+        {
+            let inner = &self.signature.elapsed;
+            output.extend(quote!(let #name = #inner;));
+        }
+        output
+    }
+
+    /// Answers each `is_in!`. That comes first, since the fields will borrow the states.
+    pub(super) fn bind_tests(&self, tests: &[StateId]) -> TokenStream {
+        let bind = |&state: &StateId| {
+            let (name, active) = (
+                generated::is_in(state, proc_macro2::Span::call_site()),
+                self.is_active(state),
+            );
+            quote!(let #name = #active;)
+        };
+        tests.iter().map(bind).collect()
+    }
+
+    /// The fields that code at `at` sees.
+    pub(super) fn visible(&self, at: &At) -> Vec<FieldId> {
+        self.model
+            .visible_fields(at.state)
+            .into_iter()
+            .filter(|&field| !at.hides(&self.model[field].name.ident()))
+            .collect()
+    }
+
+    pub(super) fn bind_root_fields(&self, fields: &[FieldId]) -> TokenStream {
+        let names = fields
+            .iter()
+            .filter(|&&field| self.model[field].state == ROOT)
+            .map(|&field| self.model[field].name.ident());
+        quote!(#(let #names = &mut self.#names;)*)
+    }
+
+    /// Brings into scope all that the user's code sees at `at`.
+    pub(super) fn prelude(&self, at: &At, tests: &[StateId]) -> TokenStream {
+        let fields = self.visible(at);
+        let mut output = self.bind_tests(tests);
+        output.extend([self.bind_params(at), self.bind_root_fields(&fields)]);
+        let stored = fields
+            .iter()
+            .filter(|&&field| self.model[field].state != ROOT);
+        let bindings: Vec<_> = stored
+            .map(|&field| {
+                (
+                    self.model[field].state,
+                    Member::Field(field),
+                    self.model[field].name.ident().into_token_stream(),
+                )
+            })
+            .collect();
+        output.extend(self.bind_members(&bindings, &quote!(&mut self.__state)));
+        output
+    }
+
+    /// An expression, from which `return` gives its value.
+    pub(super) fn expression(&self, code: &Code) -> TokenStream {
+        let tokens = &code.tokens;
+        if tokens::has_word(tokens.clone(), "return") {
+            quote!((|| #tokens)())
+        } else {
+            tokens.clone()
+        }
+    }
+
+    /// Effects as statements. A block that could `return` gets a closure, unless it is `last` in a
+    /// function of its own.
+    pub(super) fn effects<'e>(
+        &self,
+        effects: impl IntoIterator<Item = &'e Effect>,
+        last: bool,
+    ) -> TokenStream {
+        let mut effects = effects.into_iter().peekable();
+        let mut output = TokenStream::new();
+        while let Some(effect) = effects.next() {
+            output.extend(match effect {
+                Effect::Run(code) => self.block(code, last && effects.peek().is_none()),
+                Effect::Action(action) => {
+                    let action = self.construct(action, &self.model.action_path());
+                    quote!(__call.act(#action);)
+                }
+                Effect::Raise(event) => {
+                    let event = self.construct(event, &self.model.event_path());
+                    quote!(__call.raise(#event);)
+                }
+            });
+        }
+        output
+    }
+
+    pub(super) fn block(&self, code: &Code, last: bool) -> TokenStream {
+        let block = &code.tokens;
+        let may_return = !last && {
+            let mentions = Mentions::of(block);
+            mentions.calls_macro || mentions.has("return")
+        };
+        if may_return {
+            quote!((|| #block)();)
+        } else {
+            quote!(#block;)
+        }
+    }
+
+    fn construct(&self, made: &Construct, path: &TokenStream) -> TokenStream {
+        match made {
+            Construct::Rust(code) | Construct::Variant(_, code) => self.expression(code),
+            Construct::Data(name, fields) => {
+                let variant = name.ident();
+                let fields = fields.iter().map(|(field, value)| {
+                    let (member, value) = (
+                        field
+                            .text
+                            .parse()
+                            .map_or_else(|_| field.ident().into_token_stream(), number),
+                        self.owned(value),
+                    );
+                    quote!(#member: #value)
+                });
+                quote!(#path::#variant { #(#fields),* })
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Settling: `always`, `on done` and raised events, until none is left.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::scope::{At, Method};
+use super::take::Flow;
+use super::{Gen, number, private};
+use crate::model::{Kind, ROOT, StateId, TransitionId, Trigger};
+
+impl Gen<'_, '_> {
+    /// A statement that settles the machine, or nothing if it is always at rest.
+    pub(super) fn settle(&self) -> TokenStream {
+        let call = self
+            .settles
+            .then(|| self.invoke(&format_ident!("__settle"), false, &TokenStream::new()))
+            .into_iter();
+        quote!(#(#call;)*)
+    }
+
+    /// The final children of `state`.
+    pub(super) fn finals(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        self.model[state]
+            .children
+            .iter()
+            .copied()
+            .filter(|&child| self.model[child].kind == Kind::Final)
+    }
+
+    /// Whether `state` is active and complete.
+    pub(super) fn is_complete(&self, state: StateId) -> TokenStream {
+        if self.model[state].kind == Kind::Final {
+            return self.is_active(state);
+        }
+        if !self.model.is_parallel(state) {
+            return self.any_active(self.finals(state), &quote!(self.__state));
+        }
+        let regions = self.model[state]
+            .children
+            .iter()
+            .map(|&region| self.is_complete(region));
+        if self.model.can_complete(state) {
+            quote!((#(#regions)&&*))
+        } else {
+            quote!(false)
+        }
+    }
+
+    /// A method that takes the first enabled one of `transitions`, and returns whether it did.
+    fn first_of(
+        &self,
+        stem: &str,
+        state: StateId,
+        transitions: &[TransitionId],
+        admit: &TokenStream,
+    ) -> TokenStream {
+        let flow = Flow {
+            skipped: quote!(return false;),
+            admit: admit.clone(),
+            ..Flow::always(&quote!(return true;))
+        };
+        let attempts = transitions
+            .iter()
+            .map(|&id| self.guarded(id, None, &At::new(state, false), &flow));
+        self.method(
+            Method {
+                returns: quote!(-> __rt::bool),
+                ..Method::new(private(stem, state.0), state)
+            },
+            quote!(#(#attempts)* false),
+        )
+    }
+
+    pub(super) fn settle_methods(&self) -> TokenStream {
+        if !self.settles {
+            return TokenStream::new();
+        }
+        let (limit, nothing) = (number(self.model.limits.cascade), TokenStream::new());
+        let admit = quote!(if !__call.admit(#limit) { return true; });
+        let lone_always = |state| {
+            self.transitions_where(state, |id, trigger| {
+                matches!(trigger, Trigger::Always) && !self.plan.dispatch.together[id.0]
+            })
+        };
+        let mut output = TokenStream::new();
+        for state in self.model.state_ids() {
+            let lists = [
+                ("always", lone_always(state)),
+                (
+                    "done",
+                    self.transitions_where(state, |_, trigger| matches!(trigger, Trigger::Done)),
+                ),
+            ];
+            output.extend(
+                lists
+                    .iter()
+                    .filter(|(_, list)| !list.is_empty())
+                    .map(|(stem, list)| self.first_of(stem, state, list, &admit)),
+            );
+        }
+        let mut always = self.bottom_up(ROOT, &|state| {
+            let call = (!lone_always(state).is_empty())
+                .then(|| self.invoke(&private("always", state.0), false, &nothing))?;
+            Some(quote!(if #call { continue; }))
+        });
+        if !self.plan.dispatch.always.transitions.is_empty() {
+            let method = Method {
+                returns: quote!(-> __rt::bool),
+                ..Method::new(format_ident!("__always_together"), ROOT)
+            };
+            let call = self.invoke(&method.name, false, &nothing);
+            output.extend(self.method(method, self.together(&self.plan.dispatch.always, &admit)));
+            always = quote!(if #call { continue; });
+        }
+        let (mut done, mut root_done) = (TokenStream::new(), TokenStream::new());
+        for (index, &state) in self.completions.iter().enumerate() {
+            let (index, complete, call) = (
+                number(index),
+                self.is_complete(state),
+                self.invoke(&private("done", state.0), false, &nothing),
+            );
+            if state == ROOT {
+                &mut root_done
+            } else {
+                &mut done
+            }
+            .extend(quote!(if __call.take_due(#index) && #complete && #call { continue; }));
+        }
+        let dispatch = self.invoke(&format_ident!("__dispatch"), false, &quote!(__event,));
+        let raised = if self.model.raises {
+            quote!(let __rt::Some(__event) = __call.raised() else { break }; if __call.admit(#limit) { #dispatch; })
+        } else {
+            quote!(break;)
+        };
+        let body = quote! {
+            while !__call.overflowed() {
+                if self.is_finished() { #root_done break; }
+                #always
+                #done
+                #raised
+            }
+        };
+        output.extend(self.method(Method::new(format_ident!("__settle"), ROOT), body));
+        output
+    }
+}

@@ -1,0 +1,273 @@
+//! The machine's struct and its nested enums, and the patterns that reach into them.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::generics::Parts;
+use super::{Gen, attributes, private};
+use crate::model::{ROOT, StateId};
+use crate::plan::Member;
+
+/// A member of a state, and the pattern that binds it.
+pub(super) type Binding = (StateId, Member, TokenStream);
+
+/// One of the machine's own fields that the user did not declare.
+pub(super) struct Slot {
+    pub name: Ident,
+    pub ty: TokenStream,
+    /// Its value in a new machine.
+    pub empty: TokenStream,
+}
+
+impl Gen<'_, '_> {
+    /// The enum of the states below `owner`, or the outermost one.
+    pub(super) fn storage_enum(&self, owner: Option<StateId>) -> Ident {
+        let machine = &self.model.header.name;
+        owner.map_or_else(
+            || format_ident!("__{machine}States"),
+            |owner| format_ident!("__{machine}States{}", owner.0),
+        )
+    }
+
+    /// The path of the variant for `state`.
+    pub(super) fn variant(&self, state: StateId) -> TokenStream {
+        let (name, variant) = (
+            self.storage_enum(self.plan.layout.owner(self.model, state)),
+            &self.model[state].variant,
+        );
+        quote!(#name::#variant)
+    }
+
+    /// The machine after `stop`. It also stands in while fields move.
+    pub(super) fn stopped(&self) -> TokenStream {
+        self.vacant(&self.storage_enum(None))
+    }
+
+    pub(super) fn member_name(&self, member: Member) -> Ident {
+        match member {
+            Member::Field(field) => {
+                let field = &self.model[field];
+                // Regions share a variant, and their fields may share a name.
+                if self.plan.layout.is_variant(field.state) {
+                    field.name.ident()
+                } else {
+                    format_ident!("__{}_{}", field.name.rust, field.state.0)
+                }
+            }
+            Member::Below(state) => private("in", state.0),
+            Member::Time(state) => private("time", state.0),
+            Member::Limit(transition) => private("limit", transition.0),
+            Member::Armed(transition) => private("armed", transition.0),
+            Member::Fired(transition) => private("fired", transition.0),
+            Member::Carried(memory) => private("memory", memory.0),
+        }
+    }
+
+    pub(super) fn member_type(&self, member: Member) -> TokenStream {
+        let (runtime, clock, arguments) = (self.runtime, &self.clock, &self.generics.arguments);
+        match member {
+            Member::Field(field) => self.model[field].ty.clone(),
+            Member::Below(state) => {
+                let name = self.storage_enum(Some(state));
+                quote!(#name<#arguments>)
+            }
+            Member::Time(_) | Member::Limit(_) => quote!(#runtime::__private::Time<#clock>),
+            Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
+            Member::Carried(memory) => self.memory_type(memory),
+        }
+    }
+
+    /// A private enum with the machine's generics and derives, and an empty variant.
+    pub(super) fn private_enum(&self, name: &Ident, variants: &TokenStream) -> TokenStream {
+        let Parts {
+            declared,
+            predicates,
+            ..
+        } = &self.generics;
+        let (attrs, marker) = (&self.attrs.storage, self.marker_type());
+        quote! {
+            #[doc(hidden)]
+            #(#attrs)*
+            #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
+            enum #name<#declared> where #predicates { #variants __Vacant #marker }
+        }
+    }
+
+    /// Everything on the machine's struct but the states and the root's fields.
+    pub(super) fn slots(&self) -> Vec<Slot> {
+        self.memory_slots()
+            .into_iter()
+            .chain(self.signal_slots())
+            .chain(self.request_slot())
+            .collect()
+    }
+
+    pub(super) fn storage_types(&self) -> Vec<TokenStream> {
+        let (model, layout) = (self.model, &self.plan.layout);
+        let owners = model
+            .state_ids()
+            .filter(|&state| layout.owns_enum(state))
+            .map(Some);
+        let enums = [None].into_iter().chain(owners).map(|owner| {
+            let states = owner.map_or_else(
+                || layout.variants(model, ROOT),
+                |owner| layout.variants_below(model, owner),
+            );
+            let mut variants: TokenStream = states
+                .into_iter()
+                .map(|state| self.variant_declaration(state))
+                .collect();
+            variants.extend(owner.is_none().then(|| quote!(__New,)));
+            self.private_enum(&self.storage_enum(owner), &variants)
+        });
+        let (vis, name, attrs, states) = (
+            &model.header.vis,
+            &model.header.name,
+            &self.attrs.machine,
+            self.storage_enum(None),
+        );
+        let Parts {
+            with_defaults,
+            arguments,
+            predicates,
+            ..
+        } = &self.generics;
+        let fields = model[ROOT].fields.iter().map(|&field| {
+            let field = &model[field];
+            let (attrs, name, ty) = (
+                attributes::print(field.attrs.iter().filter(|attr| attr.name != "serde")),
+                field.name.ident(),
+                &field.ty,
+            );
+            quote!(#attrs #name: #ty)
+        });
+        let slots = self
+            .slots()
+            .into_iter()
+            .map(|Slot { name, ty, .. }| quote!(#name: #ty));
+        let machine = quote! {
+            #(#attrs)*
+            #[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
+            #vis struct #name<#with_defaults> where #predicates {
+                __state: #states<#arguments>,
+                #(#fields,)*
+                #(#slots,)*
+            }
+        };
+        [machine]
+            .into_iter()
+            .chain(enums)
+            .chain(self.memory_types())
+            .collect()
+    }
+
+    fn variant_declaration(&self, state: StateId) -> TokenStream {
+        let (variant, members) = (
+            &self.model[state].variant,
+            self.plan.layout.members(self.model, state),
+        );
+        if members.is_empty() {
+            return quote!(#variant,);
+        }
+        let members = members.into_iter().map(|(_, member)| {
+            let attrs = if let Member::Field(field) = member {
+                &self.model[field].attrs[..]
+            } else {
+                &[]
+            };
+            let (attrs, name, ty) = (
+                attributes::print(attrs.iter().filter(|attr| attr.name != "serde")),
+                self.member_name(member),
+                self.member_type(member),
+            );
+            quote!(#attrs #name: #ty)
+        });
+        quote!(#variant { #(#members),* },)
+    }
+
+    /// A pattern for the outermost enum that matches while `state` is active.
+    pub(super) fn pattern(&self, state: StateId) -> TokenStream {
+        self.pattern_within(None, state, &[])
+    }
+
+    /// A pattern for the enum of `owner` that matches while `state` is active, and binds members of
+    /// `state` and its ancestors.
+    pub(super) fn pattern_within(
+        &self,
+        owner: Option<StateId>,
+        state: StateId,
+        bindings: &[Binding],
+    ) -> TokenStream {
+        let (model, layout) = (self.model, &self.plan.layout);
+        let bare = |state: StateId| {
+            let variant = self.variant(state);
+            if layout.own(state).is_empty() && !model.is_parallel(state) {
+                variant
+            } else {
+                quote!(#variant { .. })
+            }
+        };
+        let flattened = model.is_compound(state) && !layout.owns_enum(state);
+        let mut inner = flattened.then(|| {
+            let variants = layout.variants_below(model, state).into_iter().map(bare);
+            quote!(#(#variants)|*)
+        });
+        let mut members: Vec<TokenStream> = Vec::new();
+        for above in model
+            .upwards(state)
+            .take_while(|&above| Some(above) != owner)
+        {
+            if let Some(inner) = inner.take_if(|_| layout.owns_enum(above)) {
+                let name = self.member_name(Member::Below(above));
+                members.push(quote!(#name: #inner));
+            }
+            members.extend(bindings.iter().filter(|(at, ..)| *at == above).map(
+                |(_, member, pattern)| {
+                    // With our span on the name, rustc does not ask for the shorthand.
+                    let mut name = self.member_name(*member);
+                    name.set_span(proc_macro2::Span::call_site());
+                    quote!(#name: #pattern)
+                },
+            ));
+            if layout.is_variant(above) {
+                let (variant, members) = (self.variant(above), std::mem::take(&mut members));
+                inner = Some(if members.is_empty() {
+                    bare(above)
+                } else {
+                    quote!(#variant { #(#members,)* .. })
+                });
+            }
+        }
+        inner.unwrap_or_default()
+    }
+
+    /// A `let` that binds members of active states, all on one path, from `states`.
+    pub(super) fn bind_members(&self, bindings: &[Binding], states: &TokenStream) -> TokenStream {
+        let Some(deepest) = bindings.iter().map(|&(state, ..)| state).max() else {
+            return TokenStream::new();
+        };
+        let pattern = self.pattern_within(None, deepest, bindings);
+        quote!(let #pattern = #states else { __rt::impossible() };)
+    }
+
+    /// Whether any of `states` is active.
+    pub(super) fn any_active(
+        &self,
+        states: impl IntoIterator<Item = StateId>,
+        storage: &TokenStream,
+    ) -> TokenStream {
+        let patterns: Vec<TokenStream> = states
+            .into_iter()
+            .map(|state| self.pattern(state))
+            .collect();
+        if patterns.is_empty() {
+            quote!(false)
+        } else {
+            quote!((match #storage { #(#patterns)|* => true, _ => false }))
+        }
+    }
+
+    pub(super) fn is_active(&self, state: StateId) -> TokenStream {
+        self.any_active([state], &quote!(self.__state))
+    }
+}

@@ -1,0 +1,282 @@
+//! Taking a transition, phase by phase.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::scope::{At, tests_in};
+use super::walk::{Departure, Walk};
+use super::{Gen, number};
+use crate::model::{MachineMoment, Piece, StateId, TransitionId, Trigger};
+use crate::plan::{Below, Change, Entry, Next, Outcome, OutcomeId, Scope, Skip};
+
+/// What the surrounding code does after each kind of outcome.
+pub(super) struct Flow {
+    pub changed: TokenStream,
+    pub stayed: TokenStream,
+    /// After a transition with no target.
+    pub passed: TokenStream,
+    pub skipped: TokenStream,
+    /// Statements that run before anything is taken.
+    pub admit: TokenStream,
+}
+
+impl Flow {
+    /// The same statement after every outcome.
+    pub fn always(then: &TokenStream) -> Self {
+        Self {
+            changed: then.clone(),
+            stayed: then.clone(),
+            passed: then.clone(),
+            skipped: then.clone(),
+            admit: TokenStream::new(),
+        }
+    }
+}
+
+impl Gen<'_, '_> {
+    /// The decision of a transition whose guard has passed, with each outcome taken on the spot.
+    pub(super) fn take_decision(&self, id: TransitionId, at: &At, flow: &Flow) -> TokenStream {
+        self.decide(&self.plan.decisions[id.0], at, &mut |outcome, at| {
+            self.take(outcome, at, flow)
+        })
+    }
+
+    fn take(&self, id: OutcomeId, at: &At, flow: &Flow) -> TokenStream {
+        let outcome = &self.plan[id];
+        let mut output = self
+            .skip_test(outcome)
+            .map(|skips| {
+                let skipped = &flow.skipped;
+                quote!(if #skips { #skipped })
+            })
+            .unwrap_or_default();
+        output.extend([flow.admit.clone(), self.mark_fired(outcome)]);
+        let Some(change) = &outcome.change else {
+            output.extend([
+                self.act(outcome, at),
+                if outcome.ends_list {
+                    &flow.stayed
+                } else {
+                    &flow.passed
+                }
+                .clone(),
+            ]);
+            return output;
+        };
+        if let Some(hop) = self.hop(outcome, change) {
+            output.extend([
+                self.commit(outcome, change, at),
+                hop,
+                self.renew(change.scope),
+            ]);
+        } else {
+            let captures = self
+                .captures(change)
+                .into_iter()
+                .map(|(local, value)| quote!(let #local = #value;));
+            output.extend(
+                self.ends(outcome, change)
+                    .map(|ends| quote!(let (__from, __next) = #ends;)),
+            );
+            output.extend([
+                self.exits(outcome, change),
+                captures.collect(),
+                self.act(outcome, at),
+                self.commit(outcome, change, at),
+            ]);
+            output.extend([self.after_commit(change), self.entries(change)]);
+        }
+        output.extend(flow.changed.clone());
+        output
+    }
+
+    /// The one report that serves a move between two leaves where nothing else happens. Most
+    /// transitions of a large machine are like that, and rustc's time goes by the token.
+    fn hop(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<TokenStream> {
+        let transition = &self.model[outcome.transition];
+        let (from, Below::Child(to)) = (transition.source, &change.entry.below) else {
+            return None;
+        };
+        let is_leaf = |state: StateId| {
+            self.model[state].children.is_empty()
+                && self.model[state].parent == Some(change.scope.top)
+        };
+        let is_quiet = || {
+            let hooks = self.exit_work(from).is_empty()
+                && self.enter_work(to.state).is_empty()
+                && !self.has_machine_hook(MachineMoment::Transition);
+            hooks && transition.effects.is_empty() && self.captures(change).is_empty()
+        };
+        let [from_index, id, to_index] = [from.0, outcome.transition.0, to.state.0].map(number);
+        (!change.scope.inclusive && is_leaf(from) && is_leaf(to.state) && is_quiet())
+            .then(|| quote!(__call.hopped(#from_index, #id, #to_index);))
+    }
+
+    /// Whether the outcome is skipped because the machine is already where it leads.
+    pub(super) fn skip_test(&self, outcome: &Outcome<'_>) -> Option<TokenStream> {
+        match &outcome.change.as_ref()?.skip {
+            Skip::Never => None,
+            Skip::Active(states) => {
+                let each = states.iter().map(|&state| self.is_active(state));
+                Some(quote!(#(#each)&&*))
+            }
+            Skip::Recalled(memory) => {
+                let (below, leaf) = (
+                    self.recalls(*memory, self.model[outcome.transition].source),
+                    self.recalled(*memory),
+                );
+                Some(quote!(#below && self.is_in(#leaf)))
+            }
+        }
+    }
+
+    /// Whether any hook is told where a transition comes from or goes.
+    pub(super) fn tells_ends(&self) -> bool {
+        self.passes_next || self.has_machine_hook(MachineMoment::Transition)
+    }
+
+    /// `(from, next)`, to be evaluated before anything exits.
+    pub(super) fn ends(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<TokenStream> {
+        if !self.tells_ends() {
+            return None;
+        }
+        let next = match change.next {
+            Next::State(state) => self.state(state),
+            Next::Recalled(memory) => self.recalled(memory),
+            Next::History {
+                memory,
+                exits,
+                otherwise,
+            } => self.upcoming(memory, exits, otherwise),
+        };
+        let from = self.leaf_below(self.model[outcome.transition].source);
+        Some(quote!((#from, #next)))
+    }
+
+    pub(super) fn exits(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> TokenStream {
+        self.exit_scope(change.scope, self.model[outcome.transition].source)
+    }
+
+    pub(super) fn exit_scope(&self, scope: Scope, source: StateId) -> TokenStream {
+        let step = |departure| match departure {
+            Departure::State(state) => self.exit_state(state),
+            Departure::Below(state) => {
+                let walk = self.walk(Walk::Exit, state);
+                quote!(#walk;)
+            }
+        };
+        self.departures(scope, source)
+            .into_iter()
+            .map(step)
+            .collect()
+    }
+
+    /// Whether the `do` consumes a field, and so must run inside the commit.
+    pub(super) fn acts_in_commit(&self, outcome: &Outcome<'_>) -> bool {
+        let mut takes = false;
+        for effect in &self.model[outcome.transition].effects {
+            effect.each_piece(&mut |piece| {
+                takes |= matches!(piece, Piece::Code(code) if !code.takes.is_empty())
+            });
+        }
+        takes && outcome.change.is_some()
+    }
+
+    /// Reports the transition, and runs its `do`.
+    pub(super) fn act(&self, outcome: &Outcome<'_>, at: &At) -> TokenStream {
+        let (id, effects) = (
+            number(outcome.transition.0),
+            &self.model[outcome.transition].effects,
+        );
+        let report = if outcome.change.is_some() {
+            quote!(__call.took(#id);)
+        } else {
+            quote!(__call.stayed(#id);)
+        };
+        if effects.is_empty() || self.acts_in_commit(outcome) {
+            return report;
+        }
+        let prelude = self.prelude(
+            at,
+            &tests_in(|visit| effects.iter().for_each(|effect| effect.each_piece(visit))),
+        );
+        let (untaken, effects) = (
+            outcome
+                .change
+                .is_none()
+                .then(|| self.untakeable(outcome, &[])),
+            self.effects(effects, false),
+        );
+        quote!(#report { #prelude #untaken #effects })
+    }
+
+    /// What comes between the commit and the entries.
+    pub(super) fn after_commit(&self, change: &Change<'_>) -> TokenStream {
+        let mut output = self.keep_captures(change);
+        output.extend([
+            self.renew(change.scope),
+            self.run_machine_hook(MachineMoment::Transition, || quote!(__from, __next)),
+        ]);
+        output
+    }
+
+    /// Notes that the states in `scope` are new in this tick.
+    pub(super) fn renew(&self, scope: Scope) -> TokenStream {
+        let (model, mut output) = (self.model, TokenStream::new());
+        if self.tracks_entries && (scope.inclusive || !model.is_parallel(scope.top)) {
+            let (lane, depth) = (
+                number(model[scope.top].lane.0),
+                number(model[scope.top].depth + usize::from(!scope.inclusive)),
+            );
+            output.extend(quote!(__call.renew(#lane, #depth);));
+        }
+        let lanes = model.lanes_below(scope.top);
+        let (first, end) = (number(lanes.start), number(lanes.end));
+        output.extend((!lanes.is_empty()).then(|| quote!(__call.renew_lanes(#first, #end);)));
+        output
+    }
+
+    pub(super) fn entries(&self, change: &Change<'_>) -> TokenStream {
+        self.enter_scope(&change.entry, change.scope.inclusive)
+    }
+
+    pub(super) fn enter_scope(&self, top: &Entry, inclusive: bool) -> TokenStream {
+        let mut output = TokenStream::new();
+        top.each_certain(&mut |entry| {
+            output.extend(
+                (inclusive || entry.state != top.state).then(|| self.enter_state(entry.state)),
+            );
+            if entry.below.is_dynamic() {
+                let walk = self.walk(Walk::Enter, entry.state);
+                output.extend(quote!(#walk;));
+            }
+        });
+        output
+    }
+
+    /// The transitions of `state` whose trigger is `wanted`.
+    pub(super) fn transitions_where(
+        &self,
+        state: StateId,
+        wanted: impl Fn(TransitionId, &Trigger) -> bool,
+    ) -> Vec<TransitionId> {
+        self.model
+            .transitions_of(state)
+            .filter(|&id| wanted(id, &self.model[id].trigger))
+            .collect()
+    }
+
+    /// A transition that waits for nothing but its guard, and for `first`.
+    pub(super) fn guarded(
+        &self,
+        id: TransitionId,
+        first: Option<TokenStream>,
+        at: &At,
+        flow: &Flow,
+    ) -> TokenStream {
+        let check = self.check(first, self.model[id].guard.as_ref(), at, &|| {
+            self.mentions(&self.plan.decisions[id.0])
+        });
+        check.then(Some(id), &self.take_decision(id, &check.at, flow))
+    }
+}

@@ -1,0 +1,150 @@
+//! The tick: polled transitions from the outside in, then the arbiter, then the `tick` hooks.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::scope::{At, Method};
+use super::take::Flow;
+use super::{Gen, number, private};
+use crate::model::{Moment, ROOT, StateId, TransitionId, Trigger};
+use crate::plan::Member;
+
+impl Gen<'_, '_> {
+    fn polls(&self, state: StateId) -> bool {
+        self.plan.layout.has(state, Member::Time(state))
+            || self
+                .model
+                .transitions_of(state)
+                .any(|id| self.model[id].trigger.is_polled())
+    }
+
+    pub(super) fn tick_methods(&self) -> TokenStream {
+        let mut output: TokenStream = self
+            .model
+            .state_ids()
+            .filter(|&state| self.polls(state))
+            .map(|state| self.poll_method(state))
+            .collect();
+        let (clock, elapsed, poll, clear) = (
+            &self.clock,
+            &self.signature.elapsed,
+            self.poll_walk(ROOT),
+            self.clear_signals(),
+        );
+        let mut body = self.ensure_running();
+        body.extend(quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed)); #poll));
+        if self.tracks_entries {
+            let settle = self.settle();
+            body.extend(settle.clone());
+            body.extend(
+                self.run_arbiter(&quote!(&__ROUTES))
+                    .map(|arbitrate| quote!(#arbitrate #settle)),
+            );
+            body.extend([self.hook_walk(ROOT), settle]);
+        }
+        output.extend(self.method(
+            Method {
+                ticks: true,
+                hot: true,
+                ..Method::new(format_ident!("__tick"), ROOT)
+            },
+            quote!(#body #clear),
+        ));
+        output
+    }
+
+    /// One polled transition.
+    pub(super) fn poll(&self, id: TransitionId, flow: &Flow) -> TokenStream {
+        let at = At::new(self.model[id].source, true);
+        match &self.model[id].trigger {
+            Trigger::Signal(pattern) => self.poll_signal(id, pattern, &at, flow),
+            Trigger::After(delay) => {
+                let (before, due) = self.due(id, delay);
+                [before, self.guarded(id, Some(due), &at, flow)]
+                    .into_iter()
+                    .collect()
+            }
+            _ => self.guarded(id, None, &at, flow),
+        }
+    }
+
+    /// A method that checks one state's list, and returns whether that changed state.
+    fn poll_method(&self, state: StateId) -> TokenStream {
+        let flow = Flow {
+            changed: quote!(return true;),
+            passed: TokenStream::new(),
+            ..Flow::always(&quote!(return false;))
+        };
+        let mut body = self.advance_timer(state);
+        for id in self.transitions_where(state, |_, trigger| trigger.is_polled()) {
+            body.extend(self.settles.then(|| {
+                quote!(if __call.overflowed() {
+                    return false;
+                })
+            }));
+            body.extend(self.poll(id, &flow));
+        }
+        self.method(
+            Method {
+                ticks: true,
+                hot: true,
+                returns: quote!(-> __rt::bool),
+                ..Method::new(private("poll", state.0), state)
+            },
+            quote!(#body false),
+        )
+    }
+
+    /// Whether the active `state` was active when the tick began.
+    pub(super) fn is_old(&self, state: StateId) -> TokenStream {
+        let (lane, depth) = (
+            number(self.model[state].lane.0),
+            number(self.model[state].depth),
+        );
+        quote!(__call.is_old(#lane, #depth))
+    }
+
+    fn poll_walk(&self, state: StateId) -> TokenStream {
+        let model = self.model;
+        let mut below = self.each_child(state, &|child| self.polls(child), &mut |child| {
+            let walk = self.poll_walk(child);
+            if walk.is_empty() || !model.is_parallel(state) || model[state].children[0] == child {
+                return walk;
+            }
+            // An earlier region may have left this one, or finished the machine.
+            let (old, unfinished) = (
+                self.is_old(child),
+                (model.is_parallel(ROOT) && model.can_complete(ROOT))
+                    .then(|| quote!(&&!self.is_finished())),
+            );
+            quote!(if #old #unfinished { #walk })
+        });
+        // Where only leaves have `tick` hooks and nothing comes between, one pass does it all.
+        if !self.tracks_entries {
+            below.extend(self.run_hook(state, Moment::Tick));
+        }
+        if !self.polls(state) {
+            return below;
+        }
+        let poll = self.invoke(&private("poll", state.0), true, &TokenStream::new());
+        if below.is_empty() {
+            quote!(#poll;)
+        } else {
+            quote!(if !#poll { #below })
+        }
+    }
+
+    pub(super) fn hook_walk(&self, state: StateId) -> TokenStream {
+        let below = self.each_child(
+            state,
+            &|child| self.has_hook(child, Moment::Tick),
+            &mut |child| self.hook_walk(child),
+        );
+        let (own, old) = (self.run_hook(state, Moment::Tick), self.is_old(state));
+        if own.is_empty() {
+            below
+        } else {
+            quote!(if #old { #own #below })
+        }
+    }
+}

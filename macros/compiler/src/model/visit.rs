@@ -1,0 +1,139 @@
+//! Walks over the pieces of guards, effects and targets.
+
+use super::{
+    Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, StateId, Target,
+    Value,
+};
+
+/// A leaf of a guard, effect or value.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'m> {
+    /// The user's Rust.
+    Code(&'m Code),
+    /// The start of a file's accessor.
+    Origin(&'m Origin),
+    /// A file's test of a state.
+    In(StateId),
+}
+
+impl Cond {
+    /// Calls `visit` with each leaf.
+    pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
+        match self {
+            Self::Rust(code) | Self::Let(_, code) => visit(Piece::Code(code)),
+            Self::In(state) => visit(Piece::In(*state)),
+            Self::Named(_, inner) | Self::Not(inner) => inner.each_piece(visit),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().for_each(|part| part.each_piece(visit))
+            }
+            Self::Compare(sides, _) => [&sides.0, &sides.2]
+                .into_iter()
+                .for_each(|side| side.each_piece(visit)),
+            Self::Truth(operand) => operand.each_piece(visit),
+        }
+    }
+
+    /// The conditions that must all hold, in order, with those that bind names standing alone.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            Self::Named(_, inner) if inner.binds() => inner.conjuncts(),
+            _ => vec![self],
+        }
+    }
+
+    /// Whether it has a `let` whose names the rest of the transition sees.
+    pub fn binds(&self) -> bool {
+        match self {
+            Self::Let(..) => true,
+            Self::Named(_, inner) => inner.binds(),
+            Self::All(parts) => parts.iter().any(Self::binds),
+            _ => false,
+        }
+    }
+
+    /// Whether it is `true`, or a file's empty list of conditions.
+    pub fn is_trivial(&self) -> bool {
+        match self {
+            Self::Rust(code) => {
+                matches!(&crate::tokens::list(code.tokens.clone())[..], [only] if crate::tokens::is_word(Some(only), "true"))
+            }
+            Self::All(parts) => parts.iter().all(Self::is_trivial),
+            _ => false,
+        }
+    }
+}
+
+impl Operand {
+    /// Calls `visit` with each leaf.
+    pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
+        match &self.kind {
+            OperandKind::Constant(_) => {}
+            OperandKind::Access(origin, _) => visit(Piece::Origin(origin)),
+            OperandKind::Call(_, args) => args.iter().for_each(|arg| arg.each_piece(visit)),
+            OperandKind::Test(cond) => cond.each_piece(visit),
+        }
+    }
+}
+
+impl Effect {
+    /// Calls `visit` with each leaf.
+    pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
+        match self {
+            Self::Run(code) => visit(Piece::Code(code)),
+            Self::Action(made) | Self::Raise(made) => match made {
+                Construct::Rust(code) | Construct::Variant(_, code) => visit(Piece::Code(code)),
+                Construct::Data(_, fields) => {
+                    fields.iter().for_each(|(_, value)| value.each_piece(visit))
+                }
+            },
+        }
+    }
+}
+
+impl Value {
+    /// Calls `visit` with each leaf.
+    pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
+        match self {
+            Self::Field(..) => {}
+            Self::Rust(code) => visit(Piece::Code(code)),
+            Self::Data(operand) => operand.each_piece(visit),
+        }
+    }
+}
+
+impl Target {
+    /// Calls `visit` with this target and each one nested in it.
+    pub fn each_target<'m>(&'m self, visit: &mut dyn FnMut(&'m Self)) {
+        visit(self);
+        let inner: Vec<&Self> = match self {
+            Self::None | Self::Stay => return,
+            Self::States { destinations, .. } => destinations
+                .iter()
+                .filter_map(|one| one.history.as_ref()?.otherwise.as_deref())
+                .collect(),
+            Self::Previous(previous) => previous.otherwise.as_deref().into_iter().collect(),
+            Self::If {
+                branches,
+                otherwise,
+            } => branches
+                .iter()
+                .map(|(_, target)| target)
+                .chain(otherwise.as_deref())
+                .collect(),
+            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
+        };
+        inner
+            .into_iter()
+            .for_each(|target| target.each_target(visit));
+    }
+
+    /// Calls `visit` with each destination, in any branch.
+    pub fn each_destination<'m>(&'m self, visit: &mut dyn FnMut(&'m Destination)) {
+        self.each_target(&mut |target| {
+            if let Self::States { destinations, .. } = target {
+                destinations.iter().for_each(&mut *visit);
+            }
+        });
+    }
+}

@@ -1,0 +1,283 @@
+//! What is entered, and where each entered state gets its fields.
+
+use super::{MemoryKind, Plan, RestoreId};
+use crate::model::{Destination, History, Model, ROOT, StateId, Target};
+
+/// A state that is entered, and what is entered inside it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The state.
+    pub state: StateId,
+    /// Where its fields come from, if the transition does not supply them.
+    pub fill: Fill,
+    /// What is entered inside it.
+    pub below: Below,
+}
+
+/// Where the fields of an entered state come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fill {
+    /// Their defaults.
+    Default,
+    /// Their defaults, or `Default::default()` where they have none.
+    AnyDefault,
+    /// The case of the slot that is being restored.
+    Remembered,
+    /// What the state last exited with, which is known to exist.
+    Saved,
+    /// What the state last exited with, or the defaults if it never has.
+    SavedOrDefault,
+}
+
+/// What is entered inside a state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Below {
+    /// It is a leaf.
+    Nothing,
+    /// One child.
+    Child(Box<Entry>),
+    /// Every region.
+    Regions(Vec<Entry>),
+    /// What a slot holds; or, if the slot can be empty, the fallback.
+    Restore(RestoreId, Option<Box<Below>>),
+    /// The first if this parallel state has ever exited, and the second if not.
+    IfLeft(StateId, Box<Below>, Box<Below>),
+}
+
+impl Entry {
+    pub(super) fn leaf(state: StateId) -> Self {
+        Self {
+            state,
+            fill: Fill::Default,
+            below: Below::Nothing,
+        }
+    }
+
+    /// Calls `visit` with this entry and each that is certain to follow, in entry order.
+    pub fn each_certain<'e>(&'e self, visit: &mut dyn FnMut(&'e Self)) {
+        visit(self);
+        match &self.below {
+            Below::Child(child) => child.each_certain(visit),
+            Below::Regions(regions) => regions.iter().for_each(|region| region.each_certain(visit)),
+            Below::Nothing | Below::Restore(..) | Below::IfLeft(..) => {}
+        }
+    }
+
+    /// The deepest state of this lane that is certain to be entered.
+    pub fn landing(&self) -> StateId {
+        match &self.below {
+            Below::Child(child) => child.landing(),
+            _ => self.state,
+        }
+    }
+}
+
+impl Below {
+    /// Whether what is entered depends on what the machine remembers.
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self, Self::Restore(..) | Self::IfLeft(..))
+    }
+
+    /// Calls `visit` with each entry that may follow, fallbacks included, and `restored` with each
+    /// slot that may be read. It does not look into slots.
+    pub fn each_possible<'e>(
+        &'e self,
+        visit: &mut dyn FnMut(&'e Entry),
+        restored: &mut dyn FnMut(RestoreId),
+    ) {
+        let entries = match self {
+            Self::Nothing => &[][..],
+            Self::Child(child) => std::slice::from_ref(&**child),
+            Self::Regions(regions) => regions,
+            Self::Restore(restore, fallback) => {
+                restored(*restore);
+                return fallback
+                    .iter()
+                    .for_each(|fallback| fallback.each_possible(visit, restored));
+            }
+            Self::IfLeft(_, left, never) => {
+                return [left, never]
+                    .into_iter()
+                    .for_each(|below| below.each_possible(visit, restored));
+            }
+        };
+        for entry in entries {
+            visit(entry);
+            entry.below.each_possible(visit, restored);
+        }
+    }
+}
+
+/// A destination, as entry sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Aim<'m> {
+    pub state: StateId,
+    pub history: Option<&'m History>,
+    /// The history is known to exist, so it needs no fallback.
+    pub known: bool,
+}
+
+impl<'m> Aim<'m> {
+    pub fn at(destination: &'m Destination) -> Self {
+        Self {
+            state: destination.state,
+            history: destination.history.as_ref(),
+            known: false,
+        }
+    }
+}
+
+fn fallback_aims(history: &History) -> Vec<Aim<'_>> {
+    match history.otherwise.as_deref() {
+        Some(Target::States { destinations, .. }) => destinations.iter().map(Aim::at).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn within<'m>(model: &Model, state: StateId, aims: &[Aim<'m>]) -> Vec<Aim<'m>> {
+    aims.iter()
+        .copied()
+        .filter(|aim| model.contains(state, aim.state))
+        .collect()
+}
+
+impl<'m> Plan<'m> {
+    /// Enters `state` on the way to those of `aims` that are inside it, and by default elsewhere.
+    pub(super) fn enter(&mut self, state: StateId, aims: &[Aim<'m>]) -> Entry {
+        let model = self.model;
+        self.budget = self.budget.saturating_sub(1);
+        let aims = within(model, state, aims);
+        let asked = aims
+            .iter()
+            .find(|aim| aim.state == state && aim.history.is_some());
+        let by_default = model[state]
+            .initial_history
+            .as_ref()
+            .filter(|_| aims.iter().all(|aim| aim.state == state));
+        let Some(history) = asked.and_then(|aim| aim.history).or(by_default) else {
+            return Entry {
+                state,
+                fill: Fill::Default,
+                below: self.enter_below(state, &aims),
+            };
+        };
+        let known = asked.is_some_and(|aim| aim.known);
+        let fallback = fallback_aims(history);
+        let mut entry = self.enter_history(
+            state,
+            history.deep,
+            history.fresh,
+            (!known).then_some(&fallback),
+        );
+        if asked.is_none() {
+            entry.fill = Fill::Default;
+        }
+        entry
+    }
+
+    pub(super) fn enter_below(&mut self, state: StateId, aims: &[Aim<'m>]) -> Below {
+        let model = self.model;
+        if model.is_parallel(state) {
+            return Below::Regions(
+                model[state]
+                    .children
+                    .iter()
+                    .map(|&region| self.enter(region, aims))
+                    .collect(),
+            );
+        }
+        let aimed = aims
+            .iter()
+            .find(|aim| model.is_below(aim.state, state))
+            .map(|aim| model.child_toward(state, aim.state));
+        aimed
+            .or(model[state].initial)
+            .map_or(Below::Nothing, |child| {
+                Below::Child(Box::new(self.enter(child, aims)))
+            })
+    }
+
+    /// The fill of a state that comes back as it last exited.
+    pub(super) fn revived(&mut self, state: StateId, fresh: bool, known: bool) -> Fill {
+        if fresh || state == ROOT || self.model[state].fields.is_empty() {
+            return Fill::Default;
+        }
+        self.saved[state.0] = true;
+        if known {
+            Fill::Saved
+        } else {
+            Fill::SavedOrDefault
+        }
+    }
+
+    /// Enters `state` with its history. Without a `fallback`, it is known to have one.
+    ///
+    /// Regions exit with their parallel state, so its history is just that of each region.
+    pub(super) fn enter_history(
+        &mut self,
+        state: StateId,
+        deep: bool,
+        fresh: bool,
+        fallback: Option<&[Aim<'m>]>,
+    ) -> Entry {
+        let model = self.model;
+        self.budget = self.budget.saturating_sub(1);
+        let fill = self.revived(state, fresh, fallback.is_none());
+        let below = if model.is_parallel(state) {
+            let regions = model[state].children.iter().map(|&region| {
+                if deep {
+                    return self.enter_history(region, true, fresh, fallback);
+                }
+                let fill = self.revived(region, fresh, fallback.is_none());
+                let left = self.enter(region, &[]).below;
+                let never = fallback.map(|aims| self.enter(region, aims).below);
+                Entry {
+                    state: region,
+                    fill,
+                    below: self.if_left(state, left, never),
+                }
+            });
+            Below::Regions(regions.collect())
+        } else if model.is_compound(state) {
+            let memory = self.memory(MemoryKind::History { state, deep });
+            let restore = self.restore(
+                memory,
+                state,
+                if fresh {
+                    Fill::Default
+                } else {
+                    Fill::Remembered
+                },
+            );
+            Below::Restore(
+                restore,
+                fallback.map(|aims| Box::new(self.enter_below(state, aims))),
+            )
+        } else {
+            Below::Nothing
+        };
+        Entry { state, fill, below }
+    }
+
+    /// Chooses between two entries by whether `parallel` has ever exited.
+    fn if_left(&mut self, parallel: StateId, left: Below, never: Option<Below>) -> Below {
+        match (left, never) {
+            (Below::Regions(left), Some(Below::Regions(never))) => {
+                let pairs = left.into_iter().zip(never);
+                Below::Regions(
+                    pairs
+                        .map(|(left, never)| Entry {
+                            below: self.if_left(parallel, left.below, Some(never.below)),
+                            ..left
+                        })
+                        .collect(),
+                )
+            }
+            (left, Some(never)) if left != never => {
+                self.saved[parallel.0] = true;
+                Below::IfLeft(parallel, Box::new(left), Box::new(never))
+            }
+            (left, _) => left,
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Where the machine's data lives.
+//!
+//! The active states are nested enums. A compound state with no data of its own gets no level:
+//! its descendants are variants of the enum around it, so a deep hierarchy still dispatches on one
+//! tag. A parallel state is one variant, which holds the data of all its regions.
+
+use super::{MemoryId, Plan};
+use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
+
+/// One piece of data in a variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Member {
+    /// The enum of this state's children.
+    Below(StateId),
+    /// A field.
+    Field(FieldId),
+    /// The time spent in this state.
+    Time(StateId),
+    /// The value of this `after`'s expression.
+    Limit(TransitionId),
+    /// Whether that expression has been evaluated, which a loaded machine may still have to do.
+    Armed(TransitionId),
+    /// Whether this `after` has been taken in this visit.
+    Fired(TransitionId),
+    /// A `previous` slot that this state carries.
+    Carried(MemoryId),
+}
+
+/// The members of each state.
+#[derive(Debug, Default)]
+pub struct Layout {
+    own: Vec<Vec<Member>>,
+    is_variant: Vec<bool>,
+}
+
+impl Layout {
+    pub(super) fn new(plan: &Plan<'_>) -> Self {
+        let model = plan.model;
+        let mut layout = Self::default();
+        let carried: Vec<MemoryId> = (0..plan.memories.len())
+            .map(MemoryId)
+            .filter(|&memory| plan[memory].is_carried())
+            .collect();
+        for state in model.state_ids() {
+            // The root's fields outlive its visits, so they are on the machine itself.
+            let mut own: Vec<Member> = model[state]
+                .fields
+                .iter()
+                .filter(|_| state != ROOT)
+                .map(|&field| Member::Field(field))
+                .collect();
+            let mut timed = model.reloads();
+            for transition in model.transitions_of(state) {
+                let Trigger::After(delay) = &model[transition].trigger else {
+                    continue;
+                };
+                timed = true;
+                if !matches!(delay, Delay::Fixed(_)) {
+                    own.extend([Member::Limit(transition), Member::Armed(transition)]);
+                }
+                if plan
+                    .outcomes_of(transition)
+                    .any(|outcome| !plan.leaves_source(&plan[outcome]))
+                {
+                    own.push(Member::Fired(transition));
+                }
+            }
+            own.extend(timed.then_some(Member::Time(state)));
+            own.extend(
+                carried
+                    .iter()
+                    .filter(|&&memory| plan[memory].live[state.0])
+                    .map(|&memory| Member::Carried(memory)),
+            );
+            let is_region = state != ROOT && model.starts_lane(state);
+            if model.is_compound(state) && (is_region || !own.is_empty()) {
+                // First, so that inner fields drop before outer ones.
+                own.insert(0, Member::Below(state));
+            }
+            layout
+                .is_variant
+                .push(!is_region && (!model.is_compound(state) || !own.is_empty()));
+            layout.own.push(own);
+        }
+        layout
+    }
+
+    /// The members that belong to `state` itself.
+    pub fn own(&self, state: StateId) -> &[Member] {
+        &self.own[state.0]
+    }
+
+    /// Whether `state` has `member`.
+    pub fn has(&self, state: StateId, member: Member) -> bool {
+        self.own[state.0].contains(&member)
+    }
+
+    /// Whether `state` is a variant of an enum.
+    pub fn is_variant(&self, state: StateId) -> bool {
+        self.is_variant[state.0]
+    }
+
+    /// Whether the children of `state` have an enum of their own.
+    pub fn owns_enum(&self, state: StateId) -> bool {
+        self.own[state.0].first() == Some(&Member::Below(state))
+    }
+
+    /// The state whose enum holds `state`; none for the machine's outermost enum.
+    pub fn owner(&self, model: &Model, state: StateId) -> Option<StateId> {
+        model
+            .upwards(state)
+            .skip(1)
+            .find(|&above| self.owns_enum(above))
+    }
+
+    /// The owner of the enum that holds the children of the compound `state`.
+    pub fn owner_below(&self, model: &Model, state: StateId) -> Option<StateId> {
+        model.upwards(state).find(|&above| self.owns_enum(above))
+    }
+
+    /// The variant that holds the members of `state`, which is a variant or a region.
+    pub fn cell(&self, model: &Model, state: StateId) -> StateId {
+        model
+            .upwards(state)
+            .find(|&above| self.is_variant(above))
+            .unwrap_or(ROOT)
+    }
+
+    /// The variants that stand for `state`: itself, or its descendants if it has no level.
+    pub fn variants(&self, model: &Model, state: StateId) -> Vec<StateId> {
+        if self.is_variant(state) {
+            vec![state]
+        } else {
+            self.variants_below(model, state)
+        }
+    }
+
+    /// The variants that stand for the children of the compound `state`.
+    pub fn variants_below(&self, model: &Model, state: StateId) -> Vec<StateId> {
+        model[state]
+            .children
+            .iter()
+            .flat_map(|&child| self.variants(model, child))
+            .collect()
+    }
+
+    /// The members of `state` and, if it is parallel, of its regions, in the order that they drop.
+    pub fn members(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
+        let regions = model[state]
+            .children
+            .iter()
+            .rev()
+            .filter(|_| model.is_parallel(state));
+        regions
+            .flat_map(|&region| self.members(model, region))
+            .chain(self.own(state).iter().map(|&member| (state, member)))
+            .collect()
+    }
+}

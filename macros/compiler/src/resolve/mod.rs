@@ -1,0 +1,154 @@
+//! Turns names into ids: from the syntax tree to the model.
+
+mod arbiter;
+mod code;
+mod condition;
+mod declaration;
+mod operand;
+mod state;
+mod target;
+mod transition;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, TokenStream};
+
+use crate::diagnostic::Diagnostics;
+use crate::model::{Limits, Model, ROOT, StateId};
+use crate::names::Name;
+use crate::syntax::{self, MachineHook};
+use code::Place;
+use declaration::Table;
+
+struct Resolver<'a> {
+    model: Model,
+    diags: &'a mut Diagnostics,
+    /// The states with each Rust name.
+    states: HashMap<String, Vec<StateId>>,
+    /// The index of each tag.
+    tags: HashMap<String, usize>,
+    events: Table<()>,
+    signals: Table<()>,
+    actions: Table<()>,
+    conditions: Table<Option<&'a syntax::Cond>>,
+    templates: Table<&'a syntax::Item>,
+    functions: Table<&'a TokenStream>,
+    /// Terms that named conditions and templates may still expand to, in the whole machine.
+    budget: usize,
+}
+
+/// What code at one place can see.
+#[derive(Clone)]
+struct Scope<'a> {
+    state: StateId,
+    /// Names that patterns have bound so far. They hide fields and named conditions.
+    bound: Vec<String>,
+    /// The trigger, whose payload a file's accessor may read.
+    trigger: Option<&'a syntax::Trigger>,
+    /// Whether the clock's step is in scope.
+    ticks: bool,
+    /// The fields of the payload that accessors read, with the variable for each.
+    payload: std::rc::Rc<std::cell::RefCell<Vec<(String, Ident)>>>,
+}
+
+impl Scope<'_> {
+    fn of(state: StateId, ticks: bool) -> Self {
+        Self {
+            state,
+            bound: Vec::new(),
+            trigger: None,
+            ticks,
+            payload: std::rc::Rc::default(),
+        }
+    }
+
+    fn bind(&mut self, pattern: &TokenStream) {
+        self.bound.extend(
+            crate::tokens::bindings(pattern.clone())
+                .iter()
+                .map(crate::names::unraw),
+        );
+    }
+}
+
+/// Resolves a machine whose file, if it has one, has been included.
+pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
+    let syntax::Machine { header, mut body } = machine;
+    state::enforce_limits(&mut body, diags);
+    let model = Model {
+        clock: declaration::clock(body.clock.as_ref(), diags),
+        header,
+        events: body.events.take(),
+        signals: body.signals.take(),
+        actions: body.actions.take(),
+        machine_hooks: Vec::new(),
+        include: body.include.take(),
+        states: Vec::new(),
+        lanes: Vec::new(),
+        fields: Vec::new(),
+        transitions: Vec::new(),
+        tags: Vec::new(),
+        requests: Vec::new(),
+        request_attrs: std::mem::take(&mut body.request_attrs),
+        subsets: Vec::new(),
+        limits: Limits {
+            queue: body.limits.queue.unwrap_or(8),
+            cascade: body.limits.cascade.unwrap_or(64),
+            actions: body.limits.actions.unwrap_or(32),
+        },
+        dialect: body.dialect,
+        raises: false,
+        partial: body.partial,
+        assumed_reachable: Vec::new(),
+        unresolved_operands: false,
+    };
+    let mut resolver = Resolver {
+        model,
+        diags,
+        states: HashMap::new(),
+        tags: HashMap::new(),
+        events: Table::default(),
+        signals: Table::default(),
+        actions: Table::default(),
+        conditions: Table::default(),
+        templates: Table::default(),
+        functions: Table::default(),
+        budget: crate::limits::EXPANDED_TERMS,
+    };
+    resolver.declare(&body);
+    let written = resolver.declare_states(&body.root);
+    for (id, state) in written.into_iter().enumerate() {
+        resolver.define_state(StateId(id), state);
+    }
+    for hook in &body.machine_hooks {
+        let body = resolver.code(&hook.body, &Scope::of(ROOT, false), Place::Hook);
+        resolver.model.machine_hooks.push(MachineHook {
+            moment: hook.moment,
+            args: hook.args.clone(),
+            body,
+        });
+    }
+    resolver.requests(&body.requests);
+    resolver.subsets(&body.subsets);
+    resolver.warn_of_unused();
+    resolver.model
+}
+
+/// Reports a second `kind` named like `first`, with both places.
+fn duplicate(diags: &mut Diagnostics, kind: &str, first: &Name, second: &Name) {
+    let message = if first.text == second.text {
+        format!("the {kind} `{}` is declared twice", second.text)
+    } else {
+        format!(
+            "the {kind}s `{}` and `{}` are both `{}` in Rust",
+            first.text, second.text, second.rust
+        )
+    };
+    diags
+        .error(&second.loc, message)
+        .related(
+            &first.loc,
+            format!("`{}` is first declared here", first.text),
+        )
+        .help("rename or remove one of them");
+}
