@@ -140,7 +140,7 @@ where
             match (from[axis].number(), to[axis].number()) {
                 (Value::F32(a), Value::F32(b)) => single += (a - b) * (a - b),
                 (a, b) => {
-                    let gap = gap(a, b).rounded();
+                    let gap = a.rounded() - b.rounded();
                     double += gap * gap;
                     all_single = false;
                 }

@@ -6,7 +6,12 @@ use super::Op;
 #[inline(always)]
 pub(super) fn compare_f32(square: f32, op: Op, other: f32) -> bool {
     // The squares whose rounded root is `other` are those above `low`, up to `high`.
-    let (low, high) = (greatest_square(other.next_down()), greatest_square(other));
+    let (low, high) = match other {
+        0.0 => (-1.0, 0.0),
+        f32::INFINITY => (f32::MAX, other),
+        _ if other > 0.0 => (square_below(other, -1), square_below(other, 1)),
+        _ => (other, other),
+    };
     match op {
         Op::Less => square <= low,
         Op::LessOrEqual => square <= high,
@@ -17,22 +22,19 @@ pub(super) fn compare_f32(square: f32, op: Op, other: f32) -> bool {
     }
 }
 
-/// The greatest `f32` whose rounded root is at most `root`.
+/// The greatest `f32` whose root is below the point halfway from `root` to the float on one `side`
+/// of it, which is where rounding turns. That point has 25 bits, so an `f64` holds its square.
 #[inline(always)]
-fn greatest_square(root: f32) -> f32 {
-    if !(0.0..f32::INFINITY).contains(&root) {
-        return root;
-    }
-    // Roots round down to `root` until halfway to the next float. That point has 25 bits, so its
-    // square is exact in an `f64`.
-    let halfway = (f64::from(root) + f64::from(root.next_up())) / 2.0;
+fn square_below(root: f32, side: i64) -> f32 {
+    const HALF_STEP: i64 = 1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - 1);
+    let halfway = f64::from_bits(
+        f64::from(root)
+            .to_bits()
+            .wrapping_add_signed(side * HALF_STEP),
+    );
     let bound = halfway * halfway;
     let nearest = bound as f32;
-    if f64::from(nearest) < bound {
-        nearest
-    } else {
-        nearest.next_down()
-    }
+    f32::from_bits(nearest.to_bits() - u32::from(f64::from(nearest) >= bound))
 }
 
 /// `square.sqrt() op other`. There is no wider float to be exact in, so a near tie takes the root.

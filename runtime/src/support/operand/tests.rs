@@ -148,12 +148,18 @@ fn a_root_that_is_not_taken_compares_as_if_it_were() {
                 -root,
                 root * 2.0,
                 root / 2.0,
+                0.0,
+                1e-42,
             ] {
                 assert_like($root($square), $plain(other), root, other);
             }
         };
     }
-    for bits in noise().take(20_000).chain([0, u64::MAX]) {
+    for bits in
+        noise()
+            .take(20_000)
+            .chain([0, 1 << 33, 0x3F80_0000 << 33, 0x3F7F_FFFF << 33, u64::MAX])
+    {
         around!(f32::from_bits((bits >> 33) as u32), RootF32, F32);
         around!(f64::from_bits(bits >> 1), RootF64, F64);
     }
