@@ -13,6 +13,9 @@ mod parser;
 mod target;
 mod transition;
 
+#[cfg(feature = "json")]
+pub(crate) use transition::UNITS;
+
 pub(crate) use transition::construct;
 
 use proc_macro2::{Delimiter, Span, TokenStream};

@@ -51,7 +51,10 @@ pub enum OriginKind {
     Field(FieldId),
     /// A field of the trigger's payload, which the transition owns. In a guard it can only be
     /// borrowed.
-    Payload,
+    Payload {
+        /// Whether this is the whole field as a value, and nothing reads it afterwards.
+        moves: bool,
+    },
 }
 
 /// A function that a file calls.
@@ -62,4 +65,31 @@ pub struct Function {
     /// The path that `functions { .. }` binds to that name. Without one it is a built-in, or else
     /// whatever has that name in scope.
     pub bound: Option<TokenStream>,
+}
+
+/// A function that every file can call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    /// `distance`
+    Distance,
+    /// `abs`
+    Abs,
+    /// `min`
+    Min,
+    /// `max`
+    Max,
+}
+
+impl Function {
+    /// The built-in that this is, if it has the name of one and the block does not bind it.
+    pub fn builtin(&self) -> Option<Builtin> {
+        let builtin = match self.name.rust.as_str() {
+            "distance" => Builtin::Distance,
+            "abs" => Builtin::Abs,
+            "min" => Builtin::Min,
+            "max" => Builtin::Max,
+            _ => return None,
+        };
+        self.bound.is_none().then_some(builtin)
+    }
 }

@@ -5,6 +5,7 @@ mod code;
 mod condition;
 mod declaration;
 mod operand;
+mod payload;
 mod state;
 mod target;
 mod transition;

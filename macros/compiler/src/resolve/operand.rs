@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 
 use super::{Resolver, Scope};
-use crate::model::{Function, Operand, OperandKind, Origin, OriginKind};
+use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names::{self, Name};
 use crate::source::Loc;
 use crate::syntax::{self, Constant, Passing, Segment, Trigger};
@@ -41,11 +41,13 @@ impl Resolver<'_> {
                     .functions
                     .find(name)
                     .map(|at| self.functions.entries[at].value.clone());
+                let function = Function {
+                    name: name.clone(),
+                    bound,
+                };
+                self.check_arity(&function, args.len());
                 OperandKind::Call(
-                    Function {
-                        name: name.clone(),
-                        bound,
-                    },
+                    function,
                     args.iter().map(|arg| self.operand(arg, scope)).collect(),
                 )
             }
@@ -57,6 +59,22 @@ impl Resolver<'_> {
             kind,
             loc: operand.loc.clone(),
         }
+    }
+
+    fn check_arity(&mut self, function: &Function, given: usize) {
+        let takes = match function.builtin() {
+            // The block, which is not here, may bind the name.
+            _ if self.model.header.standalone => return,
+            Some(Builtin::Abs) if given != 1 => "one argument",
+            Some(Builtin::Distance) if given != 2 => "two arguments",
+            Some(Builtin::Min | Builtin::Max) if given < 2 => "two arguments or more",
+            _ => return,
+        };
+        let Name { text, loc, .. } = &function.name;
+        self.model.unresolved_operands = true;
+        self.diags
+            .error(loc, format!("the built-in `{text}` takes {takes}, not {given}"))
+            .help(format!("to call a function of your own, bind it in the block: `functions {{ {text} = path; }}`"));
     }
 
     /// The variable that an accessor starts at, and the steps after it.
@@ -271,7 +289,7 @@ impl Resolver<'_> {
             Origin {
                 variable,
                 text: format!("{variant}.{field}"),
-                kind: OriginKind::Payload,
+                kind: OriginKind::Payload { moves: false },
             },
             &steps[4..],
         ))

@@ -180,8 +180,8 @@ impl<'a> Resolver<'a> {
             .guard
             .as_ref()
             .map(|guard| self.condition(guard, &mut scope));
-        let target = self.target(&written.target, &scope);
-        let effects = written
+        let mut target = self.target(&written.target, &scope);
+        let mut effects: Vec<_> = written
             .effects
             .iter()
             .filter_map(|effect| self.effect(effect, &scope, Place::Do))
@@ -215,6 +215,7 @@ impl<'a> Resolver<'a> {
         };
         if let Trigger::Signal(pattern) | Trigger::Event(pattern) = &mut trigger {
             bind_payload(pattern, &scope.payload.borrow());
+            super::payload::mark_moves(&mut effects, &mut target);
         }
         self.model.transitions.push(Transition {
             source,

@@ -80,6 +80,17 @@ impl Comparison {
         (">=", Self::GreaterOrEqual),
     ];
 
+    /// The same comparison with its sides exchanged.
+    pub fn flipped(self) -> Self {
+        match self {
+            Self::Equal | Self::NotEqual => self,
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+        }
+    }
+
     /// Its spelling in a file.
     pub fn symbol(self) -> &'static str {
         Self::ALL[self as usize].0

@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 
 use super::target::Entry;
 use super::{Reader, condition, one_or_many};
+use crate::block::UNITS;
 use crate::json::document::{Json, Member, Node, Object};
 use crate::limits::JSON_NESTING;
 use crate::names::Name;
@@ -258,15 +259,9 @@ impl Reader<'_> {
 /// `"1.5s"` in nanoseconds.
 fn time(text: &str) -> Option<u128> {
     let (number, unit) = text.trim().split_at(text.trim().find(char::is_alphabetic)?);
-    let unit = match unit {
-        "ns" => 1.0,
-        "us" => 1e3,
-        "ms" => 1e6,
-        "s" => 1e9,
-        _ => return None,
-    };
+    let &(_, unit) = UNITS.iter().find(|(name, _)| *name == unit)?;
     let number: f64 = number.trim_end().parse().ok()?;
-    (number >= 0.0).then_some((number * unit).round() as u128)
+    (number >= 0.0).then_some((number * unit as f64).round() as u128)
 }
 
 /// Stands for a template that could not be read, so that no use of it is a second error.

@@ -1,0 +1,86 @@
+//! Decides where a file's transition moves a field of its payload.
+//!
+//! A designer cannot write `.clone()`, and the order of a file's keys must not matter. So a whole
+//! field moves at its last use, which comes after any other value that only reads from it.
+
+use std::collections::HashSet;
+
+use proc_macro2::Ident;
+
+use crate::model::{
+    Construct, Effect, Operand, OperandKind, Origin, OriginKind, Piece, Target, Value,
+};
+
+/// The variables that are read later in the transition.
+type Later = HashSet<Ident>;
+
+/// Marks the last uses, going backwards through the values of `target` and then `effects`.
+pub(super) fn mark_moves(effects: &mut [Effect], target: &mut Target) {
+    let mut later = in_target(target);
+    for effect in effects.iter_mut().rev() {
+        if let Effect::Action(Construct::Data(_, fields))
+        | Effect::Raise(Construct::Data(_, fields)) = effect
+        {
+            fields.sort_by_key(|(_, operand)| is_whole_field(operand));
+            fields
+                .iter_mut()
+                .rev()
+                .for_each(|(_, operand)| mark(operand, &mut later));
+        }
+    }
+}
+
+fn in_target(target: &mut Target) -> Later {
+    let mut later = Later::new();
+    let otherwise = match target {
+        Target::States { destinations, .. } => {
+            for destination in destinations.iter_mut().rev() {
+                let fallback = destination
+                    .history
+                    .as_mut()
+                    .and_then(|history| history.otherwise.as_deref_mut());
+                later.extend(fallback.into_iter().flat_map(in_target));
+                let values = &mut destination.values;
+                values.sort_by_key(
+                    |(_, value)| matches!(value, Value::Data(operand) if is_whole_field(operand)),
+                );
+                for (_, value) in values.iter_mut().rev() {
+                    if let Value::Data(operand) = value {
+                        mark(operand, &mut later);
+                    }
+                }
+            }
+            None
+        }
+        Target::If {
+            branches,
+            otherwise,
+        } => {
+            later.extend(branches.iter_mut().flat_map(|(_, leaf)| in_target(leaf)));
+            otherwise.as_deref_mut()
+        }
+        Target::Previous(previous) => previous.otherwise.as_deref_mut(),
+        Target::None | Target::Stay | Target::Match { .. } => None,
+    };
+    later.extend(otherwise.into_iter().flat_map(in_target));
+    later
+}
+
+fn is_whole_field(operand: &Operand) -> bool {
+    matches!(&operand.kind, OperandKind::Access(Origin { kind: OriginKind::Payload { .. }, .. }, steps) if steps.is_empty())
+}
+
+fn mark(operand: &mut Operand, later: &mut Later) {
+    if is_whole_field(operand)
+        && let OperandKind::Access(origin, _) = &mut operand.kind
+    {
+        origin.kind = OriginKind::Payload {
+            moves: !later.contains(&origin.variable),
+        };
+    }
+    operand.each_piece(&mut |piece| {
+        if let Piece::Origin(origin) = piece {
+            later.insert(origin.variable.clone());
+        }
+    });
+}
