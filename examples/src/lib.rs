@@ -1,1 +1,9 @@
-//! The machines and worlds of the examples.
+//! The machines that the example programs share with the window, the tests and the benchmarks.
+
+mod random;
+pub mod robot;
+pub mod soldier;
+mod vec2;
+
+pub use random::Random;
+pub use vec2::Vec2;
