@@ -1,7 +1,61 @@
 //! State machines and statecharts that compile to a plain `match`.
 //!
-//! [`state_machine!`] is the whole entry point. The other items here are what its generated code
-//! returns and accepts.
+//! You describe the graph in [`state_machine!`], or in a JSON file that it includes. The macro
+//! checks it and writes the enums that you would have written by hand: `no_std`, with no heap, no
+//! `dyn` and no `unsafe`. A machine can be ticked from a game loop, sent events, or both.
+//!
+//! ```
+//! struct Kettle { degrees: u32 }
+//!
+//! tickstate::state_machine! {
+//!     machine Control(kettle: &mut Kettle) {
+//!         clock dt: u32 in ms;
+//!         events { Boil { to: u32 }, Lift }
+//!
+//!         state Off {
+//!             on Boil { to } => Heating { goal: to };
+//!         }
+//!         state On {
+//!             on Lift => Off; // from either child
+//!
+//!             state Heating {
+//!                 goal: u32; // exists only in this state
+//!                 when kettle.degrees >= *goal => KeepingWarm;
+//!                 tick { kettle.degrees += dt / 100; }
+//!             }
+//!             state KeepingWarm {
+//!                 after 60s => Off;
+//!             }
+//!         }
+//!     }
+//! }
+//!
+//! let mut kettle = Kettle { degrees: 20 };
+//! let mut control = Control::new();
+//!
+//! control.handle(ControlEvent::Boil { to: 80 }, &mut kettle);
+//! while control.is_in(ControlState::Heating) {
+//!     control.tick(500, &mut kettle);
+//! }
+//! assert_eq!(kettle.degrees, 80);
+//! assert_eq!(control.next_deadline(), Some(60_000));
+//! ```
+//!
+//! # Finding your way
+//!
+//! - [`state_machine!`] sums up the syntax and the generated methods. The `docs` folder of the
+//!   repository has a tutorial and the full reference.
+//! - [`Step`] and [`ActionStep`] are what a call returns, and [`Status`] is where a request to
+//!   the arbiter stands.
+//! - [`Graph`] describes a machine to tools, and an [`Observer`] watches one run.
+//! - [`animation`] ties states to an engine's clips.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `json` (default) | `include "file.json";`, at compile time only |
+//! | `animation` | `animation::Selector`, which reads a clip file. It needs `std`. |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -27,7 +81,7 @@ pub use observer::Observer;
 pub use state::UnknownName;
 pub use step::{ActionStep, Actions, IntoActions, Step};
 
-/// Compiles machines to enums and a static `match`.
+#[doc = include_str!("state_machine.md")]
 #[macro_export]
 macro_rules! state_machine {
     // Passing `$crate` lets the dependency be renamed, and this macro be re-exported.

@@ -1,0 +1,13 @@
+//! The manual's Rust examples, as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/arbiter.md")]
+mod arbiter {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/language.md")]
+mod language {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial.md")]
+mod tutorial {}
