@@ -74,9 +74,10 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             state.transitions.len(),
         ]);
     }
-    for id in model.transition_ids() {
+    let listed = || model.transition_ids().filter(|&id| !model.is_alarm(id));
+    for id in listed() {
         let transition = &model[id];
-        let (kind, text) = trigger(model, &transition.trigger);
+        let (kind, text) = trigger(model, cause(model, id));
         let guard = transition
             .guard
             .as_ref()
@@ -111,7 +112,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
     }
     let header = vec![
         model.states.len(),
-        model.transitions.len(),
+        listed().count(),
         edges.len() / 3,
         model.requests.len(),
     ];
@@ -156,12 +157,32 @@ fn description(state: &State) -> String {
         .join("\n")
 }
 
+/// The trigger to show: for an event that the state itself sends, what makes it do so.
+fn cause(model: &Model, id: TransitionId) -> &Trigger {
+    let (own, state) = (&model[id].trigger, &model[model[id].source]);
+    let Some([only]) = own.pattern().map(|pattern| &pattern.alternatives[..]) else {
+        return own;
+    };
+    let is_awaited = |event: &crate::names::Name| event.rust == only.name.rust;
+    match state.alarms.iter().find(|(_, event)| is_awaited(event)) {
+        Some(&(alarm, _)) => &model[alarm].trigger,
+        None if state.done_event.as_ref().is_some_and(is_awaited) => &Trigger::Done,
+        None => own,
+    }
+}
+
 fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
     match trigger {
         Trigger::Tick => (0, String::new()),
         Trigger::Signal(awaited) => (1, pattern(awaited)),
         Trigger::After(wait) => (2, delay(model, wait)),
-        Trigger::Event(awaited) => (3, pattern(awaited)),
+        Trigger::Event(awaited) => match awaited.alternatives.first() {
+            // The other alternatives are what this wildcard covers.
+            Some(first) if model.dialect.spelled && first.name.text.ends_with(".*") => {
+                (3, first.name.text.clone())
+            }
+            _ => (3, pattern(awaited)),
+        },
         Trigger::Done => (4, String::new()),
         Trigger::Always => (5, String::new()),
         Trigger::Link { cost, then } => (6 + usize::from(*then), (*cost as f64 / 1e6).to_string()),

@@ -106,6 +106,7 @@ pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
     block.limits.cascade = block.limits.cascade.or(file.limits.cascade);
     block.limits.actions = block.limits.actions.or(file.limits.actions);
     block.dialect = file.dialect;
+    block.event_aliases = file.event_aliases;
     block.partial |= file.partial;
     file.root.name = block.root.name.clone();
     let code = std::mem::replace(&mut block.root, file.root);

@@ -25,6 +25,12 @@ pub struct Call<
     new_from: [u8; LANES],
     /// For each state with an `on done`, whether a final state has been entered in it.
     due: [bool; DONE],
+    /// How many of the queued events were raised before the step under way.
+    older: usize,
+    /// Whether anything has happened since the machine last came to rest.
+    stirred: bool,
+    /// Whether a final state that may finish the machine has been entered.
+    finishing: bool,
 }
 
 impl<
@@ -48,6 +54,9 @@ impl<
             cascade: 0,
             new_from: [u8::MAX; LANES],
             due: [false; DONE],
+            older: 0,
+            stirred: false,
+            finishing: false,
         }
     }
 
@@ -81,6 +90,7 @@ impl<
     #[inline(always)]
     pub fn stayed(&mut self, transition: usize) {
         self.step.step.handled = true;
+        self.stir();
         self.probe.transition(transition);
     }
 
@@ -118,6 +128,7 @@ impl<
     #[inline]
     pub fn admit(&mut self, limit: usize) -> bool {
         self.cascade += 1;
+        self.older = self.queued;
         self.step.step.overflowed |= self.cascade > limit;
         !self.overflowed()
     }
@@ -132,12 +143,52 @@ impl<
         }
     }
 
+    /// Takes back an event that was raised in the step under way, if there is one.
+    pub fn withdraw(&mut self, is_it: impl Fn(&E) -> bool) {
+        let head = self.head;
+        let slot = |at: usize| (head + at) % QUEUE;
+        let found =
+            (self.older..self.queued).find(|&at| self.queue[slot(at)].as_ref().is_some_and(&is_it));
+        let Some(first) = found else { return };
+        self.queue[slot(first)] = None;
+        self.queued -= 1;
+        for at in first..self.queued {
+            self.queue.swap(slot(at), slot(at + 1));
+        }
+    }
+
+    #[inline(always)]
+    pub fn stir(&mut self) {
+        self.stirred = true;
+    }
+
+    #[inline(always)]
+    pub fn rest(&mut self) {
+        self.stirred = false;
+    }
+
+    #[inline(always)]
+    pub fn is_at_rest(&self) -> bool {
+        !self.stirred
+    }
+
+    #[inline(always)]
+    pub fn mark_finishing(&mut self) {
+        self.finishing = true;
+    }
+
+    #[inline(always)]
+    pub fn take_finishing(&mut self) -> bool {
+        core::mem::take(&mut self.finishing)
+    }
+
     /// The oldest raised event.
     #[inline]
     pub fn raised(&mut self) -> Option<E> {
         let event = self.queue.get_mut(self.head)?.take()?;
         self.head = (self.head + 1) % QUEUE;
         self.queued -= 1;
+        self.stir();
         Some(event)
     }
 

@@ -14,7 +14,7 @@ pub use call::Call;
 pub use choices::Choices;
 pub use crowd::{check_len, tick_grouped};
 pub use probe::{Probe, Watch};
-pub use time::{Clock, Count, Time, Wide, sooner};
+pub use time::{Clock, Count, Milliseconds, Time, Wide, sooner};
 
 pub use crate::arbiter::{Intent, Requests, Routes, Rule};
 pub use crate::graph::RequestKind;
@@ -51,6 +51,17 @@ pub fn parse<T: Copy>(
             .map(|&(_, variant)| variant)
     };
     named.or_else(aliased).ok_or(UnknownName { of })
+}
+
+/// The error for a name that no variant of `of` has.
+pub const fn unknown_name<T>(of: &'static str) -> Result<T, UnknownName> {
+    Err(UnknownName { of })
+}
+
+/// Whether the wildcard `stem.*` covers `name`.
+pub fn has_stem(name: &str, stem: &str) -> bool {
+    name.strip_prefix(stem)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Stands where the graph rules a case out, such as a hook that runs while its state is inactive.

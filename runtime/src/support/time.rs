@@ -174,6 +174,28 @@ pub trait Count {
     fn count(self) -> u128;
 }
 
+#[diagnostic::on_unimplemented(
+    message = "a named delay is a whole number of milliseconds or a `Duration`, not `{Self}`"
+)]
+pub trait Milliseconds {
+    fn nanos(self) -> u128;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Count> Milliseconds for T {
+    #[inline(always)]
+    fn nanos(self) -> u128 {
+        self.count().saturating_mul(1_000_000)
+    }
+}
+
+impl Milliseconds for Duration {
+    #[inline(always)]
+    fn nanos(self) -> u128 {
+        self.as_nanos()
+    }
+}
+
 macro_rules! counts {
     ($($integer:ty)*) => {$(
         impl Count for $integer {
@@ -221,6 +243,16 @@ impl<C: Clock> Time<C> {
     #[inline(always)]
     pub fn until(self, limit: Self) -> C::Step {
         C::until(self.0, limit.0)
+    }
+
+    /// Puts the due timer `id` in `first`, if it fell due before the one there or, at the same
+    /// moment, had started before it.
+    #[inline]
+    pub fn rank(self, limit: Self, id: usize, first: &mut Option<([C::Step; 2], usize)>) {
+        let ages = [limit.until(self), Self::ZERO.until(self)];
+        if first.is_none_or(|(others, _)| ages > others) {
+            *first = Some((ages, id));
+        }
     }
 }
 

@@ -80,6 +80,15 @@ fn shape_level(model: &Model) -> Level {
     }
 }
 
+/// How to turn a check off. An imported notation has no way to, so the block does it.
+fn allowance(model: &Model, lint: Lint, loc: &Loc, what: &str) -> String {
+    if model.dialect.lenient {
+        how_to_allow(lint, &model.header.name.span().into(), "the machine")
+    } else {
+        how_to_allow(lint, loc, what)
+    }
+}
+
 /// How to turn a check off for `what`, in the notation of `loc`.
 pub(crate) fn how_to_allow(lint: Lint, loc: &Loc, what: &str) -> String {
     let name = Lint::ALL[lint as usize].0;

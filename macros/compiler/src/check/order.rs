@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{how_to_allow, shape_level};
+use super::{allowance, shape_level};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Cond, Delay, Lint, Pattern, StateId, TransitionId, Trigger};
 use crate::plan::{Decision, Plan, Skip};
@@ -80,7 +80,7 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
                     .related(&model[hider].loc, "this one comes first, and has no guard")
                     .help(format!(
                         "move it up, guard the earlier one, or {}",
-                        how_to_allow(Lint::ShadowedTransition, loc, "the state")
+                        allowance(model, Lint::ShadowedTransition, loc, "the state")
                     ));
                 continue;
             }
@@ -167,6 +167,9 @@ pub(super) fn always_comes_to_rest(plan: &Plan<'_>, diags: &mut Diagnostics) {
         .map(|id| follows(id).unwrap_or_default())
         .collect();
     for cycle in crate::order::topological(&edges).1 {
+        if cycle.len() == 1 && model.dialect.always_rests {
+            continue;
+        }
         let way: Vec<String> = cycle
             .iter()
             .take(8)

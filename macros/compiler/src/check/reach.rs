@@ -1,6 +1,6 @@
 //! Every state has a way in, and every leaf a way out.
 
-use super::{how_to_allow, shape_level};
+use super::{allowance, shape_level};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Kind, Lint, ROOT, StateId};
 use crate::plan::{Entry, Plan};
@@ -109,7 +109,7 @@ pub(super) fn every_state_is_reachable(plan: &Plan<'_>, diags: &mut Diagnostics)
             )
             .help(format!(
                 "add a transition to it, remove it, or {}",
-                how_to_allow(Lint::UnreachableState, &name.loc, "it")
+                allowance(model, Lint::UnreachableState, &name.loc, "it")
             ));
     }
 }
@@ -165,7 +165,7 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
             )
             .help(format!(
                 "add a transition, make it final, or {}",
-                how_to_allow(Lint::DeadEnd, &name.loc, "it")
+                allowance(model, Lint::DeadEnd, &name.loc, "it")
             ));
     }
 }

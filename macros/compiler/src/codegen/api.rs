@@ -330,14 +330,20 @@ impl Gen<'_, '_> {
                 .collect()
         };
         let (forget_all, forget_history) = (reset(self.slots()), reset(self.memory_slots()));
+        let (stir, unexited) = (
+            self.stir(),
+            self.model
+                .exits_on_finish()
+                .then(|| quote!(&&!self.is_finished())),
+        );
         let mut output = self.method(
             start,
-            quote!(#statements self.__state = #value; __call.changed(); #entries #settle),
+            quote!(#statements self.__state = #value; __call.changed(); #stir #entries #settle),
         );
         output.extend(self.method(
             stop,
             quote! {
-                if self.is_in(#root) {
+                if self.is_in(#root) #unexited {
                     let __next = #root;
                     __call.changed();
                     #exits
@@ -377,7 +383,7 @@ impl Gen<'_, '_> {
                     takes_event: true,
                     ..handle
                 },
-                quote!(#running #room #dispatch; #settle),
+                quote!(#running #room #stir #dispatch; #settle),
             ));
         }
         output

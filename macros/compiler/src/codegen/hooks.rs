@@ -72,6 +72,7 @@ impl Gen<'_, '_> {
             .filter_map(|above| self.completions.iter().position(|&other| other == above))
             .map(number);
         output.extend(quote!(#(__call.mark_due(#due);)*));
+        output.extend(self.raise_completions(state));
         output
     }
 

@@ -9,6 +9,7 @@ mod arbiter;
 mod attributes;
 mod commit;
 mod crowd;
+mod cue;
 mod enums;
 mod generics;
 mod guard;
@@ -21,6 +22,7 @@ mod report;
 mod scope;
 mod settle;
 mod signal;
+mod spelling;
 mod storage;
 mod take;
 mod tick;
@@ -164,6 +166,7 @@ impl Gen<'_, '_> {
         let others = [
             self.call_alias(),
             self.state_impls(),
+            self.spelling_impls(),
             self.default_impl(),
             self.observed_impl(),
             self.signal_impls(),

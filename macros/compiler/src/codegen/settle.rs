@@ -98,10 +98,14 @@ impl Gen<'_, '_> {
                     .map(|(stem, list)| self.first_of(stem, state, list, &admit)),
             );
         }
+        let rests = self.model.dialect.always_rests;
+        let leaves = (0..self.model.lanes.len()).map(|lane| private("leaf", lane));
+        let leaves = quote!([#(self.#leaves()),*]);
+        let compare = rests.then(|| quote!(__resting = __before == #leaves;));
         let mut always = self.bottom_up(ROOT, &|state| {
             let call = (!lone_always(state).is_empty())
                 .then(|| self.invoke(&private("always", state.0), false, &nothing))?;
-            Some(quote!(if #call { continue; }))
+            Some(quote!(if #call { #compare continue; }))
         });
         if !self.plan.dispatch.always.transitions.is_empty() {
             let method = Method {
@@ -110,7 +114,10 @@ impl Gen<'_, '_> {
             };
             let call = self.invoke(&method.name, false, &nothing);
             output.extend(self.method(method, self.together(&self.plan.dispatch.always, &admit)));
-            always = quote!(if #call { continue; });
+            always = quote!(if #call { #compare continue; });
+        }
+        if rests && !always.is_empty() {
+            always = quote!(if !__rt::replace(&mut __resting, false) { let __before = #leaves; #always });
         }
         let (mut done, mut root_done) = (TokenStream::new(), TokenStream::new());
         for (index, &state) in self.completions.iter().enumerate() {
@@ -132,13 +139,20 @@ impl Gen<'_, '_> {
         } else {
             quote!(break;)
         };
+        let (declare, rest) = rests
+            .then(|| (quote!(let mut __resting = false;), quote!(__call.rest();)))
+            .unzip();
+        let finish = self.exit_if_finishing();
         let body = quote! {
+            #declare
             while !__call.overflowed() {
                 if self.is_finished() { #root_done break; }
                 #always
                 #done
                 #raised
             }
+            #rest
+            #finish
         };
         output.extend(self.method(Method::new(format_ident!("__settle"), ROOT), body));
         output

@@ -50,6 +50,10 @@ impl Gen<'_, '_> {
                 quote!(if #skips { #skipped })
             })
             .unwrap_or_default();
+        if let Some(rests) = self.rest_test(outcome) {
+            let stayed = &flow.stayed;
+            output.extend(quote!(if #rests { #stayed }));
+        }
         output.extend([flow.admit.clone(), self.mark_fired(outcome)]);
         let Some(change) = &outcome.change else {
             output.extend([

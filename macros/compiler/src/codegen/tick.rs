@@ -36,11 +36,19 @@ impl Gen<'_, '_> {
         if self.tracks_entries {
             let settle = self.settle();
             body.extend(settle.clone());
+            if let Some((method, ring)) = self.ring_alarms() {
+                output.extend(method);
+                body.extend(ring);
+            }
             body.extend(
                 self.run_arbiter(&quote!(&__ROUTES))
                     .map(|arbitrate| quote!(#arbitrate #settle)),
             );
-            body.extend([self.hook_walk(ROOT), settle]);
+            let mut hooks = self.hook_walk(ROOT);
+            if self.model.exits_on_finish() && !hooks.is_empty() {
+                hooks = quote!(if !self.is_finished() { #hooks });
+            }
+            body.extend([hooks, settle]);
         }
         output.extend(self.method(
             Method {

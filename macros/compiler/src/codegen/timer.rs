@@ -24,8 +24,13 @@ pub(super) fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
         _ => u8::MAX.into(),
     };
     let too_long = |transition: &crate::model::Transition| matches!(transition.trigger, Trigger::After(Delay::Fixed(delay)) if delay > most);
+    // The constant for an alarm is in milliseconds, so the clock's type says nothing of its size.
+    let is_named_alarm =
+        |id| model.is_alarm(id) && matches!(model[id].trigger, Trigger::After(Delay::Rust(_)));
     let widens = model.clock.quantum != Quantum::Nanosecond
-        && (model.reloads() || model.transitions.iter().any(too_long));
+        && (model.reloads()
+            || model.transitions.iter().any(too_long)
+            || model.transition_ids().any(is_named_alarm));
     if widens {
         quote!(#runtime::__private::Wide<#ty>)
     } else {
@@ -35,7 +40,7 @@ pub(super) fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
 
 impl Gen<'_, '_> {
     fn timers(&self, state: StateId) -> impl Iterator<Item = (TransitionId, &Delay)> {
-        self.model.transitions_of(state).filter_map(|id| {
+        self.model.transitions_and_alarms(state).filter_map(|id| {
             if let Trigger::After(delay) = &self.model[id].trigger {
                 Some((id, delay))
             } else {
@@ -79,7 +84,11 @@ impl Gen<'_, '_> {
     }
 
     /// A `let` for an `after`'s members, whether it is still to be taken, and its limit.
-    fn timer(&self, id: TransitionId, delay: &Delay) -> (TokenStream, TokenStream, TokenStream) {
+    pub(super) fn timer(
+        &self,
+        id: TransitionId,
+        delay: &Delay,
+    ) -> (TokenStream, TokenStream, TokenStream) {
         let state = self.model[id].source;
         let bind = self.bind_timer(
             state,
@@ -161,6 +170,17 @@ impl Gen<'_, '_> {
                     (
                         tests_in(|visit| operand.each_piece(visit)),
                         quote!(number(#number)),
+                    )
+                }
+                Delay::Rust(code) if self.model.is_alarm(id) => {
+                    let (span, value) = (names::ours_at(code.loc.span()), &code.tokens);
+                    let unit = match self.model.clock.quantum {
+                        Quantum::Count(Some(unit)) => unit,
+                        _ => 1,
+                    };
+                    (
+                        Vec::new(),
+                        quote_spanned!(span=> fixed(__rt::Milliseconds::nanos(#value).div_ceil(#unit))),
                     )
                 }
                 Delay::Rust(code) => {

@@ -253,6 +253,9 @@ impl Step<'_, '_, '_> {
             .skip_test(outcome)
             .map(|skips| quote!(if #skips { break '__ask; }))
             .unwrap_or_default();
+        if let Some(rests) = generator.rest_test(outcome) {
+            output.extend(quote!(if #rests { __took = true; break '__ask; }));
+        }
         if !names.is_empty() {
             let (carrier, tuple) = (private("carried", id.0), carry(&names).0);
             output.extend(quote!(#carrier = __rt::Some(#tuple);));

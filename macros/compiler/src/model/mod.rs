@@ -22,6 +22,7 @@ use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
     Attribute, Dialect, Enum, Header, Include, Kind, Lint, MachineMoment, Moment, RequestKind,
+    Variant,
 };
 
 /// A state. Ids run in written order, parents first, so a subtree is a range of them.
@@ -81,6 +82,8 @@ pub struct Model {
     pub limits: Limits,
     /// Where its behaviour differs from the block's.
     pub dialect: Dialect,
+    /// A second spelling from which an event parses, by the spelling of its variant.
+    pub event_aliases: std::collections::BTreeMap<String, String>,
     /// Whether anything raises an event.
     pub raises: bool,
     /// Part of the graph was lost to an error, so checks that need all of it stay silent.
@@ -140,6 +143,11 @@ pub struct State {
     pub initial: Option<StateId>,
     /// History that default entry restores.
     pub initial_history: Option<History>,
+    /// The event that it raises as it completes.
+    pub done_event: Option<Name>,
+    /// Timers that send the machine an event. Each is an `after` with no target that is in no
+    /// state's list, and whose id comes after all that are.
+    pub alarms: Vec<(TransitionId, Name)>,
     /// Its own fields.
     pub fields: Vec<FieldId>,
     /// Its hooks, in written order.

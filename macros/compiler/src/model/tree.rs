@@ -41,6 +41,22 @@ impl Model {
         self[state].transitions.clone().map(TransitionId)
     }
 
+    /// The transitions of `state`, and then its alarms.
+    pub fn transitions_and_alarms(&self, state: StateId) -> impl Iterator<Item = TransitionId> {
+        let alarms = self[state].alarms.iter().map(|&(id, _)| id);
+        self.transitions_of(state).chain(alarms)
+    }
+
+    /// Whether `id` is an alarm, and so in no state's list.
+    pub fn is_alarm(&self, id: TransitionId) -> bool {
+        !self[self[id].source].transitions.contains(&id.0)
+    }
+
+    /// Whether the machine can finish, and then runs its exit hooks by itself.
+    pub fn exits_on_finish(&self) -> bool {
+        self.dialect.finish_exits && self.can_complete(super::ROOT)
+    }
+
     /// `state`, then its parent, and so on up to the root.
     pub fn upwards(&self, state: StateId) -> impl Iterator<Item = StateId> {
         std::iter::successors(Some(state), |&state| self[state].parent)

@@ -147,6 +147,7 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
         + tick.most[ROOT.0];
     let handling = per_lane(|trigger| matches!(trigger, Trigger::Event(_)));
     let plain = enter.most[ROOT.0] + ticking.max(handling).max(exit.most[ROOT.0]);
+    let plain = plain + usize::from(model.exits_on_finish()) * exit.most[ROOT.0];
     if !plan.settles() {
         return plain;
     }

@@ -50,7 +50,7 @@ impl Layout {
                 .map(|&field| Member::Field(field))
                 .collect();
             let mut timed = model.reloads();
-            for transition in model.transitions_of(state) {
+            for transition in model.transitions_and_alarms(state) {
                 let Trigger::After(delay) = &model[transition].trigger else {
                     continue;
                 };

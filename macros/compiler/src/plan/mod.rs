@@ -107,6 +107,7 @@ impl<'m> Plan<'m> {
     /// Whether a call can go on after its first transitions: with `always`, `on done` or `raise!`.
     pub fn settles(&self) -> bool {
         self.model.raises
+            || self.model.exits_on_finish()
             || self
                 .model
                 .transitions

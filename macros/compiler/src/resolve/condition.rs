@@ -180,7 +180,15 @@ impl Resolver<'_> {
                 "add it to the machine's block: `condition {} = ..;`",
                 tokens::text(&quote::ToTokens::to_token_stream(&name.ident()))
             );
-            self.conditions.unknown("condition", name, fix, self.diags);
+            if self.model.dialect.lenient {
+                // An imported file is not ours to mend, so even a near miss needs the line.
+                let message = format!("unknown condition `{}`", name.text);
+                self.diags.error(&name.loc, message).help(fix);
+                self.conditions.declare("condition", name, None, self.diags);
+                self.conditions.find(name);
+            } else {
+                self.conditions.unknown("condition", name, fix, self.diags);
+            }
         }
         let written = found
             .and_then(|at| self.conditions.entries[at].value)

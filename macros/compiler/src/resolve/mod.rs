@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, TokenStream};
 
 use crate::diagnostic::Diagnostics;
-use crate::model::{Limits, Model, ROOT, StateId};
+use crate::model::{Limits, Model, Quantum, ROOT, StateId};
 use crate::names::Name;
 use crate::syntax::{self, MachineHook};
 use code::Place;
@@ -76,8 +76,12 @@ impl Scope<'_> {
 pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     let syntax::Machine { header, mut body } = machine;
     state::enforce_limits(&mut body, diags);
+    let mut clock = declaration::clock(body.clock.as_ref(), diags);
+    if body.dialect.milliseconds && clock.quantum == Quantum::Count(None) {
+        clock.quantum = Quantum::Count(Some(1_000_000));
+    }
     let model = Model {
-        clock: declaration::clock(body.clock.as_ref(), diags),
+        clock,
         header,
         events: body.events.take(),
         signals: body.signals.take(),
@@ -98,6 +102,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
             actions: body.limits.actions.unwrap_or(32),
         },
         dialect: body.dialect,
+        event_aliases: std::mem::take(&mut body.event_aliases),
         raises: false,
         partial: body.partial,
         assumed_reachable: Vec::new(),
@@ -118,8 +123,11 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     };
     resolver.declare(&body);
     let written = resolver.declare_states(&body.root);
-    for (id, state) in written.into_iter().enumerate() {
+    for (id, state) in written.iter().enumerate() {
         resolver.define_state(StateId(id), state);
+    }
+    for (id, state) in written.iter().enumerate() {
+        resolver.cues(StateId(id), state);
     }
     for hook in &body.machine_hooks {
         let body = resolver.code(&hook.body, &Scope::of(ROOT, false), Place::Hook);

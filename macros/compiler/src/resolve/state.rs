@@ -105,6 +105,8 @@ impl<'a> Resolver<'a> {
             lane,
             initial: None,
             initial_history: None,
+            done_event: None,
+            alarms: Vec::new(),
             fields: Vec::new(),
             hooks: Vec::new(),
             transitions: 0..0,

@@ -228,6 +228,27 @@ impl<'a> Resolver<'a> {
         });
     }
 
+    /// The events that a state sends to the machine. Every list must be resolved by now.
+    pub(super) fn cues(&mut self, source: StateId, state: &syntax::State) {
+        self.model.raises |= state.done_event.is_some();
+        self.model.states[source.0].done_event = state.done_event.clone();
+        for (delay, event) in &state.alarms {
+            let id = crate::model::TransitionId(self.model.transitions.len());
+            let trigger = Trigger::After(self.delay(delay, &event.loc, source));
+            self.model.transitions.push(Transition {
+                source,
+                trigger,
+                guard: None,
+                target: Target::None,
+                effects: Vec::new(),
+                faulty: false,
+                loc: event.loc.clone(),
+            });
+            self.model.states[source.0].alarms.push((id, event.clone()));
+            self.model.raises = true;
+        }
+    }
+
     /// A transition of `source` had an error, and may have been the way out.
     fn excuse_dead_ends(&mut self, source: StateId) {
         if !self.model[source].allow.contains(&Lint::DeadEnd) {

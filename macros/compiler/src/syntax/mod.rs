@@ -8,6 +8,8 @@ pub use declaration::*;
 pub use operand::*;
 pub use transition::*;
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Span, TokenStream};
 
 use crate::names::Name;
@@ -84,6 +86,8 @@ pub struct Body {
     pub limits: Limits,
     /// Where the notation's behaviour differs from the block's.
     pub dialect: Dialect,
+    /// A second spelling from which an event parses, by the spelling of its variant.
+    pub event_aliases: BTreeMap<String, String>,
     /// The root state.
     pub root: State,
     /// Part of the input could not be read, so a state or a use of a name may be missing.
@@ -109,6 +113,7 @@ impl Body {
             subsets: Vec::new(),
             limits: Limits::default(),
             dialect: Dialect::default(),
+            event_aliases: BTreeMap::new(),
             root: State::new(Name::pascal("Root", loc)),
             partial: false,
         }
@@ -128,6 +133,14 @@ pub struct Dialect {
     pub regions_shield: bool,
     /// An `always` is taken even if its target is already active.
     pub always_reenters: bool,
+    /// An `always` that leaves the same states active waits until something else happens.
+    pub always_rests: bool,
+    /// The exit hooks run as the machine finishes, and not when it is then stopped.
+    pub finish_exits: bool,
+    /// A clock with no unit counts milliseconds, and with no clock a tick is one.
+    pub milliseconds: bool,
+    /// Events and actions have `name()`, and events parse, in the file's spelling.
+    pub spelled: bool,
     /// Checks of the graph's shape are warnings, since the notation allows those shapes.
     pub lenient: bool,
 }
@@ -161,6 +174,11 @@ pub struct State {
     pub initial: Option<Loc>,
     /// Entering it by default restores this history in place of the initial child.
     pub initial_history: Option<History>,
+    /// The event that it raises as it completes.
+    pub done_event: Option<Name>,
+    /// Events that the machine handles once the state has been active so long. A delay in Rust
+    /// is in milliseconds here, whatever the clock.
+    pub alarms: Vec<(Delay, Name)>,
     /// Its fields.
     pub fields: Vec<Field>,
     /// Its hooks, in written order.
@@ -186,6 +204,8 @@ impl State {
             kind: Kind::Plain,
             initial: None,
             initial_history: None,
+            done_event: None,
+            alarms: Vec::new(),
             fields: Vec::new(),
             hooks: Vec::new(),
             transitions: Vec::new(),

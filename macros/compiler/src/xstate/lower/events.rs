@@ -124,6 +124,12 @@ impl Events {
     pub fn to_enum(&self, loc: &Loc) -> Enum {
         self.names.to_enum(loc)
     }
+
+    /// The older spelling of each event that has one.
+    pub fn aliases(&self) -> BTreeMap<String, String> {
+        let pairs = self.aliases.iter();
+        pairs.map(|(old, new)| (new.clone(), old.clone())).collect()
+    }
 }
 
 pub fn is_wildcard(key: &str) -> bool {

@@ -27,6 +27,10 @@ const DIALECT: Dialect = Dialect {
     history_stays: true,
     regions_shield: true,
     always_reenters: true,
+    always_rests: true,
+    finish_exits: true,
+    milliseconds: true,
+    spelled: true,
     lenient: true,
 };
 
@@ -95,6 +99,7 @@ pub fn lower(chart: &Chart, block: &Body, diags: &mut Diagnostics) -> Body {
     body.events = Some(lowering.events.to_enum(loc));
     body.actions = Some(lowering.actions.to_enum(loc));
     body.limits = lowering.limits();
+    body.event_aliases = lowering.events.aliases();
     body
 }
 
@@ -134,8 +139,15 @@ impl Lowering<'_> {
             .collect();
         if self.events.is_completing(index) {
             self.raises += 1;
+            state.done_event = Some(self.events.name(&events::completion(node), &node.key.loc));
         }
         state.transitions = self.transitions(index);
+        for after in &node.after {
+            let event = self
+                .events
+                .name(&events::expiry(node, &after.key), &after.key.loc);
+            state.alarms.push((transitions::delay(&after.key), event));
+        }
 
         let mut initial = self.defaults[index].clone();
         if let Some(&history) = initial.first() {

@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::super::config::{self, Kind, Text};
 use super::{Lowering, events};
 use crate::names::{ident, snake_case};
 use crate::source::Loc;
-use crate::syntax::{Code, Construct, Delay, Effect, Item, Target, Transition, Trigger};
+use crate::syntax::{Code, Delay, Item, Transition, Trigger};
 
 impl Lowering<'_> {
     pub(super) fn transitions(&mut self, source: usize) -> Vec<Item> {
@@ -35,14 +34,6 @@ impl Lowering<'_> {
         }
         for after in &state.after {
             let (event, loc) = (events::expiry(state, &after.key), &after.key.loc);
-            let raise = Construct::Variant(self.events.name(&event, loc), TokenStream::new());
-            list.push(Transition {
-                trigger: Trigger::After(delay(&after.key)),
-                guard: None,
-                target: Target::None,
-                effects: vec![Effect::Raise(raise)],
-                loc: loc.clone(),
-            });
             handlers.push((event, loc, &after.candidates));
         }
         handlers.extend(
@@ -112,7 +103,7 @@ impl Lowering<'_> {
 }
 
 /// A number of milliseconds, or the constant that holds one: `retryDelay` is `RETRY_DELAY`.
-fn delay(key: &Text) -> Delay {
+pub fn delay(key: &Text) -> Delay {
     let text = key.text.trim();
     if let Ok(milliseconds) = text.parse::<f64>()
         && milliseconds.is_finite()
