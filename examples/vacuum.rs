@@ -68,11 +68,12 @@ fn describe(vacuum: &Vacuum) -> String {
 /// Cleans a corridor, and returns it with what was left and what was entered at each transition.
 fn clean() -> (Corridor, Vec<(String, String)>) {
     let mut corridor = Corridor {
-        dirt: vec![3, 5, 10, 14],
+        dirt: vec![2, 5, 10, 14],
         position: 0,
         power: Corridor::FULL_POWER,
     };
     let mut vacuum = Vacuum::new();
+    vacuum.start(&mut corridor);
     let mut transitions = Vec::new();
     while !vacuum.is_finished() {
         let before = describe(&vacuum);
