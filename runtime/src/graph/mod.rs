@@ -14,9 +14,11 @@
 // A string is an index into that last table. String 0 is empty, and string 1 is the machine's
 // name. The compiler's `describe` module writes this layout.
 
+mod diagram;
 mod state;
 mod transition;
 
+pub use diagram::{Dot, Mermaid};
 pub use state::{Request, RequestKind, State, StateKind};
 pub use transition::{Edge, EdgeKind, Transition, Trigger};
 

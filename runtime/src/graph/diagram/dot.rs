@@ -1,0 +1,191 @@
+//! Graphviz's DOT.
+
+use core::fmt::{self, Display, Formatter, Write};
+
+use super::{Arrow, Indent, Label, Node, arrows, extras, forks, has_frame, is_link, printable};
+use crate::graph::{Graph, State, StateKind};
+
+/// Displays a [`Graph`] in Graphviz's DOT language. [`Graph::dot`] makes it.
+#[derive(Clone, Copy, Debug)]
+pub struct Dot<'a>(pub(super) Graph<'a>);
+
+const DEFAULTS: &str = r##"  graph [compound=true, newrank=true, fontname="Helvetica", fontsize=13, labelloc=t, nodesep=0.4, ranksep=0.45, pad=0.2]
+  node [shape=box, style="rounded,filled", color="#44546a", fillcolor="#eaf1fb", fontname="Helvetica", fontsize=12, margin="0.16,0.08"]
+  edge [color="#44546a", arrowsize=0.8, fontname="Helvetica", fontsize=10]
+"##;
+
+impl Display for Dot<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "digraph {{\n{DEFAULTS}")?;
+        contents(f, self.0.root(), 1)?;
+        for one in self.0.transitions().flat_map(arrows) {
+            arrow(f, one)?;
+        }
+        f.write_str("}\n")
+    }
+}
+
+/// Writes a state's title and all that is in its frame.
+fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Result {
+    let indent = Indent(depth);
+    write!(f, "{indent}label=<<b>")?;
+    Text::write(f, |text| Node::State(state).write_title(text))?;
+    let parallel = state.kind() == StateKind::Parallel;
+    writeln!(f, "</b>{}>", if parallel { "  (parallel)" } else { "" })?;
+    // An arrow to or from a frame is aimed at this point, and clipped at the border.
+    let start = Start(state);
+    if let Some(initial) = state.initial() {
+        writeln!(
+            f,
+            "{indent}{start} [shape=point, width=0.14, fillcolor=\"#44546a\"]"
+        )?;
+        write!(f, "{indent}{start} -> {} [", End(Node::State(initial)))?;
+        clip(f, "lhead", Node::State(initial))?;
+        f.write_str("weight=4]\n")?;
+    } else if depth > 1 {
+        writeln!(f, "{indent}{start} [shape=point, width=0, style=invis]")?;
+    }
+    for child in state.children() {
+        if has_frame(child) {
+            let (style, fill) = (
+                if parallel { "dashed" } else { "solid" },
+                ["#ffffff", "#f7f8fa"][depth % 2],
+            );
+            writeln!(f, "{indent}subgraph cluster_{} {{", child.index())?;
+            writeln!(
+                f,
+                "{indent}  graph [style=\"rounded,filled,{style}\", color=\"#8793a5\", fillcolor=\"{fill}\", labeljust=l, margin=14]"
+            )?;
+            contents(f, child, depth + 1)?;
+            writeln!(f, "{indent}}}")?;
+        } else {
+            node(f, Node::State(child), depth)?;
+        }
+        forks(child, state).try_for_each(|fork| node(f, fork, depth))?;
+    }
+    extras(state).try_for_each(|extra| node(f, extra, depth))
+}
+
+fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
+    write!(f, "{}{node} [", Indent(depth))?;
+    f.write_str(match node {
+        Node::State(state) if state.kind() == StateKind::Final => "peripheries=2, ",
+        Node::State(_) => "",
+        Node::Any(_) | Node::Again(_) => "style=\"rounded,dotted\", height=0.3, ",
+        Node::History(_) | Node::DeepHistory(_) => {
+            "shape=circle, fixedsize=true, width=0.36, fillcolor=\"#fff4d6\", "
+        }
+        Node::Previous(..) => "shape=ellipse, height=0.3, margin=0.03, fillcolor=\"#fff4d6\", ",
+        Node::Choice(_) => {
+            return f.write_str(
+                "shape=diamond, style=filled, fillcolor=\"#fff4d6\", width=0.3, height=0.3, label=\"\"]\n",
+            );
+        }
+    })?;
+    let weight = if let Node::State(_) = node { 'b' } else { 'i' };
+    write!(f, "label=<<{weight}>")?;
+    Text::write(f, |text| node.write_title(text))?;
+    write!(f, "</{weight}>")?;
+    node.details(|line| {
+        f.write_str("<br/><font point-size=\"10\">")?;
+        Text::write(f, |text| write!(text, "{line}"))?;
+        f.write_str("</font>")
+    })?;
+    f.write_str(">]\n")
+}
+
+fn arrow(f: &mut Formatter<'_>, arrow: Arrow<'_>) -> fmt::Result {
+    write!(f, "  {} -> {} [", End(arrow.from), End(arrow.to))?;
+    clip(f, "ltail", arrow.from)?;
+    clip(f, "lhead", arrow.to)?;
+    let Some(label) = arrow.label else {
+        return f.write_str("style=dotted, arrowhead=open]\n");
+    };
+    if matches!(label, Label::Trigger(transition) if is_link(transition)) {
+        f.write_str("style=dashed, color=\"#2a7d6b\", fontcolor=\"#2a7d6b\", ")?;
+    }
+    // The table keeps the text clear of the arrow.
+    f.write_str("label=<<table border=\"0\"><tr><td>")?;
+    Text::write(f, |text| write!(text, "{label}"))?;
+    f.write_str("</td></tr></table>>]\n")
+}
+
+/// Ends an arrow at the border of `node`, if that is a frame.
+fn clip(f: &mut Formatter<'_>, end: &str, node: Node<'_>) -> fmt::Result {
+    match node {
+        Node::State(state) if has_frame(state) => write!(f, "{end}=cluster_{}, ", state.index()),
+        _ => Ok(()),
+    }
+}
+
+/// The id of the point in a state's frame.
+struct Start<'a>(State<'a>);
+
+impl Display for Start<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "start_{}", self.0.index())
+    }
+}
+
+/// The id that an arrow names in order to touch a node.
+struct End<'a>(Node<'a>);
+
+impl Display for End<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Node::State(state) if has_frame(state) => Start(state).fmt(f),
+            node => node.fmt(f),
+        }
+    }
+}
+
+/// Writes text into an HTML-like label so that it stays text, in lines of a readable length.
+struct Text<'a, 'b> {
+    out: &'a mut Formatter<'b>,
+    column: usize,
+}
+
+impl Text<'_, '_> {
+    /// A line ends at its first space past this column.
+    const WRAP: usize = 30;
+    /// Or here, space or not: Graphviz refuses a very long word.
+    const CUT: usize = 100;
+
+    fn write(
+        out: &mut Formatter<'_>,
+        words: impl FnOnce(&mut dyn Write) -> fmt::Result,
+    ) -> fmt::Result {
+        let mut text = Text { out, column: 0 };
+        words(&mut text)?;
+        // An element with no text in it is a syntax error.
+        if text.column == 0 {
+            out.write_char(' ')
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Write for Text<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for c in text.chars().map(printable) {
+            let parts = c == '\n' || (c == ' ' && self.column >= Self::WRAP);
+            if parts || self.column >= Self::CUT {
+                self.column = 0;
+                self.out.write_str("<br/>")?;
+            }
+            match c {
+                _ if parts => continue,
+                '<' => self.out.write_str("&lt;"),
+                '>' => self.out.write_str("&gt;"),
+                '&' => self.out.write_str("&amp;"),
+                '"' => self.out.write_str("&quot;"),
+                // `\N` would be the node's id.
+                '\\' => self.out.write_str("\\\\"),
+                _ => self.out.write_char(c),
+            }?;
+            self.column += 1;
+        }
+        Ok(())
+    }
+}
