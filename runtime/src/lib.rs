@@ -68,6 +68,8 @@ pub mod animation;
 mod arbiter;
 pub mod graph;
 mod observer;
+#[cfg(feature = "serde")]
+pub mod snapshot;
 mod state;
 mod step;
 

@@ -213,7 +213,8 @@ fn pattern(pattern: &Pattern) -> String {
     }
 }
 
-fn delay(model: &Model, delay: &Delay) -> String {
+/// A delay as text. Snapshots name each `after` by it, so its spelling is part of their format.
+pub fn delay(model: &Model, delay: &Delay) -> String {
     let nanos = match (delay, model.clock.quantum) {
         (Delay::Rust(code), _) => return tokens::text(&code.written),
         (Delay::Data(value), _) => return operand(model, value),

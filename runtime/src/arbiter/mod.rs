@@ -3,6 +3,8 @@
 mod requests;
 mod routes;
 
+#[cfg(feature = "serde")]
+pub use requests::saved::Standing;
 pub use requests::{Intent, Requests};
 pub use routes::{Routes, Rule};
 

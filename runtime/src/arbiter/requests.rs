@@ -1,5 +1,9 @@
 //! The requests that are pending in one machine, and the choice among them.
 
+#[cfg(feature = "serde")]
+#[path = "saved.rs"]
+pub(super) mod saved;
+
 use super::Status;
 use super::routes::{HERE, NONE, Routes, Row, Rule};
 use crate::graph::RequestKind;
@@ -20,7 +24,7 @@ pub enum Intent {
 }
 
 /// The state of a machine's `N` requests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Requests<const N: usize> {
     status: [Status; N],
     /// Ticks since each pending request was last renewed.
@@ -30,6 +34,19 @@ pub struct Requests<const N: usize> {
     pending: u8,
     /// Some status is `Done`, and the next tick must clear it.
     any_done: bool,
+}
+
+// `any_done` may outlast the last `Done`, so it must not tell equal machines apart.
+impl<const N: usize> PartialEq for Requests<N> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.status, self.age, self.queue) == (other.status, other.age, other.queue)
+    }
+}
+
+impl<const N: usize> core::hash::Hash for Requests<N> {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        (self.status, self.age, self.queue).hash(state);
+    }
 }
 
 impl<const N: usize> Requests<N> {

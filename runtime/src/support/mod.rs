@@ -8,6 +8,8 @@ mod choices;
 mod crowd;
 pub mod operand;
 mod probe;
+#[cfg(feature = "serde")]
+pub mod snapshot;
 mod time;
 
 pub use call::Call;

@@ -14,7 +14,7 @@ const STRUCTURAL: [&str; 6] = ["Debug", "Clone", "Copy", "PartialEq", "Eq", "Has
 pub(super) struct Derive {
     /// The last name of its path.
     pub name: String,
-    path: TokenStream,
+    pub path: TokenStream,
     /// The predicate of the `cfg_attr` around it.
     pub condition: Option<TokenStream>,
     pub loc: Loc,
@@ -50,7 +50,7 @@ pub(super) struct Attributes {
 }
 
 /// What is in the parentheses of `name(..)`, split at its commas.
-fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
+pub(super) fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
     let Some(TokenTree::Group(group)) = meta.get(1) else {
         return Vec::new();
     };
@@ -112,6 +112,26 @@ fn forwarded(attr: &Attribute) -> impl Iterator<Item = Attribute> {
     })
 }
 
+/// The attributes less `serde(..)`, which snapshots read and which no derive is there to take.
+pub(super) fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
+    let strip = |attr: &Attribute| {
+        let mut attr = attr.clone();
+        if attr.name == "cfg_attr" {
+            let parts = arguments(&tokens::list(attr.meta));
+            let is_serde = |at: usize| at > 0 && tokens::is_word(parts[at].first(), "serde");
+            let kept = (0..parts.len())
+                .filter(|&at| !is_serde(at))
+                .map(|at| tokens::stream(&parts[at]));
+            attr.meta = quote!(cfg_attr(#(#kept,)*));
+            if (1..parts.len()).all(is_serde) {
+                return None;
+            }
+        }
+        (attr.name != "serde").then_some(attr)
+    };
+    attrs.iter().filter_map(strip).collect()
+}
+
 pub(super) fn is_lint(attr: &Attribute) -> bool {
     matches!(
         attr.name.as_str(),
@@ -155,13 +175,11 @@ impl Attributes {
     pub fn new(attrs: &[Attribute]) -> Self {
         let mut sorted = Self::default();
         let (mut shared, mut stored) = (Vec::new(), Vec::new());
-        for attr in attrs {
+        for attr in &without_serde(attrs) {
             match attr.name.as_str() {
                 "cfg" => sorted.conditions.push(print([attr])),
                 "states" => sorted.states.extend(forwarded(attr)),
                 "storage" => stored.extend(forwarded(attr)),
-                // `#[serde(..)]` is for the derives, which are not made.
-                "serde" => {}
                 name => {
                     sorted.lints.extend(is_lint(attr).then(|| print([attr])));
                     let (derives, rest) = split_derives(attr);

@@ -84,7 +84,7 @@ impl Gen<'_, '_> {
     }
 
     /// A case, as a pattern or an expression over `values`.
-    fn case(
+    pub(super) fn case(
         &self,
         memory: MemoryId,
         case: &Case,

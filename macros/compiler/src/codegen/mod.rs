@@ -22,6 +22,7 @@ mod report;
 mod scope;
 mod settle;
 mod signal;
+mod snapshot;
 mod spelling;
 mod storage;
 mod take;
@@ -116,25 +117,12 @@ pub fn machine(
         walks: RefCell::default(),
     };
     generator.signature = generator.signature();
-    if let Some(loc) = generator
-        .attrs
-        .serde
-        .first()
-        .map(|derive| &derive.loc)
-        .filter(|_| !features.serde)
-    {
-        diags
-            .error(
-                loc,
-                "saving and loading a machine needs tickstate's `serde` feature",
-            )
-            .help("add `features = [\"serde\"]` to tickstate in Cargo.toml");
-    }
-    generator.items()
+    let snapshots = generator.snapshot_impls(features, diags);
+    generator.items(snapshots)
 }
 
 impl Gen<'_, '_> {
-    fn items(&self) -> TokenStream {
+    fn items(&self, snapshots: TokenStream) -> TokenStream {
         let (runtime, name, lints) = (self.runtime, &self.model.header.name, &self.attrs.lints);
         let Parts {
             declared,
@@ -171,6 +159,7 @@ impl Gen<'_, '_> {
             self.observed_impl(),
             self.signal_impls(),
             self.arbiter_tables(),
+            snapshots,
         ];
         let implementation = quote! {
             // Hooks get every parameter and field whether or not they use it, and generated code

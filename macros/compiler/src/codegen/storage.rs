@@ -135,7 +135,7 @@ impl Gen<'_, '_> {
         let fields = model[ROOT].fields.iter().map(|&field| {
             let field = &model[field];
             let (attrs, name, ty) = (
-                attributes::print(field.attrs.iter().filter(|attr| attr.name != "serde")),
+                attributes::print(&attributes::without_serde(&field.attrs)),
                 field.name.ident(),
                 &field.ty,
             );
@@ -176,7 +176,7 @@ impl Gen<'_, '_> {
                 &[]
             };
             let (attrs, name, ty) = (
-                attributes::print(attrs.iter().filter(|attr| attr.name != "serde")),
+                attributes::print(&attributes::without_serde(attrs)),
                 self.member_name(member),
                 self.member_type(member),
             );

@@ -120,17 +120,17 @@ impl<'a, 'b> Text<'a, 'b> {
         self.recent == [0; 9]
     }
 
-    fn is_harmless(&self, c: char) -> bool {
+    fn is_harmless(&self, c: char, next: Option<char>) -> bool {
         let last = self.recent[8];
         match c {
             // Markdown would see a list.
-            '0'..='9' | '-' | '+' | '=' | ' ' if self.is_empty() => false,
+            '0'..='9' | '-' | '+' | '=' | ' ' if self.is_empty() || last == b'\n' => false,
             // `direction LR` is a command wherever it stands.
             ' ' => !self.recent.ends_with(b"direction") && last != b' ',
             // Markdown would see an address.
             '.' => !self.recent.ends_with(b"www"),
-            // Emphasis cannot start inside a word.
-            '_' => last.is_ascii_alphanumeric(),
+            // Emphasis cannot start or end inside a word.
+            '_' => last.is_ascii_alphanumeric() && next.is_some_and(char::is_alphanumeric),
             ',' | '(' | ')' | '=' | '!' | '?' | '+' | '-' | '/' | '\'' | '|' => true,
             _ => c.is_alphanumeric(),
         }
@@ -139,14 +139,15 @@ impl<'a, 'b> Text<'a, 'b> {
 
 impl Write for Text<'_, '_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        for c in text.chars().map(printable) {
+        let mut chars = text.chars().map(printable).peekable();
+        while let Some(c) = chars.next() {
             match c {
                 '<' => self.out.write_str("#lt;"),
                 '>' => self.out.write_str("#gt;"),
                 '&' => self.out.write_str("#amp;"),
                 '"' => self.out.write_str("#quot;"),
                 '\n' => self.out.write_str("<br/>"),
-                _ if self.is_harmless(c) => self.out.write_char(c),
+                _ if self.is_harmless(c, chars.peek().copied()) => self.out.write_char(c),
                 _ => write!(self.out, "#{};", u32::from(c)),
             }?;
             self.recent.rotate_left(1);

@@ -1,0 +1,149 @@
+//! What a snapshot says beside its values, and whether the machine can be in that configuration.
+
+use super::{After, Fault, Layout, Phase, Standing, Timer};
+use crate::graph::StateKind;
+
+/// The memory behind a [`Found`], with the sizes of one machine's [`Layout`].
+pub struct Room<
+    T,
+    const STATES: usize,
+    const AFTERS: usize,
+    const SLOTS: usize,
+    const SIGNALS: usize,
+    const REQUESTS: usize,
+    const CELLS: usize,
+> {
+    active: [bool; STATES],
+    elapsed: [Option<T>; STATES],
+    afters: [Option<After<T>>; AFTERS],
+    cases: [Option<usize>; SLOTS],
+    latched: [bool; SIGNALS],
+    requests: [Standing; REQUESTS],
+    filled: [bool; CELLS],
+}
+
+impl<
+    T: Timer,
+    const STATES: usize,
+    const AFTERS: usize,
+    const SLOTS: usize,
+    const SIGNALS: usize,
+    const REQUESTS: usize,
+    const CELLS: usize,
+> Room<T, STATES, AFTERS, SLOTS, SIGNALS, REQUESTS, CELLS>
+{
+    pub const EMPTY: Self = Self {
+        active: [false; STATES],
+        elapsed: [None; STATES],
+        afters: [None; AFTERS],
+        cases: [None; SLOTS],
+        latched: [false; SIGNALS],
+        requests: [Standing::IDLE; REQUESTS],
+        filled: [false; CELLS],
+    };
+
+    pub fn found(&mut self) -> Found<'_, T> {
+        Found {
+            phase: Phase::New,
+            active: &mut self.active,
+            elapsed: &mut self.elapsed,
+            afters: &mut self.afters,
+            cases: &mut self.cases,
+            latched: &mut self.latched,
+            requests: &mut self.requests,
+            filled: &mut self.filled,
+        }
+    }
+}
+
+/// What has been read so far. Every index is one of the [`Layout`].
+pub struct Found<'a, T> {
+    pub phase: Phase,
+    pub active: &'a mut [bool],
+    pub(super) elapsed: &'a mut [Option<T>],
+    pub(super) afters: &'a mut [Option<After<T>>],
+    pub cases: &'a mut [Option<usize>],
+    pub latched: &'a mut [bool],
+    pub requests: &'a mut [Standing],
+    pub(super) filled: &'a mut [bool],
+}
+
+impl<T: Timer> Found<'_, T> {
+    pub fn elapsed(&self, state: usize) -> T {
+        self.elapsed[state].unwrap_or(T::ZERO)
+    }
+
+    pub fn after(&self, after: usize) -> After<T> {
+        self.afters[after].unwrap_or(After::FRESH)
+    }
+
+    /// Refuses whatever the machine could not have got into by running, since its code relies on that.
+    pub(super) fn check(&mut self, layout: &Layout) -> Result<(), Fault<'static>> {
+        self.active[0] = self.phase == Phase::Running;
+        (0..layout.states.len()).try_for_each(|state| self.check_state(layout, state))?;
+        while self.supply_a_need(layout)? {}
+        for (at, request) in self.requests.iter().enumerate() {
+            let same =
+                |other: &Standing| request.place().is_some() && other.place() == request.place();
+            if let Some(other) = self.requests[..at].iter().position(same) {
+                return Err(Fault::SamePlace(
+                    layout.requests[other],
+                    layout.requests[at],
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_state(&self, layout: &Layout, index: usize) -> Result<(), Fault<'static>> {
+        let name = |state: usize| layout.states[state].record.name;
+        let state = &layout.states[index];
+        let inside = |child: usize| (child < state.end).then_some(child);
+        let mut children =
+            core::iter::successors(inside(index + 1), |&child| inside(layout.states[child].end));
+        let fault = if !self.active[index] {
+            let orphan = children
+                .find(|&child| self.active[child])
+                .map(|child| match index {
+                    0 => Fault::NotRunning(name(child)),
+                    _ => Fault::Orphan(name(child), name(index)),
+                });
+            orphan.or(self.elapsed[index].map(|_| Fault::InactiveTimer(name(index))))
+        } else if state.kind == StateKind::Parallel {
+            let missing = children.find(|&region| !self.active[region]);
+            missing.map(|region| Fault::MissingRegion(name(region)))
+        } else {
+            let mut active = children.filter(|&child| self.active[child]);
+            match (active.next(), active.next()) {
+                (Some(one), Some(other)) => Some(Fault::Rivals(name(one), name(other))),
+                (None, _) if state.kind == StateKind::Compound => {
+                    Some(Fault::Childless(name(index)))
+                }
+                _ => None,
+            }
+        };
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// Finds an empty slot that another would read, and has defaults fill it if they can.
+    fn supply_a_need(&mut self, layout: &Layout) -> Result<bool, Fault<'static>> {
+        let unmet = layout.needs.iter().find(|need| {
+            let arises =
+                self.cases[need.slot].is_some_and(|case| need.case.is_none_or(|only| only == case));
+            // An active state fills its slots as it exits, which is before anything can read them.
+            arises
+                && self.cases[need.reads].is_none()
+                && !self.active[layout.slots[need.reads].state]
+        });
+        let Some(need) = unmet else { return Ok(false) };
+        let empty = &layout.slots[need.reads];
+        if !empty.fields_only {
+            return Err(Fault::Forgotten(
+                layout.slots[need.slot].names[0],
+                empty.names[0],
+            ));
+        }
+        self.cases[need.reads] = Some(0);
+        Ok(true)
+    }
+}

@@ -1,0 +1,155 @@
+//! Gives the names and words of a snapshot their meaning in one machine.
+
+use core::fmt::Display;
+use core::mem::replace;
+
+use serde::de::Error;
+
+use super::part::{PHASES, Part, STATUSES};
+use super::{After, Cause, Fault, Found, Layout, Timer};
+use crate::Status;
+
+/// A snapshot that is being read.
+pub(super) struct Loading<'a, T> {
+    pub layout: &'static Layout,
+    pub found: Found<'a, T>,
+    pub cause: &'a mut Cause,
+}
+
+impl<T: Timer> Loading<'_, T> {
+    /// Keeps the message of an error, which the format may not.
+    pub fn note(&mut self, cause: impl Display) -> Cause {
+        let machine = self.layout.machine;
+        *self.cause = Cause::of(format_args!(
+            "cannot load this snapshot of `{machine}`: {cause}"
+        ));
+        *self.cause
+    }
+
+    pub fn fail<E: Error>(&mut self, cause: impl Display) -> E {
+        E::custom(self.note(cause).text())
+    }
+
+    /// Notes a key of the map at `map`, and returns what its value is.
+    pub fn key<'k>(&mut self, map: Part, key: &'k str) -> Result<Part, Fault<'k>> {
+        let Self { layout, found, .. } = self;
+        let state = || {
+            let state = layout
+                .states
+                .iter()
+                .position(|state| state.record.name == key);
+            state.ok_or(Fault::Unknown("state", key))
+        };
+        let (part, repeated) = match map {
+            Part::States => {
+                let state = state()
+                    .ok()
+                    .filter(|&state| state > 0)
+                    .ok_or(Fault::Unknown("state", key))?;
+                (
+                    Part::Record(&layout.states[state].record),
+                    replace(&mut found.active[state], true),
+                )
+            }
+            Part::Timers => {
+                let state = state()?;
+                (
+                    Part::Timer(state),
+                    found.elapsed[state].replace(T::ZERO).is_some(),
+                )
+            }
+            Part::Afters(state) => {
+                // Tuning a delay renames its `after`, and that must not spoil a save.
+                let after = layout
+                    .afters
+                    .iter()
+                    .position(|&after| after == (state, key));
+                let repeated = after.and_then(|after| found.afters[after].replace(After::FRESH));
+                (Part::After(after), repeated.is_some())
+            }
+            Part::Slots => {
+                let slot = layout
+                    .slots
+                    .iter()
+                    .position(|slot| slot.names.contains(&key));
+                let slot = slot.ok_or(Fault::Unknown("history", key))?;
+                (Part::Slot(slot), found.cases[slot].is_some())
+            }
+            Part::Slot(index) => {
+                let slot = &layout.slots[index];
+                let Some(case) = slot.cases.iter().position(|case| case.name == key) else {
+                    return Err(state()
+                        .err()
+                        .unwrap_or(Fault::WrongCase(slot.names[0], key)));
+                };
+                if found.cases[index].replace(case).is_some() {
+                    return Err(Fault::NotOneState(slot.names[0]));
+                }
+                (Part::Record(&slot.cases[case]), false)
+            }
+            Part::Signals => {
+                let signal = layout.signals.iter().position(|signal| signal.name == key);
+                let signal = signal.ok_or(Fault::Unknown("signal", key))?;
+                (
+                    Part::Record(&layout.signals[signal]),
+                    replace(&mut found.latched[signal], true),
+                )
+            }
+            Part::Requests => {
+                let request = layout.requests.iter().position(|&request| request == key);
+                let request = request.ok_or(Fault::Unknown("request", key))?;
+                (
+                    Part::Request(request),
+                    found.requests[request].status != Status::Idle,
+                )
+            }
+            Part::Record(record) => {
+                let field = record
+                    .fields
+                    .iter()
+                    .position(|field| field.names.contains(&key));
+                let field = field.ok_or(Fault::UnknownField(record.name, key))?;
+                (
+                    Part::Value(record, field),
+                    replace(&mut found.filled[record.fields[field].cell], true),
+                )
+            }
+            _ => return Err(Fault::Unknown("key", key)),
+        };
+        if repeated {
+            Err(Fault::Repeated(key))
+        } else {
+            Ok(part)
+        }
+    }
+
+    /// Notes the value of a part that is text.
+    pub fn text<'t>(&mut self, part: Part, text: &'t str) -> Result<(), Fault<'t>> {
+        let time = || T::parse(text).ok_or(Fault::NotATime(text));
+        match part {
+            Part::Phase => self.found.phase = meaning(&PHASES, "phase", text)?,
+            Part::Status(request) => {
+                self.found.requests[request].status = meaning(&STATUSES, "status", text)?
+            }
+            Part::Elapsed(state) => self.found.elapsed[state] = Some(time()?),
+            Part::Delay(Some(after)) => self.after(after).delay = Some(time()?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn after(&mut self, after: usize) -> &mut After<T> {
+        self.found.afters[after].get_or_insert(After::FRESH)
+    }
+}
+
+fn meaning<'t, T: Copy>(
+    words: &[(&str, T)],
+    kind: &'static str,
+    text: &'t str,
+) -> Result<T, Fault<'t>> {
+    let known = words.iter().find(|(word, _)| *word == text);
+    known
+        .map(|&(_, value)| value)
+        .ok_or(Fault::Unknown(kind, text))
+}

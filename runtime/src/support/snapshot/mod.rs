@@ -1,0 +1,145 @@
+//! Snapshots, format 1, which `docs/snapshots.md` states.
+//!
+//! The format, and every check of it, is here. Generated code only describes its machine in a
+//! [`Layout`], moves single values in and out, and puts a machine together from what was found.
+
+mod fault;
+mod found;
+mod load;
+mod part;
+mod read;
+mod time;
+mod write;
+
+pub use fault::{Cause, Fault};
+pub use found::{Found, Room};
+pub use read::read;
+pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub use time::Timer;
+pub use write::write;
+
+pub use crate::arbiter::Standing;
+pub use crate::graph::StateKind;
+
+const VERSION: u32 = 1;
+
+/// All that a machine can save, under the names that it is saved by.
+pub struct Layout {
+    pub machine: &'static str,
+    /// In written order, from the root on.
+    pub states: &'static [State],
+    /// The state and the name of each `after` that has more to save than its state's time.
+    pub afters: &'static [(usize, &'static str)],
+    pub slots: &'static [Slot],
+    pub needs: &'static [Need],
+    pub signals: &'static [Record],
+    pub requests: &'static [&'static str],
+}
+
+/// The values that belong to one state or signal.
+pub struct Record {
+    pub name: &'static str,
+    pub fields: &'static [Field],
+}
+
+pub struct Field {
+    /// The name that it is saved by, and then others that it loads by.
+    pub names: &'static [&'static str],
+    /// The number by which generated code knows this value. The same field has another in a slot.
+    pub cell: usize,
+}
+
+pub struct State {
+    pub record: Record,
+    pub kind: StateKind,
+    /// The index after its last descendant.
+    pub end: usize,
+}
+
+/// What a machine remembers for history or `previous`: nothing, or one of its cases.
+pub struct Slot {
+    /// As [`Field::names`].
+    pub names: &'static [&'static str],
+    /// The state whose exit fills it.
+    pub state: usize,
+    pub cases: &'static [Record],
+    /// It holds just the fields of its state, so their defaults can stand in for it.
+    pub fields_only: bool,
+}
+
+/// Restoring one slot reads another, which must then not be empty.
+pub struct Need {
+    pub slot: usize,
+    /// The case that does, unless all do.
+    pub case: Option<usize>,
+    pub reads: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    New,
+    Running,
+    Stopped,
+}
+
+/// What is saved of one `after`.
+#[derive(Clone, Copy)]
+pub struct After<T> {
+    pub fired: bool,
+    /// The value of its expression, once that has been evaluated.
+    pub delay: Option<T>,
+}
+
+impl<T> After<T> {
+    const FRESH: Self = Self {
+        fired: false,
+        delay: None,
+    };
+}
+
+/// A machine that can be saved. Every index is one of its [`Layout`].
+#[allow(unused_variables)]
+pub trait Save {
+    type Time: Timer;
+
+    fn phase(&self) -> Phase;
+    fn is_active(&self, state: usize) -> bool;
+    /// Writes a value of a record that the machine holds.
+    fn value<S: Serializer>(&self, cell: usize, to: S) -> Result<S::Ok, S::Error>;
+
+    /// The time spent in a state that is active and has a timer.
+    fn elapsed(&self, state: usize) -> Option<Self::Time> {
+        None
+    }
+    fn after(&self, after: usize) -> Option<After<Self::Time>> {
+        None
+    }
+    fn case(&self, slot: usize) -> Option<usize> {
+        None
+    }
+    fn is_latched(&self, signal: usize) -> bool {
+        false
+    }
+    fn request(&self, request: usize) -> Standing {
+        Standing::IDLE
+    }
+}
+
+/// The values of a machine that is being loaded. A format may deliver them in any order.
+pub trait Draft<'de> {
+    type Time: Timer;
+    type Machine;
+
+    fn value<D: Deserializer<'de>>(&mut self, cell: usize, from: D) -> Result<(), D::Error>;
+    /// Builds the machine. What was found is a configuration that the machine can be in.
+    fn finish(&mut self, found: &Found<'_, Self::Time>) -> Result<Self::Machine, Fault<'static>>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a machine that can be loaded",
+    note = "put `#[derive(Deserialize)]` on the machine"
+)]
+pub trait Load<'de>: Sized {
+    /// As `Deserialize`, but it also notes the cause of a failure, which some formats discard.
+    fn load<D: Deserializer<'de>>(from: D, cause: &mut Cause) -> Result<Self, D::Error>;
+}

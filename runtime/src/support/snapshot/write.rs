@@ -1,0 +1,150 @@
+//! Writes a snapshot.
+
+use core::fmt;
+
+use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
+
+use super::part::{PHASES, Part, STATUSES};
+use super::{After, Layout, Phase, Save, Timer, VERSION};
+use crate::Status;
+
+pub fn write<M: Save, S: Serializer>(
+    machine: &M,
+    layout: &'static Layout,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    Writer {
+        machine,
+        layout,
+        part: Part::Snapshot,
+    }
+    .serialize(to)
+}
+
+struct Writer<'a, M> {
+    machine: &'a M,
+    layout: &'static Layout,
+    part: Part,
+}
+
+impl<M: Save> Writer<'_, M> {
+    fn at(&self, part: Part) -> Self {
+        Self { part, ..*self }
+    }
+
+    /// Writes the entries that `entry` has among `0..candidates`.
+    fn map<S: Serializer>(
+        &self,
+        to: S,
+        candidates: usize,
+        entry: impl Fn(usize) -> Option<(&'static str, Part)>,
+    ) -> Result<S::Ok, S::Error> {
+        let entries = || (0..candidates).filter_map(&entry);
+        // Compact formats want the length first.
+        let mut map = to.serialize_map(Some(entries().count()))?;
+        for (key, part) in entries() {
+            map.serialize_entry(key, &self.at(part))?;
+        }
+        map.end()
+    }
+
+    fn after(&self, after: Option<usize>) -> After<M::Time> {
+        after
+            .and_then(|after| self.machine.after(after))
+            .unwrap_or(After::FRESH)
+    }
+}
+
+impl<M: Save> Serialize for Writer<'_, M> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self {
+            machine,
+            layout,
+            part,
+        } = *self;
+        let (states, afters) = (layout.states, layout.afters);
+        match part {
+            Part::Snapshot | Part::Timer(_) | Part::After(_) | Part::Request(_) => {
+                let (name, members) = part.shape().unwrap_or_default();
+                let mut fields = to.serialize_struct(name, members.len())?;
+                for (at, member) in members.iter().enumerate() {
+                    fields.serialize_field(member, &self.at(part.member(at)))?;
+                }
+                fields.end()
+            }
+            Part::Version => to.serialize_u32(VERSION),
+            Part::Phase => to.serialize_str(word(&PHASES, machine.phase())),
+            Part::Root => self.at(Part::Record(&states[0].record)).serialize(to),
+            Part::States => self.map(to, states.len(), |state| {
+                let record = &states[state].record;
+                (state > 0 && machine.is_active(state))
+                    .then_some((record.name, Part::Record(record)))
+            }),
+            Part::Timers => self.map(to, states.len(), |state| {
+                machine
+                    .elapsed(state)
+                    .map(|_| (states[state].record.name, Part::Timer(state)))
+            }),
+            Part::Slots => self.map(to, layout.slots.len(), |slot| {
+                // A panic can stop a machine with history left over, which `start` would forget.
+                machine
+                    .case(slot)
+                    .filter(|_| machine.phase() == Phase::Running)
+                    .map(|_| (layout.slots[slot].names[0], Part::Slot(slot)))
+            }),
+            Part::Signals => self.map(to, layout.signals.len(), |signal| {
+                let record = &layout.signals[signal];
+                machine
+                    .is_latched(signal)
+                    .then_some((record.name, Part::Record(record)))
+            }),
+            Part::Requests => self.map(to, layout.requests.len(), |request| {
+                let idle = machine.request(request).status == Status::Idle;
+                (!idle).then_some((layout.requests[request], Part::Request(request)))
+            }),
+            Part::Record(record) => self.map(to, record.fields.len(), |field| {
+                Some((record.fields[field].names[0], Part::Value(record, field)))
+            }),
+            Part::Value(record, field) => machine.value(record.fields[field].cell, to),
+            Part::Elapsed(state) => {
+                Text(machine.elapsed(state).unwrap_or(Timer::ZERO)).serialize(to)
+            }
+            Part::Afters(state) => self.map(to, afters.len(), |after| {
+                let (source, name) = afters[after];
+                (source == state).then_some((name, Part::After(Some(after))))
+            }),
+            Part::Fired(after) => to.serialize_bool(self.after(after).fired),
+            Part::Delay(after) => self.after(after).delay.map(Text).serialize(to),
+            Part::Slot(slot) => self.map(to, 1, |_| {
+                let record = &layout.slots[slot].cases[machine.case(slot)?];
+                Some((record.name, Part::Record(record)))
+            }),
+            Part::Status(request) => {
+                to.serialize_str(word(&STATUSES, machine.request(request).status))
+            }
+            Part::Age(request) => to.serialize_u32(machine.request(request).age),
+            Part::Place(request) => to.serialize_u32(machine.request(request).place),
+        }
+    }
+}
+
+fn word<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
+    words
+        .iter()
+        .find(|(_, other)| *other == value)
+        .map_or("", |(word, _)| word)
+}
+
+struct Text<T>(T);
+
+impl<T: Timer> fmt::Display for Text<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write(f)
+    }
+}
+
+impl<T: Timer> Serialize for Text<T> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
