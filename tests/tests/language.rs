@@ -232,3 +232,24 @@ fn the_arbiter_walks_to_a_tag() {
     Unit::tick_all(&mut crowd, false, true);
     assert_eq!(crowd[0].state(), UnitState::Kneeling);
 }
+
+#[test]
+fn a_leafs_own_then_starts_it_again_but_its_parents_does_not() {
+    state_machine! {
+        #[allow(dead_end)]
+        machine Idler(playing: bool, log: &mut Log) {
+            events { Rest }
+            on_enter(state) { log.push(state.to_string()); }
+            state Fidget { busy while playing; then Fidget; on Rest => Sit; }
+            state Resting { then Still; state Sit {} state Still {} }
+        }
+    }
+    let (mut idler, log) = (Idler::new(), &mut Log::new());
+    idler.tick(true, log);
+    idler.tick(false, log);
+    assert_eq!(drain(log), "Fidget, Fidget");
+    idler.handle(IdlerEvent::Rest, false, log);
+    idler.tick(false, log);
+    idler.tick(false, log);
+    assert_eq!(drain(log), "Resting, Sit, Still");
+}

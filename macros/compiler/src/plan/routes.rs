@@ -32,6 +32,8 @@ pub struct Routes {
 #[derive(Clone, Copy)]
 struct Edge {
     link: u16,
+    /// The state that declares it.
+    source: StateId,
     to: StateId,
     cost: u64,
     then: bool,
@@ -72,6 +74,7 @@ impl Routes {
             }
             own[source.0].push(Edge {
                 link: routes.links.len() as u16,
+                source,
                 to: change.entry.landing(),
                 cost,
                 then,
@@ -160,11 +163,12 @@ impl Routes {
 }
 
 impl Network<'_, '_> {
+    /// A parent's `then` has done its job in the leaf where it ends. A leaf's own starts it again.
     fn then(&self, leaf: StateId) -> Option<Edge> {
         self.edges[leaf.0]
             .iter()
             .copied()
-            .find(|edge| edge.then && edge.to != leaf)
+            .find(|edge| edge.then && (edge.to != leaf || edge.source == leaf))
     }
 
     /// Which states and which links are available without these states.
