@@ -422,11 +422,12 @@ impl Gen<'_, '_> {
                 Effect::Run(code) => self.block(code, last && effects.peek().is_none()),
                 Effect::Action(action) => {
                     let action = self.construct(action, &self.model.action_path());
-                    quote!(__call.act(#action);)
+                    // The value may itself use `raise!`, which needs the call too.
+                    quote!({ let __action = #action; __call.act(__action); })
                 }
                 Effect::Raise(event) => {
                     let event = self.construct(event, &self.model.event_path());
-                    quote!(__call.raise(#event);)
+                    quote!({ let __event = #event; __call.raise(__event); })
                 }
             });
         }

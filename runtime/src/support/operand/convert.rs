@@ -177,7 +177,8 @@ macro_rules! integers {
                     Value::Signed(number) if number < 0 => number.try_into().unwrap_or(<$integer>::MIN),
                     Value::Signed(number) => number.try_into().unwrap_or(<$integer>::MAX),
                     Value::Unsigned(number) => number.try_into().unwrap_or(<$integer>::MAX),
-                    _ => 0,
+                    // A whole number that the file wrote as `3.0`.
+                    other => other.rounded() as $integer,
                 }
             }
         }
