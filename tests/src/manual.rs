@@ -5,6 +5,10 @@
 mod arbiter {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/json.md")]
+mod json {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/language.md")]
 mod language {}
 
