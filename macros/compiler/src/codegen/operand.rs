@@ -41,7 +41,7 @@ impl Gen<'_, '_> {
     pub(super) fn number(&self, operand: &Operand) -> TokenStream {
         Writer::write(self, &operand.loc, |writer| {
             let view = writer.view(operand, false);
-            writer.call("delay", [view])
+            writer.call("Delay::length", [view])
         })
     }
 }
@@ -99,8 +99,9 @@ impl<'g> Writer<'g> {
 
     /// A call of one of the runtime's functions.
     fn call(&self, function: &str, args: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-        let (function, args) = (Ident::new(function, self.span), args.into_iter());
-        quote_spanned!(self.span=> __rt::operand::#function(#(#args),*))
+        let path = function.split("::").map(|name| Ident::new(name, self.span));
+        let args = args.into_iter();
+        quote_spanned!(self.span=> __rt::operand #(::#path)*(#(#args),*))
     }
 
     fn comparison(
@@ -150,9 +151,9 @@ impl<'g> Writer<'g> {
     ) -> TokenStream {
         let function = match constant {
             Constant::Null => return self.with_null(operand, comparison == Comparison::Equal),
-            Constant::Bool(_) => "bool_is",
-            Constant::Text(_) => "text_is",
-            Constant::Integer(_) | Constant::Float(_) => "number_is",
+            Constant::Bool(_) => "LikeBool::is",
+            Constant::Text(_) => "LikeText::is",
+            Constant::Integer(_) | Constant::Float(_) => "LikeNumber::is",
         };
         let expression = self.expression(operand, false);
         let view = self.view_of(&quote_spanned!(self.span=> &#expression));
@@ -164,7 +165,7 @@ impl<'g> Writer<'g> {
             return ((*constant == Constant::Null) == equal).into_token_stream();
         }
         let (not, option) = ((!equal).then(|| quote!(!)), self.peeled(operand, false));
-        let test = self.call("is_null", [option]);
+        let test = self.call("Nullable::is_null", [option]);
         quote!(#not #test)
     }
 
@@ -281,31 +282,40 @@ impl<'g> Writer<'g> {
                 quote_spanned!(writer.span=> #path(#(#args),*))
             });
         };
-        let views: Vec<_> = args.map(|(arg, held)| self.view(arg, held)).collect();
+        if builtin == Builtin::Distance {
+            let views: Vec<_> = args.map(|(arg, held)| self.view(arg, held)).collect();
+            return self.call("Distance::to", views);
+        }
+        let numbers = args.map(|(arg, _)| {
+            self.at(&arg.loc, |writer| {
+                let view = writer.view(arg, false);
+                writer.call("Numeric::untyped", [view])
+            })
+        });
+        let numbers: Vec<_> = numbers.collect();
         match builtin {
-            Builtin::Abs | Builtin::Distance => self.call(&function.name.rust, views),
-            Builtin::Min | Builtin::Max => self.reduce(&function.name.rust, &views),
+            Builtin::Abs => self.call("abs", numbers),
+            _ => self.reduce(&function.name.rust, &numbers),
         }
     }
 
-    /// `min` or `max` of two or more views, in halves so that a long list nests only a little.
-    fn reduce(&self, function: &str, views: &[TokenStream]) -> TokenStream {
-        let (first, second) = views.split_at(views.len() / 2);
-        let halves = [first, second].map(|half| match half {
-            [view] => view.clone(),
-            _ => {
-                let inner = self.reduce(function, half);
-                quote_spanned!(self.span=> &#inner)
-            }
-        });
-        self.call(function, halves)
+    /// `min` or `max` of some numbers, in halves so that a long list nests only a little.
+    fn reduce(&self, function: &str, numbers: &[TokenStream]) -> TokenStream {
+        if numbers.len() < 2 {
+            return quote!(#(#numbers)*);
+        }
+        let (first, second) = numbers.split_at(numbers.len() / 2);
+        self.call(
+            function,
+            [first, second].map(|half| self.reduce(function, half)),
+        )
     }
 
     fn argument(&mut self, operand: &Operand, held: bool) -> TokenStream {
         self.at(&operand.loc, |writer| {
             writer.untyped(operand).unwrap_or_else(|| {
                 let reference = writer.peeled(operand, held);
-                writer.call("argument", [reference])
+                writer.call("Arg::arg", [reference])
             })
         })
     }
@@ -326,7 +336,7 @@ impl<'g> Writer<'g> {
                 stays.then(|| quote_spanned!(self.span=> &)),
                 self.expression(operand, false),
             );
-            self.call("give", [quote!(#borrow #expression)])
+            self.call("Give::give", [quote!(#borrow #expression)])
         })
     }
 
@@ -343,7 +353,7 @@ impl<'g> Writer<'g> {
             _ => return None,
         };
         Some(self.call(
-            "constant",
+            "Constant::convert",
             [value, quote_spanned!(self.span=> &mut __rt::None)],
         ))
     }

@@ -23,8 +23,6 @@ impl<U, S, V, T> Join<Whole<V, T>> for Whole<U, S> {
     type Range = Whole;
 }
 
-type Joined<A, B> = <<A as Numeric>::Range as Join<<B as Numeric>::Range>>::Range;
-
 /// Applies whichever function suits the type that two numbers have in common.
 #[inline(always)]
 fn combine(
@@ -47,22 +45,13 @@ macro_rules! extreme {
     ($name:ident, $op:ident) => {
         #[cfg_attr(debug_assertions, inline)]
         #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $name<A, B>(a: &A, b: &B) -> Number<Joined<A, B>>
-        where
-            A: Numeric<Range: Join<B::Range>> + ?Sized,
-            B: Numeric + ?Sized,
-        {
+        pub fn $name<A: Join<B>, B>(a: Number<A>, b: Number<B>) -> Number<A::Range> {
             let whole = |a, b| match (a, b) {
                 (Value::Signed(a), Value::Signed(b)) => Value::Signed(i128::$name(a, b)),
                 _ if compare(a, Op::$op, b) => a,
                 _ => b,
             };
-            Number::new(combine(
-                (a.number(), b.number()),
-                whole,
-                f32::$name,
-                f64::$name,
-            ))
+            Number::new(combine((a.0, b.0), whole, f32::$name, f64::$name))
         }
     };
 }
@@ -72,8 +61,8 @@ extreme!(max, Greater);
 
 #[cfg_attr(debug_assertions, inline)]
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn abs<A: Numeric<Range: Join<A::Range>> + ?Sized>(number: &A) -> Number<Joined<A, A>> {
-    Number::new(match number.number() {
+pub fn abs<A: Join<A>>(number: Number<A>) -> Number<A::Range> {
+    Number::new(match number.0 {
         Value::Signed(number) => Value::Unsigned(number.unsigned_abs()),
         Value::F32(number) => Value::F32(number.abs()),
         Value::F64(number) => Value::F64(number.abs()),
@@ -100,7 +89,7 @@ fn gap(a: Value<'static>, b: Value<'static>) -> Value<'static> {
 
 /// `Way` tells the `impl`s apart, and is inferred from the one that applies.
 #[diagnostic::on_unimplemented(
-    message = "the built-in `distance` cannot measure from `{Self}` to `{To}`",
+    message = "the built-in `distance` cannot measure between these arguments",
     label = "in this file",
     note = "it takes two numbers, or two things that convert into arrays of numbers of one length",
     note = "to call a function of your own, bind it in the block: `functions {{ distance = path; }}`"
@@ -108,16 +97,17 @@ fn gap(a: Value<'static>, b: Value<'static>) -> Value<'static> {
 pub trait Distance<To: ?Sized, Way> {
     type Range;
 
-    fn to(&self, other: &To) -> Value<'static>;
+    fn to(&self, other: &To) -> Number<Self::Range>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<A: Numeric<Range: Join<B::Range>>, B: Numeric> Distance<B, way::Same> for A {
-    type Range = Joined<A, B>;
+    type Range = <A::Range as Join<B::Range>>::Range;
 
-    #[inline(always)]
-    fn to(&self, other: &B) -> Value<'static> {
-        gap(self.number(), other.number())
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn to(&self, other: &B) -> Number<Self::Range> {
+        Number::new(gap(self.number(), other.number()))
     }
 }
 
@@ -131,8 +121,9 @@ where
 {
     type Range = Real;
 
-    #[inline(always)]
-    fn to(&self, other: &B) -> Value<'static> {
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn to(&self, other: &B) -> Number<Self::Range> {
         let (from, to): ([X; N], [Y; N]) = (self.clone().into(), other.clone().into());
         // Adding to negative zero changes no number, so the optimiser drops that first addition.
         let (mut single, mut double, mut all_single) = (-0.0_f32, -0.0_f64, true);
@@ -146,22 +137,12 @@ where
                 }
             }
         }
-        if all_single {
+        Number::new(if all_single {
             Value::RootF32(single)
         } else {
             Value::RootF64(double)
-        }
+        })
     }
-}
-
-#[cfg_attr(debug_assertions, inline)]
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn distance<A, B, Way>(from: &A, to: &B) -> Number<A::Range>
-where
-    A: Distance<B, Way> + ?Sized,
-    B: ?Sized,
-{
-    Number::new(from.to(to))
 }
 
 #[diagnostic::on_unimplemented(
@@ -169,6 +150,7 @@ where
     label = "in this file"
 )]
 pub trait Delay {
+    /// Seconds, or counts of an integer clock.
     fn length(&self) -> f64;
 }
 
@@ -186,10 +168,4 @@ impl Delay for Duration {
     fn length(&self) -> f64 {
         self.as_secs_f64()
     }
-}
-
-/// Seconds, or counts of an integer clock.
-#[inline(always)]
-pub fn delay<T: Delay + ?Sized>(operand: &T) -> f64 {
-    operand.length()
 }

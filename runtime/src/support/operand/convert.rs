@@ -32,6 +32,7 @@ macro_rules! ways {
     )*};
 }
 
+/// A [peeled](super::Peel) operand as the argument of a function.
 #[diagnostic::on_unimplemented(
     message = "the file passes `{Self}` to a function that takes `{T}`",
     label = "in this file",
@@ -50,12 +51,7 @@ ways! {
     ['a, T, const N: usize] Slice: &'a [T; N] => &'a [T], |operand| operand;
 }
 
-/// A [peeled](super::Peel) operand as the argument of a function.
-#[inline(always)]
-pub fn argument<T, Way>(operand: impl Arg<T, Way>) -> T {
-    operand.arg()
-}
-
+/// A reference to a place, or the result of a call, as the value of a field.
 #[diagnostic::on_unimplemented(
     message = "the file gives `{Self}` to a field of type `{T}`",
     label = "in this file",
@@ -74,18 +70,13 @@ ways! {
     ['a, T: From<&'a str> + FromStr] Pointee: &&'a str => T, |text| (*text).into();
 }
 
-/// A reference to a place, or the result of a call, as the value of a field.
-#[inline(always)]
-pub fn give<T, Way>(operand: impl Give<T, Way>) -> T {
-    operand.give()
-}
-
 /// A file's `null`.
 pub struct Null;
 
 /// A file's string.
 pub struct Text(pub &'static str);
 
+/// A constant, or the result of a built-in, as a `T`. Pass `&mut None` as the slot.
 #[diagnostic::on_unimplemented(
     message = "the file gives a value here that does not fit `{T}`",
     label = "in this file",
@@ -96,15 +87,6 @@ pub trait Constant<'a, T, Way> {
     type Stored;
 
     fn convert(self, slot: &'a mut Option<Self::Stored>) -> T;
-}
-
-/// A constant, or the result of a built-in, as a `T`. Pass `&mut None` as the slot.
-#[inline(always)]
-pub fn constant<'a, T, Way, C: Constant<'a, T, Way>>(
-    constant: C,
-    slot: &'a mut Option<C::Stored>,
-) -> T {
-    constant.convert(slot)
 }
 
 /// A constant that is a `T` with nothing around it.

@@ -4,6 +4,9 @@
 //! scalar becomes a [`Value`] and goes through [`compare`]. In compiled code the variants and the
 //! operator are constants, and all of it folds to the comparison that one would write by hand.
 //! Rules read at run time call the same function, so the two cannot disagree.
+//!
+//! Generated code calls the traits here directly. Behind a generic function, each of rustc's errors
+//! would also quote that function's bounds, which mean nothing to the user.
 
 mod builtin;
 mod convert;
@@ -13,10 +16,10 @@ mod scalar;
 mod side;
 mod value;
 
-pub use builtin::{abs, delay, distance, max, min};
-pub use convert::{Null, Text, argument, constant, give};
+pub use builtin::{Delay, Distance, abs, max, min};
+pub use convert::{Arg, Constant, Give, Null, Text};
 pub use pair::Pair;
-pub use scalar::{Never, Number, Real, Whole, bool_is, is_null, number_is, text_is};
+pub use scalar::{LikeBool, LikeNumber, LikeText, Never, Nullable, Number, Numeric, Real, Whole};
 pub use side::{Hold, Peel, Side};
 pub use value::{Op, Value, compare};
 

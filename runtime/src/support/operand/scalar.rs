@@ -23,6 +23,12 @@ pub trait Numeric: Scalar<Kind = f64> {
     type Range;
 
     fn number(&self) -> Value<'static>;
+
+    /// An argument for `abs`, `min` or `max`.
+    #[inline(always)]
+    fn untyped(&self) -> Number<Self::Range> {
+        Number::new(self.number())
+    }
 }
 
 /// A file's constant or the result of a built-in, which has no Rust type until it is given to
@@ -131,53 +137,52 @@ impl<T: Scalar> Scalar for Option<T> {
     }
 }
 
-/// Declares the comparison with one kind of constant, and a trait to carry its error message.
+/// Declares the comparison with one kind of constant.
 macro_rules! comparison {
-    ($function:ident, $trait:ident, $kind:ty, $message:literal) => {
-        #[diagnostic::on_unimplemented(
-                            message = $message,
-                            label = "in this file",
-                            note = "add a step to the accessor, or pass it through a `function`"
-                        )]
+    ($(#[$error:meta])* $trait:ident: $kind:ty) => {
+        $(#[$error])*
         pub trait $trait {
-            fn operand(&self) -> Value<'_>;
+            fn is(&self, op: Op, constant: Value<'_>) -> bool;
         }
 
         #[diagnostic::do_not_recommend]
         impl<T: Scalar<Kind = $kind> + ?Sized> $trait for T {
-            #[inline(always)]
-            fn operand(&self) -> Value<'_> {
-                self.value()
+            // Without optimisation nothing folds, and a copy at every use would only slow the build.
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn is(&self, op: Op, constant: Value<'_>) -> bool {
+                compare(self.value(), op, constant)
             }
-        }
-
-        // Without optimisation nothing folds, and a copy at every use would only slow the build.
-        #[cfg_attr(debug_assertions, inline)]
-        #[cfg_attr(not(debug_assertions), inline(always))]
-        pub fn $function<T: $trait + ?Sized>(left: &T, op: Op, right: Value<'_>) -> bool {
-            compare(left.operand(), op, right)
         }
     };
 }
 
-comparison!(
-    number_is,
-    LikeNumber,
-    f64,
-    "the file compares `{Self}` with a number"
-);
-comparison!(
-    text_is,
-    LikeText,
-    str,
-    "the file compares `{Self}` with a string"
-);
-comparison!(
-    bool_is,
-    LikeBool,
-    bool,
-    "the file needs a `bool` here, but this is `{Self}`"
-);
+comparison! {
+    #[diagnostic::on_unimplemented(
+        message = "the file compares `{Self}` with a number",
+        label = "in this file",
+        note = "add a step to the accessor, or pass it through a `function`"
+    )]
+    LikeNumber: f64
+}
+
+comparison! {
+    #[diagnostic::on_unimplemented(
+        message = "the file compares `{Self}` with a string",
+        label = "in this file",
+        note = "add a step to the accessor, or pass it through a `function`"
+    )]
+    LikeText: str
+}
+
+comparison! {
+    #[diagnostic::on_unimplemented(
+        message = "the file needs a `bool` here, but this is `{Self}`",
+        label = "in this file",
+        note = "add a step to the accessor, or pass it through a `function`"
+    )]
+    LikeBool: bool
+}
 
 #[diagnostic::on_unimplemented(
     message = "the file compares `{Self}` with `null`, which only an `Option` can be",
@@ -193,9 +198,4 @@ impl<T> Nullable for Option<T> {
     fn is_null(&self) -> bool {
         self.is_none()
     }
-}
-
-#[inline(always)]
-pub fn is_null<T: Nullable + ?Sized>(operand: &T) -> bool {
-    operand.is_null()
 }

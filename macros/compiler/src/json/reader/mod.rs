@@ -82,6 +82,7 @@ impl Reader<'_> {
         let object = self.object(node, "a machine", &keys)?;
         self.note_dotted_names(node);
 
+        let before = self.diags.errors();
         let mut body = Body::new(opening(node));
         for member in self.entries(object.get("conditions"), "`conditions`") {
             let guard = self.guard(&member.value);
@@ -95,6 +96,12 @@ impl Reader<'_> {
         body.subsets = self.each(object.get("subsets"), "`subsets`", Self::subset);
         if let Some(limits) = object.get("limits").and_then(|node| self.limits(node)) {
             body.limits = limits;
+        }
+        if body.root.children.is_empty() && !self.partial && self.diags.errors() == before {
+            self.partial = true;
+            self.diags
+                .error(&body.root.name.loc, "this machine has no states")
+                .help("add one: `\"states\": { \"Idle\": {} }`");
         }
         body.events = self.events.to_enum();
         body.signals = self.signals.to_enum();

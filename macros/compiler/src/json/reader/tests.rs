@@ -12,7 +12,9 @@ fn body(text: &str) -> (Body, Vec<String>) {
 
 /// A machine whose root has the one transition with these keys.
 fn transition(keys: &str) -> (Body, Vec<String>) {
-    body(&format!("{{\"transitions\": [{{\n{keys}\n}}]}}"))
+    body(&format!(
+        "{{\"transitions\": [{{\n{keys}\n}}], \"states\": {{\"A\": {{}}}}}}"
+    ))
 }
 
 /// Asserts that there is one error, which holds `words` and marks `marked` on the second line.
