@@ -15,3 +15,7 @@ mod language {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/tutorial.md")]
 mod tutorial {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/xstate.md")]
+mod xstate {}

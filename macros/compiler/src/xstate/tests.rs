@@ -106,6 +106,10 @@ fn what_is_left_out_is_a_warning() {
         ),
         (r#""onDone": "busy""#, "never taken"),
         (
+            r#""on": {"e": {"context": {"n": 1}}}"#,
+            "unknown key `context`",
+        ),
+        (
             r#""entry": {"type": "say", "params": {"userName": "x"}}"#,
             "actions { Say { user_name: &'static str } }",
         ),

@@ -53,7 +53,7 @@ fn raise<'a>(action: &Call<'a>, diags: &mut Diagnostics) -> Option<Call<'a>> {
             .help("raise the event in an `after` of the state that waits for it");
         return None;
     }
-    let Some(event) = param("event") else {
+    let Some(event) = param("event").or(param("type")) else {
         (diags.error(&action.name.loc, "`xstate.raise` needs the key `event`"))
             .help("write `\"params\": { \"event\": { \"type\": \"name\" } }` beside it");
         return None;

@@ -9,7 +9,6 @@ const WITHOUT_BEHAVIOUR: &[&str] = &[
     "meta",
     "version",
     "order",
-    "context",
     "types",
     "tsTypes",
     "schema",
@@ -42,6 +41,7 @@ pub const STATE: &[&str] = &[
     "data",
     "route",
     "delimiter",
+    "context",
 ];
 
 pub const TRANSITION: &[&str] = &[

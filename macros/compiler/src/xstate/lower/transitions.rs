@@ -71,13 +71,14 @@ impl Lowering<'_> {
         if targets.len() < written.targets.len() {
             return None;
         }
-        let mut reenter = written.reenter;
-        if let [(0, loc)] = targets[..]
-            && source != 0
-            && !reenter
-        {
+        let root = &chart.states[0];
+        let restarts = source != 0 && matches!(targets[..], [(0, _)]);
+        // XState would start the root's timers and work again, and leave the old ones running.
+        let is_busy = !root.after.is_empty() || !root.invokes.is_empty();
+        let mut reenter = written.reenter || (restarts && is_busy);
+        if restarts && !reenter {
             // XState starts the machine over: the root does not exit, but its `entry` runs again.
-            let root = &chart.states[0];
+            let loc = targets[0].1;
             let mut regions = root.children.clone();
             regions.retain(|&child| !chart.states[child].is_history());
             let first = if root.kind == Kind::Parallel {
