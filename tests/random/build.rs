@@ -1,0 +1,31 @@
+//! Writes one batch of random machines: a file for each, and a list for each test program.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+use tickstate_reference::batch::{self, Group};
+use tickstate_reference::print;
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed={}", batch::SEED);
+    println!("cargo::rerun-if-env-changed={}", batch::MACHINES);
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("machines");
+    if out.exists() {
+        fs::remove_dir_all(&out)?;
+    }
+    fs::create_dir(&out)?;
+    let (seeds, _) = batch::split(batch::seeds());
+    for group in Group::ALL {
+        let (mut modules, mut cases) = (String::new(), String::new());
+        for seed in seeds.clone().filter(|&seed| Group::of(seed) == group) {
+            for (name, text) in print::files(seed) {
+                fs::write(out.join(name), text)?;
+            }
+            modules += &format!("#[allow(warnings, clippy::all)]\nmod seed_{seed};\n");
+            cases += &format!("Case {{ seed: {seed}, crowd: seed_{seed}::crowd }},\n");
+        }
+        let list = format!("{modules}\nconst CASES: &[Case] = &[\n{cases}];\n");
+        fs::write(out.join(format!("{group:?}.rs")), list)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! What the source of a random machine refers to, and the tests that each group of them gets.
+
+pub use std::time::Duration;
+
+pub use tickstate::state_machine;
+pub use tickstate_reference::compare::{Crowd, Input};
+pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World};
+
+use tickstate::{ActionStep, Status};
+use tickstate_reference::world;
+
+/// Includes a group of machines and defines its tests.
+#[macro_export]
+macro_rules! test_group {
+    ($file:literal, $features:ident) => {
+        use tickstate_reference::compare::{self, Case};
+        use tickstate_reference::coverage::Feature;
+
+        include!(concat!(env!("OUT_DIR"), "/machines/", $file));
+
+        #[test]
+        fn machines_do_what_the_interpreter_does() {
+            compare::with_interpreter(CASES, Feature::$features);
+        }
+
+        #[test]
+        fn tick_all_does_what_single_ticks_do() {
+            compare::crowds_with_single_ticks(CASES);
+        }
+    };
+}
+
+/// Turns a [`Message`] into a variant of a machine's own enum. `Count` holds its number under the
+/// given name.
+#[macro_export]
+macro_rules! variant {
+    ($enum:ident, $count:tt, $message:expr) => {
+        match $message {
+            Message(Name::Ping, _) => $enum::Ping,
+            Message(Name::Pong, _) => $enum::Pong,
+            Message(Name::Count, n) => $enum::Count { $count: n },
+            Message(Name::Gift, n) => $enum::Gift {
+                gift: Token::new(n),
+            },
+        }
+    };
+}
+
+/// The events of the machines that use an existing enum.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Event {
+    Ping,
+    Pong,
+    Count(u32),
+    Gift { gift: Token },
+}
+
+impl From<Message> for Event {
+    fn from(message: Message) -> Self {
+        variant!(Self, 0, message)
+    }
+}
+
+/// [`World::roll`], for a JSON file to call.
+pub fn roll(world: &World, label: u32, shown: u32) -> u32 {
+    world.roll(label, shown)
+}
+
+/// [`World::make`], for a JSON file to call.
+pub fn make(world: &World, label: u32, shown: u32) -> Token {
+    world.make(label, shown)
+}
+
+/// [`World::flag`], for a JSON file to call.
+pub fn flag(world: &World, flag: usize) -> bool {
+    world.flag(flag)
+}
+
+/// A random delay for an integer clock.
+pub fn counts(world: &World, label: u32, grain: u32) -> u32 {
+    world.roll(label, 0) * grain
+}
+
+/// A random delay for any other clock.
+pub fn seconds(world: &World, label: u32, grain: u32) -> f64 {
+    f64::from(counts(world, label, grain)) / 1e3
+}
+
+/// How many actions fit in this type of step.
+pub fn room<A, const N: usize>(_: Option<ActionStep<A, N>>) -> usize {
+    N
+}
+
+/// Traces a deadline.
+pub fn deadline(world: &World, deadline: Option<impl Millis>) {
+    world.log(Line::Deadline(deadline.map(Millis::ms)));
+}
+
+/// Traces the status of a request.
+pub fn status(world: &World, request: usize, status: Status) {
+    let status = match status {
+        Status::Idle => world::Status::Idle,
+        Status::Waiting => world::Status::Waiting,
+        Status::Moving => world::Status::Moving,
+        Status::Holding => world::Status::Holding,
+        Status::Blocked => world::Status::Blocked,
+        Status::Done => world::Status::Done,
+    };
+    world.log(Line::Status(request, status));
+}

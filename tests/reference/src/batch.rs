@@ -1,0 +1,48 @@
+//! Which seeds a build compiles.
+
+use std::env;
+use std::ops::Range;
+
+/// The variable that holds the first seed.
+pub const SEED: &str = "TICKSTATE_SEED";
+/// The variable that holds the number of machines.
+pub const MACHINES: &str = "TICKSTATE_MACHINES";
+/// The most machines that are compiled at once, and the number that run by default.
+pub const SIZE: u64 = 300;
+
+/// The seeds that the environment asks for.
+pub fn seeds() -> Range<u64> {
+    let number = |name, default| match env::var(name) {
+        Ok(text) => (text.parse()).unwrap_or_else(|_| panic!("{name} must be a whole number")),
+        Err(_) => default,
+    };
+    let first: u64 = number(SEED, 0);
+    first..first.saturating_add(number(MACHINES, SIZE))
+}
+
+/// Cuts seeds into the batch that is compiled now, and the rest.
+pub fn split(seeds: Range<u64>) -> (Range<u64>, Range<u64>) {
+    let cut = seeds.end.min(seeds.start.saturating_add(SIZE));
+    (seeds.start..cut, cut..seeds.end)
+}
+
+/// A third of the seeds. Each is one test program, so that they compile side by side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    /// Half of the statecharts.
+    ChartsA,
+    /// The other half.
+    ChartsB,
+    /// Graphs of links, with requests.
+    Arbiters,
+}
+
+impl Group {
+    /// Every group.
+    pub const ALL: [Self; 3] = [Self::ChartsA, Self::ChartsB, Self::Arbiters];
+
+    /// The group of a seed.
+    pub fn of(seed: u64) -> Self {
+        Self::ALL[(seed % 3) as usize]
+    }
+}

@@ -1,0 +1,173 @@
+//! A machine as plain data: what the generator makes, the printers write and the interpreter runs.
+
+mod routes;
+mod shape;
+mod transition;
+
+pub use shape::Reach;
+pub use transition::*;
+
+/// A state's place in written order.
+pub type StateId = usize;
+/// A field's place in [`Chart::fields`].
+pub type FieldId = usize;
+pub const ROOT: StateId = 0;
+
+#[derive(Clone, Default)]
+pub struct Chart {
+    /// Whether its graph is in a JSON file, with the hooks in a block.
+    pub has_file: bool,
+    pub states: Vec<State>,
+    pub fields: Vec<Field>,
+    pub clock: Clock,
+    pub conditions: Vec<Guard>,
+    pub limits: Option<Limits>,
+    pub on_enter: bool,
+    pub on_exit: bool,
+    pub on_transition: bool,
+    pub events: Events,
+    pub signals: bool,
+    pub actions: bool,
+    /// Whether a crowd shares one world, where otherwise the parameter is `#[each]`.
+    pub shared_world: bool,
+    /// Request `n` aims at tag `n`.
+    pub requests: Vec<Request>,
+    /// Subset `n` applies while the world's flag `n` is up.
+    pub subsets: Vec<Subset>,
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub parent: Option<StateId>,
+    pub children: Vec<StateId>,
+    pub kind: Kind,
+    pub marked_initial: bool,
+    pub fields: Vec<FieldId>,
+    pub enter: Vec<Hook>,
+    pub exit: Vec<Hook>,
+    pub tick: Vec<Hook>,
+    pub transitions: Vec<Transition>,
+    pub tags: Vec<usize>,
+    pub links: Vec<Link>,
+    /// The world's flag that makes this state busy.
+    pub busy: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Plain,
+    Parallel,
+    Final,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: String,
+    pub state: StateId,
+    /// The label of the call that makes its default. A root field starts with this as its value.
+    pub label: u32,
+    pub has_default: bool,
+}
+
+/// Time is in milliseconds for every clock but `Ticks`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Clock {
+    #[default]
+    Ticks,
+    F32,
+    F64,
+    Duration,
+    U8,
+    U32,
+}
+
+impl Clock {
+    /// Steps and computed delays are multiples of this.
+    pub fn grain(self) -> u32 {
+        if self == Self::Ticks { 1 } else { 30 }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Events {
+    #[default]
+    None,
+    Declared,
+    /// `events = Event;`
+    Existing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub queue: usize,
+    pub cascade: usize,
+    pub actions: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub target: StateId,
+    pub cost: u32,
+    pub is_then: bool,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub kind: RequestKind,
+    pub priority: u32,
+    pub urgent: bool,
+    pub cancels: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RequestKind {
+    Switch,
+    Job { duration: u32, exit: Option<usize> },
+    Action,
+    State,
+}
+
+impl RequestKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Switch => "switch",
+            Self::Job { .. } => "job",
+            Self::Action => "action",
+            Self::State => "state",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Subset {
+    pub states: Vec<StateId>,
+    pub tags: Vec<usize>,
+}
+
+impl Chart {
+    pub fn limits(&self) -> Limits {
+        self.limits.unwrap_or(Limits {
+            queue: 8,
+            cascade: 64,
+            actions: 32,
+        })
+    }
+
+    pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        self.states.iter().flat_map(|state| &state.transitions)
+    }
+
+    /// Whether one transition can lead to another in the same call. If not, the graph bounds the
+    /// number of actions, and a step must have room for them all.
+    pub fn can_cascade(&self) -> bool {
+        let raises = |hook: &Hook| matches!(hook, Hook::Code(code) if code.raise.is_some());
+        let mut hooks = (self.states.iter())
+            .flat_map(|state| state.enter.iter().chain(&state.exit).chain(&state.tick));
+        hooks.any(raises)
+            || self.transitions().any(|transition| {
+                matches!(transition.trigger, Trigger::Always | Trigger::Done)
+                    || transition.effect.iter().any(raises)
+            })
+    }
+}

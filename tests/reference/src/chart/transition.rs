@@ -1,0 +1,161 @@
+//! Transitions, and the little Rust that guards and hooks hold. A `label` tells one call of the
+//! world from another in a trace.
+
+use super::{FieldId, StateId};
+use crate::world::{Message, Name};
+
+#[derive(Clone)]
+pub struct Transition {
+    pub trigger: Trigger,
+    pub guard: Option<Guard>,
+    pub target: Option<Tree>,
+    pub reenter: bool,
+    pub effect: Option<Hook>,
+    /// The label of the template that it is written as.
+    pub template: Option<u32>,
+    /// Whether the machine's JSON file holds it. Those that do come first in their state.
+    pub in_file: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trigger {
+    When,
+    Decide,
+    Signal(Pattern),
+    After(Delay),
+    Event(Pattern),
+    Done,
+    Always,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delay {
+    Fixed(u32),
+    Computed { label: u32 },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pattern {
+    /// Binds the payload, if there is one.
+    Named(Name),
+    CountOf(u32),
+    PingOrPong,
+    Any,
+}
+
+#[derive(Clone)]
+pub enum Guard {
+    Roll(Roll, Operator, u32),
+    /// `let Some(v) = ..`, which binds a number under the label, and perhaps `&& ..`.
+    Let(u32, Option<Box<Guard>>),
+    IsIn(StateId),
+    Condition(usize),
+    Not(Box<Guard>),
+    All(Vec<Guard>),
+    Any(Vec<Guard>),
+}
+
+/// A throw of the world's die, which also shows a number in the trace.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Roll {
+    pub label: u32,
+    pub shown: Number,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operator {
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Number {
+    Constant(u32),
+    Field(FieldId),
+    Bound(u32),
+    Count,
+    Gift,
+    IsIn(StateId),
+    Dt,
+    Next,
+}
+
+#[derive(Clone)]
+pub enum Tree {
+    Leaf(Target),
+    If(Guard, Box<Tree>, Option<Box<Tree>>),
+    /// Arms for a low, a middle and a high roll. The middle one binds the roll under its label.
+    Match(Roll, Box<[Tree; 3]>),
+}
+
+#[derive(Clone)]
+pub enum Target {
+    Stay,
+    States(Entry),
+    History {
+        of: StateId,
+        deep: bool,
+        fresh: bool,
+        otherwise: Option<Entry>,
+    },
+    Previous {
+        except: Vec<StateId>,
+        fresh: bool,
+        otherwise: Option<Entry>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub states: Vec<StateId>,
+    /// In written order.
+    pub values: Vec<(FieldId, Value)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Value {
+    Made(Roll),
+    /// Moved if its state is left, and cloned if not.
+    Bare(FieldId),
+    Taken(FieldId),
+    Gift,
+}
+
+#[derive(Clone)]
+pub enum Hook {
+    Code(Code),
+    Actions(Vec<Number>),
+}
+
+#[derive(Clone)]
+pub struct Code {
+    pub label: u32,
+    pub shown: Number,
+    /// The fields that it shows and then changes.
+    pub touched: Vec<FieldId>,
+    /// Raised if a roll is below the number.
+    pub raise: Option<(Message, u32)>,
+    pub taken: Option<FieldId>,
+}
+
+impl Tree {
+    pub fn leaves(&self) -> Vec<&Target> {
+        match self {
+            Self::Leaf(target) => vec![target],
+            Self::If(_, yes, no) => (Some(yes).into_iter().chain(no))
+                .flat_map(|branch| branch.leaves())
+                .collect(),
+            Self::Match(_, arms) => arms.iter().flat_map(Self::leaves).collect(),
+        }
+    }
+}
+
+impl Transition {
+    pub fn leaves(&self) -> Vec<&Target> {
+        self.target.iter().flat_map(Tree::leaves).collect()
+    }
+}

@@ -1,0 +1,169 @@
+//! Runs compiled machines beside the interpreter.
+
+mod crowd;
+mod input;
+mod properties;
+
+use std::panic::{self, AssertUnwindSafe};
+
+pub use input::Input;
+
+use crate::batch;
+use crate::chart::Chart;
+use crate::coverage::{Coverage, Feature};
+use crate::interpret::Interpreter;
+use crate::world::{self, Line, World};
+use crate::{generate, print};
+use input::Caller;
+use properties::Properties;
+
+/// The calls that each machine gets.
+const STEPS: usize = 1000;
+/// More than any call traces.
+const LONGEST_TRACE: usize = 1 << 14;
+
+/// Some machines of one compiled type.
+pub trait Crowd {
+    /// Adds a new machine.
+    fn grow(&mut self);
+    /// How many actions fit in a step.
+    fn room(&self) -> usize;
+    /// Makes a call of one machine, and traces what it returns.
+    fn apply(&mut self, index: usize, input: Input, world: &mut World);
+    /// Traces all that can be asked of one machine between calls.
+    fn show(&self, index: usize, world: &World);
+    /// Calls `tick_all`, and traces the steps that it hands back in `steps`.
+    fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]);
+}
+
+/// A compiled machine.
+pub struct Case {
+    /// The seed that it was made from.
+    pub seed: u64,
+    /// Makes an empty crowd of it.
+    pub crowd: fn() -> Box<dyn Crowd>,
+}
+
+/// Checks that each machine does what the interpreter does, and that the machines together
+/// exercise all of `features`.
+pub fn with_interpreter(cases: &[Case], features: &[Feature]) {
+    let mut coverage = Coverage::default();
+    check_each(cases, |case, chart| {
+        let alive = world::tokens_alive();
+        coverage.add(&run(case, chart)?);
+        match world::tokens_alive() - alive {
+            0 => Ok(()),
+            leaked => Err(format!("{leaked} more fields were made than dropped")),
+        }
+    });
+    for &feature in features {
+        let count = coverage.count(feature);
+        println!("{feature:?}: {count}");
+        // Other seeds may well miss a rare feature, and that is no fault.
+        let is_default = batch::seeds() == (0..batch::SIZE);
+        assert!(count > 0 || !is_default, "no machine exercised {feature:?}");
+    }
+}
+
+/// Checks that `tick_all` does to each machine what `tick` does, and allocates nothing.
+pub fn crowds_with_single_ticks(cases: &[Case]) {
+    check_each(cases, crowd::run);
+}
+
+/// Runs a check on every machine, and fails with the shortest of those that do not pass.
+fn check_each(cases: &[Case], mut check: impl FnMut(&Case, &Chart) -> Result<(), String>) {
+    let mut failures = Vec::new();
+    for case in cases {
+        let chart = generate::chart(case.seed);
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| check(case, &chart)));
+        if let Err(fault) = outcome.unwrap_or_else(|_| Err("it panicked".into())) {
+            failures.push((case.seed, print::source(&chart), fault));
+        }
+    }
+    let seeds: Vec<_> = failures.iter().map(|failure| failure.0).collect();
+    println!(
+        "{} of {} machines pass",
+        cases.len() - seeds.len(),
+        cases.len()
+    );
+    if let Some((seed, source, fault)) = failures.iter().min_by_key(|failure| failure.1.len()) {
+        panic!(
+            "{source}\n\nseed {seed}: {fault}\n\n{} machines fail: {seeds:?}\n\
+             To run this one alone, set {}={seed} {}=1",
+            seeds.len(),
+            batch::SEED,
+            batch::MACHINES,
+        );
+    }
+}
+
+fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
+    world::trace_drops(true);
+    let mut machine = (case.crowd)();
+    machine.grow();
+    let mut world = World::new(case.seed);
+    world.reserve(LONGEST_TRACE);
+    // A step may be too small only where the graph gives no bound, and then not below the limit.
+    let is_limited = chart.can_cascade() && machine.room() >= chart.limits().actions;
+    let room = if is_limited {
+        machine.room()
+    } else {
+        usize::MAX
+    };
+    let mut interpreter = Interpreter::new(chart, World::new(case.seed), room);
+    let mut caller = Caller::new(chart, !case.seed);
+    let mut properties = Properties::new(chart);
+    let mut recent = Vec::new();
+
+    for step in 1..=STEPS {
+        let input = match step {
+            STEPS => Input::Stop,
+            _ => caller.next(interpreter.is_finished()),
+        };
+        (world.flags, interpreter.world.flags) = (caller.flags, caller.flags);
+        interpreter.apply(input);
+        interpreter.show();
+        let expected = interpreter.world.take_trace();
+        let outcome = without_allocating(|| {
+            machine.apply(0, input, &mut world);
+            machine.show(0, &world);
+        });
+        let found = world.take_trace();
+        let outcome = (same(&expected, &found).and(outcome))
+            .and_then(|()| properties.check(input, &world, &found));
+        if let Err(fault) = outcome {
+            let before = recent.iter().rev().take(4).rev();
+            let before: String = before.map(|call| format!("\n  {call:?}")).collect();
+            let flags = caller.flags;
+            return Err(format!(
+                "step {step}, {input:?} with flags {flags:05b}: {fault}\nthe calls before it:{before}"
+            ));
+        }
+        recent.push((input, found));
+    }
+    Ok(interpreter.coverage)
+}
+
+fn without_allocating(call: impl FnOnce()) -> Result<(), String> {
+    match allocation_counter::measure(call).count_total {
+        0 => Ok(()),
+        count => Err(format!("it allocated {count} times")),
+    }
+}
+
+fn same(expected: &[Line], found: &[Line]) -> Result<(), String> {
+    if expected == found {
+        return Ok(());
+    }
+    let shared = expected
+        .iter()
+        .zip(found)
+        .take_while(|(a, b)| a == b)
+        .count();
+    Err(format!(
+        "the traces differ\n  after    {:?}\n  expected {:?}\n  found    {:?}",
+        &found[..shared],
+        &expected[shared..],
+        &found[shared..],
+    ))
+}

@@ -1,0 +1,238 @@
+//! Random machines that the compiler must accept.
+
+mod arbiter;
+mod code;
+mod transitions;
+
+use fastrand::Rng;
+
+use crate::batch::Group;
+use crate::chart::{
+    Chart, Clock, Events, Field, Kind, Limits, ROOT, Reach, State, StateId, Transition,
+};
+
+pub fn chart(seed: u64) -> Chart {
+    let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let mut generator = Generator {
+        style: Style::new(&mut rng),
+        rng,
+        chart: Chart {
+            has_file: seed.is_multiple_of(5),
+            ..Chart::default()
+        },
+        in_file: false,
+        labels: 0,
+        templates: Vec::new(),
+    };
+    match Group::of(seed) {
+        Group::Arbiters => generator.arbiter(),
+        _ => generator.statechart(),
+    }
+    generator.chart
+}
+
+struct Generator {
+    rng: Rng,
+    style: Style,
+    chart: Chart,
+    labels: u32,
+    templates: Vec<Transition>,
+    /// Whether what is being made must keep to what JSON can say.
+    in_file: bool,
+}
+
+/// The features that one machine may use. The compiler emits less for a machine that does without
+/// a feature, so machines that all had everything would leave those paths untested.
+#[derive(Clone, Copy, Default)]
+struct Style {
+    regions: bool,
+    finals: bool,
+    fields: bool,
+    polled: bool,
+    timers: bool,
+    always: bool,
+    raise: bool,
+    history: bool,
+    previous: bool,
+    trees: bool,
+    take: bool,
+    templates: bool,
+}
+
+impl Style {
+    fn new(rng: &mut Rng) -> Self {
+        let mut percent = |share| rng.u32(..100) < share;
+        Self {
+            regions: percent(65),
+            finals: percent(50),
+            fields: percent(70),
+            polled: percent(85),
+            timers: percent(50),
+            always: percent(35),
+            raise: percent(40),
+            history: percent(45),
+            previous: percent(45),
+            trees: percent(50),
+            take: percent(50),
+            templates: percent(25),
+        }
+    }
+}
+
+impl Generator {
+    fn percent(&mut self, share: u32) -> bool {
+        self.rng.u32(..100) < share
+    }
+
+    fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
+        self.rng.choice(items).cloned()
+    }
+
+    fn one_of<T: Clone>(&mut self, items: &[T]) -> T {
+        self.pick(items).expect("there is something to choose from")
+    }
+
+    /// Some of the items, in their order.
+    fn some_of<T>(&mut self, items: impl IntoIterator<Item = T>, share: u32) -> Vec<T> {
+        items.into_iter().filter(|_| self.percent(share)).collect()
+    }
+
+    fn label(&mut self) -> u32 {
+        self.labels += 1;
+        self.labels
+    }
+
+    fn statechart(&mut self) {
+        use Clock::{Duration, F32, F64, Ticks, U8, U32};
+        self.chart.clock = self.one_of(&[Ticks, F32, F64, Duration, U8, U32]);
+        self.chart.events = match self.rng.u32(..10) {
+            0..2 if self.style.polled => Events::None,
+            0..5 => Events::Declared,
+            _ => Events::Existing,
+        };
+        self.style.raise &= self.chart.events != Events::None;
+        self.chart.signals = self.percent(35);
+        self.chart.actions = self.percent(35);
+        self.chart.shared_world = self.percent(10);
+        self.chart.on_enter = self.percent(50);
+        self.chart.on_exit = self.percent(50);
+        self.chart.on_transition = self.percent(60);
+        if self.percent(55) {
+            self.chart.limits = Some(Limits {
+                queue: self.rng.usize(1..4),
+                cascade: self.rng.usize(1..6),
+                actions: self.rng.usize(3..12),
+            });
+        }
+        let size = self.rng.usize(3..=9) + if self.style.regions { 3 } else { 0 };
+        self.add_state(None, size);
+        self.add_behaviour(&[1, 1, 2, 2, 3]);
+    }
+
+    /// Adds a state with `size` states below it.
+    fn add_state(&mut self, parent: Option<StateId>, size: usize) -> StateId {
+        let id = self.chart.states.len();
+        self.chart.states.push(State {
+            parent,
+            ..State::default()
+        });
+        if let Some(parent) = parent {
+            self.chart.states[parent].children.push(id);
+        }
+        let share = if parent.is_none() { 20 } else { 80 };
+        let parallel = self.style.regions && size >= 4 && self.percent(share);
+        if parallel && self.style.finals && size >= 6 && self.percent(75) {
+            return self.add_regions_that_end(id, size);
+        }
+        let mut left = size;
+        while left > 0 {
+            let most = if left == size { left - 1 } else { left };
+            let taken = match self.rng.u32(..10) {
+                0..9 if parallel && left == size => size / 2 + self.rng.usize(..2) * (size / 7),
+                0..8 if parallel => left,
+                0..7 if self.style.regions && most >= 5 => {
+                    self.rng.usize(5..=most).max(most.min(7))
+                }
+                0..4 if most >= 2 => self.rng.usize(2..=most),
+                _ => 1,
+            };
+            self.add_state(Some(id), taken - 1);
+            left -= taken;
+        }
+        let children = self.chart.states[id].children.clone();
+        if parallel {
+            self.chart.states[id].kind = Kind::Parallel;
+        } else if children.len() > 1 {
+            let ending = children[1..].iter().rfind(|&&id| self.chart.is_leaf(id));
+            let share = if parent.is_none() { 70 } else { 85 };
+            if let Some(&ending) = ending.filter(|_| self.style.finals && self.percent(share)) {
+                self.chart.states[ending].kind = Kind::Final;
+            }
+            let initial = self.one_of(&children);
+            let starts_finished = self.chart.is_final(initial) && self.percent(80);
+            self.chart.states[initial].marked_initial = !starts_finished && self.percent(30);
+        }
+        id
+    }
+
+    /// Makes a parallel state that can complete, which chance alone seldom does.
+    fn add_regions_that_end(&mut self, parallel: StateId, size: usize) -> StateId {
+        self.chart.states[parallel].kind = Kind::Parallel;
+        let regions = if size >= 9 { 3 } else { 2 };
+        for _ in 0..regions {
+            let region = self.add_state(Some(parallel), 0);
+            self.add_state(Some(region), size / regions - 3);
+            let ending = self.add_state(Some(region), 0);
+            self.chart.states[ending].kind = Kind::Final;
+        }
+        parallel
+    }
+
+    /// Gives the states their fields, hooks and a number of transitions from `counts`.
+    fn add_behaviour(&mut self, counts: &[usize]) {
+        for state in self.chart.ids() {
+            self.add_fields(state);
+        }
+        self.need_defaults(&self.chart.entered(Reach::EVERYTHING, &[]));
+        self.in_file = self.chart.has_file;
+        for _ in 0..self.one_of(&[0, 0, 1, 2]) {
+            let condition = self.guard(&self.scope(ROOT), 1);
+            self.chart.conditions.push(condition);
+        }
+        for state in self.chart.ids() {
+            self.in_file = false;
+            self.add_hooks(state);
+            if !self.chart.is_final(state) {
+                let count = self.one_of(counts);
+                self.add_transitions(state, count);
+            }
+        }
+    }
+
+    fn add_fields(&mut self, state: StateId) {
+        if !self.style.fields {
+            return;
+        }
+        for slot in ["a", "b"].iter().take(self.one_of(&[0, 0, 1, 1, 1, 2])) {
+            // Siblings share names, as `State { field }` needs; states active together never do.
+            let (region, depth) = (self.chart.region(state), self.chart.upwards(state).count());
+            let field = Field {
+                name: format!("r{region}d{depth}{slot}"),
+                state,
+                label: self.label(),
+                has_default: self.percent(50),
+            };
+            self.chart.states[state]
+                .fields
+                .push(self.chart.fields.len());
+            self.chart.fields.push(field);
+        }
+    }
+
+    /// Notes that these states can be entered with no values supplied.
+    fn need_defaults(&mut self, states: &[StateId]) {
+        for field in &mut self.chart.fields {
+            field.has_default |= field.state != ROOT && states.contains(&field.state);
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Which transitions are taken, and where they lead.
+
+use super::code::Bindings;
+use super::{Configuration, Departure, Interpreter};
+use crate::chart::{
+    Entry, FieldId, Pattern, ROOT, Reach, StateId, Target, Transition, Tree, Trigger, Value,
+};
+use crate::coverage::Feature;
+use crate::world::{Message, Name};
+
+/// A transition whose guard has passed, or a link.
+pub struct Choice<'c> {
+    pub source: StateId,
+    pub transition: Option<&'c Transition>,
+    pub bindings: Bindings,
+    pub change: Option<Change<'c>>,
+}
+
+/// A change of state.
+pub struct Change<'c> {
+    pub reach: Reach,
+    /// The targets as written.
+    pub targets: Vec<StateId>,
+    /// The targets, and what is remembered below them.
+    pub wanted: Vec<StateId>,
+    /// What hooks are told is the target.
+    pub to: StateId,
+    pub values: &'c [(FieldId, Value)],
+    pub restore: Restore,
+}
+
+pub enum Restore {
+    Nothing,
+    History(StateId),
+    Previous(Departure),
+}
+
+enum Check<'c> {
+    NotEnabled,
+    Skipped,
+    Enabled(Choice<'c>),
+}
+
+fn matches(pattern: Pattern, Message(name, number): Message) -> bool {
+    match pattern {
+        Pattern::Named(wanted) => name == wanted,
+        Pattern::CountOf(wanted) => name == Name::Count && number == wanted,
+        Pattern::PingOrPong => matches!(name, Name::Ping | Name::Pong),
+        Pattern::Any => true,
+    }
+}
+
+impl<'c> Interpreter<'c> {
+    pub(super) fn poll(&mut self, state: StateId) {
+        for (index, transition) in self.chart.states[state].transitions.iter().enumerate() {
+            if !self.may_start_transition() {
+                return;
+            }
+            let visit = &self.visits[state];
+            let payload = match transition.trigger {
+                Trigger::When | Trigger::Decide => 0,
+                Trigger::After(_) if visit.delays[index].is_some_and(|d| visit.age >= d) => 0,
+                Trigger::Signal(pattern) => {
+                    let mut latched = Name::ALL.into_iter().filter_map(|name| self.latched(name));
+                    match latched.find(|&signal| matches(pattern, signal)) {
+                        Some(signal) => signal.1,
+                        None => continue,
+                    }
+                }
+                _ => continue,
+            };
+            match self.check(state, transition, payload) {
+                Check::NotEnabled => {}
+                Check::Skipped => return,
+                Check::Enabled(choice) => {
+                    self.visits[state].delays[index] = None;
+                    self.take(vec![choice]);
+                    if transition.target.is_some() {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn offer(&mut self, event: Message) {
+        if self.may_start_transition() {
+            let chosen = self.choose_upwards(Trigger::Event(Pattern::Any), Some(event));
+            self.take(chosen);
+        }
+    }
+
+    /// Each active leaf asks itself and then its ancestors.
+    pub(super) fn choose_upwards(
+        &mut self,
+        trigger: Trigger,
+        event: Option<Message>,
+    ) -> Vec<Choice<'c>> {
+        let chart = self.chart;
+        let (mut asked, mut chosen) = (Vec::new(), Vec::new());
+        for leaf in self.active().into_iter().filter(|&id| chart.is_leaf(id)) {
+            for state in chart.upwards(leaf) {
+                if asked.contains(&state) {
+                    break;
+                }
+                asked.push(state);
+                if let Some(choice) = self.ask(state, trigger, event) {
+                    self.add_unless_beaten(&mut chosen, choice);
+                    break;
+                }
+            }
+        }
+        chosen
+    }
+
+    fn add_unless_beaten(&mut self, chosen: &mut Vec<Choice<'c>>, later: Choice<'c>) {
+        let exits = self.exits(&later);
+        let conflicts = |earlier: &Choice| self.exits(earlier).iter().any(|s| exits.contains(s));
+        let is_inside = |earlier: &Choice| self.chart.is_below(later.source, earlier.source);
+        if chosen.iter().any(|c| conflicts(c) && !is_inside(c)) {
+            return self.coverage.note(Feature::EarlierWins);
+        }
+        let before = chosen.len();
+        chosen.retain(|earlier| !conflicts(earlier));
+        (self.coverage).note_if(chosen.len() < before, Feature::InnerWins);
+        chosen.push(later);
+    }
+
+    pub(super) fn choose_completion(&mut self) -> Option<Choice<'c>> {
+        let chart = self.chart;
+        let innermost_first = |&id: &StateId| (usize::MAX - chart.upwards(id).count(), id);
+        while let Some(state) = (self.call.completed.iter().copied()).min_by_key(innermost_first) {
+            self.call.completed.retain(|&other| other != state);
+            if self.is_complete(state)
+                && (state == ROOT || !self.is_complete(ROOT))
+                && let Some(choice) = self.ask(state, Trigger::Done, None)
+            {
+                (self.coverage).note_if(chart.is_parallel(state), Feature::ParallelDone);
+                return Some(choice);
+            }
+        }
+        None
+    }
+
+    /// The first enabled transition of a state for this event or, with none, this trigger.
+    fn ask(
+        &mut self,
+        state: StateId,
+        trigger: Trigger,
+        event: Option<Message>,
+    ) -> Option<Choice<'c>> {
+        for transition in &self.chart.states[state].transitions {
+            let applies = match (transition.trigger, event) {
+                (Trigger::Event(pattern), Some(event)) => matches(pattern, event),
+                (written, _) => written == trigger,
+            };
+            if applies {
+                match self.check(state, transition, event.map_or(0, |event| event.1)) {
+                    Check::NotEnabled => {}
+                    Check::Skipped => return None,
+                    Check::Enabled(choice) => return Some(choice),
+                }
+            }
+        }
+        None
+    }
+
+    fn check(&mut self, source: StateId, transition: &'c Transition, payload: u32) -> Check<'c> {
+        let mut bindings = Bindings::with_payload(payload);
+        if let Some(guard) = &transition.guard
+            && !self.holds(guard, &mut bindings)
+        {
+            return Check::NotEnabled;
+        }
+        let mut change = None;
+        if let Some(tree) = &transition.target {
+            let Some(target) = self.decide(tree, &mut bindings) else {
+                self.coverage.note(Feature::TreeWithoutLeaf);
+                return Check::NotEnabled;
+            };
+            change = self.resolve(source, target, transition.reenter);
+            if change.is_none() && !matches!(target, Target::Stay) {
+                self.coverage.note(Feature::PreviousNowhere);
+                return Check::NotEnabled;
+            }
+        }
+        let is_there = |&id: &StateId| self.now.active[id] && self.chart.is_below(id, source);
+        if let Trigger::When | Trigger::Decide | Trigger::Always = transition.trigger
+            && let Some(change) = &change
+            && change.targets.iter().all(is_there)
+        {
+            self.coverage.note(Feature::Skipped);
+            return Check::Skipped;
+        }
+        Check::Enabled(Choice {
+            source,
+            transition: Some(transition),
+            bindings,
+            change,
+        })
+    }
+
+    fn decide(&mut self, tree: &'c Tree, bindings: &mut Bindings) -> Option<&'c Target> {
+        match tree {
+            Tree::Leaf(target) => Some(target),
+            Tree::If(guard, yes, no) => {
+                self.coverage.note(Feature::IfTree);
+                let holds = self.holds(guard, bindings);
+                self.decide(if holds { yes } else { no.as_ref()? }, bindings)
+            }
+            Tree::Match(roll, arms) => {
+                self.coverage.note(Feature::MatchTree);
+                let rolled = self.roll(*roll, bindings);
+                bindings.bound.push((roll.label, rolled));
+                self.decide(&arms[rolled as usize / 3], bindings)
+            }
+        }
+    }
+
+    pub(super) fn change_to(&self, source: StateId, to: &[StateId], reenter: bool) -> Change<'c> {
+        Change {
+            reach: self.chart.reach(source, to, reenter),
+            targets: to.to_vec(),
+            wanted: to.to_vec(),
+            to: to[0],
+            values: &[],
+            restore: Restore::Nothing,
+        }
+    }
+
+    /// Where a target leads now: nowhere for `stay`, or for a `previous` that has no past.
+    fn resolve(
+        &mut self,
+        source: StateId,
+        target: &'c Target,
+        reenter: bool,
+    ) -> Option<Change<'c>> {
+        let chart = self.chart;
+        let plain = |this: &Self, entry: &'c Entry| Change {
+            values: &entry.values,
+            ..this.change_to(source, &entry.states, reenter)
+        };
+        let active_below = |past: &Configuration, top| {
+            let mut below = chart.below(top);
+            below.retain(|&state| past.active[state]);
+            below
+        };
+        match *target {
+            Target::Stay => None,
+            Target::States(ref entry) => Some(plain(self, entry)),
+            Target::History {
+                of,
+                deep,
+                fresh,
+                ref otherwise,
+            } => {
+                let mut change = self.change_to(source, &[of], reenter);
+                // An active target exits, and its history is recorded before it is read.
+                let is_inside = self.now.active[of];
+                let past = (is_inside.then_some(&self.now)).or(self.last_exit[of].as_deref());
+                let Some(past) = past else {
+                    if let Some(entry) = otherwise {
+                        self.coverage.note(Feature::HistoryElse);
+                        return Some(plain(self, entry));
+                    }
+                    self.coverage.note(Feature::HistoryDefault);
+                    if !chart.is_parallel(of) {
+                        change.to = chart.initial_child(of);
+                    }
+                    return Some(change);
+                };
+                let mut remembered = active_below(past, of);
+                remembered.retain(|&state| deep || chart.states[state].parent == Some(of));
+                if deep {
+                    change.to = self.leaf(past, of);
+                } else if !chart.is_parallel(of) {
+                    change.to = remembered[0];
+                }
+                change.wanted.extend(remembered);
+                if !fresh {
+                    change.restore = Restore::History(of);
+                }
+                self.coverage.note_if(is_inside, Feature::HistoryFromInside);
+                self.coverage.note_if(fresh, Feature::FreshHistory);
+                self.coverage.note_if(deep, Feature::DeepHistory);
+                self.coverage.note_if(!deep, Feature::ShallowHistory);
+                Some(change)
+            }
+            Target::Previous {
+                ref except,
+                fresh,
+                ref otherwise,
+            } => {
+                let region = chart.region(source);
+                let mut departures = self.departures.iter().rev();
+                let Some(departure) = departures.find(|departure| {
+                    departure.region == region && !except.iter().any(|&s| departure.from.active[s])
+                }) else {
+                    (self.coverage).note_if(otherwise.is_some(), Feature::PreviousElse);
+                    return otherwise.as_ref().map(|entry| plain(self, entry));
+                };
+                let leaf = departure.leaf;
+                let mut change = self.change_to(source, &[leaf], reenter);
+                change.wanted.extend(active_below(&departure.from, leaf));
+                if !fresh {
+                    change.restore = Restore::Previous(departure.clone());
+                }
+                self.coverage.note(Feature::Previous);
+                self.coverage.note_if(fresh, Feature::FreshPrevious);
+                (self.coverage).note_if(!except.is_empty(), Feature::PreviousExcept);
+                (self.coverage).note_if(chart.is_parallel(leaf), Feature::PreviousParallel);
+                Some(change)
+            }
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! What a machine must do, as `docs/semantics.md` words it. Nothing is planned ahead: every
+//! question is a search of the chart, and every past configuration is kept whole.
+
+mod arbiter;
+mod choose;
+mod code;
+mod take;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use crate::chart::{Chart, Clock, ROOT, Reach, StateId, Trigger};
+use crate::compare::Input;
+use crate::coverage::{Coverage, Feature};
+use crate::world::{Line, Message, Name, World};
+use arbiter::Requests;
+
+pub struct Interpreter<'c> {
+    chart: &'c Chart,
+    pub world: World,
+    pub coverage: Coverage,
+    /// How many actions fit in a step.
+    room: usize,
+    started: bool,
+    now: Configuration,
+    visits: Vec<Visit>,
+    /// For each state, the whole machine as it was when that state last exited.
+    last_exit: Vec<Option<Rc<Configuration>>>,
+    /// Every leaf that was ever left, oldest first.
+    departures: Vec<Departure>,
+    signals: Vec<Message>,
+    requests: Requests,
+    call: Call,
+}
+
+#[derive(Clone)]
+struct Configuration {
+    active: Vec<bool>,
+    values: Vec<u32>,
+}
+
+#[derive(Clone, Default)]
+struct Visit {
+    age: u32,
+    /// For each of the state's transitions, its delay until it has been taken.
+    delays: Vec<Option<u32>>,
+}
+
+#[derive(Clone)]
+struct Departure {
+    region: StateId,
+    leaf: StateId,
+    from: Rc<Configuration>,
+}
+
+/// What lasts for one call.
+#[derive(Default)]
+struct Call {
+    changed: bool,
+    handled: bool,
+    overflowed: bool,
+    actions: Vec<u32>,
+    dt: u32,
+    cascade: usize,
+    queue: VecDeque<Message>,
+    entered: Vec<StateId>,
+    /// Completions that have not been offered yet.
+    completed: Vec<StateId>,
+}
+
+impl<'c> Interpreter<'c> {
+    pub fn new(chart: &'c Chart, world: World, room: usize) -> Self {
+        let states = chart.states.len();
+        Self {
+            chart,
+            world,
+            coverage: Coverage::default(),
+            room,
+            started: false,
+            now: Configuration {
+                active: vec![false; states],
+                values: chart.fields.iter().map(|field| field.label).collect(),
+            },
+            visits: vec![Visit::default(); states],
+            last_exit: vec![None; states],
+            departures: Vec::new(),
+            signals: Vec::new(),
+            requests: Requests::new(chart),
+            call: Call::default(),
+        }
+    }
+
+    /// Makes one call, and traces what it returns.
+    pub fn apply(&mut self, input: Input) {
+        self.call = Call::default();
+        match input {
+            Input::Start => self.start(),
+            Input::Stop => self.stop(),
+            Input::Tick(dt) => self.run(|this| this.tick(dt)),
+            Input::Handle(event) => self.run(|this| {
+                this.offer(event);
+                this.settle();
+            }),
+            Input::Signal(signal) => {
+                self.signals.retain(|latched| latched.0 != signal.0);
+                return self.signals.push(signal);
+            }
+            Input::Request(request) => {
+                let status = self.request(request);
+                return self.world.log(Line::Status(request, status));
+            }
+            Input::Cancel(request) => return self.cancel(request, Feature::Cancelled),
+        }
+        let call = &self.call;
+        (self.world).log(Line::Step(call.changed, call.handled, call.overflowed));
+        for &action in &call.actions {
+            self.world.log(Line::Action(action));
+        }
+    }
+
+    /// Traces all that can be asked of a machine between calls.
+    pub fn show(&mut self) {
+        let (chart, active) = (self.chart, self.active());
+        let state = self.leaf(&self.now, ROOT);
+        self.world.log(Line::State(state, self.is_finished()));
+        for &state in active.iter().filter(|&&state| state != ROOT) {
+            self.world.log(Line::Active(state));
+        }
+        for &state in active.iter().filter(|&&state| state != ROOT) {
+            self.world.log(Line::IsIn(state));
+        }
+        for (field, &value) in chart.fields.iter().zip(&self.now.values) {
+            if field.state == ROOT || self.now.active[field.state] {
+                self.world.log(Line::Field(value));
+            }
+        }
+        let deadline = self.next_deadline();
+        self.coverage.note_if(deadline.is_some(), Feature::Deadline);
+        self.world.log(Line::Deadline(deadline));
+        self.show_requests();
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.started && (!self.now.active[ROOT] || self.is_complete(ROOT))
+    }
+
+    fn next_deadline(&self) -> Option<u32> {
+        let visits = self.active().into_iter().map(|state| &self.visits[state]);
+        let waits = visits.flat_map(|visit| {
+            (visit.delays.iter().flatten()).map(|delay| delay.saturating_sub(visit.age))
+        });
+        let longest_step = match self.chart.clock {
+            Clock::U8 => u8::MAX.into(),
+            _ => u32::MAX,
+        };
+        let nearest = waits.min().filter(|_| !self.is_finished());
+        nearest.map(|wait| wait.min(longest_step))
+    }
+
+    fn active(&self) -> Vec<StateId> {
+        self.chart.ids().filter(|&id| self.now.active[id]).collect()
+    }
+
+    fn is_complete(&self, state: StateId) -> bool {
+        self.chart.is_complete(state, &|id| self.now.active[id])
+    }
+
+    /// The active leaf at or below a state, or the outermost parallel state on the way to it.
+    fn leaf(&self, configuration: &Configuration, state: StateId) -> StateId {
+        let children = &self.chart.states[state].children;
+        match children.iter().find(|&&child| configuration.active[child]) {
+            Some(&child) if !self.chart.is_parallel(state) => self.leaf(configuration, child),
+            _ => state,
+        }
+    }
+
+    fn start(&mut self) {
+        if self.started && !self.is_finished() {
+            return;
+        }
+        self.coverage.note_if(self.started, Feature::Restart);
+        if self.now.active[ROOT] {
+            self.stop();
+        }
+        self.started = true;
+        let entered = self.chart.entered(Reach::EVERYTHING, &[]);
+        self.commit(&[], &entered, &[], &[]);
+        self.enter(&entered);
+        self.settle();
+    }
+
+    fn stop(&mut self) {
+        let active = self.active();
+        self.coverage.note_if(!active.is_empty(), Feature::Stop);
+        for &state in active.iter().rev() {
+            self.exit(state, ROOT);
+        }
+        self.commit(&active, &[], &[], &[]);
+        self.started = true;
+        self.call.queue.clear();
+        self.last_exit.fill(None);
+        self.departures.clear();
+        self.signals.clear();
+        self.requests = Requests::new(self.chart);
+    }
+
+    /// Starts a new machine, and goes on with a call unless the machine is finished.
+    fn run(&mut self, call: impl FnOnce(&mut Self)) {
+        if !self.started {
+            self.start();
+            self.call.entered.clear();
+        }
+        if !self.is_finished() {
+            call(self);
+            self.coverage.note_if(self.is_finished(), Feature::Finished);
+        }
+    }
+
+    fn tick(&mut self, dt: i32) {
+        self.coverage.note_if(dt < 0, Feature::BadStep);
+        self.call.dt = dt.max(0).unsigned_abs();
+        for state in self.active() {
+            self.visits[state].age += self.call.dt;
+        }
+        for state in self.chart.ids() {
+            if self.has_stayed(state) {
+                self.poll(state);
+            }
+        }
+        self.settle();
+        if !self.chart.requests.is_empty() {
+            self.arbitrate();
+            self.settle();
+        }
+        for state in self.chart.ids() {
+            if self.has_stayed(state) {
+                self.run_hooks(&self.chart.states[state].tick, ROOT);
+            }
+        }
+        self.settle();
+        self.signals.clear();
+    }
+
+    /// Whether a state has been active since before this tick.
+    fn has_stayed(&self, state: StateId) -> bool {
+        self.now.active[state] && !self.call.entered.contains(&state)
+    }
+
+    fn latched(&self, name: Name) -> Option<Message> {
+        self.signals.iter().copied().find(|signal| signal.0 == name)
+    }
+
+    fn may_start_transition(&self) -> bool {
+        !self.call.overflowed && !self.is_complete(ROOT)
+    }
+
+    fn settle(&mut self) {
+        while !self.call.overflowed {
+            let mut chosen = Vec::new();
+            if self.may_start_transition() {
+                chosen = self.choose_upwards(Trigger::Always, None);
+            }
+            if chosen.is_empty() {
+                chosen.extend(self.choose_completion());
+            }
+            if !chosen.is_empty() {
+                if self.count_step() {
+                    self.take(chosen);
+                }
+            } else if self.may_start_transition()
+                && let Some(event) = self.call.queue.pop_front()
+            {
+                if self.count_step() {
+                    self.coverage.note(Feature::Raised);
+                    self.offer(event);
+                }
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Counts a step of settling, and says whether it is within the limit.
+    fn count_step(&mut self) -> bool {
+        self.call.cascade += 1;
+        if self.call.cascade > self.chart.limits().cascade {
+            self.overflow(Feature::CascadeLimit);
+        }
+        !self.call.overflowed
+    }
+
+    fn overflow(&mut self, cause: Feature) {
+        self.coverage.note(cause);
+        self.call.overflowed = true;
+        self.call.queue.clear();
+    }
+}

@@ -1,0 +1,13 @@
+//! Random machines, and a slow interpreter that says what they must do.
+//!
+//! A seed gives a [`chart::Chart`]. [`print`] writes it as a call of the real macro, and
+//! [`compare`] runs the compiled result beside the interpreter. `docs/testing.md` has the method.
+
+pub mod batch;
+mod chart;
+pub mod compare;
+pub mod coverage;
+mod generate;
+mod interpret;
+pub mod print;
+pub mod world;

@@ -1,0 +1,117 @@
+//! The code through which the comparison calls a compiled machine. It is compiled hundreds of
+//! times, so it does as little as it can.
+
+use super::{code, join, when};
+use crate::chart::{Chart, Clock, Events, ROOT};
+
+pub fn crowd(chart: &Chart) -> String {
+    let dt = format!("{}::from_ms(dt), ", code::clock_type(chart.clock));
+    let dt = when(chart.clock != Clock::Ticks, &dt);
+    let mut arguments = chart
+        .fields
+        .iter()
+        .filter(|f| f.state == ROOT && !f.has_default);
+    let arguments = join(&mut arguments, ", ", |field| {
+        format!("Token::new({})", field.label)
+    });
+    let room = if chart.actions {
+        "room(None::<MStep>)"
+    } else {
+        "0"
+    };
+    let actions = "for &MAction::Say(n) in step.actions() { w.log(Line::Action(n)); }";
+    let actions = when(chart.actions, actions);
+    let worlds = if chart.shared_world {
+        "&mut worlds[0]"
+    } else {
+        "worlds"
+    };
+    let each_step = when(chart.actions, ", |index, step| report(step, &steps[index])");
+    let (calls, views) = (calls(chart), views(chart));
+    format!(
+        "
+struct Machines(Vec<M>);
+
+pub fn crowd() -> Box<dyn Crowd> {{ Box::new(Machines(Vec::new())) }}
+
+fn report(step: MStep, w: &World) {{
+    w.log(Line::Step(step.changed(), step.handled(), step.overflowed()));
+    {actions}
+}}
+
+impl Crowd for Machines {{
+    fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
+    fn room(&self) -> usize {{ {room} }}
+    fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
+        M::tick_all(&mut self.0, {dt}{worlds}{each_step});
+    }}
+    fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
+        let m = &mut self.0[index];
+        let step = match input {{
+            Input::Start => m.start(w),
+            Input::Stop => m.stop(w),
+            Input::Tick(dt) => m.tick({dt}w),
+            {calls}
+            _ => unreachable!(),
+        }};
+        report(step, w);
+    }}
+    fn show(&self, index: usize, w: &World) {{
+        let m = &self.0[index];
+        w.log(Line::State(m.state() as usize, m.is_finished()));
+        for state in m.active() {{ w.log(Line::Active(state as usize)); }}
+        for id in 1..MState::ALL.len() {{ if m.is_in(MState::ALL[id]) {{ w.log(Line::IsIn(id)); }} }}
+        {views}
+    }}
+}}
+"
+    )
+}
+
+/// The arms for the calls that only some machines have.
+fn calls(chart: &Chart) -> String {
+    let mut arms = Vec::new();
+    match chart.events {
+        Events::None => {}
+        Events::Declared => {
+            arms.push("Input::Handle(e) => m.handle(variant!(MEvent, 0, e), w),".into())
+        }
+        Events::Existing => arms.push("Input::Handle(e) => m.handle(e.into(), w),".into()),
+    }
+    if chart.signals {
+        arms.push("Input::Signal(s) => { m.signal(variant!(MSignal, count, s)); return }".into());
+    }
+    if !chart.requests.is_empty() {
+        let all = join(0..chart.requests.len(), ", ", |id| {
+            format!("MRequest::R{id}")
+        });
+        arms.push(format!(
+            "Input::Request(r) => return status(w, r, m.request([{all}][r])),"
+        ));
+        arms.push(format!(
+            "Input::Cancel(r) => {{ m.cancel([{all}][r]); return }}"
+        ));
+    }
+    arms.join("\n            ")
+}
+
+fn views(chart: &Chart) -> String {
+    let mut lines = Vec::new();
+    for (id, state) in chart.states.iter().enumerate() {
+        let see = |&field: &usize| format!("w.see(view.{});", chart.fields[field].name);
+        let see = join(&state.fields, " ", see);
+        match id {
+            _ if see.is_empty() => {}
+            ROOT => lines.push(format!("let view = m.data(); {see}")),
+            _ => lines.push(format!("if let Some(view) = m.as_s{id}() {{ {see} }}")),
+        }
+    }
+    lines.push("deadline(w, m.next_deadline());".into());
+    for id in 0..chart.requests.len() {
+        lines.push(format!("status(w, {id}, m.status(MRequest::R{id}));"));
+        lines.push(format!(
+            "if m.has_tag(MTag::R{id}) {{ w.log(Line::Tag({id})); }}"
+        ));
+    }
+    lines.join("\n        ")
+}
