@@ -11,6 +11,7 @@ pub fn compile(input: TokenStream) -> TokenStream {
     let features = Features {
         serde: cfg!(feature = "serde"),
         reload: cfg!(feature = "reload"),
+        inspect: cfg!(feature = "inspect"),
     };
     tickstate_compiler::expand(
         input.into(),

@@ -67,11 +67,16 @@ pub mod animation;
 #[allow(missing_docs)]
 mod arbiter;
 pub mod graph;
+#[cfg(feature = "inspect")]
+pub mod inspect;
+pub mod log;
 mod observer;
 #[cfg(feature = "serde")]
 pub mod snapshot;
 mod state;
 mod step;
+#[cfg(feature = "tracing")]
+mod tracer;
 
 #[doc(hidden)]
 #[path = "support/mod.rs"]
@@ -79,9 +84,12 @@ pub mod __private;
 
 pub use arbiter::Status;
 pub use graph::Graph;
+pub use log::Log;
 pub use observer::Observer;
 pub use state::UnknownName;
 pub use step::{ActionStep, Actions, IntoActions, Step};
+#[cfg(feature = "tracing")]
+pub use tracer::Tracer;
 
 #[doc = include_str!("state_machine.md")]
 #[macro_export]

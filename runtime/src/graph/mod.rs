@@ -38,7 +38,7 @@ enum Table {
 }
 
 /// The states, transitions, tags, links and requests of a machine.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Graph<'a> {
     words: &'a [u8],
     text: &'a str,

@@ -1,12 +1,13 @@
 //! The transitions and links of a graph.
 
 use core::fmt;
+use core::hash::{Hash, Hasher};
 
 use super::Table::{Edges, Transitions};
 use super::{Record, State};
 
 /// What makes a transition a candidate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Trigger<'a> {
     /// Every tick: `when` and `decide`.
@@ -82,6 +83,17 @@ impl<'a> Transition<'a> {
     }
 }
 
+/// Hashes what it says and not where it is, so that a tool can recognise it in other rules.
+impl Hash for Transition<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let source = self.source().index();
+        (source, self.trigger(), self.guard(), self.actions()).hash(state);
+        for edge in self.edges() {
+            (edge.kind(), edge.target().index(), edge.branch()).hash(state);
+        }
+    }
+}
+
 impl fmt::Display for Transition<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let trigger = self.trigger();
@@ -117,7 +129,7 @@ impl fmt::Debug for Transition<'_> {
 }
 
 /// How an edge reaches its target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EdgeKind {
     /// It enters the target.

@@ -6,6 +6,8 @@
 mod call;
 mod choices;
 mod crowd;
+#[cfg(feature = "inspect")]
+mod field;
 pub mod operand;
 mod probe;
 #[cfg(feature = "serde")]
@@ -15,6 +17,8 @@ mod time;
 pub use call::Call;
 pub use choices::Choices;
 pub use crowd::{check_len, tick_grouped};
+#[cfg(feature = "inspect")]
+pub use field::{Field, Printable, Unprintable};
 pub use probe::{Probe, Watch};
 pub use time::{Clock, Count, Milliseconds, Time, Wide, sooner};
 

@@ -15,6 +15,7 @@ mod generics;
 mod guard;
 mod handle;
 mod hooks;
+mod inspect;
 mod memory;
 mod operand;
 mod query;
@@ -54,6 +55,8 @@ pub struct Features {
     pub serde: bool,
     /// Rules read at run time.
     pub reload: bool,
+    /// `Inspect`, for tools.
+    pub inspect: bool,
 }
 
 /// What every part of the generator needs.
@@ -117,12 +120,13 @@ pub fn machine(
         walks: RefCell::default(),
     };
     generator.signature = generator.signature();
-    let snapshots = generator.snapshot_impls(features, diags);
-    generator.items(snapshots)
+    let mut optional = generator.snapshot_impls(features, diags);
+    optional.extend(features.inspect.then(|| generator.inspect_impl()));
+    generator.items(optional)
 }
 
 impl Gen<'_, '_> {
-    fn items(&self, snapshots: TokenStream) -> TokenStream {
+    fn items(&self, optional: TokenStream) -> TokenStream {
         let (runtime, name, lints) = (self.runtime, &self.model.header.name, &self.attrs.lints);
         let Parts {
             declared,
@@ -159,7 +163,7 @@ impl Gen<'_, '_> {
             self.observed_impl(),
             self.signal_impls(),
             self.arbiter_tables(),
-            snapshots,
+            optional,
         ];
         let implementation = quote! {
             // Hooks get every parameter and field whether or not they use it, and generated code

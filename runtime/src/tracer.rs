@@ -1,0 +1,44 @@
+//! An observer that emits `tracing` events.
+
+use tracing::{debug, info, trace};
+
+use crate::Observer;
+use crate::graph::{State, Transition};
+
+/// An [`Observer`] that emits a [`tracing`] event, with the target `tickstate`, for each
+/// transition (`INFO`), exit and entry (`DEBUG`), and guard result (`TRACE`).
+///
+/// To tell the machines of a crowd apart, tick each inside a span.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tracer;
+
+const TARGET: &str = "tickstate";
+
+impl Observer for Tracer {
+    fn guard(&mut self, transition: Transition<'_>, passed: bool) {
+        let state = transition.source();
+        trace!(target: TARGET, machine = state.graph().name(), state = state.name(), %transition, passed, "guard");
+    }
+
+    fn exit(&mut self, state: State<'_>) {
+        debug!(target: TARGET, machine = state.graph().name(), state = state.name(), "exit");
+    }
+
+    fn transition(&mut self, transition: Transition<'_>) {
+        let state = transition.source();
+        info!(target: TARGET, machine = state.graph().name(), state = state.name(), %transition, targets = ?Targets(transition), "transition");
+    }
+
+    fn enter(&mut self, state: State<'_>) {
+        debug!(target: TARGET, machine = state.graph().name(), state = state.name(), "enter");
+    }
+}
+
+/// Where a transition can lead.
+struct Targets<'a>(Transition<'a>);
+
+impl core::fmt::Debug for Targets<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_list().entries(self.0.edges()).finish()
+    }
+}
