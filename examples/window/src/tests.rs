@@ -1,0 +1,78 @@
+//! The window's contents, driven by clicks and keys without a display.
+
+use egui::{Key, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use tickstate_examples::Vec2;
+use tickstate_examples::robot::RobotState;
+use tickstate_examples::soldier::SoldierState;
+
+use crate::app::{App, STEP, Tab};
+
+/// Four frames make a second.
+fn window(app: App) -> Harness<'static, App> {
+    let builder = Harness::builder().with_size([1280.0, 800.0]);
+    builder.build_ui_state(|ui, app| app.ui(ui), app)
+}
+
+fn click(window: &mut Harness<'_, App>, label: &str) {
+    window.get_by_label(label).click();
+    window.run_steps(2);
+}
+
+#[test]
+fn a_click_drops_waste_and_single_steps_go_for_it() {
+    let mut window = window(App::new(Tab::Robot).unwrap());
+    click(&mut window, "Pause");
+    let scene = &mut window.state_mut().robot;
+    scene.room.litter.clear();
+    scene.robot = Default::default();
+    let start = scene.room.character.position;
+
+    let floor = window.get_by_label("Floor").rect();
+    let spot = floor.lerp_inside(vec2(0.25, 0.8));
+    window.drag_at(spot);
+    window.drop_at(spot);
+    window.run_steps(8);
+    let scene = &window.state().robot;
+    assert!(scene.room.litter[0].position.distance(Vec2::new(4.0, 8.0)) < 0.05);
+    assert_eq!(scene.room.character.position, start);
+
+    click(&mut window, "Step");
+    assert_eq!(window.state().robot.robot.state(), RobotState::PickupTrash);
+    click(&mut window, "Step");
+    let driven = window.state().robot.room.character.position.distance(start);
+    assert!((driven - 3.0 * STEP).abs() < 1e-4, "{driven}");
+
+    click(&mut window, "Resume");
+    window.run_steps(28);
+    assert_eq!(window.state().robot.room.binned, 1);
+}
+
+#[test]
+fn a_and_b_close_the_docked_panels() {
+    let mut window = window(App::new(Tab::Robot).unwrap());
+    for (key, label) in [(Key::A, "state Idle"), (Key::B, "Active states")] {
+        assert!(window.query_by_label(label).is_some());
+        window.key_press(key);
+        window.run_steps(2);
+        assert!(window.query_by_label(label).is_none());
+    }
+}
+
+#[test]
+fn buttons_steer_the_soldier() {
+    let mut window = window(App::new(Tab::Soldier).unwrap());
+    for (button, state) in [
+        ("Lie", SoldierState::Lying),
+        ("Repair", SoldierState::Repairing),
+        ("Repair", SoldierState::Standing),
+        ("Throw", SoldierState::Standing),
+        ("Die", SoldierState::Dead),
+        ("Revive", SoldierState::Standing),
+    ] {
+        click(&mut window, button);
+        window.run_steps(20);
+        assert_eq!(window.state().soldier.soldier.state(), state, "{button}");
+    }
+}
