@@ -7,8 +7,9 @@ use tickstate_reference::batch::{self, Group};
 use tickstate_reference::print;
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-env-changed={}", batch::SEED);
-    println!("cargo::rerun-if-env-changed={}", batch::MACHINES);
+    for variable in [batch::SEED, batch::MACHINES, batch::SAVE_ALL] {
+        println!("cargo::rerun-if-env-changed={variable}");
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("machines");
     if out.exists() {
         fs::remove_dir_all(&out)?;

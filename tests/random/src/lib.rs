@@ -2,10 +2,12 @@
 
 pub use std::time::Duration;
 
+pub use serde::{Deserialize, Serialize};
 pub use tickstate::state_machine;
-pub use tickstate_reference::compare::{Crowd, Input};
+pub use tickstate_reference::compare::{Crowd, Format, Input};
 pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World};
 
+use serde::de::DeserializeOwned;
 use tickstate::{ActionStep, Status};
 use tickstate_reference::world;
 
@@ -85,6 +87,28 @@ pub fn counts(world: &World, label: u32, grain: u32) -> u32 {
 /// A random delay for any other clock.
 pub fn seconds(world: &World, label: u32, grain: u32) -> f64 {
     f64::from(counts(world, label, grain)) / 1e3
+}
+
+/// Replaces a machine with what its snapshot loads as.
+pub fn save_and_load<M: Serialize + DeserializeOwned>(
+    machine: &mut M,
+    format: Format,
+) -> Result<(), String> {
+    *machine = match format {
+        Format::Json => {
+            let text = serde_json::to_string(machine).map_err(describe)?;
+            serde_json::from_str(&text).map_err(|error| format!("{error}\n{text}"))?
+        }
+        Format::Postcard => {
+            let bytes = postcard::to_allocvec(machine).map_err(describe)?;
+            postcard::from_bytes(&bytes).map_err(describe)?
+        }
+    };
+    Ok(())
+}
+
+fn describe(error: impl ToString) -> String {
+    error.to_string()
 }
 
 /// How many actions fit in this type of step.

@@ -7,6 +7,8 @@ use std::ops::Range;
 pub const SEED: &str = "TICKSTATE_SEED";
 /// The variable that holds the number of machines.
 pub const MACHINES: &str = "TICKSTATE_MACHINES";
+/// The variable that, when set, makes every machine save and load, and not just a share.
+pub const SAVE_ALL: &str = "TICKSTATE_SAVE_ALL";
 /// The most machines that are compiled at once, and the number that run by default.
 pub const SIZE: u64 = 300;
 
@@ -18,6 +20,17 @@ pub fn seeds() -> Range<u64> {
     };
     let first: u64 = number(SEED, 0);
     first..first.saturating_add(number(MACHINES, SIZE))
+}
+
+/// Whether these are the seeds that are known to exercise everything. Others may well miss a
+/// rare feature, and that is no fault.
+pub(crate) fn is_default() -> bool {
+    seeds() == (0..SIZE)
+}
+
+/// Whether the machine with this seed gets serde's derives, which are slow to compile.
+pub(crate) fn is_saved(seed: u64) -> bool {
+    seed % 7 == 1 || env::var_os(SAVE_ALL).is_some()
 }
 
 /// Cuts seeds into the batch that is compiled now, and the rest.

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use fastrand::Rng;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A roll is below this.
 pub(crate) const SIDES: u32 = 8;
@@ -83,6 +84,7 @@ pub struct Message(pub Name, pub u32);
 pub struct World {
     die: RefCell<Rng>,
     trace: RefCell<Vec<Line>>,
+    last_logged: Cell<Option<u64>>,
     pub(crate) flags: u32,
 }
 
@@ -91,6 +93,7 @@ impl World {
         Self {
             die: RefCell::new(Rng::with_seed(seed)),
             trace: RefCell::default(),
+            last_logged: Cell::new(None),
             flags: 0,
         }
     }
@@ -102,13 +105,20 @@ impl World {
 
     pub(crate) fn take_trace(&mut self) -> Vec<Line> {
         self.log_drops();
+        self.last_logged.set(None);
         self.trace.get_mut().drain(..).collect()
+    }
+
+    /// When the last line of the trace was added, by a count that all worlds share.
+    pub(crate) fn last_logged(&self) -> Option<u64> {
+        self.last_logged.get()
     }
 
     /// Adds a line to the trace.
     pub fn log(&self, line: Line) {
         self.log_drops();
         self.trace.borrow_mut().push(line);
+        self.last_logged.set(Some(LINES.replace(LINES.get() + 1)));
     }
 
     /// The order of drops within a commit is not promised, so a run of them is sorted.
@@ -161,6 +171,7 @@ impl World {
 }
 
 thread_local! {
+    static LINES: Cell<u64> = const { Cell::new(0) };
     static ALIVE: Cell<i64> = const { Cell::new(0) };
     static DROPPED: RefCell<Option<Vec<u32>>> = const { RefCell::new(None) };
 }
@@ -205,6 +216,18 @@ impl Token {
 impl Clone for Token {
     fn clone(&self) -> Self {
         Self::new(self.n)
+    }
+}
+
+impl Serialize for Token {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.n.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Token {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        u32::deserialize(deserializer).map(Self::new)
     }
 }
 

@@ -17,6 +17,8 @@ pub const ROOT: StateId = 0;
 pub struct Chart {
     /// Whether its graph is in a JSON file, with the hooks in a block.
     pub has_file: bool,
+    /// Whether it can be saved and loaded.
+    pub is_saved: bool,
     pub states: Vec<State>,
     pub fields: Vec<Field>,
     pub clock: Clock,

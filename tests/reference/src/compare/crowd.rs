@@ -5,21 +5,27 @@ use super::{Case, Crowd, Input, LONGEST_TRACE, same, without_allocating};
 use crate::chart::Chart;
 use crate::world::{self, Line, World};
 
-/// More than the 64 machines that `tick_all` groups at a time, and no multiple of that.
-const SIZE: usize = 90;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 2;
 
-pub fn run(case: &Case, chart: &Chart) -> Result<(), String> {
+/// Returns whether `tick_all` grouped the crowd, that is, left the order of the slice.
+pub fn run(case: &Case, chart: &Chart) -> Result<bool, String> {
+    // A crowd is grouped only from 512 machines up, and then 1,024 at a time.
+    let size = if case.seed.is_multiple_of(16) {
+        1200
+    } else {
+        520
+    };
+    let mut was_grouped = false;
     world::trace_drops(false);
     let worlds = || -> Vec<World> {
-        let mut worlds: Vec<_> = (0..SIZE as u64).map(World::new).collect();
+        let mut worlds: Vec<_> = (0..size as u64).map(World::new).collect();
         (worlds.iter_mut()).for_each(|world| world.reserve(LONGEST_TRACE / 4));
         worlds[0].reserve(LONGEST_TRACE * 16);
         worlds
     };
     let crowd = || -> Box<dyn Crowd> {
         let mut crowd = (case.crowd)();
-        (0..SIZE).for_each(|_| crowd.grow());
+        (0..size).for_each(|_| crowd.grow());
         crowd
     };
     let (mut looped, mut looped_worlds) = (crowd(), worlds());
@@ -29,8 +35,8 @@ pub fn run(case: &Case, chart: &Chart) -> Result<(), String> {
 
     for round in 1..=ROUNDS {
         // Single calls spread the crowd over its states, and leave some new or stopped.
-        for index in 0..SIZE {
-            for _ in 0..caller.rng.u32(..4) {
+        for index in 0..size {
+            for _ in 0..caller.rng.u32(..if round == 1 { 6 } else { 2 }) {
                 let input = caller.next(false);
                 (looped_worlds[index].flags, grouped_worlds[index].flags) =
                     (caller.flags, caller.flags);
@@ -41,9 +47,9 @@ pub fn run(case: &Case, chart: &Chart) -> Result<(), String> {
             grouped_worlds[index].take_trace();
         }
         let dt = caller.dt();
-        let mut expected = vec![Vec::new(); SIZE];
+        let mut expected = vec![Vec::new(); size];
         let mut expected_steps = Vec::new();
-        for index in 0..SIZE {
+        for index in 0..size {
             let world = &mut looped_worlds[world_of(index)];
             looped.apply(index, Input::Tick(dt), world);
             let is_step = |line: &Line| matches!(line, Line::Step(..) | Line::Action(_));
@@ -52,7 +58,9 @@ pub fn run(case: &Case, chart: &Chart) -> Result<(), String> {
             expected_steps.push(if chart.actions { step } else { Vec::new() });
         }
         without_allocating(|| grouped.tick_all(dt, &mut grouped_worlds, &steps))?;
-        for index in 0..SIZE {
+        let times = grouped_worlds.iter().filter_map(World::last_logged);
+        was_grouped |= !times.is_sorted();
+        for index in 0..size {
             looped.show(index, &looped_worlds[index]);
             grouped.show(index, &grouped_worlds[index]);
             expected[index].extend(looped_worlds[index].take_trace());
@@ -61,5 +69,5 @@ pub fn run(case: &Case, chart: &Chart) -> Result<(), String> {
                 .map_err(|fault| format!("tick_all {round}, machine {index}: {fault}"))?;
         }
     }
-    Ok(())
+    Ok(was_grouped)
 }

@@ -6,6 +6,7 @@ mod properties;
 
 use std::panic::{self, AssertUnwindSafe};
 
+use fastrand::Rng;
 pub use input::Input;
 
 use crate::batch;
@@ -34,6 +35,19 @@ pub trait Crowd {
     fn show(&self, index: usize, world: &World);
     /// Calls `tick_all`, and traces the steps that it hands back in `steps`.
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]);
+    /// Replaces the first machine with what its snapshot loads as, if it has serde's derives.
+    fn save_and_load(&mut self, _: Format) -> Result<(), String> {
+        Err("it cannot be saved".into())
+    }
+}
+
+/// A format for snapshots.
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    /// Self-describing.
+    Json,
+    /// Compact.
+    Postcard,
 }
 
 /// A compiled machine.
@@ -59,15 +73,23 @@ pub fn with_interpreter(cases: &[Case], features: &[Feature]) {
     for &feature in features {
         let count = coverage.count(feature);
         println!("{feature:?}: {count}");
-        // Other seeds may well miss a rare feature, and that is no fault.
-        let is_default = batch::seeds() == (0..batch::SIZE);
-        assert!(count > 0 || !is_default, "no machine exercised {feature:?}");
+
+        assert!(
+            count > 0 || !batch::is_default(),
+            "no machine exercised {feature:?}"
+        );
     }
 }
 
 /// Checks that `tick_all` does to each machine what `tick` does, and allocates nothing.
 pub fn crowds_with_single_ticks(cases: &[Case]) {
-    check_each(cases, crowd::run);
+    let mut grouped = 0;
+    check_each(cases, |case, chart| {
+        grouped += usize::from(crowd::run(case, chart)?);
+        Ok(())
+    });
+    println!("{grouped} crowds were grouped");
+    assert!(grouped > 0 || !batch::is_default(), "no crowd was grouped");
 }
 
 /// Runs a check on every machine, and fails with the shortest of those that do not pass.
@@ -97,6 +119,14 @@ fn check_each(cases: &[Case], mut check: impl FnMut(&Case, &Chart) -> Result<(),
     }
 }
 
+/// What led up to a failure.
+#[derive(Debug)]
+#[expect(dead_code, reason = "it is read through `Debug`")]
+enum Past {
+    Call(Input, Vec<Line>),
+    SaveAndLoad(Format),
+}
+
 fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
     world::trace_drops(true);
     let mut machine = (case.crowd)();
@@ -115,7 +145,24 @@ fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
     let mut properties = Properties::new(chart);
     let mut recent = Vec::new();
 
+    let mut saves = Rng::with_seed(case.seed);
+
     for step in 1..=STEPS {
+        if chart.is_saved && (step == 1 || saves.u32(..10) == 0) {
+            let format = if saves.bool() {
+                Format::Json
+            } else {
+                Format::Postcard
+            };
+            machine
+                .save_and_load(format)
+                .map_err(|fault| format!("{format:?} snapshot before step {step}: {fault}"))?;
+            // The loaded fields must be seen for their drops to count, and the old ones' do not.
+            machine.show(0, &world);
+            world.take_trace();
+            interpreter.coverage.note(Feature::Snapshot);
+            recent.push(Past::SaveAndLoad(format));
+        }
         let input = match step {
             STEPS => Input::Stop,
             _ => caller.next(interpreter.is_finished()),
@@ -139,7 +186,7 @@ fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
                 "step {step}, {input:?} with flags {flags:05b}: {fault}\nthe calls before it:{before}"
             ));
         }
-        recent.push((input, found));
+        recent.push(Past::Call(input, found));
     }
     Ok(interpreter.coverage)
 }

@@ -6,7 +6,7 @@ mod transitions;
 
 use fastrand::Rng;
 
-use crate::batch::Group;
+use crate::batch::{self, Group};
 use crate::chart::{
     Chart, Clock, Events, Field, Kind, Limits, ROOT, Reach, State, StateId, Transition,
 };
@@ -18,6 +18,7 @@ pub fn chart(seed: u64) -> Chart {
         rng,
         chart: Chart {
             has_file: seed.is_multiple_of(5),
+            is_saved: batch::is_saved(seed),
             ..Chart::default()
         },
         in_file: false,

@@ -30,6 +30,11 @@ pub fn machine(chart: &Chart, file: &str) -> String {
     }
     let mut lines =
         vec!["#[allow(unreachable_state, shadowed_transition, dead_end, unused)]".into()];
+    lines.extend(
+        chart
+            .is_saved
+            .then(|| "#[derive(Serialize, Deserialize)]".into()),
+    );
     lines.extend(braced(header, body));
     braced("state_machine!".into(), lines).join("\n")
 }

@@ -27,6 +27,8 @@ pub fn crowd(chart: &Chart) -> String {
         "worlds"
     };
     let each_step = when(chart.actions, ", |index, step| report(step, &steps[index])");
+    let save = "fn save_and_load(&mut self, format: Format) -> Result<(), String> { save_and_load(&mut self.0[0], format) }";
+    let save = when(chart.is_saved, save);
     let (calls, views) = (calls(chart), views(chart));
     format!(
         "
@@ -42,6 +44,7 @@ fn report(step: MStep, w: &World) {{
 impl Crowd for Machines {{
     fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
     fn room(&self) -> usize {{ {room} }}
+    {save}
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
         M::tick_all(&mut self.0, {dt}{worlds}{each_step});
     }}
