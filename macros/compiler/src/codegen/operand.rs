@@ -181,7 +181,8 @@ impl<'g> Writer<'g> {
             Constant::Null => quote!(Null),
             Constant::Bool(value) => quote!(Bool(#value)),
             Constant::Integer(value) => quote!(Signed(#value)),
-            Constant::Float(value) => quote!(Literal(#value)),
+            // A file has no way to name `PI`.
+            Constant::Float(value) => quote!(Literal(#[allow(clippy::approx_constant)] #value)),
             Constant::Text(text) => quote!(Text(#text)),
         };
         quote_spanned!(self.span=> __rt::operand::Value::#value)

@@ -66,6 +66,7 @@ ways! {
     Give::give;
     [T] Same: T => T, |operand| operand;
     [T: Clone] Copied: &T => T, |operand| operand.clone();
+    [T: Clone] PointeeCopied: &&T => T, |operand| T::clone(operand);
     ['a, T: From<&'a str> + FromStr] Parsed: &'a str => T, |text| text.into();
     ['a, T: From<&'a str> + FromStr] Pointee: &&'a str => T, |text| (*text).into();
 }

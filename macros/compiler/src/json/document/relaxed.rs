@@ -112,7 +112,12 @@ pub(super) fn report(
     let message = error.to_string();
     let message = message.split(" at line ").next().unwrap_or_default();
     let found = strict[at..].chars().next().unwrap_or(' ');
-    let (message, help) = explain(message, found);
+    let (message, help) = match &strict[at..] {
+        rest if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+            ("JSON has no such number", Some("write a finite one"))
+        }
+        _ => explain(message, found),
+    };
     let reported = diags.error(&file.loc(at..at + found.len_utf8()), message);
     reported.help = help.map(str::to_owned);
 }
@@ -129,6 +134,7 @@ fn explain(message: &str, found: char) -> (&str, Option<&'static str>) {
         ("invalid escape", _) => "write a backslash as `\\\\`",
         ("invalid number", _) => "write a number like `0.5`, `-3` or `1e3`",
         (_, '\'' | '‘' | '’' | '“' | '”' | '„') => QUOTE,
+        (_, '`') => "remove the Markdown fence around the JSON",
         (_, '#') => "start a comment with `//`",
         ("trailing characters", _) => {
             return (

@@ -58,6 +58,8 @@ fn malformed_text_is_reported_at_its_place() {
         ("{}}", "1:3", "more text"),
         ("[\"a\n]", "1:3", "not closed"),
         ("[1] /* é", "1:5", "never closed"),
+        ("[-Infinity]", "1:3", "no such number"),
+        ("```json\n{}\n```", "1:1", "Markdown fence"),
         ("[1e999]", "1:2", "too large"),
         ("[\"\\ud800\"]", "1:2", "half of a character"),
         ("[\"\\é\"]", "1:4", "backslash"),

@@ -80,7 +80,7 @@ impl Reader<'_> {
         self.not_xstate(node)?;
         let keys = [&MACHINE_KEYS[..], &state::KEYS[..]].concat();
         let object = self.object(node, "a machine", &keys)?;
-        self.note_dotted_names(node);
+        self.survey(node, &mut 0)?;
 
         let before = self.diags.errors();
         let mut body = Body::new(opening(node));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Reader;
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Node};
-use crate::limits::LEVELS;
+use crate::limits::{LEVELS, STATES};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Enum, Path, Variant};
@@ -101,28 +101,31 @@ impl Reader<'_> {
         named.last().unwrap_or(first)
     }
 
-    /// Looks ahead through the states below `parent`, since a target may come before its state.
-    pub(super) fn note_dotted_names(&mut self, parent: &Node) {
-        let mut note = |name: Option<&str>, state: &Node| {
+    /// Looks ahead through the states below `parent`. A target may come before a state whose name
+    /// has a dot, and a file with too many states is refused before any is read.
+    pub(super) fn survey(&mut self, parent: &Node, count: &mut usize) -> Option<()> {
+        let mut visit = |name: Option<&str>, loc: &Loc, state: &Node| {
+            *count += 1;
+            if *count > STATES {
+                self.diags
+                    .error(loc, format!("a machine has at most {STATES} states"));
+                return None;
+            }
             let dotted = name.filter(|name| name.contains('.'));
             self.dotted.extend(dotted.map(str::to_owned));
-            self.note_dotted_names(state);
+            self.survey(state, count)
         };
         match parent.member("states").map(|states| &states.value.value) {
-            Some(Json::Object(states)) => {
-                for state in states {
-                    note(Some(&state.key), &state.value);
+            Some(Json::Object(states)) => (states.iter())
+                .filter(|state| matches!(state.value.value, Json::Object(_)))
+                .try_for_each(|state| visit(Some(&state.key), &state.loc, &state.value)),
+            Some(Json::Array(states)) => states.iter().try_for_each(|state| {
+                match state.member("name").map(|name| &name.value.value) {
+                    Some(Json::Text(name)) => visit(Some(name), &state.loc, state),
+                    _ => visit(None, &state.loc, state),
                 }
-            }
-            Some(Json::Array(states)) => {
-                for state in states {
-                    match state.member("name").map(|name| &name.value.value) {
-                        Some(Json::Text(name)) => note(Some(name), state),
-                        _ => note(None, state),
-                    }
-                }
-            }
-            _ => {}
+            }),
+            _ => Some(()),
         }
     }
 }

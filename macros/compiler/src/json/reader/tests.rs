@@ -249,3 +249,18 @@ fn a_lost_state_or_transition_makes_the_body_partial() {
     assert!(body(r#"{"states": {"A": {}, "A": {}}}"#).0.partial);
     assert!(body("{").0.partial);
 }
+
+#[test]
+fn states_stop_at_the_limit() {
+    let errors = |count: usize| {
+        let states: String = (0..count).map(|at| format!("\"S{at}\": {{}},\n")).collect();
+        body(&format!(
+            "{{\"initial\": \"S0\", \"states\": {{{states}}}}}"
+        ))
+        .1
+    };
+    assert!(errors(4096).is_empty());
+    assert!(
+        errors(4097)[0].starts_with("a machine has at most 4096 states\n    --> a.json:4097:1")
+    );
+}
