@@ -27,14 +27,17 @@ fn lamp(threshold: u8) -> String {
     )
 }
 
-fn run(package: &Path) -> String {
+/// What the program prints, unless cargo has an error or a warning to show.
+fn run(package: &Path) -> Result<String, String> {
     let output = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--offline", "--target-dir", "target"])
         .current_dir(package)
         .output()
         .unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
-    String::from_utf8(output.stdout).unwrap()
+    match String::from_utf8(output.stderr).unwrap() {
+        errors if errors.is_empty() => Ok(String::from_utf8(output.stdout).unwrap()),
+        errors => Err(errors),
+    }
 }
 
 #[test]
@@ -51,13 +54,19 @@ fn editing_the_file_rebuilds_the_crate() {
     fs::write(package.join("Cargo.toml"), manifest).unwrap();
     fs::write(package.join("src/main.rs"), MAIN).unwrap();
     fs::write(package.join("lamp.json"), lamp(1)).unwrap();
-    assert_eq!(run(&package), "On");
+    assert_eq!(run(&package).unwrap(), "On");
+
+    // trybuild drops the line and column from a place in another file, so they are checked here.
+    let misspelled = lamp(1).replace("target", "traget");
+    fs::write(package.join("lamp.json"), misspelled).unwrap();
+    let errors = run(&package).unwrap_err();
+    assert!(errors.contains("--> lamp.json:3:40"), "{errors}");
 
     // rustc must follow a file that is not UTF-8 too.
     for (threshold, state) in [(9, "Off"), (2, "On")] {
         let saved = format!("\u{FEFF}{}", lamp(threshold));
         let bytes: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
         fs::write(package.join("lamp.json"), bytes).unwrap();
-        assert_eq!(run(&package), state);
+        assert_eq!(run(&package).unwrap(), state);
     }
 }
