@@ -60,7 +60,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "animation")]
+#[cfg(any(feature = "animation", feature = "reload"))]
 extern crate std;
 
 pub mod animation;
@@ -71,6 +71,8 @@ pub mod graph;
 pub mod inspect;
 pub mod log;
 mod observer;
+#[cfg(feature = "reload")]
+pub mod reload;
 #[cfg(feature = "serde")]
 pub mod snapshot;
 mod state;

@@ -19,3 +19,7 @@ mod tutorial {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/xstate.md")]
 mod xstate {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/reload.md")]
+mod reload {}

@@ -171,7 +171,8 @@ fn cause(model: &Model, id: TransitionId) -> &Trigger {
     }
 }
 
-fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
+/// The kind of a trigger as a graph numbers it, and its text.
+pub fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
     match trigger {
         Trigger::Tick => (0, String::new()),
         Trigger::Signal(awaited) => (1, pattern(awaited)),

@@ -1,8 +1,10 @@
 //! Finds an included file, has its front end read it, and joins its states with the block's.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use crate::diagnostic::Diagnostics;
+use crate::source::SourceFile;
 use crate::syntax::{Body, Enum, Include, Kind, Machine, State};
 
 /// Where a relative path is looked for.
@@ -26,8 +28,12 @@ pub fn expand(
         .as_deref()
         .and_then(|path| read(&include, path, &shown(path, folders), &machine.body, diags));
     match file {
-        Some(file) if !(file.partial && file.root.children.is_empty()) => {
-            merge(&mut machine.body, file, diags)
+        Some((file, text)) if !(file.partial && file.root.children.is_empty()) => {
+            machine.body.include = Some(Include {
+                text: include.reloadable.then(|| text.text.clone()),
+                ..include
+            });
+            merge(&mut machine.body, file, diags);
         }
         _ => machine.body.partial = true,
     }
@@ -72,16 +78,23 @@ fn read(
     shown: &str,
     block: &Body,
     diags: &mut Diagnostics,
-) -> Option<Body> {
+) -> Option<(Body, Rc<SourceFile>)> {
     let file = crate::json::load(path, shown, include.loc.span(), diags)?;
-    Some(match include.format {
+    let body = match include.format {
         crate::syntax::Format::Json => crate::json::read(&file, diags),
         crate::syntax::Format::XState => crate::xstate::read(&file, block, diags),
-    })
+    };
+    Some((body, file))
 }
 
 #[cfg(not(feature = "json"))]
-fn read(include: &Include, _: &Path, _: &str, _: &Body, diags: &mut Diagnostics) -> Option<Body> {
+fn read(
+    include: &Include,
+    _: &Path,
+    _: &str,
+    _: &Body,
+    diags: &mut Diagnostics,
+) -> Option<(Body, Rc<SourceFile>)> {
     diags
         .error(&include.loc, "`include` needs tickstate's `json` feature")
         .help("it is on by default: add `features = [\"json\"]` in Cargo.toml");

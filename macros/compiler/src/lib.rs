@@ -22,6 +22,8 @@ pub mod model;
 pub mod names;
 mod order;
 pub mod plan;
+#[cfg(feature = "reload")]
+pub mod reload;
 pub mod resolve;
 pub mod source;
 pub mod syntax;
@@ -62,7 +64,7 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
         };
         let file = include::expand(&mut machine, &folders, &mut diags);
         if let Some(include) = &mut machine.body.include {
-            include.reloadable &= host.features.reload;
+            include.reloadable &= host.features.reload && include.text.is_some();
         }
         let model = resolve::resolve(machine, &mut diags);
         let plan = plan::Plan::new(&model);

@@ -16,6 +16,8 @@ pub const GUARD_TERMS: usize = 4096;
 pub const EXPANDED_TERMS: usize = 250_000;
 /// States entered, added up over every target of one machine.
 pub const PLANNED_ENTRIES: usize = 1_000_000;
+/// `after` transitions in one state of a reloadable file.
+pub const RULE_TIMERS: usize = 32;
 /// Requests in one machine.
 pub const REQUESTS: usize = 255;
 /// Subsets in one machine.

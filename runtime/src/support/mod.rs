@@ -24,6 +24,8 @@ pub use time::{Clock, Count, Milliseconds, Time, Wide, sooner};
 
 pub use crate::arbiter::{Intent, Requests, Routes, Rule};
 pub use crate::graph::RequestKind;
+#[cfg(feature = "reload")]
+pub use crate::reload::support as rules;
 pub use crate::{Observer, Status};
 pub use tickstate_macros::compile;
 

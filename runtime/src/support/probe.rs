@@ -5,6 +5,15 @@ use crate::{Graph, Observer};
 /// An observer that is told indices.
 #[allow(unused_variables)]
 pub trait Probe {
+    #[cfg(feature = "reload")]
+    type Rules: core::ops::Deref<Target = super::rules::Program>;
+
+    /// The rules that this call follows in place of its file's compiled transitions.
+    #[cfg(feature = "reload")]
+    #[inline(always)]
+    fn rules(&self) -> Option<Self::Rules> {
+        None
+    }
     #[inline(always)]
     fn tick(&mut self, elapsed: f64) {}
     #[inline(always)]
@@ -17,12 +26,18 @@ pub trait Probe {
     fn enter(&mut self, state: usize) {}
 }
 
-impl Probe for () {}
+impl Probe for () {
+    #[cfg(feature = "reload")]
+    type Rules = &'static super::rules::Program;
+}
 
 /// Looks the indices up in a graph, for an observer.
 pub struct Watch<'a, O: ?Sized>(pub Graph<'a>, pub &'a mut O);
 
 impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
+    #[cfg(feature = "reload")]
+    type Rules = &'static super::rules::Program;
+
     fn tick(&mut self, elapsed: f64) {
         self.1.tick(elapsed);
     }

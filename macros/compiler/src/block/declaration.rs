@@ -174,6 +174,7 @@ impl Parser<'_> {
             format,
             path,
             reloadable,
+            text: None,
             loc,
         })
     }

@@ -14,6 +14,7 @@ const EXAMPLE: &str = "pub machine Name(world: &World) { .. }";
 
 impl Parser<'_> {
     pub fn machine(&mut self) -> Parsed<Machine> {
+        let first = self.at;
         let mut attrs = self.attributes();
         let allow = take_allowed(&mut attrs);
         self.open_fragment();
@@ -65,6 +66,7 @@ impl Parser<'_> {
         root.allow = allow;
         self.inside(&braces).items(&mut root, &mut body, true);
         body.root = root;
+        let source = tokens::stream(&self.tokens[first..self.at]);
         Ok(Machine {
             header: Header {
                 attrs,
@@ -73,6 +75,7 @@ impl Parser<'_> {
                 generics,
                 params,
                 standalone: false,
+                source,
             },
             body,
         })

@@ -6,6 +6,7 @@ mod arbiter;
 mod fields;
 mod order;
 mod reach;
+mod reload;
 
 use crate::diagnostic::{Diagnostics, Level};
 use crate::limits;
@@ -36,6 +37,7 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
         order::no_transition_is_shadowed,
         order::always_comes_to_rest,
         done_can_happen,
+        reload::rules_can_carry_the_file,
         arbiter::routes_fit,
         arbiter::links_stay_in_their_region,
         arbiter::a_state_has_one_then,

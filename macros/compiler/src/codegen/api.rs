@@ -79,7 +79,7 @@ impl Gen<'_, '_> {
         ]
     }
 
-    fn drivers(&self) -> Vec<Driver> {
+    pub(super) fn drivers(&self) -> Vec<Driver> {
         let Signature {
             public_step,
             public_step_arg,
@@ -260,9 +260,11 @@ impl Gen<'_, '_> {
             .drivers()
             .into_iter()
             .map(|driver| self.driver(&driver, &quote!(self.machine), &probe));
+        let with_rules = self.rule_drivers(true);
         quote! {
             impl<#declared __Observer: __rt::Observer + ?::core::marker::Sized> #observed<'_, #arguments __Observer> where #predicates {
                 #(#drivers)*
+                #with_rules
             }
         }
     }

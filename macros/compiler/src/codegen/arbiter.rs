@@ -85,11 +85,23 @@ impl Gen<'_, '_> {
         output
     }
 
-    /// The arbiter's step with these routes, if the machine has one.
-    pub(super) fn run_arbiter(&self, routes: &TokenStream) -> Option<TokenStream> {
+    /// The arbiter's step, if the machine has one.
+    pub(super) fn run_arbiter(&self) -> Option<TokenStream> {
         self.plan.routes.as_ref()?;
+        let (rules, routes) = if self.model.reloads() {
+            (
+                quote!(let __rules = __call.probe.rules();),
+                quote!(
+                    &__rules
+                        .as_deref()
+                        .map_or(__ROUTES, __rt::rules::Program::routes)
+                ),
+            )
+        } else {
+            (TokenStream::new(), quote!(&__ROUTES))
+        };
         let call = self.invoke(&format_ident!("__arbitrate"), true, &quote!(#routes,));
-        Some(quote!(if !self.is_finished() { #call; }))
+        Some(quote!(if !self.is_finished() { #rules #call; }))
     }
 
     /// Whether `state` itself is busy, if it can be.
@@ -160,7 +172,11 @@ impl Gen<'_, '_> {
             extra: quote!(__link: __rt::u16, __urgent: __rt::bool,),
             ..answers(format_ident!("__follow"), ROOT)
         };
-        output.extend(self.method(follow, quote!(match __link { #(#links)* _ => {} } true)));
+        let with_rules = self.follow_rule();
+        output.extend(self.method(
+            follow,
+            quote!(#with_rules match __link { #(#links)* _ => {} } true),
+        ));
 
         let jobs = model
             .requests

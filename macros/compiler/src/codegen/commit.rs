@@ -86,6 +86,7 @@ impl Gen<'_, '_> {
     pub(super) fn blank(&self, member: Member) -> TokenStream {
         match member {
             Member::Time(_) | Member::Limit(_) => quote!(__rt::Time::ZERO),
+            Member::Marks(_) => quote!(0),
             Member::Carried(memory) => self.vacant(&self.memory_enum(memory)),
             _ => quote!(false),
         }

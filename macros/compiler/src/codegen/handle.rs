@@ -85,7 +85,7 @@ impl Gen<'_, '_> {
         let mut output = TokenStream::new();
         for state in self.model.state_ids() {
             let handlers = self.lone_handlers(state);
-            output.extend((!handlers.is_empty()).then(|| {
+            output.extend((!handlers.is_empty() || self.rules_take_turns()).then(|| {
                 self.method(
                     method(private("offer", state.0), state),
                     self.offer(state, &handlers),
@@ -93,7 +93,7 @@ impl Gen<'_, '_> {
             }));
         }
         let offers = self.bottom_up(ROOT, &|state| {
-            let call = (!self.lone_handlers(state).is_empty())
+            let call = (!self.lone_handlers(state).is_empty() || self.rules_take_turns())
                 .then(|| self.invoke(&private("offer", state.0), false, &quote!(__event,)))?;
             Some(quote!(__event = #call?;))
         });
@@ -113,6 +113,17 @@ impl Gen<'_, '_> {
 
     /// The body of one state's method. It gives the event back if nothing takes it.
     fn offer(&self, state: StateId, handlers: &[TransitionId]) -> TokenStream {
+        let with_rules = || {
+            let first = self.first_rule(&quote!(&mut __offered), false);
+            quote!(let mut __offered = __rt::Some(__event); if #first != __rt::rules::Taken::None { return __rt::None; } __event = __offered?;)
+        };
+        let attempts = self.list((state, "events"), handlers, with_rules, |handlers| {
+            self.match_event(state, handlers)
+        });
+        quote!(#attempts __rt::Some(__event))
+    }
+
+    fn match_event(&self, state: StateId, handlers: &[TransitionId]) -> TokenStream {
         let flow = Flow::always(&quote!(return __rt::None;));
         let (mut output, mut arms) = (TokenStream::new(), TokenStream::new());
         let flush = |arms: &mut TokenStream| {
@@ -143,7 +154,7 @@ impl Gen<'_, '_> {
             }
         }
         output.extend(flush(&mut arms));
-        quote!(#output __rt::Some(__event))
+        output
     }
 
     /// Clones those events, and only those, that more than one transition may bind.

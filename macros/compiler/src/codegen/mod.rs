@@ -19,6 +19,7 @@ mod inspect;
 mod memory;
 mod operand;
 mod query;
+mod reload;
 mod report;
 mod scope;
 mod settle;
@@ -92,7 +93,7 @@ pub fn machine(
     diags: &mut Diagnostics,
 ) -> TokenStream {
     let model = plan.model;
-    let settles = plan.settles();
+    let settles = plan.settles() || model.reloads();
     let inner_ticks = model.states.iter().any(|state| {
         !state.children.is_empty() && state.hooks.iter().any(|hook| hook.moment == Moment::Tick)
     });
@@ -107,11 +108,7 @@ pub fn machine(
         clock: timer::clock_type(model, runtime),
         completions: plan.completions(),
         settles,
-        tracks_entries: settles
-            || inner_ticks
-            || model.lanes.len() > 1
-            || plan.routes.is_some()
-            || model.reloads(),
+        tracks_entries: settles || inner_ticks || model.lanes.len() > 1 || plan.routes.is_some(),
         passes_next: model
             .states
             .iter()
@@ -134,6 +131,7 @@ impl Gen<'_, '_> {
             predicates,
             ..
         } = &self.generics;
+        let [rule_methods, rule_items] = self.reload_parts();
         let public = [
             self.calls(),
             self.queries(),
@@ -141,6 +139,7 @@ impl Gen<'_, '_> {
             self.request_methods(),
             self.view_methods(),
             self.tick_all(),
+            rule_methods,
         ];
         let private = [
             self.life_cycle(),
@@ -164,6 +163,7 @@ impl Gen<'_, '_> {
             self.signal_impls(),
             self.arbiter_tables(),
             optional,
+            rule_items,
         ];
         let implementation = quote! {
             // Hooks get every parameter and field whether or not they use it, and generated code
@@ -192,6 +192,7 @@ impl Gen<'_, '_> {
             self.view_types(),
             self.api_types(),
             self.signal_types(),
+            self.rules_type().into_iter().collect(),
         ];
         let conditions = &self.attrs.conditions;
         types

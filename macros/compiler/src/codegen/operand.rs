@@ -37,6 +37,18 @@ impl Gen<'_, '_> {
         Writer::write(self, &operand.loc, |writer| writer.owned(operand))
     }
 
+    /// The expression that `body` makes of a reference to an operand.
+    #[cfg(feature = "reload")]
+    pub(super) fn with_reference(
+        &self,
+        operand: &Operand,
+        body: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        Writer::write(self, &operand.loc, |writer| {
+            body(writer.peeled(operand, false))
+        })
+    }
+
     /// An `f64`, for a delay.
     pub(super) fn number(&self, operand: &Operand) -> TokenStream {
         Writer::write(self, &operand.loc, |writer| {

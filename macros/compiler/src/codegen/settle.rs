@@ -11,11 +11,15 @@ use crate::model::{Kind, ROOT, StateId, TransitionId, Trigger};
 impl Gen<'_, '_> {
     /// A statement that settles the machine, or nothing if it is always at rest.
     pub(super) fn settle(&self) -> TokenStream {
-        let call = self
-            .settles
-            .then(|| self.invoke(&format_ident!("__settle"), false, &TokenStream::new()))
-            .into_iter();
-        quote!(#(#call;)*)
+        let call = self.invoke(&format_ident!("__settle"), false, &TokenStream::new());
+        if self.model.reloads() {
+            let compiled = self.plan.settles();
+            quote!(if __call.probe.rules().map_or(#compiled, |__rules| __rules.settles) { #call; })
+        } else if self.settles {
+            quote!(#call;)
+        } else {
+            TokenStream::new()
+        }
     }
 
     /// The final children of `state`.
@@ -59,15 +63,22 @@ impl Gen<'_, '_> {
             admit: admit.clone(),
             ..Flow::always(&quote!(return true;))
         };
-        let attempts = transitions
-            .iter()
-            .map(|&id| self.guarded(id, None, &At::new(state, false), &flow));
+        let with_rules = || {
+            let first = self.first_rule(&quote!(&mut __rt::None), false);
+            quote!(match #first { __rt::rules::Taken::None => {} __taken => return __taken != __rt::rules::Taken::Skipped })
+        };
+        let compiled = |ids: &[TransitionId]| {
+            ids.iter()
+                .map(|&id| self.guarded(id, None, &At::new(state, false), &flow))
+                .collect()
+        };
+        let attempts = self.list((state, stem), transitions, with_rules, compiled);
         self.method(
             Method {
                 returns: quote!(-> __rt::bool),
                 ..Method::new(private(stem, state.0), state)
             },
-            quote!(#(#attempts)* false),
+            quote!(#attempts false),
         )
     }
 
@@ -82,32 +93,26 @@ impl Gen<'_, '_> {
                 matches!(trigger, Trigger::Always) && !self.plan.dispatch.together[id.0]
             })
         };
+        let has_always = |state| !lone_always(state).is_empty() || self.rules_take_turns();
         let mut output = TokenStream::new();
-        for state in self.model.state_ids() {
-            let lists = [
-                ("always", lone_always(state)),
-                (
-                    "done",
-                    self.transitions_where(state, |_, trigger| matches!(trigger, Trigger::Done)),
-                ),
-            ];
-            output.extend(
-                lists
-                    .iter()
-                    .filter(|(_, list)| !list.is_empty())
-                    .map(|(stem, list)| self.first_of(stem, state, list, &admit)),
-            );
+        for state in self.model.state_ids().filter(|&state| has_always(state)) {
+            output.extend(self.first_of("always", state, &lone_always(state), &admit));
         }
+        for &state in &self.completions {
+            let done = self.transitions_where(state, |_, trigger| matches!(trigger, Trigger::Done));
+            output.extend(self.first_of("done", state, &done, &admit));
+        }
+
         let rests = self.model.dialect.always_rests;
         let leaves = (0..self.model.lanes.len()).map(|lane| private("leaf", lane));
         let leaves = quote!([#(self.#leaves()),*]);
         let compare = rests.then(|| quote!(__resting = __before == #leaves;));
         let mut always = self.bottom_up(ROOT, &|state| {
-            let call = (!lone_always(state).is_empty())
+            let call = has_always(state)
                 .then(|| self.invoke(&private("always", state.0), false, &nothing))?;
             Some(quote!(if #call { #compare continue; }))
         });
-        if !self.plan.dispatch.always.transitions.is_empty() {
+        if !self.plan.dispatch.always.is_empty() {
             let method = Method {
                 returns: quote!(-> __rt::bool),
                 ..Method::new(format_ident!("__always_together"), ROOT)

@@ -59,6 +59,7 @@ impl Gen<'_, '_> {
             Member::Limit(transition) => private("limit", transition.0),
             Member::Armed(transition) => private("armed", transition.0),
             Member::Fired(transition) => private("fired", transition.0),
+            Member::Marks(state) => private("marks", state.0),
             Member::Carried(memory) => private("memory", memory.0),
         }
     }
@@ -72,6 +73,7 @@ impl Gen<'_, '_> {
                 quote!(#name<#arguments>)
             }
             Member::Time(_) | Member::Limit(_) => quote!(#runtime::__private::Time<#clock>),
+            Member::Marks(_) => quote!(::core::primitive::u32),
             Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
             Member::Carried(memory) => self.memory_type(memory),
         }

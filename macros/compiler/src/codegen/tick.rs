@@ -41,7 +41,7 @@ impl Gen<'_, '_> {
                 body.extend(ring);
             }
             body.extend(
-                self.run_arbiter(&quote!(&__ROUTES))
+                self.run_arbiter()
                     .map(|arbitrate| quote!(#arbitrate #settle)),
             );
             let mut hooks = self.hook_walk(ROOT);
@@ -84,14 +84,22 @@ impl Gen<'_, '_> {
             ..Flow::always(&quote!(return false;))
         };
         let mut body = self.advance_timer(state);
-        for id in self.transitions_where(state, |_, trigger| trigger.is_polled()) {
-            body.extend(self.settles.then(|| {
-                quote!(if __call.overflowed() {
-                    return false;
-                })
-            }));
-            body.extend(self.poll(id, &flow));
-        }
+        let room = self.settles.then(|| {
+            quote!(if __call.overflowed() {
+                return false;
+            })
+        });
+        let with_rules = || {
+            let first = self.first_rule(&quote!(&mut __rt::None), true);
+            quote!(if !__list.is_empty() { match #first { __rt::rules::Taken::None => {} __taken => return __taken == __rt::rules::Taken::Changed } })
+        };
+        let compiled = |ids: &[TransitionId]| {
+            ids.iter()
+                .flat_map(|&id| [room.clone().unwrap_or_default(), self.poll(id, &flow)])
+                .collect()
+        };
+        let polled = self.transitions_where(state, |_, trigger| trigger.is_polled());
+        body.extend(self.list((state, "polled"), &polled, with_rules, compiled));
         self.method(
             Method {
                 ticks: true,

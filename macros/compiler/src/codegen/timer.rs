@@ -39,7 +39,7 @@ pub(super) fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
 }
 
 impl Gen<'_, '_> {
-    fn timers(&self, state: StateId) -> impl Iterator<Item = (TransitionId, &Delay)> {
+    pub(super) fn timers(&self, state: StateId) -> impl Iterator<Item = (TransitionId, &Delay)> {
         self.model.transitions_and_alarms(state).filter_map(|id| {
             if let Trigger::After(delay) = &self.model[id].trigger {
                 Some((id, delay))
@@ -215,7 +215,7 @@ impl Gen<'_, '_> {
     }
 
     pub(super) fn next_deadline(&self) -> TokenStream {
-        let (vis, walk) = (&self.model.header.vis, self.deadlines(ROOT));
+        let (vis, walk) = (&self.model.header.vis, self.deadlines(ROOT, &|_| true));
         let ty = self
             .model
             .clock
@@ -235,16 +235,24 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn deadlines(&self, state: StateId) -> TokenStream {
+    /// Lowers `__nearest` for each active timer that is `wanted`.
+    pub(super) fn deadlines(
+        &self,
+        state: StateId,
+        wanted: &dyn Fn(TransitionId) -> bool,
+    ) -> TokenStream {
         let time = self.member_name(Member::Time(state));
-        let own = self.timers(state).map(|(id, delay)| {
-            let (bind, pending, limit) = self.timer(id, delay);
-            quote!(#bind if #pending { __rt::sooner(&mut __nearest, #time.until(#limit)); })
-        });
+        let own = self
+            .timers(state)
+            .filter(|&(id, _)| wanted(id))
+            .map(|(id, delay)| {
+                let (bind, pending, limit) = self.timer(id, delay);
+                quote!(#bind if #pending { __rt::sooner(&mut __nearest, #time.until(#limit)); })
+            });
         let below = self.each_child(
             state,
             &|child| self.timers(child).next().is_some(),
-            &mut |child| self.deadlines(child),
+            &mut |child| self.deadlines(child, wanted),
         );
         own.chain([below]).collect()
     }

@@ -12,7 +12,7 @@ use quote::{format_ident, quote};
 use super::guard::{carry, needed};
 use super::scope::{At, Method};
 use super::{Gen, number, private};
-use crate::model::{LaneId, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Group, Outcome, OutcomeId};
 use crate::tokens::Mentions;
 
@@ -36,7 +36,7 @@ impl Gen<'_, '_> {
             .iter()
             .filter_map(|&id| self.model[id].trigger.pattern())
             .collect();
-        if patterns.is_empty() {
+        if self.plan.dispatch.events.is_empty() {
             return TokenStream::new();
         }
         let (path, call) = (
@@ -53,9 +53,10 @@ impl Gen<'_, '_> {
             .map(|one| (one.variant, one.name.ident()))
             .collect();
         let names = names.values();
-        let wanted = if patterns
-            .iter()
-            .any(|pattern| pattern.alternatives.is_empty())
+        let wanted = if self.plan.dispatch.events.open
+            || patterns
+                .iter()
+                .any(|pattern| pattern.alternatives.is_empty())
         {
             quote!(_)
         } else {
@@ -66,7 +67,7 @@ impl Gen<'_, '_> {
 
     pub(super) fn events_together(&self) -> TokenStream {
         let group = &self.plan.dispatch.events;
-        if group.transitions.is_empty() {
+        if group.is_empty() {
             return TokenStream::new();
         }
         let method = Method {
@@ -95,8 +96,12 @@ impl Gen<'_, '_> {
                 .or_default()
                 .push(id)
         });
-        let choose = step.visit(ROOT);
         let mut lanes: BTreeMap<LaneId, Vec<OutcomeId>> = BTreeMap::new();
+        for state in self.model.state_ids().filter(|_| group.open) {
+            step.transitions.entry(state).or_default();
+            lanes.entry(self.model[state].lane).or_default();
+        }
+        let choose = step.visit(ROOT);
         step.carried
             .keys()
             .for_each(|&outcome| lanes.entry(step.lane(outcome)).or_default().push(outcome));
@@ -150,11 +155,7 @@ impl Step<'_, '_, '_> {
 
     /// Whether a region passes a step up to its parallel state even if another region takes it.
     fn bubbles(&self) -> bool {
-        !self.generator.model.dialect.regions_shield
-            || !matches!(
-                self.generator.model[self.group.transitions[0]].trigger,
-                Trigger::Event(_)
-            )
+        !self.generator.model.dialect.regions_shield || !self.group.events
     }
 
     fn is_shared(&self, state: StateId) -> bool {
@@ -213,8 +214,15 @@ impl Step<'_, '_, '_> {
         let Some(transitions) = self.transitions.get(&state).cloned() else {
             return TokenStream::new();
         };
-        let attempts = transitions.into_iter().map(|id| self.attempt(id));
-        quote!(if !__took { '__ask: { #(#attempts)* } })
+        let (generator, events) = (self.generator, self.group.events);
+        let list = (state, if events { "events" } else { "always" });
+        let attempts = generator.list(
+            list,
+            &transitions,
+            || generator.choose_rule(state, events),
+            |ids| ids.iter().map(|&id| self.attempt(id)).collect(),
+        );
+        quote!(if !__took { '__ask: { #attempts } })
     }
 
     fn attempt(&mut self, id: TransitionId) -> TokenStream {
@@ -397,12 +405,18 @@ impl Step<'_, '_, '_> {
                 arms[4].extend(quote!(#code => { #enter }));
                 captured.extend(locals);
             }
+            if self.group.open {
+                let (declare, rule_arms) = generator.chosen_rule(*lane, &ends, self.group.events);
+                declarations.extend(declare);
+                arms.iter_mut()
+                    .zip(rule_arms)
+                    .for_each(|(arms, arm)| arms.extend(arm));
+            }
             let [ends_arms, rest @ ..] = arms;
-            declarations.extend(
-                generator
-                    .tells_ends()
-                    .then(|| quote!(let #ends = match #chosen { #ends_arms _ => (#root, #root) };)),
-            );
+            declarations
+                .extend((generator.tells_ends() || self.group.open).then(
+                    || quote!(let #ends = match #chosen { #ends_arms _ => (#root, #root) };),
+                ));
             every_act.extend(rest[1].clone());
             for (phase, arms) in [&mut exits, &mut acts, &mut commits, &mut entries]
                 .into_iter()

@@ -98,6 +98,11 @@ impl Model {
             .unwrap_or(inner)
     }
 
+    /// Whether rules read at run time stand in for this transition: it is a reloadable file's.
+    pub fn is_rule(&self, transition: TransitionId) -> bool {
+        self.reloads() && self[transition].loc.in_file()
+    }
+
     /// Whether the machine's rules can also be read at run time.
     pub fn reloads(&self) -> bool {
         self.include

@@ -13,6 +13,10 @@ pub struct Group {
     pub transitions: Vec<TransitionId>,
     /// Whether two choices can conflict, or be made out of written order.
     pub entangled: bool,
+    /// Whether these are event transitions.
+    pub events: bool,
+    /// Rules read at run time may give any state such a transition.
+    pub open: bool,
 }
 
 /// How each transition is dispatched.
@@ -54,16 +58,18 @@ impl Dispatch {
                 .transition_ids()
                 .filter(|&id| matches!(model[id].trigger, Trigger::Always))
                 .collect();
-            if concurrent(
-                model,
-                &always
-                    .iter()
-                    .map(|&id| model[id].source)
-                    .collect::<Vec<_>>(),
-            ) {
-                dispatch.always = Group::new(plan, always);
+            if model.reloads()
+                || concurrent(
+                    model,
+                    &always
+                        .iter()
+                        .map(|&id| model[id].source)
+                        .collect::<Vec<_>>(),
+                )
+            {
+                dispatch.always = Group::new(plan, always, false);
             }
-            dispatch.events = Group::new(plan, contested_events(model));
+            dispatch.events = Group::new(plan, contested_events(model), true);
         }
         for &id in dispatch
             .events
@@ -115,7 +121,7 @@ impl Dispatch {
 }
 
 impl Group {
-    fn new(plan: &Plan<'_>, transitions: Vec<TransitionId>) -> Self {
+    fn new(plan: &Plan<'_>, transitions: Vec<TransitionId>, events: bool) -> Self {
         let model = plan.model;
         let entangled = transitions.iter().any(|&id| {
             let source = model[id].source;
@@ -127,8 +133,15 @@ impl Group {
         });
         Self {
             transitions,
-            entangled,
+            entangled: entangled || model.reloads(),
+            events,
+            open: model.reloads(),
         }
+    }
+
+    /// Whether nothing is chosen this way.
+    pub fn is_empty(&self) -> bool {
+        self.transitions.is_empty() && !self.open
     }
 }
 
@@ -171,7 +184,7 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
             .collect::<Vec<_>>()
     };
     let mut open: Vec<usize> = (0..count)
-        .filter(|&variant| concurrent(model, &sources(variant)))
+        .filter(|&variant| model.reloads() || concurrent(model, &sources(variant)))
         .collect();
     let mut contested = vec![false; patterns.len()];
     while let Some(variant) = open.pop() {

@@ -22,6 +22,8 @@ pub enum Member {
     Armed(TransitionId),
     /// Whether this `after` has been taken in this visit.
     Fired(TransitionId),
+    /// The same for this state's rules read at run time, a bit for each `after`.
+    Marks(StateId),
     /// A `previous` slot that this state carries.
     Carried(MemoryId),
 }
@@ -66,6 +68,7 @@ impl Layout {
                 }
             }
             own.extend(timed.then_some(Member::Time(state)));
+            own.extend(model.reloads().then_some(Member::Marks(state)));
             own.extend(
                 carried
                     .iter()

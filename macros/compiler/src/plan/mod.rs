@@ -79,7 +79,13 @@ impl<'m> Plan<'m> {
         }
         plan.layout = Layout::new(&plan);
         plan.dispatch = Dispatch::new(&plan);
-        plan.action_capacity = capacity::actions(&plan);
+        // Edited rules get room to return more actions than the compiled ones.
+        let spare = if model.reloads() && model.actions.is_some() {
+            model.limits.actions
+        } else {
+            0
+        };
+        plan.action_capacity = capacity::actions(&plan).max(spare);
         plan.routes = Routes::new(&plan);
         plan
     }
@@ -124,6 +130,15 @@ impl<'m> Plan<'m> {
             .filter(|one| matches!(one.trigger, Trigger::Done));
         let mut states: Vec<StateId> = waiting.map(|one| one.source).collect();
         states.dedup();
+        if self.model.reloads() {
+            states.extend(
+                self.model
+                    .state_ids()
+                    .filter(|&state| self.model.can_complete(state)),
+            );
+            states.sort_unstable();
+            states.dedup();
+        }
         states.sort_by_key(|&state| (self.model[state].end, std::cmp::Reverse(state)));
         states
     }

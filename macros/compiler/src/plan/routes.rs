@@ -93,6 +93,9 @@ impl Routes {
         routes
             .lanes
             .extend(model.requests.iter().map(|request| request.lane));
+        routes
+            .lanes
+            .extend(model.lane_ids().filter(|_| model.reloads()));
         routes.lanes.sort_unstable();
         routes.lanes.dedup();
         let width = 2 + model.requests.len();

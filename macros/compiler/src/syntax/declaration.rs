@@ -195,6 +195,8 @@ pub struct Include {
     pub path: String,
     /// Whether the rules can also be read at run time.
     pub reloadable: bool,
+    /// The text of a reloadable file, once it has been read.
+    pub text: Option<String>,
     /// The path's literal.
     pub loc: Loc,
 }

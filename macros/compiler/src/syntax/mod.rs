@@ -39,6 +39,8 @@ pub struct Header {
     pub params: Vec<Param>,
     /// True for a file checked with no block: its parameters, fields and Rust names are unknown.
     pub standalone: bool,
+    /// The whole machine as it was written, which a reloadable one carries into the program.
+    pub source: TokenStream,
 }
 
 impl Header {
@@ -51,6 +53,7 @@ impl Header {
             generics: Generics::default(),
             params: Vec::new(),
             standalone: true,
+            source: TokenStream::new(),
         }
     }
 }

@@ -19,7 +19,9 @@ mod value;
 pub use builtin::{Delay, Distance, abs, max, min};
 pub use convert::{Arg, Constant, Give, Null, Text};
 pub use pair::Pair;
-pub use scalar::{LikeBool, LikeNumber, LikeText, Never, Nullable, Number, Numeric, Real, Whole};
+pub use scalar::{
+    LikeBool, LikeNumber, LikeText, Never, Nullable, Number, Numeric, Real, Scalar, Whole,
+};
 pub use side::{Hold, Peel, Side};
 pub use value::{Op, Value, compare};
 

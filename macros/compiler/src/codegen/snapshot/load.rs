@@ -215,6 +215,16 @@ impl Gen<'_, '_> {
                 .collect(),
             Member::Armed(id) => [after(id), quote!(.delay.is_some())].into_iter().collect(),
             Member::Fired(id) => [after(id), quote!(.fired)].into_iter().collect(),
+            Member::Marks(_) => {
+                let kept = self
+                    .model
+                    .transitions_of(state)
+                    .filter(|&id| self.plan.layout.has(state, Member::Fired(id)));
+                let (afters, marks): (Vec<_>, Vec<_>) = kept
+                    .filter_map(|id| Some((after(id), self.mark(id)?)))
+                    .unzip();
+                quote!(0 #(| if #afters.fired { #marks } else { 0 })*)
+            }
             Member::Carried(memory) => {
                 quote::ToTokens::into_token_stream(private("memory", memory.0))
             }

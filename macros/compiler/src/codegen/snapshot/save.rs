@@ -193,11 +193,17 @@ impl Gen<'_, '_> {
         let afters = schema.afters.iter().enumerate().map(|(index, &(id, _))| {
             let (state, members) = (
                 self.model[id].source,
-                [Member::Fired(id), Member::Limit(id), Member::Armed(id)],
+                [
+                    Member::Fired(id),
+                    Member::Limit(id),
+                    Member::Armed(id),
+                    Member::Marks(self.model[id].source),
+                ],
             );
-            let [fired, limit, armed] = members.map(|member| self.member_name(member));
+            let [fired, limit, armed, marks] = members.map(|member| self.member_name(member));
             let fired = if layout.has(state, Member::Fired(id)) {
-                quote!(*#fired)
+                let mark = self.mark(id).into_iter();
+                quote!(*#fired #(|| *#marks & #mark != 0)*)
             } else {
                 quote!(false)
             };
