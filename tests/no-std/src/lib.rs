@@ -17,11 +17,12 @@
 pub mod arm;
 pub mod clocks;
 pub mod modem;
+pub mod saved;
 
 /// Keeps the machines' code in the library.
 #[cfg(firmware)]
 #[used]
-static ENTRY: fn() -> bool = || arm::run() && clocks::run() && modem::run();
+static ENTRY: fn() -> bool = || arm::run() && clocks::run() && modem::run() && saved::run();
 
 #[cfg(firmware)]
 #[panic_handler]
@@ -36,4 +37,5 @@ fn every_machine_runs() {
     assert!(arm::run());
     assert!(clocks::run());
     assert!(modem::run());
+    assert!(saved::run());
 }
