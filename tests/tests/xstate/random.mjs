@@ -124,7 +124,8 @@ function difference(before, taken, holds) {
   }
   for (const { source, target, reenter } of taken) {
     const root = source.machine.root;
-    if (source !== root && target?.includes(root) && !reenter && root.after.length) return "restart with timers";
+    const restarts = source !== root && target?.includes(root) && !reenter;
+    if (restarts && (root.after.length || taken.length > 1)) return "restart";
     for (const history of (target ?? []).filter((node) => node.type === "history")) {
       const owner = history.parent;
       if (!upwards(source).includes(owner) || (source === owner && reenter)) continue;

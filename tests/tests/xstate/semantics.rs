@@ -93,6 +93,15 @@ fn a_restart_starts_the_timers_of_the_root_afresh() {
 }
 
 #[test]
+fn any_region_passes_an_always_upwards_and_a_default_history_reenters() {
+    state_machine! { machine M(on: bool) { include xstate "charts/upwards.json"; condition lit = on; } }
+    let mut m = M::new();
+    assert_eq!(actions!(m.start(true)), "+m, inner, outer");
+    assert_eq!(send!(m, "recall", false), "+m");
+    assert_eq!(m.state(), MState::First);
+}
+
+#[test]
 fn delays_are_milliseconds_on_every_clock() {
     macro_rules! check {
         ($cool_down:expr => $ty:ty, [$($clock:tt)*], [$($long:expr)?], $first:expr, $second:expr) => {{

@@ -33,7 +33,8 @@ pub struct Dispatch {
 }
 
 /// Whether transitions of two of these states, in written order, can be chosen in one step.
-fn concurrent(model: &Model, sources: &[StateId]) -> bool {
+/// With `shielded`, a parallel state is asked only if none of its regions chooses.
+fn concurrent(model: &Model, sources: &[StateId], shielded: bool) -> bool {
     let side_by_side =
         |pair: &[StateId]| !model.contains(pair[0], pair[1]) && model.coexist(pair[0], pair[1]);
     let under_another = |&inner: &StateId| {
@@ -41,8 +42,7 @@ fn concurrent(model: &Model, sources: &[StateId]) -> bool {
             model[outer].lane != model[inner].lane && sources.binary_search(&outer).is_ok()
         })
     };
-    sources.windows(2).any(side_by_side)
-        || (!model.dialect.regions_shield && sources.iter().any(under_another))
+    sources.windows(2).any(side_by_side) || (!shielded && sources.iter().any(under_another))
 }
 
 impl Dispatch {
@@ -65,6 +65,7 @@ impl Dispatch {
                         .iter()
                         .map(|&id| model[id].source)
                         .collect::<Vec<_>>(),
+                    false,
                 )
             {
                 dispatch.always = Group::new(plan, always, false);
@@ -125,7 +126,8 @@ impl Group {
         let model = plan.model;
         let entangled = transitions.iter().any(|&id| {
             let source = model[id].source;
-            let shared = !model.dialect.regions_shield && !model.lanes_below(source).is_empty();
+            let shielded = model.dialect.regions_shield && model[id].trigger.pattern().is_some();
+            let shared = !shielded && !model.lanes_below(source).is_empty();
             shared
                 || plan
                     .changes_of(id)
@@ -184,7 +186,9 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
             .collect::<Vec<_>>()
     };
     let mut open: Vec<usize> = (0..count)
-        .filter(|&variant| model.reloads() || concurrent(model, &sources(variant)))
+        .filter(|&variant| {
+            model.reloads() || concurrent(model, &sources(variant), model.dialect.regions_shield)
+        })
         .collect();
     let mut contested = vec![false; patterns.len()];
     while let Some(variant) = open.pop() {

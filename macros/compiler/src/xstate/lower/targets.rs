@@ -99,10 +99,13 @@ impl Lowering<'_> {
                 history: self.history(state),
             }
         });
-        Target::States {
+        let mut target = Target::States {
             destinations: destinations.collect(),
             reenter,
-        }
+        };
+        // It holds for the default of a history state too.
+        target.set_reenter(reenter);
+        target
     }
 
     /// How `state` restores its parent, if it is a history state.
