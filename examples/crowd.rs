@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use tickstate_examples::Random;
-use tickstate_examples::robot::{Character, Robot, RobotSignal, RobotState, Waste, World};
+use tickstate_examples::robot::block::{Robot, RobotSignal, RobotState};
+use tickstate_examples::robot::{Character, Waste, World};
 
 const ROBOTS: usize = 1_000_000;
 const CHUNK: usize = 4096;

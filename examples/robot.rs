@@ -1,23 +1,71 @@
 //! A cleaning robot whose graph is `machines/robot.json`. Its hooks are in `src/robot/mod.rs`.
 //!
-//! `cargo run --example robot`
+//! `cargo run --example robot` prints its story. With `-- --rules examples/machines/robot.json` it
+//! runs in real time, and follows your edits to that file.
 
-use std::fmt;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+use std::{env, fmt, thread};
 
-use tickstate_examples::robot::{Robot, RobotSignal, RobotState, Room, Waste};
+use tickstate::reload::Watcher;
+use tickstate_examples::robot::{Robot, RobotRules, RobotSignal, RobotState, Room, Waste};
 
-const DELTA: f32 = 1.0 / 60.0;
+const FRAMES_PER_SECOND: u64 = 60;
+const DELTA: f32 = 1.0 / FRAMES_PER_SECOND as f32;
 const SEED: u64 = 7;
 const SECONDS: u32 = 120;
 
-fn main() {
+fn main() -> ExitCode {
+    let Some((rules, seconds)) = options() else {
+        eprintln!("usage: robot [--rules FILE] [--seconds WHOLE_NUMBER]");
+        return ExitCode::from(2);
+    };
+    let mut watcher = rules.map(RobotRules::watch);
+    if let Some(watcher) = &watcher {
+        println!("Following the file for {seconds} seconds; --seconds sets another length.");
+        report(watcher);
+    }
+
     let mut game = Game::new(SEED);
-    for _ in 0..SECONDS * 60 {
-        if let Some(change) = game.frame() {
+    for _ in 0..u64::from(seconds) * FRAMES_PER_SECOND {
+        if let Some(watcher) = &mut watcher {
+            thread::sleep(Duration::from_secs_f32(DELTA));
+            if watcher.poll() {
+                report(watcher);
+            }
+        }
+        if let Some(change) = game.frame(watcher.as_ref().map(Watcher::rules)) {
             println!("{change}");
         }
     }
     println!("\n{game}");
+
+    match watcher.as_ref().and_then(Watcher::error) {
+        Some(_) => ExitCode::FAILURE,
+        None => ExitCode::SUCCESS,
+    }
+}
+
+/// The file to follow and the seconds to run, unless the command line is wrong.
+fn options() -> Option<(Option<PathBuf>, u32)> {
+    let (mut rules, mut seconds) = (None, SECONDS);
+    let mut arguments = env::args_os().skip(1);
+    while let Some(option) = arguments.next() {
+        match option.to_str()? {
+            "--rules" => rules = Some(arguments.next()?.into()),
+            "--seconds" => seconds = arguments.next()?.to_str()?.parse().ok()?,
+            _ => return None,
+        }
+    }
+    Some((rules, seconds))
+}
+
+fn report(watcher: &Watcher<RobotRules>) {
+    match watcher.error() {
+        Some(error) => eprintln!("{error}\nThe robot keeps the rules that it had."),
+        None => println!("The rules are loaded."),
+    }
 }
 
 struct Game {
@@ -42,15 +90,18 @@ impl Game {
         }
     }
 
-    /// Runs one frame, and tells of the transition if there was one.
-    fn frame(&mut self) -> Option<Change> {
+    /// Runs one frame, by `rules` or else as compiled, and tells of the transition if there was one.
+    fn frame(&mut self, rules: Option<&RobotRules>) -> Option<Change> {
         let Self { robot, room, .. } = self;
         let from = robot.state();
 
         if let Some(waste) = room.advance(DELTA) {
             robot.signal(RobotSignal::WasteDetected { waste });
         }
-        let step = robot.tick(DELTA, &mut room.character, &room.world);
+        let step = match rules {
+            Some(rules) => robot.tick_with(rules, DELTA, &mut room.character, &room.world),
+            None => robot.tick(DELTA, &mut room.character, &room.world),
+        };
         room.follow(robot.state());
 
         self.frames += 1;
@@ -121,7 +172,7 @@ fn it_bins_waste_and_after_a_recharge_resumes_the_very_job_that_it_left() {
     use RobotState::{GoToBattery, Idle, PickupTrash, RechargeBattery, ThrowTrashAway};
 
     let mut game = Game::new(SEED);
-    let changes: Vec<_> = (0..SECONDS * 60).filter_map(|_| game.frame()).collect();
+    let changes: Vec<_> = (0..SECONDS * 60).filter_map(|_| game.frame(None)).collect();
 
     let first: Vec<_> = changes[..3].iter().map(|change| change.to).collect();
     assert_eq!(first, [PickupTrash, ThrowTrashAway, Idle]);
@@ -142,4 +193,19 @@ fn it_bins_waste_and_after_a_recharge_resumes_the_very_job_that_it_left() {
     }
     assert!(resumed >= 2);
     assert_eq!(resumed, game.resumed_jobs);
+}
+
+#[test]
+fn an_edited_threshold_takes_effect_in_mid_job() {
+    let mut game = Game::new(SEED);
+    let job = (0..600).find_map(|_| game.frame(None)).unwrap().job;
+
+    let file = include_str!("machines/robot.json");
+    let cautious = RobotRules::parse(file.replace(": 20 }", ": 99 }")).unwrap();
+    let low = (0..600).find_map(|_| game.frame(Some(&cautious))).unwrap();
+    assert_eq!(low.to, RobotState::GoToBattery);
+    assert!(low.charge > 98.0);
+
+    let back = (0..600).filter_map(|_| game.frame(Some(&cautious))).nth(1);
+    assert!(job.is_some() && back.unwrap().job == job);
 }

@@ -56,6 +56,10 @@
 //! |---|---|
 //! | `json` (default) | `include "file.json";`, at compile time only |
 //! | `animation` | `animation::Selector`, which reads a clip file. It needs `std`. |
+//! | `reload` | `include "file.json" reloadable;`: rules that a running program reads and follows. It needs `std`. |
+//! | `serde` | Snapshots, by `#[derive(Serialize, Deserialize)]` on a machine |
+//! | `inspect` | `inspect::Inspect` on every machine, through which debugging tools read it |
+//! | `tracing` | `Tracer`, an observer that emits `tracing` events |
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -17,7 +17,7 @@ state_machine! {
     /// Carries waste to the bin, and breaks off to recharge when its battery runs low.
     #[derive(Debug, Clone)]
     pub machine Robot(#[each] character: &mut Character, world: &World) {
-        include "machines/robot.json";
+        include "machines/robot.json" reloadable;
         functions { distance = Vec2::distance; }
 
         clock delta: f32;
