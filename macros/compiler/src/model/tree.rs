@@ -173,6 +173,11 @@ impl Model {
         names.join(".")
     }
 
+    /// Whether `state` is a final child of the root.
+    pub fn ends_machine(&self, state: StateId) -> bool {
+        self[state].kind == Kind::Final && self[state].parent == Some(super::ROOT)
+    }
+
     /// Whether `state` can complete: it has a final child, or each of its regions can complete.
     pub fn can_complete(&self, state: StateId) -> bool {
         let mut children = self[state].children.iter();

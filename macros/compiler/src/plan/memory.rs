@@ -1,7 +1,7 @@
 //! The slots behind history and `previous`.
 
 use super::{Below, Entry, Fill, Plan};
-use crate::model::{FieldId, Kind, LaneId, Model, ROOT, StateId, Target, Trigger};
+use crate::model::{FieldId, LaneId, Model, ROOT, StateId, Target, Trigger};
 
 /// A slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -257,9 +257,7 @@ fn trace_previous(
                 .find(|&above| model[above].lane == lane);
             if let Some(holder) = holder.filter(|_| *settled) {
                 let ends = |leaf: StateId| {
-                    model[leaf].kind == Kind::Final
-                        && model[leaf].parent == Some(ROOT)
-                        && !matches!(transition.trigger, Trigger::Done)
+                    model.ends_machine(leaf) && !matches!(transition.trigger, Trigger::Done)
                 };
                 model
                     .lane_leaves(holder)

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::{Change, Plan};
 use crate::limits;
-use crate::model::{Kind, LaneId, Model, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Kind, LaneId, Model, StateId, TransitionId, Trigger};
 
 /// No link leads there.
 const NONE: u16 = u16::MAX;
@@ -107,10 +107,7 @@ impl Routes {
                 .map(|above| &own[above.0])
         };
         // Once the root is complete, nothing moves.
-        let moves = |&leaf: &StateId| {
-            !model.is_compound(leaf)
-                && !(model[leaf].kind == Kind::Final && model[leaf].parent == Some(ROOT))
-        };
+        let moves = |&leaf: &StateId| !model.is_compound(leaf) && !model.ends_machine(leaf);
         let edges: usize = model
             .state_ids()
             .filter(moves)

@@ -376,7 +376,7 @@ impl Gen<'_, '_> {
             Self::__open(__rt::replace(&mut self.__state, #stopped), &mut __old);
             for &(__to, __from) in &__change.moves { __new[__to as __rt::usize] = __old[__from as __rt::usize].take(); }
             self.__state = Self::__assemble(&__leaves, __change.scope, &mut __old, &mut __new);
-            ::core::mem::drop(__old);
+            { let __departed = __old; }
             #(#keeps)*
             if let __rt::Some((__lane, __depth)) = __change.lane { __call.renew(__lane, __depth); }
             __call.renew_lanes(__change.lanes.start, __change.lanes.end);
