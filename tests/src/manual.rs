@@ -23,3 +23,7 @@ mod xstate {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/reload.md")]
 mod reload {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+mod readme {}
