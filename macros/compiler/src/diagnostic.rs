@@ -79,16 +79,13 @@ pub fn excerpt(file: &SourceFile, range: &Range<usize>) -> String {
     // A minified file is one long line, so only the part around the mark is shown.
     const MARGIN: usize = 80;
     let (line, column) = file.position(range.start);
-    let skipped = (column - 1).saturating_sub(MARGIN);
+    let indent = (column - 1).min(MARGIN);
     let visible = |c: char| if c.is_control() { ' ' } else { c };
-    let shown: String = file
-        .line_text(line)
-        .chars()
-        .skip(skipped)
-        .take(2 * MARGIN)
-        .map(visible)
-        .collect();
-    let indent = column - 1 - skipped;
+    let (before, after) = file.text.split_at_checked(range.start).unwrap_or_default();
+    let lead: usize = before.chars().rev().take(indent).map(char::len_utf8).sum();
+    let rest = after.chars().take_while(|c| !matches!(c, '\r' | '\n'));
+    let near = before[before.len() - lead..].chars().chain(rest);
+    let shown: String = near.take(2 * MARGIN).map(visible).collect();
     let room = shown.chars().count().saturating_sub(indent);
     let marked = file
         .text
@@ -218,6 +215,18 @@ mod tests {
         assert_eq!(nearest("Ptarol", known), Some("Patrol"));
         assert_eq!(nearest("idle", known), Some("Idle"));
         assert_eq!(nearest("Sleep", known), None);
+    }
+
+    #[test]
+    fn an_excerpt_of_a_long_line_shows_the_part_around_the_mark() {
+        let text = format!("é\n{}x{}", "é".repeat(999), "-".repeat(999));
+        let at = text.find('x').unwrap();
+        let file = SourceFile::new("a.json".into(), text, proc_macro2::Span::call_site());
+        let (lead, rest, indent) = ("é".repeat(80), "-".repeat(79), " ".repeat(80));
+        assert_eq!(
+            excerpt(&file, &(at..at + 1)),
+            format!("\n --> a.json:2:1000\n2 | {lead}x{rest}\n  | {indent}^")
+        );
     }
 
     #[test]

@@ -16,6 +16,15 @@ pub struct SourceFile {
     /// The `include` that named the file: all that rustc can point at.
     pub span: Span,
     line_starts: Vec<usize>,
+    /// The characters before each block of the text. A minified file is one line, and counting
+    /// from its start for each of many errors would be quadratic.
+    block_starts: Vec<usize>,
+}
+
+const BLOCK_BYTES: usize = 256;
+
+fn count_chars(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl SourceFile {
@@ -28,11 +37,20 @@ impl SourceFile {
         let line_starts = std::iter::once(0)
             .chain(ends.map(|(at, _)| at + 1))
             .collect();
+        // Most files are ASCII, where a byte is a character.
+        let mut block_starts = Vec::new();
+        if !text.is_ascii() {
+            block_starts.push(0);
+            for (at, block) in bytes.chunks(BLOCK_BYTES).enumerate() {
+                block_starts.push(block_starts[at] + count_chars(block));
+            }
+        }
         Rc::new(Self {
             path,
             text,
             span,
             line_starts,
+            block_starts,
         })
     }
 
@@ -49,21 +67,18 @@ impl SourceFile {
     /// The line and the column in characters, both counted from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line(offset);
-        let before = &self.text.as_bytes()[self.line_starts[line - 1]..offset.min(self.text.len())];
+        let start = self.chars_before(self.line_starts[line - 1]);
         (
             line,
-            before.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() + 1,
+            self.chars_before(offset.min(self.text.len())) - start + 1,
         )
     }
 
-    /// The text of a line, without its ending.
-    pub fn line_text(&self, line: usize) -> &str {
-        let end = self
-            .line_starts
-            .get(line)
-            .copied()
-            .unwrap_or(self.text.len());
-        self.text[self.line_starts[line - 1]..end].trim_end_matches(['\r', '\n'])
+    fn chars_before(&self, offset: usize) -> usize {
+        let block = offset / BLOCK_BYTES;
+        self.block_starts.get(block).map_or(offset, |before| {
+            before + count_chars(&self.text.as_bytes()[block * BLOCK_BYTES..offset])
+        })
     }
 }
 
