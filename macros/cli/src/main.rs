@@ -1,0 +1,144 @@
+//! The `tickstate` command: checks and draws machines without building the program around them.
+
+mod blocks;
+mod input;
+mod report;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use input::Input;
+
+/// Checks and draws tickstate machines without building the program around them.
+#[derive(Parser)]
+#[command(name = "tickstate", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Reports the mistakes in machines, and exits with status 1 if any is an error.
+    Check {
+        /// JSON machines, XState configs, or Rust files with `state_machine!` blocks.
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// How to print the report.
+        #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
+        format: ReportFormat,
+    },
+    /// Prints a diagram of each machine in a file.
+    Diagram {
+        /// A JSON machine, an XState config, or a Rust file with `state_machine!` blocks.
+        file: PathBuf,
+        /// The diagram's notation.
+        #[arg(long, value_enum, default_value_t = Notation::Mermaid)]
+        format: Notation,
+        /// Draws only the machine with this name.
+        #[arg(long, value_name = "NAME")]
+        machine: Option<String>,
+    },
+    /// Prints the JSON Schema of a machine file, for an editor to complete and check against.
+    Schema,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ReportFormat {
+    /// For people, with the source line of each mistake.
+    Text,
+    /// For programs: one JSON object.
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Notation {
+    /// A Mermaid state diagram.
+    Mermaid,
+    /// Graphviz's DOT.
+    Dot,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Check { files, format } => check(&files, format),
+        Command::Diagram {
+            file,
+            format,
+            machine,
+        } => diagram(&file, format, machine.as_deref()),
+        Command::Schema => print(tickstate_compiler::json::SCHEMA).map(|()| true),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            complain(&format!("error: cannot write the output: {error}\n"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn check(files: &[PathBuf], format: ReportFormat) -> io::Result<bool> {
+    let mut inputs: Vec<Input> = files.iter().map(|path| Input::read(path)).collect();
+    // Most of `src/*.rs` may well hold no machine, but a check of nothing at all must not pass.
+    if inputs.iter().all(Input::is_empty) {
+        inputs.iter_mut().for_each(Input::require_a_machine);
+    }
+    match format {
+        ReportFormat::Text => {
+            for input in &inputs {
+                complain(&report::problems(input));
+                print(&report::summary(input))?;
+            }
+            print(&report::unchecked(&inputs))?;
+        }
+        ReportFormat::Json => print(&format!("{:#}\n", report::json(&inputs)))?,
+    }
+    Ok(inputs.iter().all(Input::is_sound))
+}
+
+fn diagram(file: &Path, notation: Notation, wanted: Option<&str>) -> io::Result<bool> {
+    let mut input = Input::read(file);
+    input.require_a_machine();
+    if let Some(name) = wanted {
+        input.keep_only(name);
+    }
+    if !input.is_sound() {
+        complain(&report::problems(&input));
+        return Ok(false);
+    }
+    let drawings: Vec<String> = input
+        .machines
+        .iter()
+        .map(|machine| match notation {
+            Notation::Mermaid => machine.graph().mermaid().to_string(),
+            Notation::Dot => machine.graph().dot().to_string(),
+        })
+        .collect();
+    print(&drawings.join("\n"))?;
+    if drawings.len() > 1 {
+        let names = input.machine_names();
+        complain(&format!(
+            "note: these are {names}; `--machine NAME` draws one\n"
+        ));
+    }
+    Ok(true)
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no failure.
+fn print(text: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Writes to standard error. If that fails there is nowhere left to say so.
+fn complain(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
