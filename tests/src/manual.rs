@@ -27,3 +27,11 @@ mod reload {}
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/snapshots.md")]
+mod snapshots {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tools.md")]
+mod tools {}

@@ -135,6 +135,52 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
     )
 }
 
+/// A transition in words: what makes it happen, and each destination with the branch to it.
+pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, String)>) {
+    let model = plan.model;
+    let (kind, text) = trigger(model, cause(model, id));
+    let guard = model[id]
+        .guard
+        .as_ref()
+        .map(|guard| condition(model, guard));
+    let words = [
+        "each tick",
+        "on signal ",
+        "after ",
+        "on ",
+        "on done",
+        "always",
+        "link cost ",
+        "then",
+    ][kind];
+    let text = if words.ends_with(' ') {
+        text.as_str()
+    } else {
+        ""
+    };
+    let cause = match guard {
+        Some(guard) if kind == 0 => format!("when {guard}"),
+        Some(guard) => format!("{words}{text} if {guard}"),
+        None => format!("{words}{text}"),
+    };
+    let mut edges = Vec::new();
+    leaves(plan, id, &model[id].target, "", &mut edges);
+    let way = |(kind, state, branch): (usize, StateId, String)| {
+        let name = &model[state].label;
+        let target = match kind {
+            0 => name.clone(),
+            1 => format!("history({name})"),
+            2 => format!("deep_history({name})"),
+            3 => "previous".to_owned(),
+            _ => "stay".to_owned(),
+        };
+        (target, branch)
+    };
+    let mut ways: Vec<(String, String)> = edges.into_iter().map(way).collect();
+    ways.dedup();
+    (cause, ways)
+}
+
 fn description(state: &State) -> String {
     let doc = |attr: &Attribute| {
         tokens::string_value(

@@ -10,6 +10,7 @@ mod attributes;
 mod commit;
 mod crowd;
 mod cue;
+mod doc;
 mod enums;
 mod generics;
 mod guard;

@@ -147,8 +147,10 @@ impl Gen<'_, '_> {
             .slots()
             .into_iter()
             .map(|Slot { name, ty, .. }| quote!(#name: #ty));
+        let listing = self.listing();
         let machine = quote! {
             #(#attrs)*
+            #listing
             #[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
             #vis struct #name<#with_defaults> where #predicates {
                 __state: #states<#arguments>,

@@ -9,9 +9,9 @@ use crate::graph::{Graph, State, StateKind};
 #[derive(Clone, Copy, Debug)]
 pub struct Dot<'a>(pub(super) Graph<'a>);
 
-const DEFAULTS: &str = r##"  graph [compound=true, newrank=true, fontname="Helvetica", fontsize=13, labelloc=t, nodesep=0.4, ranksep=0.45, pad=0.2]
-  node [shape=box, style="rounded,filled", color="#44546a", fillcolor="#eaf1fb", fontname="Helvetica", fontsize=12, margin="0.16,0.08"]
-  edge [color="#44546a", arrowsize=0.8, fontname="Helvetica", fontsize=10]
+const DEFAULTS: &str = r##"  graph [compound=true, fontname="Arial", fontsize=13, labelloc=t, nodesep=0.4, ranksep=0.35, pad=0.2]
+  node [shape=box, style="rounded,filled", color="#44546a", fillcolor="#eaf1fb", fontname="Arial", fontsize=12, margin="0.16,0.08"]
+  edge [color="#44546a", arrowsize=0.8, fontname="Arial", fontsize=10]
 "##;
 
 impl Display for Dot<'_> {
@@ -32,14 +32,13 @@ fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Resul
     Text::write(f, |text| Node::State(state).write_title(text))?;
     let parallel = state.kind() == StateKind::Parallel;
     writeln!(f, "</b>{}>", if parallel { "  (parallel)" } else { "" })?;
-    // An arrow to or from a frame is aimed at this point, and clipped at the border.
-    let start = Start(state);
+    let start = Head(Node::State(state));
     if let Some(initial) = state.initial() {
         writeln!(
             f,
             "{indent}{start} [shape=point, width=0.14, fillcolor=\"#44546a\"]"
         )?;
-        write!(f, "{indent}{start} -> {} [", End(Node::State(initial)))?;
+        write!(f, "{indent}{start} -> {} [", Head(Node::State(initial)))?;
         clip(f, "lhead", Node::State(initial))?;
         f.write_str("weight=4]\n")?;
     } else if depth > 1 {
@@ -63,7 +62,24 @@ fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Resul
         }
         forks(child, state).try_for_each(|fork| node(f, fork, depth))?;
     }
-    extras(state).try_for_each(|extra| node(f, extra, depth))
+    extras(state).try_for_each(|extra| node(f, extra, depth))?;
+    if depth > 1 {
+        // Unseen arrows keep the two points at the top and the bottom, so that the labels of the
+        // frame's own arrows fall outside it.
+        let foot = Foot(Node::State(state));
+        writeln!(f, "{indent}{foot} [shape=point, width=0, style=invis]")?;
+        for child in state.children().map(Node::State) {
+            if parallel {
+                writeln!(f, "{indent}{start} -> {} [style=invis]", Head(child))?;
+            }
+            writeln!(
+                f,
+                "{indent}{} -> {foot} [style=invis, weight=0]",
+                Foot(child)
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
@@ -95,7 +111,7 @@ fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
 }
 
 fn arrow(f: &mut Formatter<'_>, arrow: Arrow<'_>) -> fmt::Result {
-    write!(f, "  {} -> {} [", End(arrow.from), End(arrow.to))?;
+    write!(f, "  {} -> {} [", Foot(arrow.from), Head(arrow.to))?;
     clip(f, "ltail", arrow.from)?;
     clip(f, "lhead", arrow.to)?;
     let Some(label) = arrow.label else {
@@ -118,24 +134,28 @@ fn clip(f: &mut Formatter<'_>, end: &str, node: Node<'_>) -> fmt::Result {
     }
 }
 
-/// The id of the point in a state's frame.
-struct Start<'a>(State<'a>);
+/// The id that an arrow into a node names. For a frame, that is a point at its top.
+struct Head<'a>(Node<'a>);
 
-impl Display for Start<'_> {
+/// The id that an arrow out of a node names. For a frame, that is a point at its bottom.
+struct Foot<'a>(Node<'a>);
+
+impl Display for Head<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "start_{}", self.0.index())
+        write_end(f, self.0, "start")
     }
 }
 
-/// The id that an arrow names in order to touch a node.
-struct End<'a>(Node<'a>);
-
-impl Display for End<'_> {
+impl Display for Foot<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Node::State(state) if has_frame(state) => Start(state).fmt(f),
-            node => node.fmt(f),
-        }
+        write_end(f, self.0, "end")
+    }
+}
+
+fn write_end(f: &mut Formatter<'_>, node: Node<'_>, point: &str) -> fmt::Result {
+    match node {
+        Node::State(state) if has_frame(state) => write!(f, "{point}_{}", state.index()),
+        _ => node.fmt(f),
     }
 }
 
@@ -147,7 +167,7 @@ struct Text<'a, 'b> {
 
 impl Text<'_, '_> {
     /// A line ends at its first space past this column.
-    const WRAP: usize = 30;
+    const WRAP: usize = 36;
     /// Or here, space or not: Graphviz refuses a very long word.
     const CUT: usize = 100;
 
