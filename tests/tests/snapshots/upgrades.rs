@@ -178,7 +178,7 @@ fn previous_survives_a_longer_list_of_exceptions() {
             state Charging { after 1 => previous(except Charging); }
         }
         #[derive(Deserialize)]
-        machine New() {
+        machine Longer() {
             state Working { task: u8 = 0; enter { *task += 1; } after 1 => Queueing; }
             state Queueing { after 1 => Charging; }
             state Charging { after 1 => previous(except Queueing, Charging); }
@@ -186,7 +186,7 @@ fn previous_survives_a_longer_list_of_exceptions() {
     }
     let mut old = Old::new();
     old.tick();
-    for mut new in reloaded::<New>(&old) {
+    for mut new in reloaded::<Longer>(&old) {
         new.tick();
         assert_eq!(*new.as_working().unwrap().task, 2);
     }
