@@ -102,6 +102,14 @@ fn any_region_passes_an_always_upwards_and_a_default_history_reenters() {
 }
 
 #[test]
+fn an_always_at_rest_still_holds_back_the_one_that_it_conflicts_with() {
+    state_machine! { machine M() { include xstate "charts/conflict.json"; } }
+    let mut m = M::new();
+    assert_eq!(actions!(m.start()), "won");
+    assert!(!m.tick().handled());
+}
+
+#[test]
 fn delays_are_milliseconds_on_every_clock() {
     macro_rules! check {
         ($cool_down:expr => $ty:ty, [$($clock:tt)*], [$($long:expr)?], $first:expr, $second:expr) => {{

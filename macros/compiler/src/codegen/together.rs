@@ -261,9 +261,7 @@ impl Step<'_, '_, '_> {
             .skip_test(outcome)
             .map(|skips| quote!(if #skips { break '__ask; }))
             .unwrap_or_default();
-        if let Some(rests) = generator.rest_test(outcome) {
-            output.extend(quote!(if #rests { __took = true; break '__ask; }));
-        }
+
         if !names.is_empty() {
             let (carrier, tuple) = (private("carried", id.0), carry(&names).0);
             output.extend(quote!(#carrier = __rt::Some(#tuple);));
@@ -274,6 +272,11 @@ impl Step<'_, '_, '_> {
             number(id.0 + 1),
             model[outcome.transition].source,
         );
+        // An `always` at rest is not taken, but still wins the conflicts that it won before.
+        let code = match generator.rest_test(outcome) {
+            Some(rests) => quote!(if #rests { 0 } else { #code }),
+            None => code,
+        };
         if self.group.entangled {
             let leaves = outcome
                 .change
