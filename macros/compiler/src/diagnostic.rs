@@ -3,6 +3,9 @@
 use std::fmt::Write as _;
 use std::ops::Range;
 
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::quote_spanned;
+
 use crate::source::{Loc, SourceFile};
 
 /// Whether a diagnostic stops the build.
@@ -100,6 +103,15 @@ pub fn excerpt(file: &SourceFile, range: &Range<usize>) -> String {
     )
 }
 
+/// Makes rustc report `text` at `span`.
+pub(crate) fn compile_error(span: Span, text: &str) -> TokenStream {
+    let mut text = Literal::string(text);
+    text.set_span(span);
+    // In the caller's edition, `::core` could mean one of its own modules.
+    let path = quote_spanned!(crate::names::ours_at(span)=> ::core::);
+    quote_spanned!(span=> #path compile_error! { #text })
+}
+
 /// The diagnostics of one machine.
 #[derive(Debug, Default)]
 pub struct Diagnostics {
@@ -157,6 +169,16 @@ impl Diagnostics {
             related: Vec::new(),
         });
         &mut self.list[at]
+    }
+
+    /// The latest error, to stand where an expression is wanted. rustc prints it only once, and
+    /// asks nothing of its type.
+    pub(crate) fn last_as_expression(&self) -> TokenStream {
+        let error = self
+            .list
+            .last()
+            .map(|last| compile_error(last.loc.span(), &last.render()));
+        quote::quote!((#error))
     }
 
     /// How many errors there are so far.

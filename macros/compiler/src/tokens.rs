@@ -30,6 +30,20 @@ pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
 }
 
+/// The same tokens, meaning the same, shown at `span`.
+pub fn located_at(stream: TokenStream, span: Span) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        let place = token.span().located_at(span);
+        if let TokenTree::Group(group) = &token {
+            token =
+                proc_macro2::Group::new(group.delimiter(), located_at(group.stream(), span)).into();
+        }
+        token.set_span(place);
+        token
+    };
+    stream.into_iter().map(moved).collect()
+}
+
 /// Whether `token` is this punctuation mark.
 pub fn is_punct(token: Option<&TokenTree>, mark: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == mark)
@@ -76,10 +90,15 @@ pub fn angle_step(tokens: &[TokenTree], at: usize) -> isize {
 
 /// Splits a list of types, parameters or patterns at its own commas.
 pub fn split_commas(tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
+    split_at_mark(tokens, ',')
+}
+
+/// Splits at each `mark` that is outside angle brackets. No part is empty.
+pub fn split_at_mark(tokens: &[TokenTree], mark: char) -> Vec<&[TokenTree]> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
     for at in 0..tokens.len() {
         depth = (depth + angle_step(tokens, at)).max(0);
-        if depth == 0 && is_punct(tokens.get(at), ',') {
+        if depth == 0 && is_punct(tokens.get(at), mark) {
             parts.push(&tokens[start..at]);
             start = at + 1;
         }

@@ -1,5 +1,6 @@
 //! Timers for every type of clock. They saturate, so they never wrap or panic.
 
+use core::cmp::Ordering;
 use core::fmt::{self, Debug};
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
@@ -286,6 +287,19 @@ impl<C: Clock> PartialEq for Time<C> {
 }
 
 impl<C: Clock> Eq for Time<C> {}
+
+// Nor is it negative, so its bits are in its order.
+impl<C: Clock> Ord for Time<C> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        C::bits(self.0).cmp(&C::bits(other.0))
+    }
+}
+
+impl<C: Clock> PartialOrd for Time<C> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl<C: Clock> Hash for Time<C> {
     fn hash<H: Hasher>(&self, state: &mut H) {

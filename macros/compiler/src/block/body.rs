@@ -142,6 +142,8 @@ impl Parser<'_> {
         };
         let bare_state =
             tokens::is_capitalised(word) && tokens::is_group(self.ahead(1), Delimiter::Brace);
+        let is_assigned =
+            !word.is_empty() && meant.is_none() && tokens::is_punct(self.ahead(1), '=');
         let span = self.span();
         let error = self.expected("a state, field, hook or transition");
         // Read on as if the fix had been made, so that this is the only error.
@@ -151,13 +153,23 @@ impl Parser<'_> {
             ));
             self.tokens
                 .insert(self.at, Ident::new("state", span).into());
+        } else if is_assigned {
+            error.help(format!("a field has a type: `{word}: Type = default;`"));
+            return Err(Reported);
+        } else if word == "let" {
+            error.help("a field has no `let`: `name: Type = default;`");
+            self.at += 1;
+            self.eat_word("mut");
+            if !self.is_labelled() {
+                return Err(Reported);
+            }
         } else if let Some(meant) = meant {
             error.help(format!("did you mean `{meant}`?"));
             self.tokens[self.at] = Ident::new(meant, span).into();
         } else {
             error.help(match word {
                 "if" => "a transition starts with `when`: `when CONDITION => Target;`",
-                "let" => "a field has no `let`: `name: Type = default;`",
+
                 "fn" | "struct" | "enum" | "impl" | "const" => "Rust items go outside the machine",
                 _ => "Rust code goes in a hook: `enter { .. }`, `exit { .. }` or `tick { .. }`",
             });

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::expression::{Until, code};
+use super::expression::Until;
 use super::parser::{Parsed, Parser};
 use super::transition::UNITS;
 use crate::syntax::{
@@ -78,11 +78,11 @@ impl Parser<'_> {
             1 + usize::from(moment == MachineMoment::Transition),
             example,
         );
-        let block = self.group(Delimiter::Brace, example)?;
+        let block = self.rust_block(example)?;
         body.machine_hooks.push(MachineHook {
             moment,
             args,
-            body: code(&[block.into()]),
+            body: block,
         });
         Ok(())
     }

@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 use super::parser::{Parsed, Parser};
+use crate::limits;
 use crate::names::is_keyword;
 use crate::syntax::{Code, Cond};
 use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
@@ -24,13 +25,20 @@ impl Parser<'_> {
     /// Moves past an expression or a pattern, and returns its tokens.
     pub fn scan(&mut self, until: Until) -> Vec<TokenTree> {
         let start = self.at;
-        let (mut turbofish, mut in_pattern) = (0, false);
+        let (mut turbofish, mut in_pattern, mut in_closure_head) = (0, false, false);
         while let Some(token) = self.peek() {
             let after_operand = self.at > start && follows_operand(&self.tokens, self.at);
             let ends = match token {
                 TokenTree::Punct(punct) => match punct.as_char() {
                     ';' => true,
-                    ',' => until == Until::Comma && turbofish == 0,
+                    ',' => until == Until::Comma && turbofish == 0 && !in_closure_head,
+                    '|' => {
+                        let second =
+                            self.at > start && is_pair(&self.tokens, self.at - 1, '|', '|');
+                        in_closure_head =
+                            !(in_closure_head || after_operand || second || self.is_pair('|', '|'));
+                        false
+                    }
                     '#' => after_operand,
                     '=' => self.is_pair('=', '>'),
                     '-' => self.is_pair('-', '>') && after_operand && turbofish == 0,
@@ -64,14 +72,18 @@ impl Parser<'_> {
                 break;
             }
             in_pattern &= !is_assignment(&self.tokens, self.at);
-            if turbofish > 0
-                || (self.at >= start + 2 && is_pair(&self.tokens, self.at - 2, ':', ':'))
-            {
+            // Where an operand is due, `<` opens `::<A, B>` or `<A as B<C, D>>::E`.
+            let opens = self.is_punct('<')
+                && !after_operand
+                && !(self.at > start && is_pair(&self.tokens, self.at - 1, '<', '<'));
+            if turbofish > 0 || opens {
                 turbofish = (turbofish + tokens::angle_step(&self.tokens, self.at)).max(0);
             }
             self.at += 1;
         }
-        self.tokens[start..self.at].to_vec()
+        let mut found = self.tokens[start..self.at].to_vec();
+        self.reject_question_marks(&mut found);
+        found
     }
 
     pub fn expression(&mut self, until: Until, example: &str) -> Parsed<Code> {
@@ -84,7 +96,15 @@ impl Parser<'_> {
     }
 
     pub fn condition(&mut self, until: Until, example: &str) -> Parsed<Cond> {
-        let found = self.scan(until);
+        let mut found = self.scan(until);
+        if until == Until::End
+            && !self.is_pair('=', '>')
+            && !self.is_word("do")
+            && ends_in_stray_block(&found)
+        {
+            found.pop();
+            self.at -= 1;
+        }
         if found.is_empty() {
             return self.fail("a condition", example);
         }
@@ -98,6 +118,21 @@ impl Parser<'_> {
             self.diags
                 .error(&part[0].span().into(), "`let` cannot stand beside `||`")
                 .help("write two transitions, or put the `||` in parentheses");
+            return Ok(Cond::Any(Vec::new()));
+        }
+        // Each test after a `let` is one more `if` inside the last.
+        if parts.len() > limits::BLOCK_NESTING
+            && parts.iter().any(|part| is_word(part.first(), "let"))
+        {
+            self.diags
+                .error(
+                    &found[0].span().into(),
+                    format!(
+                        "a guard with `let` has at most {} tests",
+                        limits::BLOCK_NESTING
+                    ),
+                )
+                .help("move some of them into a function");
             return Ok(Cond::Any(Vec::new()));
         }
         Ok(shape(&found))
@@ -135,6 +170,21 @@ pub fn code(found: &[TokenTree]) -> Code {
         tokens: tokens::stream(found),
         loc: found[0].span().into(),
     }
+}
+
+/// Whether a condition ends in braces that cannot be its own, as in `when hp == 0 { Dead }`.
+fn ends_in_stray_block(found: &[TokenTree]) -> bool {
+    let [head @ .., before, last] = found else {
+        return false;
+    };
+    let is_struct =
+        matches!(before, TokenTree::Ident(name) if tokens::is_capitalised(&name.to_string()));
+    is_group(Some(last), Delimiter::Brace)
+        && follows_operand(found, found.len() - 1)
+        && !is_struct
+        && !head
+            .iter()
+            .any(|token| is_word(Some(token), "if") || is_word(Some(token), "match"))
 }
 
 /// Whether the token at `at` is a `=` by itself.

@@ -8,8 +8,10 @@ mod attribute;
 mod body;
 mod declaration;
 mod expression;
+mod fragment;
 mod header;
 mod parser;
+mod rust;
 mod target;
 mod transition;
 
@@ -42,7 +44,11 @@ pub fn parse(input: TokenStream, diags: &mut Diagnostics) -> Vec<Machine> {
             ));
         return Vec::new();
     }
-    let mut parser = Parser::new(tokens::list(input), Span::call_site(), diags);
+    let mut parser = Parser::new(
+        tokens::list(fragment::protect(input)),
+        Span::call_site(),
+        diags,
+    );
     let mut machines = Vec::new();
     while !parser.is_done() {
         match parser.machine() {

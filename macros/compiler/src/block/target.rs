@@ -96,7 +96,14 @@ impl Parser<'_> {
         let (loc, mut branches) = (self.loc(), Vec::new());
         while self.eat_word("if") {
             let condition = self.condition(Until::Brace, EXAMPLE)?;
-            let braces = self.group(Delimiter::Brace, EXAMPLE)?;
+            let Ok(braces) = self.group(Delimiter::Brace, EXAMPLE) else {
+                // The half-typed condition is kept, so that an editor sees it.
+                branches.push((condition, Target::Stay));
+                return Ok(Target::If {
+                    branches,
+                    otherwise: None,
+                });
+            };
             branches.push((condition, self.leaf(&braces, decides, room)?));
             if !self.eat_word("else") {
                 if !decides {

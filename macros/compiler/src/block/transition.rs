@@ -120,9 +120,7 @@ impl Parser<'_> {
                 Ok(Effect::Action(construct(&tokens::list(action.tokens))))
             });
         }
-        Ok(vec![Effect::Run(code(&[self
-            .group(Delimiter::Brace, example)?
-            .into()]))])
+        Ok(vec![Effect::Run(self.rust_block(example)?)])
     }
 
     fn pattern(&mut self, example: &str) -> Parsed<Pattern> {
@@ -250,6 +248,9 @@ impl Parser<'_> {
 /// An item of an action list, or the argument of `raise!`. There is at least one token.
 pub(crate) fn construct(found: &[TokenTree]) -> Construct {
     match found {
+        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
+            construct(&tokens::list(fragment.stream()))
+        }
         [TokenTree::Ident(name), payload @ ..]
             if tokens::is_capitalised(&name.to_string())
                 && matches!(payload, [] | [TokenTree::Group(_)]) =>

@@ -253,7 +253,7 @@ impl Gen<'_, '_> {
             },
         ) = (&self.model.header.name, &self.generics);
         let (observed, probe) = (
-            format_ident!("{name}Observed"),
+            format_ident!("{}Observed", name),
             quote!(__rt::Watch(<#name<#arguments>>::GRAPH, &mut *self.observer)),
         );
         let drivers = self

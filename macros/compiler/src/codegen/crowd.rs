@@ -1,11 +1,24 @@
 //! `tick_all`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
 use super::{Gen, number};
 use crate::model::{ROOT, StateId};
 use crate::syntax::Passing;
+use crate::tokens;
+
+/// Whether a type is `str`, a slice or a trait object. A slice holds references to those.
+fn is_unsized(ty: &TokenStream) -> bool {
+    match &tokens::list(ty.clone())[..] {
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Bracket => !group
+            .stream()
+            .into_iter()
+            .any(|token| tokens::is_punct(Some(&token), ';')),
+        [TokenTree::Group(group)] => is_unsized(&group.stream()),
+        found => tokens::is_word(found.first(), "dyn") || tokens::is_word(found.first(), "str"),
+    }
+}
 
 impl Gen<'_, '_> {
     pub(super) fn tick_all(&self) -> TokenStream {
@@ -20,6 +33,12 @@ impl Gen<'_, '_> {
         for param in &model.header.params {
             let (name, ty) = (&param.name, &param.ty);
             let (ty, arg) = match (&param.passing, param.each) {
+                (Passing::Mutable(item), true) if is_unsized(item) => {
+                    (quote!(&mut [&mut #item]), quote!(&mut *#name[__index]))
+                }
+                (Passing::Shared(item), true) if is_unsized(item) => {
+                    (quote!(&[#ty]), quote!(#name[__index]))
+                }
                 (Passing::Mutable(item), true) => {
                     (quote!(&mut [#item]), quote!(&mut #name[__index]))
                 }

@@ -175,7 +175,9 @@ impl Gen<'_, '_> {
         quote! {
             impl #name {
                 /// Every state in written order, parents first, from `Root` on.
-                #vis const ALL: [Self; #count] = [#(Self::#variants),*];
+                #vis const ALL: [Self; #count] = Self::__ALL;
+                // A state named `ALL` would hide the other.
+                const __ALL: [Self; #count] = [#(Self::#variants),*];
 
                 /// The state's name as it was written, joined with its path if another shares it.
                 #[must_use]
@@ -186,7 +188,7 @@ impl Gen<'_, '_> {
                 #vis const fn parent(self) -> __rt::Option<Self> {
                     match self {
                         Self::Root => __rt::None,
-                        _ => __rt::Some((&Self::ALL)[__rt::entry(#parents, self as __rt::usize)]),
+                        _ => __rt::Some((&Self::__ALL)[__rt::entry(#parents, self as __rt::usize)]),
                     }
                 }
             }
@@ -200,7 +202,7 @@ impl Gen<'_, '_> {
             impl ::core::str::FromStr for #name {
                 type Err = #runtime::UnknownName;
                 fn from_str(__text: &__rt::str) -> ::core::result::Result<Self, #runtime::UnknownName> {
-                    __rt::parse(#text, &Self::ALL, Self::name, &[#(#aliases),*], __text)
+                    __rt::parse(#text, &Self::__ALL, Self::name, &[#(#aliases),*], __text)
                 }
             }
 

@@ -66,6 +66,40 @@ fn name_lifetimes(stream: TokenStream, known: &[GenericParam], found: &mut bool)
     stream.into_iter().map(rename).collect()
 }
 
+/// Adds each name that stands before `::`.
+fn add_projected(ty: &TokenStream, names: &mut Mentions) {
+    let found = tokens::list(ty.clone());
+    for (at, token) in found.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) => add_projected(&group.stream(), names),
+            TokenTree::Ident(name) if tokens::is_pair(&found, at + 1, ':', ':') => {
+                names.insert(name.to_string())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `T: A + B` without the bounds that name a `dropped` parameter, if any is left.
+fn without(clause: &TokenStream, dropped: &[&GenericParam]) -> Option<TokenStream> {
+    let stands_alone = |part: &&[TokenTree]| {
+        let mentions = Mentions::of(&tokens::stream(part));
+        dropped.iter().all(|param| !mentions.has(&param.name))
+    };
+    let found = tokens::list(clause.clone());
+    let is_path = |at: usize| tokens::is_pair(&found, at, ':', ':');
+    let colon = (1..found.len())
+        .find(|&at| tokens::is_punct(found.get(at), ':') && !is_path(at) && !is_path(at - 1));
+    let (subject, bounds) = found.split_at(colon.map_or(found.len(), |at| at + 1));
+    let bounds: Vec<_> = tokens::split_at_mark(bounds, '+')
+        .into_iter()
+        .filter(stands_alone)
+        .map(tokens::stream)
+        .collect();
+    let subject = Some(subject).filter(stands_alone).map(tokens::stream)?;
+    (!bounds.is_empty()).then(|| quote!(#subject #(#bounds)+*))
+}
+
 impl Gen<'_, '_> {
     /// The machine's generics that `types` use, with the bounds that need no others.
     pub(super) fn generics_of<'t>(
@@ -77,20 +111,28 @@ impl Gen<'_, '_> {
             return Generics::default();
         }
         let mut used = Mentions::default();
-        types.into_iter().for_each(|ty| used.add(ty));
+        let mut projected = Mentions::default();
+        for ty in types {
+            used.add(ty);
+            add_projected(ty, &mut projected);
+        }
+        // `S::Item` is found through the bounds of `S`, so those stay, with all that they name.
+        let declarations = all.params.iter().map(|param| &param.declaration);
+        for clause in declarations.chain(&all.predicates) {
+            if clause
+                .clone()
+                .into_iter()
+                .next()
+                .is_some_and(|subject| projected.has(&subject.to_string()))
+            {
+                used.add(clause);
+            }
+        }
         let (kept, dropped): (Vec<&GenericParam>, Vec<&GenericParam>) =
             all.params.iter().partition(|param| used.has(&param.name));
-        let stands_alone = |bound: &TokenStream| {
-            let mentions = Mentions::of(bound);
-            dropped.iter().all(|param| !mentions.has(&param.name))
-        };
         let params = kept.into_iter().map(|param| GenericParam {
-            declaration: if stands_alone(&param.declaration) {
-                &param.declaration
-            } else {
-                &param.argument
-            }
-            .clone(),
+            declaration: without(&param.declaration, &dropped)
+                .unwrap_or_else(|| param.argument.clone()),
             default: TokenStream::new(),
             ..param.clone()
         });
@@ -99,8 +141,7 @@ impl Gen<'_, '_> {
             predicates: all
                 .predicates
                 .iter()
-                .filter(|bound| stands_alone(bound))
-                .cloned()
+                .filter_map(|clause| without(clause, &dropped))
                 .collect(),
         }
     }

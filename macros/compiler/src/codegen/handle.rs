@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::scope::{At, Method};
 use super::take::Flow;
 use super::{Gen, private, signal};
-use crate::model::{Pattern, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Cond, Pattern, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Decision;
 
 impl Gen<'_, '_> {
@@ -14,7 +14,8 @@ impl Gen<'_, '_> {
         let path = self.model.event_path();
         let alternatives = pattern.alternatives.iter().map(|one| {
             let (variant, payload) = (one.name.ident(), signal::payload(one));
-            quote!(#path::#variant #payload)
+            let path = crate::tokens::located_at(quote!(#path::), variant.span());
+            quote!(#path #variant #payload)
         });
         match (&pattern.binder, pattern.alternatives.is_empty()) {
             (None, true) => quote!(_),
@@ -36,6 +37,18 @@ impl Gen<'_, '_> {
         let (decision, guard) = (&self.plan.decisions[id.0], self.model[id].guard.as_ref());
         let check = self.check(None, guard, at, &|| self.mentions(decision));
         let mut body = self.take_decision(id, &check.at, flow);
+        // What a `let` binds may borrow from the payload, which the arm would move. If nothing later
+        // wants the payload itself, the transition is taken from inside the guard, where it stays put.
+        if guard.is_some_and(Cond::binds)
+            && !at.bound.is_empty()
+            && super::guard::needed(&at.bound, &self.mentions(decision)).is_empty()
+        {
+            let attempt = check.then(Some(id), &body);
+            return (
+                TokenStream::new(),
+                quote!(if { #attempt; false } => __rt::impossible(),),
+            );
+        }
         let moves = !self.plan.dispatch.clones[id.0] && !at.bound.is_empty();
         let recalls = match decision {
             Decision::If(branches, _) if moves && decision.is_fallible() => Some(

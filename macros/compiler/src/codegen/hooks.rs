@@ -149,7 +149,7 @@ impl Gen<'_, '_> {
                 private("default", index),
                 &self.signature.params,
                 &field.ty,
-                &default.tokens,
+                super::scope::as_operand(&default.tokens),
             );
             let names = self.bind_params(&At::new(ROOT, false));
             output.extend(quote!(#[inline] fn #name(#params) -> #ty { #names #value }));

@@ -181,14 +181,18 @@ impl Gen<'_, '_> {
             const _: () = {
                 use #runtime::__private as __rt;
                 impl<#declared> #name<#arguments> where #predicates {
-                    #(#public)*
                     #(#private)*
+                    #(#public)*
                 }
                 #(#others)*
             };
         };
+        // rust-analyzer completes a name by comparing offsets in two expansions, so what quotes a
+        // guard's text (`GRAPH`, and the machine's documentation) must come after the guard itself.
+        let mut storage = self.storage_types();
+        let machine = storage.remove(0);
         let types = [
-            self.storage_types(),
+            storage,
             self.public_enums(),
             self.view_types(),
             self.api_types(),
@@ -199,7 +203,7 @@ impl Gen<'_, '_> {
         types
             .into_iter()
             .flatten()
-            .chain([implementation])
+            .chain([implementation, machine])
             .map(|item| quote!(#(#conditions)* #item))
             .collect()
     }

@@ -104,7 +104,7 @@ impl Gen<'_, '_> {
 
             /// The active states in written order, parents first, without the root.
             #vis fn active(&self) -> impl ::core::iter::DoubleEndedIterator<Item = #state_enum> + __rt::Clone {
-                __rt::active(&#state_enum::ALL, move |__state| self.is_in(__state))
+                __rt::active(&#state_enum::__ALL, move |__state| self.is_in(__state))
             }
 
             /// Whether the machine has reached its end, or has been stopped.

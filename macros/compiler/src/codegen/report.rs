@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 use crate::diagnostic::{Diagnostics, Level};
 use crate::source::Loc;
@@ -40,17 +40,12 @@ pub fn report(diags: &Diagnostics) -> TokenStream {
 }
 
 fn emit(level: Level, span: Span, text: &str) -> TokenStream {
-    let mut text = Literal::string(text);
-    text.set_span(span);
     match level {
-        Level::Error => {
-            // In the caller's edition, `::core` could mean one of its own modules.
-            let ours = crate::names::ours_at(span);
-            let path = quote_spanned!(ours=> ::core::);
-            quote_spanned!(span=> #path compile_error! { #text })
-        }
+        Level::Error => crate::diagnostic::compile_error(span, text),
         // On stable Rust a macro cannot warn, except by using something deprecated.
         Level::Warning => {
+            let mut text = Literal::string(text);
+            text.set_span(span);
             let name = proc_macro2::Ident::new("STATE_MACHINE_CHECK", span);
             quote! {
                 const _: () = {

@@ -1,6 +1,6 @@
 //! Private methods, and the names that the user's code sees inside them.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Delimiter, Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::{Gen, attributes, number, private};
@@ -116,6 +116,32 @@ pub(super) fn mention(mentions: &mut Mentions, piece: Piece<'_>) {
     }
 }
 
+/// An expression in a form that can end a block, where `if a { 1 } else { 2 } + 3` would be read
+/// as two statements. Others stay bare, since parentheses would take the blame for a wrong type.
+pub(super) fn as_operand(expression: &TokenStream) -> TokenStream {
+    let mut found = expression.clone().into_iter();
+    let first = found.next();
+    let is_block = ["if", "match", "unsafe", "loop", "const"]
+        .iter()
+        .any(|word| tokens::is_word(first.as_ref(), word))
+        || [Delimiter::Brace, Delimiter::None]
+            .into_iter()
+            .any(|kind| tokens::is_group(first.as_ref(), kind));
+    match first.filter(|_| is_block && found.next().is_some()) {
+        Some(first) => quote_spanned!(names::ours_at(first.span())=> (#expression)),
+        None => expression.clone(),
+    }
+}
+
+/// Generated code that rustc blames on the last of `bound`, since a borrow that one of those names
+/// holds is all that can be wrong with it.
+pub(super) fn blamed_on(bound: &[Ident], code: TokenStream) -> TokenStream {
+    match bound.last() {
+        Some(name) => tokens::located_at(code, name.span()),
+        None => code,
+    }
+}
+
 /// A copy of a parameter that is passed by value. A missing `Copy` is shown at its type.
 pub(super) fn copied(param: &Param, place: &TokenStream) -> TokenStream {
     let span = names::ours_at(
@@ -126,14 +152,7 @@ pub(super) fn copied(param: &Param, place: &TokenStream) -> TokenStream {
             .next()
             .map_or(param.name.span(), |first| first.span()),
     );
-    let place: TokenStream = place
-        .clone()
-        .into_iter()
-        .map(|mut token| {
-            token.set_span(token.span().located_at(span));
-            token
-        })
-        .collect();
+    let place = tokens::located_at(place.clone(), span);
     quote_spanned!(span=> __rt::Parameter::copied(&#place))
 }
 
@@ -394,7 +413,8 @@ impl Gen<'_, '_> {
                 )
             })
             .collect();
-        output.extend(self.bind_members(&bindings, &quote!(&mut self.__state)));
+        output
+            .extend(self.bind_members(&bindings, &blamed_on(&at.bound, quote!(&mut self.__state))));
         output
     }
 
@@ -404,7 +424,7 @@ impl Gen<'_, '_> {
         if tokens::has_word(tokens.clone(), "return") {
             quote!((|| #tokens)())
         } else {
-            tokens.clone()
+            as_operand(tokens)
         }
     }
 

@@ -24,8 +24,8 @@ impl Gen<'_, '_> {
     pub(super) fn storage_enum(&self, owner: Option<StateId>) -> Ident {
         let machine = &self.model.header.name;
         owner.map_or_else(
-            || format_ident!("__{machine}States"),
-            |owner| format_ident!("__{machine}States{}", owner.0),
+            || format_ident!("__{}States", machine),
+            |owner| format_ident!("__{}States{}", machine, owner.0),
         )
     }
 
@@ -104,6 +104,7 @@ impl Gen<'_, '_> {
             .collect()
     }
 
+    /// The machine's struct, and then the types inside it.
     pub(super) fn storage_types(&self) -> Vec<TokenStream> {
         let (model, layout) = (self.model, &self.plan.layout);
         let owners = model

@@ -83,7 +83,7 @@ impl Gen<'_, '_> {
                     .map(|ends| quote!(let (__from, __next) = #ends;)),
             );
             output.extend([
-                self.exits(outcome, change),
+                super::scope::blamed_on(&at.bound, self.exits(outcome, change)),
                 captures.collect(),
                 self.act(outcome, at),
                 self.commit(outcome, change, at),

@@ -1,7 +1,7 @@
 //! The slots behind history and `previous`.
 
 use super::{Below, Entry, Fill, Plan};
-use crate::model::{FieldId, LaneId, Model, ROOT, StateId, Target, Trigger};
+use crate::model::{Destination, FieldId, LaneId, Model, ROOT, StateId, Target, Trigger};
 
 /// A slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -219,29 +219,28 @@ fn trace_previous(
             }
         });
     }
-    let read_elsewhere = leaves.iter().any(|&leaf| live[leaf.0] && !skipped(leaf));
-    let lands_live = |target: &Target, source: StateId, live: &[bool]| match target {
-        Target::States { destinations, .. } => destinations.iter().any(|one| {
-            let mut state = one.state;
-            while let Some(initial) = model[state]
-                .initial
-                .filter(|_| one.history.is_none() && model[state].initial_history.is_none())
-            {
-                state = initial;
-            }
-            let holder = model
-                .upwards(state)
-                .find(|&above| model[above].lane == lane);
-            holder.is_some_and(|holder| model.lane_leaves(holder).any(|leaf| live[leaf.0]))
-        }),
-        Target::Previous(_) if is_ours(target) => read_elsewhere,
-        Target::Previous(_) => model[source].lane == lane,
-        _ => false,
+    // The leaves that a transition may end in, for each of its destinations.
+    let landings = |one: &Destination| {
+        let mut state = one.state;
+        while let Some(initial) = model[state]
+            .initial
+            .filter(|_| one.history.is_none() && model[state].initial_history.is_none())
+        {
+            state = initial;
+        }
+        let holder = model
+            .upwards(state)
+            .find(|&above| model[above].lane == lane);
+        holder
+            .into_iter()
+            .flat_map(|holder| model.lane_leaves(holder))
     };
     // Whether a way out of each leaf leads to a live one. A region can be left from outside, and
     // come back in any state.
     let mut feeds = vec![model.reloads() || top != ROOT; model.states.len()];
     let mut settled = vec![false; model.transitions.len()];
+    // Whether this `previous` can itself end in a live leaf.
+    let mut returns_live = false;
     loop {
         for (transition, settled) in model
             .transitions
@@ -249,19 +248,30 @@ fn trace_previous(
             .zip(&mut settled)
             .filter(|(_, settled)| !**settled)
         {
-            transition.target.each_target(&mut |target| {
-                *settled |= lands_live(target, transition.source, &live)
+            // The one live leaf that it ends in. Once there may be two, it is settled.
+            let mut only = None;
+            transition.target.each_target(&mut |target| match target {
+                Target::States { destinations, .. } => {
+                    *settled |= destinations
+                        .iter()
+                        .flat_map(landings)
+                        .any(|leaf| live[leaf.0] && *only.get_or_insert(leaf) != leaf);
+                }
+                Target::Previous(_) if is_ours(target) => *settled |= returns_live,
+                Target::Previous(_) => *settled |= model[transition.source].lane == lane,
+                _ => {}
             });
             let holder = model
                 .upwards(transition.source)
                 .find(|&above| model[above].lane == lane);
-            if let Some(holder) = holder.filter(|_| *settled) {
+            if let Some(holder) = holder.filter(|_| *settled || only.is_some()) {
                 let ends = |leaf: StateId| {
                     model.ends_machine(leaf) && !matches!(transition.trigger, Trigger::Done)
                 };
+                // A transition that ends in the leaf where it began records nothing.
                 model
                     .lane_leaves(holder)
-                    .filter(|&leaf| !ends(leaf))
+                    .filter(|&leaf| !ends(leaf) && (*settled || only != Some(leaf)))
                     .for_each(|leaf| feeds[leaf.0] = true);
             }
         }
@@ -270,10 +280,14 @@ fn trace_previous(
             .copied()
             .filter(|&leaf| feeds[leaf.0] && !live[leaf.0] && maybe_skipped(leaf))
             .collect();
+        let returns = leaves
+            .iter()
+            .any(|&leaf| feeds[leaf.0] && live[leaf.0] && !skipped(leaf));
         *budget = budget.saturating_sub(1 + (model.transitions.len() + leaves.len()) / 16);
-        if woken.is_empty() || *budget == 0 {
+        if (woken.is_empty() && returns == returns_live) || *budget == 0 {
             break;
         }
+        returns_live = returns;
         woken.into_iter().for_each(|leaf| live[leaf.0] = true);
     }
     let candidates = leaves

@@ -181,7 +181,7 @@ impl Resolver<'_> {
         Some(expansion.unwrap_or_else(|| match word.as_str() {
             "is_in" => quote!(false),
             "raise" => quote!(()),
-            _ => quote!(__rt::missing()),
+            _ => self.diags.last_as_expression(),
         }))
     }
 
@@ -281,8 +281,9 @@ impl Resolver<'_> {
                     self.model.action_path()
                 };
                 let variant = name.ident();
+                let path = tokens::located_at(quote!(#path::), variant.span());
                 let whole = syntax::Code {
-                    tokens: quote!(#path::#variant #payload),
+                    tokens: quote!(#path #variant #payload),
                     loc: name.loc.clone(),
                 };
                 let mut code = self.code(&whole, scope, place);

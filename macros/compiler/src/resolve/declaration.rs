@@ -103,6 +103,32 @@ pub(super) fn clock(written: Option<&syntax::Clock>, diags: &mut Diagnostics) ->
     };
     let ty = tokens::text(&clock.ty);
     let last = ty.rsplit("::").next().unwrap_or_default();
+    if matches!(
+        last,
+        "i8" | "i16" | "i32" | "i64" | "i128" | "isize" | "Instant"
+    ) {
+        let span = clock
+            .ty
+            .clone()
+            .into_iter()
+            .last()
+            .map_or(clock.name.span(), |last| last.span());
+        diags.error(&span.into(), format!("`{last}` cannot be a machine's clock"))
+        .help("a clock is the time since the last tick: `f32` or `f64` seconds, `Duration`, or an unsigned integer");
+        let ty = if last == "Instant" {
+            quote::quote!(::core::time::Duration)
+        } else {
+            quote::quote!(u64)
+        };
+        return self::clock(
+            Some(&syntax::Clock {
+                name: clock.name.clone(),
+                ty,
+                unit: clock.unit,
+            }),
+            diags,
+        );
+    }
     let in_seconds = matches!(last, "f32" | "f64" | "Duration");
     if in_seconds && clock.unit.is_some_and(|unit| unit != 1_000_000_000) {
         diags

@@ -200,7 +200,7 @@ impl<'a> Resolver<'a> {
             let name = Name::of(&field.name);
             if let Some(first) = taken.get(&name.rust) {
                 self.diags.error(&name.loc, format!("the name `{}` is already taken here", name.text))
-                    .related(&first.loc, "by this")
+                    .related(&first.loc, format!("`{}` is first declared here", first.text))
                     .help("hooks see parameters and the fields of every enclosing state by name: rename one of them");
                 continue;
             }

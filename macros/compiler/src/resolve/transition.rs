@@ -274,7 +274,13 @@ impl<'a> Resolver<'a> {
             &syntax::Trigger::Link { cost, then } => {
                 let millionths = (cost * 1e6).round();
                 if !(1.0..=1e15).contains(&millionths) {
-                    self.diags.error(loc, format!("a link's cost must be above zero, and `{cost}` is not within 0.000001 to 1000000000"))
+                    let range = if cost > 0.0 {
+                        "from 0.000001 to 1000000000"
+                    } else {
+                        "above zero"
+                    };
+                    self.diags
+                        .error(loc, format!("a link's cost must be {range}, not `{cost}`"))
                         .help("the cost is 1 unless it is given");
                 }
                 Trigger::Link {

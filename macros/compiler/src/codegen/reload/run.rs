@@ -96,7 +96,7 @@ impl Gen<'_, '_> {
             #[inline]
             fn __leaves(&self) -> [__rt::u16; #count] { [#(self.#leaves() as __rt::u16),*] }
             #[inline]
-            fn __state_at(__index: __rt::u16) -> #state_enum { (&#state_enum::ALL)[__index as __rt::usize] }
+            fn __state_at(__index: __rt::u16) -> #state_enum { (&#state_enum::__ALL)[__index as __rt::usize] }
             #[inline]
             fn __recalled(&self, __memory: __rt::u16) -> __rt::u16 { match __memory { #(#memories => #recalled as __rt::u16,)* _ => 0 } }
             #[inline]

@@ -57,7 +57,7 @@ impl Gen<'_, '_> {
                         _ => __rt::snapshot::Phase::Running,
                     }
                 }
-                fn is_active(&self, __index: __rt::usize) -> __rt::bool { self.is_in(#state_enum::ALL[__index]) }
+                fn is_active(&self, __index: __rt::usize) -> __rt::bool { self.is_in(#state_enum::__ALL[__index]) }
                 fn value<__S: __rt::snapshot::Serializer>(&self, __cell: __rt::usize, __to: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
                     match __cell { #values _ => {} }
                     __rt::impossible()

@@ -1,14 +1,10 @@
-//! One machine for each corner of the language that generated code has to get right.
+//! Machines that use many parts of the language at once.
 
 use std::cell::RefCell;
 
 use tickstate::{Status, state_machine};
 
-type Log = Vec<String>;
-
-fn drain(log: &mut Log) -> String {
-    std::mem::take(log).join(", ")
-}
+use crate::Log;
 
 #[test]
 fn hooks_guards_timers_and_payloads() {
@@ -35,7 +31,7 @@ fn hooks_guards_timers_and_payloads() {
             final state Dead {}
         }
     }
-    let (mut sentry, mut hp, mut log) = (Sentry::new(), 3, Log::new());
+    let (mut sentry, mut hp, mut log) = (Sentry::new(), 3, Log::default());
     sentry.tick(0.1, &mut hp, Some(1), &mut log);
     assert_eq!(
         (*sentry.as_patrol().unwrap().step, *sentry.data().rounds),
@@ -54,7 +50,7 @@ fn hooks_guards_timers_and_payloads() {
     sentry.tick(0.1, &mut hp, None, &mut log);
     assert!(sentry.is_finished());
     assert_eq!(
-        drain(&mut log),
+        log.take(),
         "Patrol>Search, Search>Patrol, Patrol>Attack, 7 to Dead, Attack>Dead"
     );
 }
@@ -84,14 +80,14 @@ fn regions_choose_before_anything_exits() {
             state Away { on Back => deep_history(Alive) else Away; }
         }
     }
-    let (mut body, mut log) = (Body::new(), Log::new());
+    let (mut body, mut log) = (Body::new(), Log::default());
     body.start(&mut log);
-    log.clear();
+    log.take();
     body.handle(BodyEvent::Go("x".into()), &mut log);
-    assert_eq!(drain(&mut log), "-Rest, -Stand, walk x, aim x, +Walk, +Aim");
+    assert_eq!(log.take(), "-Rest, -Stand, walk x, aim x, +Walk, +Aim");
     body.handle(BodyEvent::Out(Box::new(2)), &mut log);
     assert_eq!(
-        drain(&mut log),
+        log.take(),
         "-Aim, -Arms, -Walk, -Legs, -Alive, out 2, +Away"
     );
     body.handle(BodyEvent::Back, &mut log);
@@ -102,9 +98,9 @@ fn regions_choose_before_anything_exits() {
         ),
         ("x", 'x')
     );
-    log.clear();
+    log.take();
     body.handle(BodyEvent::Reset, &mut log);
-    assert_eq!(drain(&mut log), "-Walk, -Legs, +Legs, +Stand");
+    assert_eq!(log.take(), "-Walk, -Legs, +Legs, +Stand");
     assert_eq!(
         body.active().map(BodyState::name).collect::<Vec<_>>(),
         ["Alive", "Legs", "Stand", "Arms", "Aim"]
@@ -244,12 +240,12 @@ fn a_leafs_own_then_starts_it_again_but_its_parents_does_not() {
             state Resting { then Still; state Sit {} state Still {} }
         }
     }
-    let (mut idler, log) = (Idler::new(), &mut Log::new());
+    let (mut idler, log) = (Idler::new(), &mut Log::default());
     idler.tick(true, log);
     idler.tick(false, log);
-    assert_eq!(drain(log), "Fidget, Fidget");
+    assert_eq!(log.take(), "Fidget, Fidget");
     idler.handle(IdlerEvent::Rest, false, log);
     idler.tick(false, log);
     idler.tick(false, log);
-    assert_eq!(drain(log), "Resting, Sit, Still");
+    assert_eq!(log.take(), "Resting, Sit, Still");
 }
