@@ -1,6 +1,7 @@
 //! What both scenes share: the toolbar, the pace of ticks, and the places of the panels.
 
 use std::error::Error;
+use std::path::Path;
 
 use egui::{Button, Panel, Ui};
 use tickstate::Graph;
@@ -31,12 +32,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(tab: Tab) -> Result<Self, Box<dyn Error>> {
+    pub fn new(tab: Tab, rules: Option<&Path>) -> Result<Self, Box<dyn Error>> {
         Ok(Self {
             tab,
             paused: false,
             owed: 0.0,
-            robot: RobotScene::new(),
+            robot: RobotScene::new(rules),
             soldier: SoldierScene::new()?,
         })
     }

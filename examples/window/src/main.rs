@@ -11,11 +11,12 @@ mod soldier;
 mod tests;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use app::{App, Tab};
 
-const USAGE: &str = "usage: tickstate-window [--soldier]";
+const USAGE: &str = "usage: tickstate-window [--soldier] [--rules FILE]";
 
 fn main() -> ExitCode {
     match run() {
@@ -29,9 +30,17 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Box<dyn Error>> {
     let mut tab = Tab::Robot;
-    for argument in std::env::args_os().skip(1) {
+    let mut rules = None;
+    let mut arguments = std::env::args_os().skip(1);
+    while let Some(argument) = arguments.next() {
         match argument.to_str() {
             Some("--soldier") => tab = Tab::Soldier,
+            Some("--rules") => {
+                let file = arguments
+                    .next()
+                    .ok_or(format!("--rules needs a file\n{USAGE}"))?;
+                rules = Some(PathBuf::from(file));
+            }
             Some("-h" | "--help") => {
                 println!("{USAGE}");
                 return Ok(());
@@ -40,7 +49,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let mut app = App::new(tab)?;
+    let mut app = App::new(tab, rules.as_deref())?;
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]),
         ..Default::default()

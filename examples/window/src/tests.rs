@@ -1,5 +1,7 @@
 //! The window's contents, driven by clicks and keys without a display.
 
+use std::{env, fs, process};
+
 use egui::{Key, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -22,7 +24,7 @@ fn click(window: &mut Harness<'_, App>, label: &str) {
 
 #[test]
 fn a_click_drops_waste_and_single_steps_go_for_it() {
-    let mut window = window(App::new(Tab::Robot).unwrap());
+    let mut window = window(App::new(Tab::Robot, None).unwrap());
     click(&mut window, "Pause");
     let scene = &mut window.state_mut().robot;
     scene.room.litter.clear();
@@ -51,7 +53,7 @@ fn a_click_drops_waste_and_single_steps_go_for_it() {
 
 #[test]
 fn a_and_b_close_the_docked_panels() {
-    let mut window = window(App::new(Tab::Robot).unwrap());
+    let mut window = window(App::new(Tab::Robot, None).unwrap());
     for (key, label) in [(Key::A, "state Idle"), (Key::B, "Active states")] {
         assert!(window.query_by_label(label).is_some());
         window.key_press(key);
@@ -62,7 +64,7 @@ fn a_and_b_close_the_docked_panels() {
 
 #[test]
 fn buttons_steer_the_soldier() {
-    let mut window = window(App::new(Tab::Soldier).unwrap());
+    let mut window = window(App::new(Tab::Soldier, None).unwrap());
     for (button, state) in [
         ("Lie", SoldierState::Lying),
         ("Repair", SoldierState::Repairing),
@@ -75,4 +77,26 @@ fn buttons_steer_the_soldier() {
         window.run_steps(20);
         assert_eq!(window.state().soldier.soldier.state(), state, "{button}");
     }
+}
+
+#[test]
+fn the_robot_and_its_panels_follow_a_file_of_rules() {
+    let file = env::temp_dir().join(format!("tickstate-window-{}.json", process::id()));
+    let original = include_str!("../../machines/robot.json");
+    fs::write(&file, original).unwrap();
+    let mut window = window(App::new(Tab::Robot, Some(&file)).unwrap());
+    let mut save = |text: &str| {
+        fs::write(&file, text).unwrap();
+        window.run_steps(2);
+        let shows = |text: &str| window.query_all_by_label_contains(text).count() > 0;
+        let edited = shows("Idle → GoToBattery\nwhen character.battery_charge < 101");
+        let error = shows("tickstate-window-");
+        (edited, error, window.state().robot.robot.state())
+    };
+
+    let edited = original.replace(r#""value": 20 "#, r#""value": 101 "#);
+    assert_eq!(save(&edited), (true, false, RobotState::GoToBattery));
+    assert_eq!(save(&edited[..200]), (true, true, RobotState::GoToBattery));
+    assert_eq!(save(original), (false, false, RobotState::GoToBattery));
+    fs::remove_file(file).unwrap();
 }
