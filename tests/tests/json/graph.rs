@@ -124,3 +124,19 @@ fn the_file_and_the_block_give_one_trace() {
         assert!(seen.contains(line), "the inputs never led to `{line}`");
     }
 }
+
+#[test]
+fn reenter_reaches_the_default_of_a_history_target() {
+    tickstate::state_machine! {
+        machine House(log: &mut Vec<HouseState>) {
+            include "machines/reenter.json";
+            on_enter(state) { log.push(state); }
+        }
+    }
+    for event in [HouseEvent::Back, HouseEvent::Up] {
+        let (mut house, mut log) = (House::new(), Vec::new());
+        house.start(&mut Vec::new());
+        house.handle(event, &mut log);
+        assert_eq!(log, [HouseState::Home, HouseState::Hall]);
+    }
+}

@@ -209,7 +209,7 @@ impl Reader<'_> {
                     .help("give it a state as its `target`, or remove `reenter`");
                 return None;
             }
-            reenter_all(&mut target);
+            target.set_reenter(true);
         }
         let values = entry.values.unwrap_or_default();
         let Some(first) = values.first() else {
@@ -240,21 +240,5 @@ fn single(destination: Destination) -> Target {
     Target::States {
         destinations: vec![destination],
         reenter: false,
-    }
-}
-
-fn reenter_all(target: &mut Target) {
-    match target {
-        Target::States { reenter, .. } | Target::Previous(Previous { reenter, .. }) => {
-            *reenter = true;
-        }
-        Target::If {
-            branches,
-            otherwise,
-        } => {
-            let leaves = branches.iter_mut().map(|(_, leaf)| leaf);
-            leaves.chain(otherwise.as_deref_mut()).for_each(reenter_all);
-        }
-        Target::None | Target::Stay | Target::Match { .. } => {}
     }
 }
