@@ -2,6 +2,7 @@
 
 mod depot;
 mod robot;
+mod shared;
 
 /// `text` with its first `old` replaced.
 fn edited(text: &str, old: &str, new: &str) -> String {

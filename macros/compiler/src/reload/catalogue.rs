@@ -18,7 +18,7 @@ use crate::{names, tokens};
 pub struct Compiled<T> {
     /// The piece, which reads any payload by reference.
     pub piece: T,
-    /// The state whose fields it sees.
+    /// The innermost state whose fields it reads, or the root.
     pub state: StateId,
     /// The transition whose pattern binds the payload that it reads.
     pub payload: Option<TransitionId>,
@@ -81,6 +81,9 @@ impl<T: Keyed> Shelf<T> {
             if same && !self.places.contains_key(&there) {
                 let mut piece = piece.clone();
                 piece.detach();
+                // Other states share the piece, so it may assume no more than its fields' states.
+                let owners = there.fields.iter().map(|&field| model[field].state);
+                let state = owners.max().unwrap_or(ROOT);
                 self.places.insert(there, self.pieces.len());
                 self.pieces.push(Compiled {
                     piece,
