@@ -17,16 +17,10 @@ fn main() -> io::Result<()> {
     fs::create_dir(&out)?;
     let (seeds, _) = batch::split(batch::seeds());
     for group in Group::ALL {
-        let (mut modules, mut cases) = (String::new(), String::new());
-        for seed in seeds.clone().filter(|&seed| Group::of(seed) == group) {
-            for (name, text) in print::files(seed) {
-                fs::write(out.join(name), text)?;
-            }
-            modules += &format!("#[allow(warnings, clippy::all)]\nmod seed_{seed};\n");
-            cases += &format!("Case {{ seed: {seed}, crowd: seed_{seed}::crowd }},\n");
+        let seeds = seeds.clone().filter(|&seed| Group::of(seed) == group);
+        for (name, text) in print::files(format!("{group:?}.rs"), seeds) {
+            fs::write(out.join(name), text)?;
         }
-        let list = format!("{modules}\nconst CASES: &[Case] = &[\n{cases}];\n");
-        fs::write(out.join(format!("{group:?}.rs")), list)?;
     }
     Ok(())
 }

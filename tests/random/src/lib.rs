@@ -29,6 +29,11 @@ macro_rules! test_group {
         fn tick_all_does_what_single_ticks_do() {
             compare::crowds_with_single_ticks(CASES);
         }
+
+        #[test]
+        fn loaded_rules_do_what_compiled_ones_do() {
+            compare::loaded_rules_with_compiled(CASES);
+        }
     };
 }
 
@@ -107,7 +112,8 @@ pub fn save_and_load<M: Serialize + DeserializeOwned>(
     Ok(())
 }
 
-fn describe(error: impl ToString) -> String {
+/// The text of an error.
+pub fn describe(error: impl ToString) -> String {
     error.to_string()
 }
 

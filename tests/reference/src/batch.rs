@@ -30,7 +30,7 @@ pub(crate) fn is_default() -> bool {
 
 /// Whether the machine with this seed gets serde's derives, which are slow to compile.
 pub(crate) fn is_saved(seed: u64) -> bool {
-    seed % 7 == 1 || env::var_os(SAVE_ALL).is_some()
+    seed % 13 == 1 || env::var_os(SAVE_ALL).is_some()
 }
 
 /// Cuts seeds into the batch that is compiled now, and the rest.

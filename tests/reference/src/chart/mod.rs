@@ -17,6 +17,7 @@ pub const ROOT: StateId = 0;
 pub struct Chart {
     /// Whether its graph is in a JSON file, with the hooks in a block.
     pub has_file: bool,
+    pub is_reloadable: bool,
     /// Whether it can be saved and loaded.
     pub is_saved: bool,
     pub states: Vec<State>,

@@ -3,11 +3,13 @@
 mod crowd;
 mod input;
 mod properties;
+mod reload;
 
 use std::panic::{self, AssertUnwindSafe};
 
 use fastrand::Rng;
 pub use input::Input;
+pub use reload::loaded_rules_with_compiled;
 
 use crate::batch;
 use crate::chart::Chart;
@@ -39,6 +41,10 @@ pub trait Crowd {
     fn save_and_load(&mut self, _: Format) -> Result<(), String> {
         Err("it cannot be saved".into())
     }
+    /// Makes later calls use the rules in this JSON text, if the machine is reloadable.
+    fn load_rules(&mut self, _: &str) -> Result<(), String> {
+        Err("it is not reloadable".into())
+    }
 }
 
 /// A format for snapshots.
@@ -51,11 +57,14 @@ pub enum Format {
 }
 
 /// A compiled machine.
+#[derive(Clone, Copy)]
 pub struct Case {
     /// The seed that it was made from.
     pub seed: u64,
     /// Makes an empty crowd of it.
     pub crowd: fn() -> Box<dyn Crowd>,
+    /// If it is reloadable, makes one of the machine that its edited file compiles to.
+    pub edited: Option<fn() -> Box<dyn Crowd>>,
 }
 
 /// Checks that each machine does what the interpreter does, and that the machines together
@@ -63,12 +72,8 @@ pub struct Case {
 pub fn with_interpreter(cases: &[Case], features: &[Feature]) {
     let mut coverage = Coverage::default();
     check_each(cases, |case, chart| {
-        let alive = world::tokens_alive();
-        coverage.add(&run(case, chart)?);
-        match world::tokens_alive() - alive {
-            0 => Ok(()),
-            leaked => Err(format!("{leaked} more fields were made than dropped")),
-        }
+        coverage.add(&run(case.seed, (case.crowd)(), chart)?);
+        Ok(())
     });
     for &feature in features {
         let count = coverage.count(feature);
@@ -127,11 +132,12 @@ enum Past {
     SaveAndLoad(Format),
 }
 
-fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
+/// Gives one machine and the interpreter the same random calls.
+fn run(seed: u64, mut machine: Box<dyn Crowd>, chart: &Chart) -> Result<Coverage, String> {
     world::trace_drops(true);
-    let mut machine = (case.crowd)();
+    let alive = world::tokens_alive();
     machine.grow();
-    let mut world = World::new(case.seed);
+    let mut world = World::new(seed);
     world.reserve(LONGEST_TRACE);
     // A step may be too small only where the graph gives no bound, and then not below the limit.
     let is_limited = chart.can_cascade() && machine.room() >= chart.limits().actions;
@@ -140,12 +146,12 @@ fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
     } else {
         usize::MAX
     };
-    let mut interpreter = Interpreter::new(chart, World::new(case.seed), room);
-    let mut caller = Caller::new(chart, !case.seed);
+    let mut interpreter = Interpreter::new(chart, World::new(seed), room);
+    let mut caller = Caller::new(chart, !seed);
     let mut properties = Properties::new(chart);
     let mut recent = Vec::new();
 
-    let mut saves = Rng::with_seed(case.seed);
+    let mut saves = Rng::with_seed(seed);
 
     for step in 1..=STEPS {
         if chart.is_saved && (step == 1 || saves.u32(..10) == 0) {
@@ -188,7 +194,11 @@ fn run(case: &Case, chart: &Chart) -> Result<Coverage, String> {
         }
         recent.push(Past::Call(input, found));
     }
-    Ok(interpreter.coverage)
+    drop(machine);
+    match world::tokens_alive() - alive {
+        0 => Ok(interpreter.coverage),
+        leaked => Err(format!("{leaked} more fields were made than dropped")),
+    }
 }
 
 fn without_allocating(call: impl FnOnce()) -> Result<(), String> {

@@ -2,6 +2,7 @@
 
 mod arbiter;
 mod code;
+mod edit;
 mod transitions;
 
 use fastrand::Rng;
@@ -12,12 +13,28 @@ use crate::chart::{
 };
 
 pub fn chart(seed: u64) -> Chart {
+    generate(seed).chart
+}
+
+/// The same machine after a designer has changed its file.
+pub fn edited(seed: u64) -> Chart {
+    let mut generator = generate(seed);
+    generator.edit();
+    Chart {
+        is_reloadable: false,
+        is_saved: false,
+        ..generator.chart
+    }
+}
+
+fn generate(seed: u64) -> Generator {
     let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let mut generator = Generator {
         style: Style::new(&mut rng),
         rng,
         chart: Chart {
             has_file: seed.is_multiple_of(5),
+            is_reloadable: seed.is_multiple_of(20),
             is_saved: batch::is_saved(seed),
             ..Chart::default()
         },
@@ -29,7 +46,7 @@ pub fn chart(seed: u64) -> Chart {
         Group::Arbiters => generator.arbiter(),
         _ => generator.statechart(),
     }
-    generator.chart
+    generator
 }
 
 struct Generator {

@@ -19,7 +19,10 @@ pub fn machine(chart: &Chart, file: &str) -> String {
     let mut body = declarations(chart);
     body.extend(named_parts(chart));
     if chart.has_file {
-        body.push(format!("include {file:?};"));
+        body.push(format!(
+            "include {file:?}{};",
+            when(chart.is_reloadable, " reloadable")
+        ));
         body.extend(behaviour(chart, ROOT));
         for state in chart.below(ROOT) {
             body.extend(braced(format!("state S{state}"), behaviour(chart, state)));

@@ -4,6 +4,11 @@
 use super::{code, join, when};
 use crate::chart::{Chart, Clock, Events, ROOT};
 
+const LOAD_RULES: &str = "fn load_rules(&mut self, text: &str) -> Result<(), String> {
+        self.1 = Some(MRules::parse(text).map_err(describe)?);
+        Ok(())
+    }";
+
 pub fn crowd(chart: &Chart) -> String {
     let dt = format!("{}::from_ms(dt), ", code::clock_type(chart.clock));
     let dt = when(chart.clock != Clock::Ticks, &dt);
@@ -29,12 +34,16 @@ pub fn crowd(chart: &Chart) -> String {
     let each_step = when(chart.actions, ", |index, step| report(step, &steps[index])");
     let save = "fn save_and_load(&mut self, format: Format) -> Result<(), String> { save_and_load(&mut self.0[0], format) }";
     let save = when(chart.is_saved, save);
+    let (rules, load, with_rules) = match chart.is_reloadable {
+        true => ("MRules", LOAD_RULES, calls_with_rules(chart, dt)),
+        false => ("()", "", String::new()),
+    };
     let (calls, views) = (calls(chart), views(chart));
     format!(
         "
-struct Machines(Vec<M>);
+struct Machines(Vec<M>, Option<{rules}>);
 
-pub fn crowd() -> Box<dyn Crowd> {{ Box::new(Machines(Vec::new())) }}
+pub fn crowd() -> Box<dyn Crowd> {{ Box::new(Machines(Vec::new(), None)) }}
 
 fn report(step: MStep, w: &World) {{
     w.log(Line::Step(step.changed(), step.handled(), step.overflowed()));
@@ -45,11 +54,13 @@ impl Crowd for Machines {{
     fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
     fn room(&self) -> usize {{ {room} }}
     {save}
+    {load}
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
         M::tick_all(&mut self.0, {dt}{worlds}{each_step});
     }}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
+        {with_rules}
         let step = match input {{
             Input::Start => m.start(w),
             Input::Stop => m.stop(w),
@@ -71,16 +82,34 @@ impl Crowd for Machines {{
     )
 }
 
+fn event(chart: &Chart) -> Option<&'static str> {
+    match chart.events {
+        Events::None => None,
+        Events::Declared => Some("variant!(MEvent, 0, e)"),
+        Events::Existing => Some("e.into()"),
+    }
+}
+
+fn calls_with_rules(chart: &Chart, dt: &str) -> String {
+    let handle = join(event(chart), "", |event| {
+        format!(
+            "(Some(rules), Input::Handle(e)) => return report(m.handle_with(rules, {event}, w), w),"
+        )
+    });
+    format!(
+        "match (&self.1, input) {{
+            (Some(rules), Input::Start) => return report(m.start_with(rules, w), w),
+            (Some(rules), Input::Tick(dt)) => return report(m.tick_with(rules, {dt}w), w),
+            {handle}
+            _ => {{}}
+        }}"
+    )
+}
+
 /// The arms for the calls that only some machines have.
 fn calls(chart: &Chart) -> String {
     let mut arms = Vec::new();
-    match chart.events {
-        Events::None => {}
-        Events::Declared => {
-            arms.push("Input::Handle(e) => m.handle(variant!(MEvent, 0, e), w),".into())
-        }
-        Events::Existing => arms.push("Input::Handle(e) => m.handle(e.into(), w),".into()),
-    }
+    arms.extend(event(chart).map(|event| format!("Input::Handle(e) => m.handle({event}, w),")));
     if chart.signals {
         arms.push("Input::Signal(s) => { m.signal(variant!(MSignal, count, s)); return }".into());
     }
@@ -109,7 +138,11 @@ fn views(chart: &Chart) -> String {
             _ => lines.push(format!("if let Some(view) = m.as_s{id}() {{ {see} }}")),
         }
     }
-    lines.push("deadline(w, m.next_deadline());".into());
+    let with_rules = "if let Some(rules) = &self.1 { m.next_deadline_with(rules) } else ";
+    lines.push(format!(
+        "deadline(w, {}{{ m.next_deadline() }});",
+        when(chart.is_reloadable, with_rules)
+    ));
     for id in 0..chart.requests.len() {
         lines.push(format!("status(w, {id}, m.status(MRequest::R{id}));"));
         lines.push(format!(

@@ -8,21 +8,45 @@ mod json;
 use crate::chart::Chart;
 use crate::generate;
 
-/// The name and text of each file of the machine with this seed. The module `seed_N` calls the
-/// macro, and has a function `crowd` that gives a [`Crowd`](crate::compare::Crowd).
-pub fn files(seed: u64) -> Vec<(String, String)> {
-    let chart = generate::chart(seed);
-    let json = format!("seed_{seed}.json");
-    let (block, glue) = (block::machine(&chart, &json), glue::crowd(&chart));
-    let module = format!("use tickstate_random::*;\n\n{block}\n{glue}");
-    let mut files = vec![(format!("seed_{seed}.rs"), module)];
-    files.extend(chart.has_file.then(|| (json, json::file(&chart))));
+pub(crate) use json::file;
+
+/// The name and text of each file of the machines with these seeds. The file called `list` declares
+/// the others as modules, and has the [`Case`](crate::compare::Case) of each machine in `CASES`.
+pub fn files(list: String, seeds: impl Iterator<Item = u64>) -> Vec<(String, String)> {
+    let (mut files, mut modules, mut cases) = (Vec::new(), String::new(), String::new());
+    let mut module = |name: String, chart: &Chart| {
+        let json = format!("{name}.json");
+        let (block, glue) = (block::machine(chart, &json), glue::crowd(chart));
+        files.push((
+            format!("{name}.rs"),
+            format!("use tickstate_random::*;\n\n{block}\n{glue}"),
+        ));
+        files.extend(chart.has_file.then(|| (json, file(chart))));
+        modules += &format!("#[allow(warnings, clippy::all)]\nmod {name};\n");
+        format!("{name}::crowd")
+    };
+    for seed in seeds {
+        let chart = generate::chart(seed);
+        let crowd = module(format!("seed_{seed}"), &chart);
+        let edited = match chart.is_reloadable {
+            true => format!(
+                "Some({})",
+                module(format!("edited_{seed}"), &generate::edited(seed))
+            ),
+            false => "None".into(),
+        };
+        cases += &format!("Case {{ seed: {seed}, crowd: {crowd}, edited: {edited} }},\n");
+    }
+    files.push((
+        list,
+        format!("{modules}\nconst CASES: &[Case] = &[\n{cases}];\n"),
+    ));
     files
 }
 
 /// The call of the macro and its file, for a person to read.
 pub(crate) fn source(chart: &Chart) -> String {
-    let file = chart.has_file.then(|| json::file(chart));
+    let file = chart.has_file.then(|| file(chart));
     format!(
         "{}\n{}",
         block::machine(chart, "below.json"),
