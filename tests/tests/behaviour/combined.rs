@@ -152,7 +152,7 @@ fn generics_borrowed_events_and_take() {
                     on Rx(bytes) if bytes.len() > 1 => Tls { socket: (take!(socket), bytes[0]) } do { out.extend([high, seen[0]]); raise!(Close); };
                     on Got(value) do [Sent(value)];
                 }
-                state Tls { socket: (Socket<T>, u8); on Close => End do { drop(take!(socket)); }; }
+                state Tls { socket: (Socket<T>, u8); on Close => End do { let Socket(_) = take!(socket).0; }; }
                 final state End {}
             }
             final state Down {}

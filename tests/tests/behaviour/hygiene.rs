@@ -231,3 +231,22 @@ fn raw_and_unusual_names_are_names() {
     raw.tick();
     assert_eq!(*raw.as_été().unwrap().n, 1);
 }
+
+#[test]
+fn a_member_may_have_the_name_of_an_item() {
+    struct Switch {
+        on: bool,
+        after: u8,
+    }
+    state_machine! {
+        machine Members(switch: &Switch) {
+            state A { when switch.on && switch.after as u32 > 0 => B; }
+            state B { after switch.after if switch.on => match switch.on { true => A, false => B }; }
+        }
+    }
+    let (mut members, switch) = (Members::new(), Switch { on: true, after: 2 });
+    assert_eq!(
+        [(); 3].map(|()| members.tick(&switch).changed()),
+        [true, false, true]
+    );
+}

@@ -95,7 +95,7 @@ fn expressions_keep_their_commas_arrows_and_bars() {
                 when Pair { a: 1, b: 2 } == Pair { a: *cast, b: 0 } => A;
                 when (items.len() as u8) < 1 && *flag => A;
                 when match items { [] => true, [..] => false } => A;
-                when if *flag { false } else { true } && !!*flag => A;
+                when if *flag { items.is_empty() } else { *cast > 1 } && !(!is_in!(A)) => A;
                 when matches!(items, [9, ..] if *flag) => A;
                 when let [first, .., last] = *items && let 1 | 2 = first && last >= 3 => B { sum: add(first, last), pair: Pair { a: pick::<u8, u8>(), b: typed(*choice) }, f: |a, b| a - b };
             }
@@ -182,6 +182,7 @@ fn a_binding_keeps_its_type_for_method_calls_in_the_do() {
 }
 
 #[test]
+#[allow(clippy::diverging_sub_expression)]
 fn a_hook_may_call_the_machines_own_functions_and_never_return() {
     state_machine! {
         machine Own(log: &mut Log) {

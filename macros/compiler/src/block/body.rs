@@ -45,13 +45,15 @@ const MACHINE_ITEMS: [&str; 12] = [
     "limits",
 ];
 
+/// Whether an item can start with `word`.
+pub fn is_item(word: &str) -> bool {
+    STATE_ITEMS.contains(&word) || MACHINE_ITEMS.contains(&word)
+}
+
 impl Parser<'_> {
     /// Whether the next token starts an item.
     pub fn starts_item(&self) -> bool {
-        let is_item = |word: String| {
-            STATE_ITEMS.contains(&word.as_str()) || MACHINE_ITEMS.contains(&word.as_str())
-        };
-        self.is_punct('#') || self.is_labelled() || self.word().is_some_and(is_item)
+        self.is_punct('#') || self.is_labelled() || self.word().is_some_and(|word| is_item(&word))
     }
 
     /// Reads every item into `state`, or into `body` if it is the machine's.

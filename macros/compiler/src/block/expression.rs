@@ -2,6 +2,7 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
+use super::body::is_item;
 use super::parser::{Parsed, Parser};
 use crate::limits;
 use crate::names::is_keyword;
@@ -54,6 +55,19 @@ impl Parser<'_> {
                     "let" => {
                         in_pattern = true;
                         false
+                    }
+                    // A line that ends in a dot is still being typed, and the next item is no member.
+                    _ if self.at > start
+                        && is_punct(self.tokens.get(self.at - 1), '.')
+                        && self.starts_item() =>
+                    {
+                        match self.ahead(1) {
+                            Some(TokenTree::Ident(next)) => {
+                                next == "let"
+                                    || !is_keyword(&next.to_string()) && !is_item(&next.to_string())
+                            }
+                            next => matches!(next, Some(TokenTree::Literal(_))),
+                        }
                     }
                     // Two operands in a row are no Rust: the `;` between two items is missing.
                     word => {
