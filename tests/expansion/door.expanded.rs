@@ -1,0 +1,551 @@
+#[doc(hidden)]
+#[allow(
+    dead_code,
+    non_camel_case_types,
+    clippy::enum_variant_names,
+    clippy::large_enum_variant,
+    clippy::upper_case_acronyms
+)]
+enum __DoorStates {
+    Shut,
+    Open { id: u32, __time2: tickstate::__private::Time<f32> },
+    __New,
+    __Vacant,
+}
+///The states of [`Door`].
+#[derive(
+    ::core::clone::Clone,
+    ::core::marker::Copy,
+    ::core::fmt::Debug,
+    ::core::cmp::PartialEq,
+    ::core::cmp::Eq,
+    ::core::hash::Hash,
+    ::core::cmp::PartialOrd,
+    ::core::cmp::Ord
+)]
+#[allow(
+    dead_code,
+    missing_docs,
+    non_camel_case_types,
+    clippy::enum_variant_names,
+    clippy::upper_case_acronyms
+)]
+pub enum DoorState {
+    Root,
+    Shut,
+    Open,
+}
+///The events of [`Door`].
+#[derive()]
+#[allow(
+    dead_code,
+    missing_docs,
+    non_camel_case_types,
+    clippy::enum_variant_names,
+    clippy::upper_case_acronyms
+)]
+pub enum DoorEvent {
+    Badge(u32),
+}
+///The fields of `Open`.
+#[allow(
+    dead_code,
+    missing_docs,
+    missing_debug_implementations,
+    non_camel_case_types,
+    private_interfaces,
+    unreachable_pub,
+    clippy::borrowed_box,
+    clippy::mut_mut,
+    clippy::pub_underscore_fields,
+    clippy::ref_option,
+    clippy::ref_option_ref,
+    clippy::struct_field_names
+)]
+pub struct DoorOpenRef<'__view> {
+    pub id: &'__view u32,
+}
+///The fields of `Open`.
+#[allow(
+    dead_code,
+    missing_docs,
+    missing_debug_implementations,
+    non_camel_case_types,
+    private_interfaces,
+    unreachable_pub,
+    clippy::borrowed_box,
+    clippy::mut_mut,
+    clippy::pub_underscore_fields,
+    clippy::ref_option,
+    clippy::ref_option_ref,
+    clippy::struct_field_names
+)]
+pub struct DoorOpenMut<'__view> {
+    pub id: &'__view mut u32,
+}
+/// What one call of the machine did.
+#[allow(dead_code, type_alias_bounds, private_interfaces)]
+pub type DoorStep = tickstate::Step;
+/// The machine with an observer, which is told what each call does.
+#[allow(dead_code, missing_debug_implementations)]
+pub struct DoorObserved<'__borrow, __Observer: ?::core::marker::Sized> {
+    machine: &'__borrow mut Door,
+    observer: &'__borrow mut __Observer,
+}
+#[allow(
+    dead_code,
+    irrefutable_let_patterns,
+    private_interfaces,
+    unreachable_code,
+    unreachable_patterns,
+    unused_assignments,
+    unused_braces,
+    unused_labels,
+    unused_mut,
+    unused_parens,
+    unused_variables,
+    clippy::borrowed_box,
+    clippy::ptr_arg,
+    clippy::too_many_arguments,
+    clippy::used_underscore_binding,
+    clippy::no_effect_underscore_binding,
+    clippy::semicolon_if_nothing_returned,
+    clippy::trivially_copy_pass_by_ref,
+    clippy::needless_pass_by_value,
+    clippy::ref_option,
+    clippy::large_types_passed_by_value,
+    clippy::similar_names,
+    clippy::many_single_char_names
+)]
+const _: () = {
+    use tickstate::__private as __rt;
+    impl Door {
+        #[inline]
+        fn __start(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            self.__state = __DoorStates::Shut;
+            __call.changed();
+            __call.entered(1);
+        }
+        #[inline]
+        fn __stop(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            if self.is_in(DoorState::Root) {
+                let __next = DoorState::Root;
+                __call.changed();
+                self.__exit_below0(__call, motor);
+            }
+            self.__state = __DoorStates::__Vacant;
+        }
+        #[inline]
+        fn __restart(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            motor: &mut Motor,
+        ) {
+            if let __DoorStates::__Vacant { .. } = self.__state
+            {} else if self.is_finished() {
+                self.__stop(__call, motor);
+                while __call.raised().is_some() {}
+            } else if self.is_in(DoorState::Root) {
+                return;
+            }
+            self.__start(__call, motor);
+        }
+        #[inline(always)]
+        fn __handle(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            mut __event: DoorEvent,
+            motor: &mut Motor,
+        ) {
+            loop {
+                match self.__state {
+                    __DoorStates::__New => self.__start(__call, motor),
+                    __DoorStates::__Vacant { .. } => return,
+                    _ => break,
+                }
+            }
+            self.__dispatch(__call, __event, motor);
+        }
+        #[inline(always)]
+        fn __poll2(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            dt: f32,
+            motor: &mut Motor,
+        ) -> __rt::bool {
+            let __DoorStates::Open { __time2: __time2, .. } = &mut self.__state else {
+                __rt::impossible()
+            };
+            __time2.advance(dt);
+            if __call
+                .guard(
+                    1,
+                    ({
+                        let __DoorStates::Open { __time2: __time2, .. } = &self.__state
+                        else { __rt::impossible() };
+                        true && __time2.reached(__rt::Time::fixed(5000000000))
+                    }),
+                )
+            {
+                self.__exit2(__call, motor);
+                __call.exited(2);
+                __call.took(1);
+                self.__state = __DoorStates::Shut;
+                __call.entered(1);
+                return true;
+            }
+            false
+        }
+        #[inline(always)]
+        fn __tick(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            dt: f32,
+            motor: &mut Motor,
+        ) {
+            loop {
+                match self.__state {
+                    __DoorStates::__New => self.__start(__call, motor),
+                    __DoorStates::__Vacant { .. } => return,
+                    _ => break,
+                }
+            }
+            __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
+            match self.__state {
+                __DoorStates::Open { .. } => {
+                    self.__poll2(__call, dt, motor);
+                }
+                _ => {}
+            }
+        }
+        #[inline(always)]
+        fn __offer1(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            mut __event: DoorEvent,
+            motor: &mut Motor,
+        ) -> __rt::Option<DoorEvent> {
+            match __event {
+                DoorEvent::Badge(id) if __call.guard(0, id != 0) => {
+                    __call.exited(1);
+                    __call.took(0);
+                    let __value0: u32 = id;
+                    self.__state = __DoorStates::Open {
+                        id: __value0,
+                        __time2: __rt::Time::ZERO,
+                    };
+                    __call.entered(2);
+                    self.__enter2(__call, motor);
+                    return __rt::None;
+                }
+                _ => {}
+            }
+            __rt::Some(__event)
+        }
+        #[inline(always)]
+        fn __dispatch(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            mut __event: DoorEvent,
+            motor: &mut Motor,
+        ) -> __rt::Option<DoorEvent> {
+            match self.__state {
+                __DoorStates::Shut => {
+                    __event = self.__offer1(__call, __event, motor)?;
+                }
+                _ => {}
+            }
+            __rt::Some(__event)
+        }
+        #[inline]
+        fn __enter2(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            motor: &mut Motor,
+        ) {
+            let __DoorStates::Open { id: id, .. } = &mut self.__state else {
+                __rt::impossible()
+            };
+            {
+                motor.open(*id);
+            };
+        }
+        #[inline]
+        fn __exit2(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            let __DoorStates::Open { id: id, .. } = &mut self.__state else {
+                __rt::impossible()
+            };
+            {
+                motor.close();
+            };
+        }
+        #[inline]
+        fn __leaf0(&self) -> DoorState {
+            match self.__state {
+                __DoorStates::Shut => DoorState::Shut,
+                __DoorStates::Open { .. } => DoorState::Open,
+                _ => DoorState::Root,
+            }
+        }
+        #[inline]
+        fn __exit_below0(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            motor: &mut Motor,
+        ) {
+            match self.__state {
+                __DoorStates::Shut => {
+                    __call.exited(1);
+                }
+                __DoorStates::Open { .. } => {
+                    self.__exit2(__call, motor);
+                    __call.exited(2);
+                }
+                _ => {}
+            }
+        }
+        /// A machine that has not started. No hook runs.
+        #[must_use]
+        #[inline]
+        pub const fn new() -> Self {
+            Self {
+                __state: __DoorStates::__New,
+            }
+        }
+        ///Enters the initial states, unless the machine is running. A finished one starts afresh.
+        #[inline]
+        pub fn start(&mut self, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(());
+            self.__restart(&mut __call, motor);
+            __call.step()
+        }
+        ///Exits every state. The machine is then finished.
+        #[inline]
+        pub fn stop(&mut self, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(());
+            self.__stop(&mut __call, motor);
+            __call.step()
+        }
+        ///Advances timers, checks polled transitions and runs `tick` hooks. A new machine starts first.
+        #[inline]
+        pub fn tick(&mut self, dt: f32, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(());
+            self.__tick(&mut __call, dt, motor);
+            __call.step()
+        }
+        ///Offers an event to the active states, innermost first. A new machine starts first.
+        #[inline]
+        pub fn handle(&mut self, event: DoorEvent, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(());
+            self.__handle(&mut __call, event, motor);
+            __call.step()
+        }
+        /// The machine, with calls that also report to `observer`. Plain calls pay nothing for this.
+        #[must_use]
+        #[inline]
+        pub fn observed<'__borrow, __Observer: __rt::Observer + ?::core::marker::Sized>(
+            &'__borrow mut self,
+            observer: &'__borrow mut __Observer,
+        ) -> DoorObserved<'__borrow, __Observer> {
+            DoorObserved {
+                machine: self,
+                observer,
+            }
+        }
+        /// The machine's states, transitions, tags and links. It can draw itself.
+        pub const GRAPH: tickstate::Graph<'static> = __rt::graph(
+            b"\x03\0\0\0\x02\0\0\0\x02\0\0\0\0\0\0\0\x02\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\x01\0\0\0\x01\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\x04\0\0\0\0\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x04\0\0\0\x04\0\0\0\0\0\0\0\0\0\0\0\x05\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0\x03\0\0\0\x05\0\0\0\x06\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x02\0\0\0\x02\0\0\0\x07\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x04\0\0\0\x08\0\0\0\x0C\0\0\0\x10\0\0\0\x19\0\0\0 \0\0\0\"\0\0\0",
+            "DoorRootShutOpenBadge(id)id != 05s",
+        );
+        /// The active leaf; with regions, the deepest state that holds all active leaves.
+        /// `Root` before the start and after `stop`.
+        #[must_use]
+        #[inline]
+        pub fn state(&self) -> DoorState {
+            let mut __leaf = self.__leaf0();
+            __leaf
+        }
+        /// Whether `state` is active.
+        #[must_use]
+        #[inline]
+        pub fn is_in(&self, state: DoorState) -> __rt::bool {
+            let __index = state as __rt::usize;
+            if __index == 0 {
+                return match self.__state {
+                    __DoorStates::__New | __DoorStates::__Vacant { .. } => false,
+                    _ => true,
+                };
+            }
+            let __leaf = self.__leaf0();
+            (__index..__rt::entry(b"\x03\0\x02\0\x03\0", __index))
+                .contains(&(__leaf as __rt::usize))
+        }
+        /// The active states in written order, parents first, without the root.
+        pub fn active(
+            &self,
+        ) -> impl ::core::iter::DoubleEndedIterator<Item = DoorState> + __rt::Clone {
+            __rt::active(&DoorState::__ALL, move |__state| self.is_in(__state))
+        }
+        /// Whether the machine has reached its end, or has been stopped.
+        #[must_use]
+        #[inline]
+        pub fn is_finished(&self) -> __rt::bool {
+            (match self.__state {
+                __DoorStates::__Vacant { .. } => true,
+                _ => false,
+            }) || false
+        }
+        /// The time until the nearest timer is due, if any is running.
+        #[must_use]
+        pub fn next_deadline(&self) -> __rt::Option<f32> {
+            let mut __nearest = __rt::None;
+            if self.is_in(DoorState::Root) && !self.is_finished() {
+                match self.__state {
+                    __DoorStates::Open { .. } => {
+                        let __DoorStates::Open { __time2: __time2, .. } = &self.__state
+                        else { __rt::impossible() };
+                        if true {
+                            __rt::sooner(
+                                &mut __nearest,
+                                __time2.until(__rt::Time::fixed(5000000000)),
+                            );
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            __nearest
+        }
+        ///The fields of `Open`, while it is active.
+        #[must_use]
+        #[inline]
+        pub fn as_open(&self) -> __rt::Option<DoorOpenRef<'_>> {
+            match &self.__state {
+                __DoorStates::Open { id: id, .. } => __rt::Some(DoorOpenRef { id }),
+                _ => __rt::None,
+            }
+        }
+        ///The fields of `Open`, while it is active.
+        #[must_use]
+        #[inline]
+        pub fn as_open_mut(&mut self) -> __rt::Option<DoorOpenMut<'_>> {
+            match &mut self.__state {
+                __DoorStates::Open { id: id, .. } => __rt::Some(DoorOpenMut { id }),
+                _ => __rt::None,
+            }
+        }
+        /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
+        /// slice with one item per machine. The order is deterministic, and is that of the
+        /// slice where the machines share a `&mut` parameter.
+        ///
+        /// # Panics
+        ///
+        /// Before anything ticks, if a slice's length is not the number of machines.
+        #[track_caller]
+        pub fn tick_all(machines: &mut [Self], dt: f32, motor: &mut Motor) {
+            for (__index, __machine) in machines.iter_mut().enumerate() {
+                let mut __call = __rt::Call::new(());
+                __machine.__tick(&mut __call, dt, &mut *motor);
+            }
+        }
+    }
+    type __Call<__Probe> = __rt::Call<__Probe, (), (), 0, 0, 0, 0>;
+    impl DoorState {
+        /// Every state in written order, parents first, from `Root` on.
+        pub const ALL: [Self; 3] = Self::__ALL;
+        const __ALL: [Self; 3] = [Self::Root, Self::Shut, Self::Open];
+        /// The state's name as it was written, joined with its path if another shares it.
+        #[must_use]
+        pub const fn name(self) -> &'static __rt::str {
+            (&["Root", "Shut", "Open"])[self as __rt::usize]
+        }
+        /// The state around this one, unless it is `Root`.
+        #[must_use]
+        pub const fn parent(self) -> __rt::Option<Self> {
+            match self {
+                Self::Root => __rt::None,
+                _ => {
+                    __rt::Some(
+                        (&Self::__ALL)[__rt::entry(b"\0\0\0\0\0\0", self as __rt::usize)],
+                    )
+                }
+            }
+        }
+    }
+    #[automatically_derived]
+    impl ::core::fmt::Display for DoorState {
+        fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+            __f.pad(self.name())
+        }
+    }
+    #[automatically_derived]
+    impl ::core::str::FromStr for DoorState {
+        type Err = tickstate::UnknownName;
+        fn from_str(
+            __text: &__rt::str,
+        ) -> ::core::result::Result<Self, tickstate::UnknownName> {
+            __rt::parse("DoorState", &Self::__ALL, Self::name, &[], __text)
+        }
+    }
+    #[automatically_derived]
+    impl __rt::Default for Door {
+        #[inline]
+        fn default() -> Self {
+            Self::new()
+        }
+    }
+    impl<
+        __Observer: __rt::Observer + ?::core::marker::Sized,
+    > DoorObserved<'_, __Observer> {
+        ///Enters the initial states, unless the machine is running. A finished one starts afresh.
+        #[inline]
+        pub fn start(&mut self, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(
+                __rt::Watch(<Door>::GRAPH, &mut *self.observer),
+            );
+            self.machine.__restart(&mut __call, motor);
+            __call.step()
+        }
+        ///Exits every state. The machine is then finished.
+        #[inline]
+        pub fn stop(&mut self, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(
+                __rt::Watch(<Door>::GRAPH, &mut *self.observer),
+            );
+            self.machine.__stop(&mut __call, motor);
+            __call.step()
+        }
+        ///Advances timers, checks polled transitions and runs `tick` hooks. A new machine starts first.
+        #[inline]
+        pub fn tick(&mut self, dt: f32, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(
+                __rt::Watch(<Door>::GRAPH, &mut *self.observer),
+            );
+            self.machine.__tick(&mut __call, dt, motor);
+            __call.step()
+        }
+        ///Offers an event to the active states, innermost first. A new machine starts first.
+        #[inline]
+        pub fn handle(&mut self, event: DoorEvent, motor: &mut Motor) -> DoorStep {
+            let mut __call = __rt::Call::new(
+                __rt::Watch(<Door>::GRAPH, &mut *self.observer),
+            );
+            self.machine.__handle(&mut __call, event, motor);
+            __call.step()
+        }
+    }
+};
+/**
+ A state machine.
+
+ # States and transitions
+
+ - **`Door`**, the root
+   - **`Shut`**, initial
+     - `on Badge(id) if id != 0` → `Open`
+   - **`Open`**
+     - `after 5s` → `Shut`*/
+#[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
+pub struct Door {
+    __state: __DoorStates,
+}
