@@ -21,7 +21,7 @@ state_machine! {
     #[derive(Clone)]
     machine Unknown(world: &Wrold) {
         events { Go(Paylod) }
-        state A { at: Vec3 = Default::default(); on Go(_) => A; after 1 => A; }
+        state A { at: Position = Default::default(); on Go(_) => A; after 1 => A; }
     }
 }
 

@@ -7,8 +7,8 @@ state_machine! {
         clock dt: f32;
         events { Hit(u32), Noise { at: u8 } }
         actions { Say(&'static str) }
-        condition hurt = hp.is_low();
-        template flee = when hp == "none" => A;
+        condition hurt = hp.dangerous;
+        template flee = when u32::is_power_of_two(hp) && hp => A;
         state A {
             count: u8 = "zero";
             tick { count += 1; }
