@@ -1,0 +1,149 @@
+//! Times the compiler: `cargo check` of a large machine, and the first build of a small one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::sources::Shape;
+use super::{Sample, Variant, Workload, child};
+use crate::paths;
+use crate::workloads::{HAND, OURS};
+
+/// A crate of one file, with cargo's default profile.
+struct Package {
+    folder: PathBuf,
+    dependency: String,
+    source: String,
+}
+
+impl Package {
+    /// Writes the crate, which also makes cargo see it as changed.
+    fn write(&self) -> Result<()> {
+        let dependency = &self.dependency;
+        let manifest = format!(
+            "[package]\nname = 'machine'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n\
+             [workspace]\n[dependencies]\n{dependency}\n"
+        );
+        fs::create_dir_all(&self.folder)?;
+        fs::write(self.folder.join("Cargo.toml"), manifest)?;
+        let source = format!("#![allow(unused, unreachable_patterns)]\n{}", self.source);
+        fs::write(self.folder.join("lib.rs"), source)?;
+        // The same versions as the suite's, which are therefore downloaded already.
+        fs::copy(paths::root("Cargo.lock"), self.folder.join("Cargo.lock"))?;
+        Ok(())
+    }
+
+    fn cargo(&self, verb: &str, target: &Path) -> Result<Sample> {
+        self.write()?;
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args([verb, "--offline", "--target-dir"]).arg(target);
+        cargo
+            .env("CARGO_INCREMENTAL", "0")
+            .current_dir(&self.folder);
+        // The first call settles the lock file, which is no part of a build.
+        let mut settle = Command::new(env!("CARGO"));
+        settle.args(["tree", "--offline"]).current_dir(&self.folder);
+        child::finish(&mut settle)?;
+        let start = Instant::now();
+        child::finish(&mut cargo)?;
+        Ok(Sample {
+            time: start.elapsed(),
+            checksum: 0,
+        })
+    }
+}
+
+fn tickstate(json: bool) -> String {
+    let path = paths::root("runtime");
+    let path = path.display();
+    format!("tickstate = {{ path = '{path}', default-features = {json} }}")
+}
+
+/// The name, dependency line and source of a crate.
+type Entry = (&'static str, String, String);
+
+fn statig(shape: Shape) -> Entry {
+    ("statig", "statig = '0.4'".into(), shape.in_statig())
+}
+
+fn workload(
+    id: &str,
+    title: &str,
+    time: fn(&Package) -> Result<Sample>,
+    entries: Vec<Entry>,
+) -> Workload {
+    let variant = |(at, (name, dependency, source))| {
+        let package = Package {
+            folder: paths::scratch(&format!("crates/{id}-{at}")),
+            dependency,
+            source,
+        };
+        Variant {
+            name,
+            job: 0,
+            local: false,
+            sample: Box::new(move || time(&package)),
+        }
+    };
+    Workload {
+        id: id.into(),
+        title: title.into(),
+        calls: 1,
+        variants: entries.into_iter().enumerate().map(variant).collect(),
+    }
+}
+
+/// `cargo check` of the machine's own crate, with its dependencies built.
+pub fn checks() -> Vec<Workload> {
+    let check = |package: &Package| package.cargo("check", &paths::scratch("check"));
+    let shape = |states, coded| Shape { states, coded };
+    let (bare, coded, large) = (shape(200, false), shape(200, true), shape(2000, false));
+    let hand = |name, shape: Shape| (name, String::new(), shape.by_hand());
+    let ours = |name, shape: Shape| (name, tickstate(true), shape.in_tickstate());
+    vec![
+        workload(
+            "check-bare",
+            "`cargo check`, 200 states, 1,000 transitions",
+            check,
+            vec![
+                hand(HAND, bare),
+                ours(OURS, bare),
+                statig(bare),
+                ("smlang", "smlang = '0.8'".into(), bare.in_smlang()),
+                hand("by hand, 2,000 states", large),
+                ours("tickstate, 2,000 states", large),
+            ],
+        ),
+        workload(
+            "check-coded",
+            "The same, each with a guard and an action",
+            check,
+            vec![hand(HAND, coded), ours(OURS, coded), statig(coded)],
+        ),
+    ]
+}
+
+/// A debug build of a small machine and all its dependencies.
+pub fn clean() -> Workload {
+    let small = Shape {
+        states: 4,
+        coded: true,
+    };
+    workload(
+        "clean-build",
+        "Clean debug build, 4 states",
+        |package| package.cargo("build", &paths::empty_scratch("clean")?),
+        vec![
+            statig(small),
+            (
+                "tickstate without `json`",
+                tickstate(false),
+                small.in_tickstate(),
+            ),
+            (OURS, tickstate(true), small.in_tickstate()),
+        ],
+    )
+}

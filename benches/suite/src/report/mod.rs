@@ -1,0 +1,128 @@
+//! Turns what was measured into the figures of `docs/performance.md`.
+
+mod chart;
+mod tables;
+mod targets;
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::measure::{Measured, Outcome, child};
+use crate::paths;
+
+#[derive(Clone, Copy)]
+struct Outcomes<'a>(&'a [Outcome]);
+
+impl<'a> Outcomes<'a> {
+    fn workload(self, id: &str) -> Result<&'a Outcome> {
+        let found = self.0.iter().find(|outcome| outcome.id == id);
+        found.with_context(|| format!("no workload `{id}` was measured"))
+    }
+
+    fn variant(self, id: &str, name: &str) -> Result<&'a Measured> {
+        let mut variants = self.workload(id)?.variants.iter();
+        let found = variants.find(|variant| variant.name == name);
+        found.with_context(|| format!("`{id}` has no variant `{name}`"))
+    }
+}
+
+/// A whole number with commas.
+pub fn grouped(number: f64) -> String {
+    let mut text = format!("{number:.0}");
+    for at in (1..text.len().saturating_sub(2)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+/// A number to about three digits.
+fn short(number: f64) -> String {
+    match number {
+        ..10.0 => format!("{number:.2}"),
+        10.0..100.0 => format!("{number:.1}"),
+        _ => grouped(number),
+    }
+}
+
+fn ratio(share: f64) -> String {
+    short(share) + "×"
+}
+
+fn duration(nanos: f64) -> String {
+    match nanos {
+        ..1e6 => short(nanos) + " ns",
+        _ => short(nanos / 1e9) + " s",
+    }
+}
+
+/// Shows one workload on the terminal.
+pub fn print(outcome: &Outcome) {
+    let first = &outcome.variants[0];
+    println!(
+        "{}: {} ({} rounds)",
+        outcome.id,
+        outcome.title,
+        first.nanos.len()
+    );
+    for variant in &outcome.variants {
+        let count = variant
+            .instructions
+            .map(|count| format!("{count:9.2} instructions"));
+        println!(
+            "  {:30}{:>10}{:>8}, at best{:>10}{:>8}{}",
+            variant.name,
+            duration(variant.median()),
+            ratio(variant.time_over(first)),
+            duration(variant.fastest()),
+            ratio(variant.fastest() / first.fastest()),
+            count.unwrap_or_default(),
+        );
+    }
+}
+
+/// A sentence on the hardware and the tools. It fails if a tool is missing.
+pub fn setting() -> Result<String> {
+    let version = |tool| child::finish(Command::new(tool).arg("--version"));
+    let (rustc, node, valgrind) = (version("rustc")?, version("node")?, version("valgrind")?);
+    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |name| {
+        let line = info.lines().find(|line| line.starts_with(name));
+        let value = line.and_then(|line| line.split_once(": "));
+        value.map_or("unknown", |(_, value)| value)
+    };
+    let (processor, family) = (field("model name"), field("cpu family"));
+    let cores = std::thread::available_parallelism()?;
+    Ok(format!(
+        "Measured on {processor} (family {family}), {cores} cores, with {rustc},\n\
+         node {node} and {valgrind}.\n"
+    ))
+}
+
+/// Replaces what stands between `<!-- name -->` and the next `<!-- end -->`.
+fn fill(page: &mut String, name: &str, text: &str) -> Result<()> {
+    let (open, close) = (format!("<!-- {name} -->\n"), "<!-- end -->");
+    let lacks = |mark: &str| format!("docs/performance.md lacks `{}`", mark.trim());
+    let start = page.find(&open).with_context(|| lacks(&open))? + open.len();
+    let length = page[start..].find(close).with_context(|| lacks(close))?;
+    page.replace_range(start..start + length, &format!("\n{text}\n"));
+    Ok(())
+}
+
+/// Rewrites the page's tables and chart, and leaves its prose alone.
+pub fn write(setting: &str, outcomes: &[Outcome]) -> Result<()> {
+    let outcomes = Outcomes(outcomes);
+    let path = paths::root("docs/performance.md");
+    let page = fs::read_to_string(&path).with_context(|| format!("reading {}", path.display()))?;
+    let mut page = page.replace("\r\n", "\n");
+    fill(&mut page, "setting", setting)?;
+    fill(&mut page, "targets", &tables::targets(outcomes)?)?;
+    fill(&mut page, "scale", &tables::scale(outcomes)?)?;
+    fill(&mut page, "sizes", &tables::sizes())?;
+    fill(&mut page, "variants", &tables::variants(outcomes))?;
+    fs::write(path.with_extension("svg"), chart::draw(outcomes)?)?;
+    fs::write(&path, page)?;
+    println!("wrote docs/performance.md and docs/performance.svg");
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! The ratios that the project holds itself to.
+
+use self::Bound::{AtMost, Faster, Open};
+use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
+use crate::workloads::{FILE, HAND, OURS, arbiter};
+
+#[derive(Clone, Copy)]
+pub enum Bound {
+    /// It takes at most this share of the other's time.
+    AtMost(f64),
+    /// It is at least this many times faster than the other.
+    Faster(f64),
+    /// It is only reported.
+    Open,
+}
+
+/// A workload, the variant that is judged, the one that it is compared with, and the bound.
+pub type Target = (&'static str, &'static str, &'static str, Bound);
+
+pub const TARGETS: &[Target] = &[
+    ("tick-robot", OURS, HAND, AtMost(1.02)),
+    ("tick-robot", FILE, HAND, AtMost(1.02)),
+    ("tick-robot", RULES, FILE, AtMost(3.0)),
+    ("tick-robot", RULES, WALKER, Faster(15.0)),
+    ("tick-nested", OURS, HAND, AtMost(1.02)),
+    ("tick-parallel", OURS, HAND, AtMost(1.02)),
+    ("handle-flat", OURS, HAND, AtMost(1.02)),
+    ("handle-flat", FILE, HAND, AtMost(1.02)),
+    ("handle-nested", OURS, HAND, AtMost(1.02)),
+    ("handle-nested", OURS, "nested `match`", AtMost(0.85)),
+    ("handle-nested", OURS, "statig", Faster(2.5)),
+    ("handle-parallel", OURS, HAND, AtMost(1.02)),
+    ("robots-mixed", OURS, HAND, AtMost(0.60)),
+    ("robots-mixed", OURS, BOXED, Faster(3.0)),
+    ("robots-mixed", OURS, TABLES, Faster(3.0)),
+    ("robots-mixed", OURS, WALKER, Faster(80.0)),
+    ("robots-sorted", OURS, HAND, AtMost(1.10)),
+    ("robots-uniform", OURS, HAND, AtMost(1.10)),
+    ("scale-1", OURS, HAND, AtMost(1.10)),
+    ("swarm-mixed", OURS, HAND, AtMost(0.35)),
+    ("swarm-sorted", OURS, HAND, AtMost(1.10)),
+    ("swarm-uniform", OURS, HAND, AtMost(1.10)),
+    ("swarm-one", OURS, HAND, AtMost(1.10)),
+    ("swarm-large", OURS, HAND, Open),
+    ("arbiter", arbiter::LARGE, arbiter::SMALL, AtMost(1.5)),
+    ("arbiter", arbiter::LARGE, arbiter::SEARCH, Faster(10.0)),
+    ("check-bare", OURS, HAND, AtMost(2.0)),
+    ("check-coded", OURS, HAND, AtMost(2.0)),
+    ("check-bare", "tickstate, 2,000 states", OURS, AtMost(10.0)),
+    (
+        "clean-build",
+        "tickstate without `json`",
+        "statig",
+        AtMost(1.0),
+    ),
+    ("clean-build", OURS, "statig", AtMost(1.3)),
+];

@@ -1,0 +1,55 @@
+//! The robot in published engines, which run as child processes from `benches/engines`.
+//!
+//! Each reads one job per line. A job is numbers: the time step, the ticks per signal, the frames
+//! of warm-up and the timed ones; the 64 wastes as `x y`; and each robot as
+//! `x y charge told waste_x waste_y`, where `told` is 0 or 1.
+
+use std::fmt::Write;
+use std::process::Command;
+
+use anyhow::Result;
+use tickstate_benches::{DELTA, Scenario, Start, TICKS_PER_SIGNAL};
+use tickstate_examples::Vec2;
+
+use crate::measure::{Variant, child};
+use crate::paths;
+
+fn job(scenario: &Scenario) -> String {
+    let (warm_up, frames) = (Scenario::WARM_UP, scenario.frames);
+    let mut job = format!("{DELTA} {TICKS_PER_SIGNAL} {warm_up} {frames}");
+    for Vec2 { x, y } in scenario.wastes.map(|waste| waste.position) {
+        let _ = write!(job, " {x} {y}");
+    }
+    for Start { character, waste } in &scenario.starts {
+        let (Vec2 { x, y }, charge) = (character.position, character.battery_charge);
+        let told = u8::from(waste.is_some());
+        let waste = waste.map(|waste| waste.position).unwrap_or_default();
+        let _ = write!(job, " {x} {y} {charge} {told} {} {}", waste.x, waste.y);
+    }
+    job
+}
+
+fn seldom_state() -> Result<Command> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--release", "--quiet"]);
+    cargo.current_dir(paths::root("benches/engines/seldom"));
+    Ok(cargo)
+}
+
+fn xstate() -> Result<Command> {
+    let folder = paths::root("benches/engines/xstate");
+    if !folder.join("node_modules").exists() {
+        child::finish(Command::new("npm").arg("ci").current_dir(&folder))?;
+    }
+    let mut node = Command::new("node");
+    node.arg(folder.join("robot.js"))
+        .env("NODE_ENV", "production");
+    Ok(node)
+}
+
+pub fn variants(scenario: &Scenario) -> [Variant; 2] {
+    [
+        child::variant("seldom_state", seldom_state, job(scenario)),
+        child::variant("XState on node", xstate, job(scenario)),
+    ]
+}
