@@ -13,6 +13,8 @@ pub struct Call<
     const LANES: usize,
     const DONE: usize,
 > {
+    /// Generated code calls this directly where it can: rustc checks such a call much faster than
+    /// one of a method with all the generics above.
     pub probe: P,
     step: ActionStep<A, ACTIONS>,
     /// Raised events, as a ring.
@@ -21,8 +23,9 @@ pub struct Call<
     queued: usize,
     /// Settling steps so far.
     cascade: usize,
-    /// For each lane, the depth from which its states were entered in this tick.
-    new_from: [u8; LANES],
+    /// For each lane, the depth from which its states were entered in this tick. As bytes, these
+    /// would be packed into one register, where the optimiser loses track of them.
+    new_from: [usize; LANES],
     /// For each state with an `on done`, whether a final state has been entered in it.
     due: [bool; DONE],
     /// How many of the queued events were raised before the step under way.
@@ -52,7 +55,7 @@ impl<
             head: 0,
             queued: 0,
             cascade: 0,
-            new_from: [u8::MAX; LANES],
+            new_from: [usize::MAX; LANES],
             due: [false; DONE],
             older: 0,
             stirred: false,
@@ -68,22 +71,6 @@ impl<
     #[inline(always)]
     pub fn action_step(self) -> ActionStep<A, ACTIONS> {
         self.step
-    }
-
-    #[inline(always)]
-    pub fn guard(&mut self, transition: usize, passed: bool) -> bool {
-        self.probe.guard(transition, passed);
-        passed
-    }
-
-    #[inline(always)]
-    pub fn exited(&mut self, state: usize) {
-        self.probe.exit(state);
-    }
-
-    #[inline(always)]
-    pub fn entered(&mut self, state: usize) {
-        self.probe.enter(state);
     }
 
     /// A transition that changes no state is taken.
@@ -104,9 +91,16 @@ impl<
     /// A transition between two leaves that have no hooks is taken.
     #[inline(always)]
     pub fn hopped(&mut self, from: usize, transition: usize, to: usize) {
-        self.exited(from);
+        self.probe.exit(from);
         self.took(transition);
-        self.entered(to);
+        self.probe.enter(to);
+    }
+
+    /// The same, for a transition that has no guard either.
+    #[inline(always)]
+    pub fn jumped(&mut self, from: usize, transition: usize, to: usize) {
+        self.probe.guard(transition, true);
+        self.hopped(from, transition, to);
     }
 
     #[inline(always)]
@@ -204,7 +198,7 @@ impl<
 
     /// The states of `lane` from `depth` down were just entered.
     #[inline(always)]
-    pub fn renew(&mut self, lane: usize, depth: u8) {
+    pub fn renew(&mut self, lane: usize, depth: usize) {
         self.new_from[lane] = self.new_from[lane].min(depth);
     }
 
@@ -216,20 +210,20 @@ impl<
 
     /// Whether the active state of `lane` at `depth` was active when the tick began.
     #[inline(always)]
-    pub fn is_old(&self, lane: usize, depth: u8) -> bool {
+    pub fn is_old(&self, lane: usize, depth: usize) -> bool {
         depth < self.new_from[lane]
     }
 
     /// Whether no state of `lane` has exited or entered since the tick began.
     #[inline(always)]
     pub fn is_untouched(&self, lane: usize) -> bool {
-        self.new_from[lane] == u8::MAX
+        self.new_from[lane] == usize::MAX
     }
 
     /// The tick begins here: what starting the machine entered counts as old.
     #[inline(always)]
     pub fn begin_tick(&mut self, elapsed: f64) {
-        self.new_from = [u8::MAX; LANES];
+        self.new_from = [usize::MAX; LANES];
         self.probe.tick(elapsed);
     }
 }

@@ -4,7 +4,7 @@
 //! machine. Visiting the machines of one state together costs one misprediction per state instead.
 
 /// A predictor learns a crowd smaller than this by heart, and grouping then only adds work.
-const SMALL: usize = 512;
+pub const LARGE_CROWD: usize = 512;
 
 /// Ends a list. It is past the end of every block, so the bounds check is also the loop's test.
 const END: u16 = u16::MAX;
@@ -13,10 +13,17 @@ const END: u16 = u16::MAX;
 #[inline]
 #[track_caller]
 pub fn check_len(parameter: &str, items: usize, machines: usize) {
-    assert!(
-        items == machines,
-        "tick_all: `{parameter}` has {items} items for {machines} machines"
-    );
+    if items != machines {
+        unequal(parameter, items, machines);
+    }
+}
+
+/// Apart, so that a call that passes does not prepare the message.
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn unequal(parameter: &str, items: usize, machines: usize) -> ! {
+    panic!("tick_all: `{parameter}` has {items} items for {machines} machines")
 }
 
 /// Calls `tick` once for each machine, with machines of the same `key` close together, so that
@@ -25,11 +32,9 @@ pub fn check_len(parameter: &str, items: usize, machines: usize) {
 pub fn tick_grouped<M, const KEYS: usize>(
     machines: &mut [M],
     key: impl Fn(&M) -> usize,
-    mut tick: impl FnMut(usize, &mut M),
+    tick: impl FnMut(usize, &mut M),
 ) {
-    if machines.len() < SMALL {
-        in_order(0, machines, &mut tick);
-    } else if KEYS <= 32 {
+    if KEYS <= 32 {
         in_blocks::<M, KEYS, 1024>(machines, key, tick);
     } else {
         // Groups must be long to pay, so more states need a larger block, though it fits the
@@ -38,28 +43,27 @@ pub fn tick_grouped<M, const KEYS: usize>(
     }
 }
 
-#[inline(always)]
-fn in_order<M>(first: usize, machines: &mut [M], tick: &mut impl FnMut(usize, &mut M)) {
-    for (at, machine) in machines.iter_mut().enumerate() {
-        tick(first + at, machine);
-    }
-}
-
 /// Threads each block's machines into one list per key, and walks the lists.
-// Never inlined, so that a small crowd on a small stack does not pay for the lists.
-#[inline(never)]
+#[inline(always)]
 fn in_blocks<M, const KEYS: usize, const BLOCK: usize>(
     machines: &mut [M],
     key: impl Fn(&M) -> usize,
     mut tick: impl FnMut(usize, &mut M),
 ) {
     let mut links = [END; BLOCK];
-    for (number, block) in machines.chunks_mut(BLOCK).enumerate() {
-        let first = number * BLOCK;
-        if !is_mixed(block, &key) {
-            in_order(first, block, &mut tick);
+    let mut end = 0;
+    while end < machines.len() {
+        let first = end;
+        end = machines.len().min(first.saturating_add(BLOCK));
+        if !is_mixed(&machines[first..end], &key) {
+            // With this form of loop, the optimiser drops the bounds checks on `#[each]` slices.
+            #[expect(clippy::needless_range_loop)]
+            for index in first..end {
+                tick(index, &mut machines[index]);
+            }
             continue;
         }
+        let block = &mut machines[first..end];
         let mut heads = [END; KEYS];
         for (at, (machine, link)) in block.iter().zip(&mut links).enumerate().rev() {
             *link = core::mem::replace(&mut heads[key(machine)], at as u16);

@@ -16,7 +16,7 @@ mod time;
 
 pub use call::Call;
 pub use choices::Choices;
-pub use crowd::{check_len, tick_grouped};
+pub use crowd::{LARGE_CROWD, check_len, tick_grouped};
 #[cfg(feature = "inspect")]
 pub use field::{Field, Printable, Unprintable};
 pub use probe::{Probe, Watch};
@@ -71,6 +71,11 @@ pub fn has_stem(name: &str, stem: &str) -> bool {
     name.strip_prefix(stem)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
+
+/// Tells the optimiser that this path is seldom taken.
+#[cold]
+#[inline]
+pub fn rarely() {}
 
 /// Stands where the graph rules a case out, such as a hook that runs while its state is inactive.
 #[cold]

@@ -24,6 +24,13 @@ pub trait Probe {
     fn transition(&mut self, transition: usize) {}
     #[inline(always)]
     fn enter(&mut self, state: usize) {}
+
+    /// Reports a guard's result, and passes it on.
+    #[inline(always)]
+    fn tested(&mut self, transition: usize, passed: bool) -> bool {
+        self.guard(transition, passed);
+        passed
+    }
 }
 
 impl Probe for () {

@@ -159,7 +159,7 @@ impl ByHand {
 }
 
 /// No first state has an entry action, so a generated machine may start on its first call.
-fn variant<const COPY: u8, M: Default, I: Clone + 'static>(
+fn variant<const COPY: u8, M: Default + 'static, I: Clone + 'static>(
     name: &'static str,
     inputs: &[I],
     call: impl Fn(&mut M, I, &mut Limbs) + 'static,
@@ -167,7 +167,7 @@ fn variant<const COPY: u8, M: Default, I: Clone + 'static>(
     stream::variant::<COPY, (M, Limbs), I>(
         name,
         inputs,
-        || Default::default(),
+        Default::default,
         #[inline(always)]
         move |(machine, limbs), input| call(machine, input, limbs),
         |(_, limbs)| tickstate_benches::checksum([limbs.legs.0, limbs.arms.0, limbs.head.0]),

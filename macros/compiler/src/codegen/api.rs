@@ -287,7 +287,7 @@ impl Gen<'_, '_> {
         quote! {
             loop {
                 match self.__state {
-                    #storage::__New => #start,
+                    #storage::__New => { __rt::rarely(); #start }
                     #storage::__Vacant { .. } #(| #finals)* => return,
                     _ => break,
                 }

@@ -30,6 +30,7 @@ impl Gen<'_, '_> {
         );
         let (mut params, mut checks, mut args) =
             (TokenStream::new(), TokenStream::new(), TokenStream::new());
+        let mut forwarded = step_arg.clone();
         for param in &model.header.params {
             let (name, ty) = (&param.name, &param.ty);
             let (ty, arg) = match (&param.passing, param.each) {
@@ -61,11 +62,13 @@ impl Gen<'_, '_> {
             );
             params.extend(quote!(#name: #ty,));
             args.extend(quote!(#arg,));
+            forwarded.extend(quote!(#name,));
         }
         let mut tick = quote!(let mut __call = __rt::Call::new(()); __machine.__tick(&mut __call, #step_arg #args););
         if model.actions.is_some() {
             let step = self.step_type();
             params.extend(quote!(mut each_step: impl ::core::ops::FnMut(__rt::usize, #step),));
+            forwarded.extend(quote!(each_step));
             tick.extend(quote!(each_step(__index, __call.action_step());));
         }
         let shares_mutable = model
@@ -73,22 +76,35 @@ impl Gen<'_, '_> {
             .params
             .iter()
             .any(|param| matches!(param.passing, Passing::Mutable(_)) && !param.each);
-        let visit = if shares_mutable {
-            quote!(for (__index, __machine) in machines.iter_mut().enumerate() { #tick })
+        let (divert, grouped) = if shares_mutable {
+            Default::default()
         } else {
-            let groups = self.groups();
-            let (patterns, keys, count) = (
-                groups.iter().map(|&state| self.pattern(state)),
-                (0..groups.len()).map(number),
-                number(groups.len()),
-            );
-            quote! {
-                __rt::tick_grouped::<Self, { #count + 1 }>(
-                    machines,
-                    |__machine| match __machine.__state { #(#patterns => #keys,)* _ => #count },
-                    |__index, __machine| { #tick },
-                );
-            }
+            let (key, keys) = self.crowd_key();
+            let divert = quote! {
+                if machines.len() >= __rt::LARGE_CROWD {
+                    return Self::__tick_grouped::<#keys>(machines, #forwarded);
+                }
+            };
+            // Out of line, a small crowd pays neither for its code nor for its stack. Being
+            // generic, it is compiled only if it is used. The checks show the optimiser the lengths.
+            let grouped = quote! {
+                #[inline(never)]
+                fn __tick_grouped<const __KEYS: __rt::usize>(machines: &mut [Self], #step #params) {
+                    #checks
+                    __rt::tick_grouped::<Self, __KEYS>(
+                        machines,
+                        #[inline(always)] |__machine| #key,
+                        #[inline(always)] |__index, __machine| { #tick },
+                    );
+                }
+            };
+            (divert, grouped)
+        };
+        // A call would cost a crowd of one as much as its tick.
+        let inline = if model.states.len() <= 32 {
+            quote!(#[inline(always)])
+        } else {
+            quote!(#[inline])
         };
         quote! {
             /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
@@ -99,8 +115,37 @@ impl Gen<'_, '_> {
             ///
             /// Before anything ticks, if a slice's length is not the number of machines.
             #[track_caller]
-            #vis fn tick_all(machines: &mut [Self], #step #params) { #checks #visit }
+            #inline
+            #vis fn tick_all(machines: &mut [Self], #step #params) {
+                #checks
+                #divert
+                // One index into every slice needs no bounds checks.
+                let mut __index = 0;
+                while __index < machines.len() {
+                    let __machine = &mut machines[__index];
+                    #tick
+                    __index += 1;
+                }
+            }
+            #grouped
         }
+    }
+
+    /// The number that `__machine` is grouped by, and how many there are.
+    fn crowd_key(&self) -> (TokenStream, TokenStream) {
+        // A large machine is spared a second `match` on all its leaves, which takes time to check.
+        if self.model.lanes.len() == 1 && self.model.states.len() > 64 {
+            let keys = number(self.model.states.len());
+            return (quote!(__machine.__leaf0() as __rt::usize), keys);
+        }
+        let groups = self.groups();
+        let patterns = groups.iter().map(|&state| self.pattern(state));
+        let keys = (0..groups.len()).map(number);
+        let [new, stopped, count] = [0, 1, 2].map(|more| number(groups.len() + more));
+        let storage = self.storage_enum(None);
+        // In a flat machine these are the enum's own tags, so the `match` costs nothing.
+        let arms = quote!(#(#patterns => #keys,)* #storage::__New => #new, _ => #stopped);
+        (quote!(match __machine.__state { #arms }), count)
     }
 
     /// The states that a crowd is grouped by: the leaves, through the first region of each

@@ -57,10 +57,10 @@ impl Check {
     pub fn then(&self, report: Option<TransitionId>, body: &TokenStream) -> TokenStream {
         let value = &self.value;
         match (&self.carried, report.map(|id| number(id.0))) {
-            (None, Some(id)) => quote!(if __call.guard(#id, #value) { #body }),
+            (None, Some(id)) => quote!(if __call.probe.tested(#id, #value) { #body }),
             (None, None) => quote!(if (#value) { #body }),
             (Some(names), Some(id)) => {
-                quote!(if let __rt::Some(#names) = #value { __call.guard(#id, true); #body } else { __call.guard(#id, false); })
+                quote!(if let __rt::Some(#names) = #value { __call.probe.tested(#id, true); #body } else { __call.probe.tested(#id, false); })
             }
             (Some(names), None) => quote!(if let __rt::Some(#names) = #value { #body }),
         }
@@ -93,7 +93,7 @@ impl Check {
         };
         let guard = report.map(|id| number(id.0)).map_or_else(
             || quote!((#passed)),
-            |id| quote!(__call.guard(#id, #passed)),
+            |id| quote!(__call.probe.tested(#id, #passed)),
         );
         let before = self
             .carried

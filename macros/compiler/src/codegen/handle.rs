@@ -1,11 +1,11 @@
 //! Offers an event to the active states, innermost first, where only one of them can take it.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::scope::{At, Method};
 use super::take::Flow;
-use super::{Gen, private, signal};
+use super::{Gen, number, private, signal};
 use crate::model::{Cond, Pattern, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Decision;
 
@@ -101,15 +101,11 @@ impl Gen<'_, '_> {
             output.extend((!handlers.is_empty() || self.rules_take_turns()).then(|| {
                 self.method(
                     method(private("offer", state.0), state),
-                    self.offer(state, &handlers),
+                    (self.table(state, &handlers)).unwrap_or_else(|| self.offer(state, &handlers)),
                 )
             }));
         }
-        let offers = self.bottom_up(ROOT, &|state| {
-            let call = (!self.lone_handlers(state).is_empty() || self.rules_take_turns())
-                .then(|| self.invoke(&private("offer", state.0), false, &quote!(__event,)))?;
-            Some(quote!(__event = #call?;))
-        });
+        let offers = self.offers();
         let together = self.divert_contested();
         // Raised events make a second caller.
         let dispatch = Method {
@@ -122,6 +118,66 @@ impl Gen<'_, '_> {
             self.events_together(),
         ]);
         output
+    }
+
+    /// Passes the event from the active leaves up, and returns as soon as it is taken.
+    fn offers(&self) -> TokenStream {
+        let handlers = |state| self.lone_handlers(state).len();
+        let offers = |state| handlers(state) > 0 || self.rules_take_turns();
+        let offer = |state: StateId| {
+            if !offers(state) {
+                return None;
+            }
+            let call = self.invoke(&private("offer", state.0), false, &quote!(__event,));
+            // rustc takes far longer to check a `?` than a `return`.
+            let mut above = self.model.upwards(state).skip(1);
+            let is_last = self.model.lanes.len() == 1 && !above.any(offers);
+            Some(if is_last {
+                quote!(return #call;)
+            } else {
+                quote!(__event = #call?;)
+            })
+        };
+        let upwards = |path: &[StateId]| path.iter().rev().filter_map(|&at| offer(at)).collect();
+        (self.by_leaf(&handlers, &upwards)).unwrap_or_else(|| self.bottom_up(ROOT, &offer))
+    }
+
+    /// The body of the method of a leaf whose events only pick the next leaf: a table, with the
+    /// code that takes a row written once.
+    fn table(&self, state: StateId, handlers: &[TransitionId]) -> Option<TokenStream> {
+        let layout = &self.plan.layout;
+        let is_empty = |leaf| layout.is_variant(leaf) && layout.own(leaf).is_empty();
+        if self.model.reloads() || !is_empty(state) || layout.owner(self.model, state).is_some() {
+            return None;
+        }
+        let (mut rows, mut scope) = (TokenStream::new(), None);
+        for &id in handlers {
+            let (transition, Decision::Take(outcome)) =
+                (&self.model[id], &self.plan.decisions[id.0])
+            else {
+                return None;
+            };
+            let (pattern, outcome) = (transition.trigger.pattern()?, &self.plan[*outcome]);
+            let change = outcome.change.as_ref()?;
+            let is_bare = transition.guard.is_none() && pattern.bindings.is_empty();
+            if !is_bare || !change.supplied.is_empty() || self.skip_test(outcome).is_some() {
+                return None;
+            }
+            let to = self.hop(outcome, change).filter(|&to| is_empty(to))?;
+            let (wanted, value) = (self.event_pattern(pattern), self.variant(to));
+            let [id, to] = [id.0, to.0].map(Literal::usize_unsuffixed);
+            rows.extend(quote!(#wanted => (#value, #id, #to),));
+            // Every row leads to a sibling, so all have this scope.
+            scope = Some(change.scope);
+        }
+        let (from, renew) = (number(state.0), self.renew(scope?));
+        Some(quote! {
+            let __row = match __event { #rows _ => return __rt::Some(__event) };
+            self.__state = __row.0;
+            __call.jumped(#from, __row.1, __row.2);
+            #renew
+            __rt::None
+        })
     }
 
     /// The body of one state's method. It gives the event back if nothing takes it.

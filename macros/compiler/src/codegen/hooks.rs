@@ -93,7 +93,7 @@ impl Gen<'_, '_> {
         if state == ROOT {
             work
         } else {
-            quote!(__call.entered(#index); #work)
+            quote!(__call.probe.enter(#index); #work)
         }
     }
 
@@ -102,7 +102,7 @@ impl Gen<'_, '_> {
         if state == ROOT {
             work
         } else {
-            quote!(#work __call.exited(#index);)
+            quote!(#work __call.probe.exit(#index);)
         }
     }
 

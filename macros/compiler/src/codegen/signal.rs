@@ -239,6 +239,6 @@ impl Gen<'_, '_> {
         } else {
             quote!(match (#(self.#slots.take(),)*) { #wanted #arm (#(#slots,)*) => { #(self.#slots = #slots;)* } })
         };
-        quote!(if #latched { #before #attempt } else { __call.guard(#index, false); })
+        quote!(if #latched { #before #attempt } else { __call.probe.tested(#index, false); })
     }
 }

@@ -67,7 +67,10 @@ impl Gen<'_, '_> {
             ]);
             return output;
         };
-        if let Some(hop) = self.hop(outcome, change) {
+        if let Some(to) = self.hop(outcome, change) {
+            let (from, id) = (self.model[outcome.transition].source, outcome.transition);
+            let [from, id, to] = [from.0, id.0, to.0].map(number);
+            let hop = quote!(__call.hopped(#from, #id, #to););
             output.extend([
                 self.commit(outcome, change, at),
                 hop,
@@ -94,9 +97,9 @@ impl Gen<'_, '_> {
         output
     }
 
-    /// The one report that serves a move between two leaves where nothing else happens. Most
-    /// transitions of a large machine are like that, and rustc's time goes by the token.
-    fn hop(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<TokenStream> {
+    /// The target of a move between two leaves where nothing else happens, which one report
+    /// serves. Most transitions of a large machine are like that, and rustc's time goes by the token.
+    pub(super) fn hop(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<StateId> {
         let transition = &self.model[outcome.transition];
         let (from, Below::Child(to)) = (transition.source, &change.entry.below) else {
             return None;
@@ -111,9 +114,8 @@ impl Gen<'_, '_> {
                 && !self.has_machine_hook(MachineMoment::Transition);
             hooks && transition.effects.is_empty() && self.captures(change).is_empty()
         };
-        let [from_index, id, to_index] = [from.0, outcome.transition.0, to.state.0].map(number);
         (!change.scope.inclusive && is_leaf(from) && is_leaf(to.state) && is_quiet())
-            .then(|| quote!(__call.hopped(#from_index, #id, #to_index);))
+            .then_some(to.state)
     }
 
     /// Whether the outcome is skipped because the machine is already where it leads.

@@ -25,15 +25,13 @@ impl Gen<'_, '_> {
             .filter(|&state| self.polls(state))
             .map(|state| self.poll_method(state))
             .collect();
-        let (clock, elapsed, poll, clear) = (
-            &self.clock,
-            &self.signature.elapsed,
-            self.poll_walk(ROOT),
-            self.clear_signals(),
-        );
+        let (clock, elapsed, clear) = (&self.clock, &self.signature.elapsed, self.clear_signals());
         let mut body = self.ensure_running();
-        body.extend(quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed)); #poll));
-        if self.tracks_entries {
+        body.extend(quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed));));
+        let by_leaf = self.tick_by_leaf();
+        let in_phases = by_leaf.is_none() && self.tracks_entries;
+        body.extend(by_leaf.unwrap_or_else(|| self.poll_walk(ROOT)));
+        if in_phases {
             let settle = self.settle();
             body.extend(settle.clone());
             if let Some((method, ring)) = self.ring_alarms() {
@@ -59,6 +57,27 @@ impl Gen<'_, '_> {
             quote!(#body #clear),
         ));
         output
+    }
+
+    /// The whole tick after one branch on the leaf, if nothing comes between polls and hooks.
+    fn tick_by_leaf(&self) -> Option<TokenStream> {
+        let model = self.model;
+        if self.settles || self.plan.routes.is_some() || model.exits_on_finish() {
+            return None;
+        }
+        let weight = |state| {
+            let polled = self.transitions_where(state, |_, trigger| trigger.is_polled());
+            polled.len() + usize::from(self.has_hook(state, Moment::Tick))
+        };
+        let arms = self.by_leaf(&weight, &|path| {
+            let polls = (path.iter().filter(|&&state| self.polls(state)))
+                .map(|state| self.invoke(&private("poll", state.0), true, &TokenStream::new()));
+            let hooks = path.iter().map(|&state| self.run_hook(state, Moment::Tick));
+            quote!(if true #(&& !#polls)* { #(#hooks)* break '__tick; })
+        })?;
+        // A change of state replaces the leaf, but may spare its ancestors.
+        let spared = self.hooks_where(ROOT, &|state| model.is_compound(state));
+        Some(quote!('__tick: { #arms #spared }))
     }
 
     /// One polled transition.
@@ -151,10 +170,18 @@ impl Gen<'_, '_> {
     }
 
     pub(super) fn hook_walk(&self, state: StateId) -> TokenStream {
+        self.hooks_where(state, &|_| true)
+    }
+
+    /// Runs the `tick` hooks of the `wanted` states, at and below `state`, that are not new.
+    fn hooks_where(&self, state: StateId, wanted: &dyn Fn(StateId) -> bool) -> TokenStream {
+        if !wanted(state) {
+            return TokenStream::new();
+        }
         let below = self.each_child(
             state,
             &|child| self.has_hook(child, Moment::Tick),
-            &mut |child| self.hook_walk(child),
+            &mut |child| self.hooks_where(child, wanted),
         );
         let (own, old) = (self.run_hook(state, Moment::Tick), self.is_old(state));
         if own.is_empty() {

@@ -11,6 +11,7 @@ use quote::{format_ident, quote};
 
 use super::guard::{carry, needed};
 use super::scope::{At, Method};
+use super::walk::MOST_REPEATED;
 use super::{Gen, number, private};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Group, Outcome, OutcomeId};
@@ -52,17 +53,15 @@ impl Gen<'_, '_> {
             .flat_map(|pattern| &pattern.alternatives)
             .map(|one| (one.variant, one.name.ident()))
             .collect();
-        let names = names.values();
-        let wanted = if self.plan.dispatch.events.open
-            || patterns
-                .iter()
-                .any(|pattern| pattern.alternatives.is_empty())
-        {
-            quote!(_)
+        let (names, divert) = (names.values(), quote!({ #call; return __rt::None; }));
+        if (patterns.iter()).any(|pattern| pattern.alternatives.is_empty()) {
+            divert
+        } else if names.len() * patterns.len() <= MOST_REPEATED / 4 {
+            // In a copy of its own, an event skips the regions that never take it.
+            quote!(match __event { #(#path::#names { .. } => #divert)* _ => {} })
         } else {
-            quote!(#(#path::#names { .. })|*)
-        };
-        quote!(if let #wanted = __event { #call; return __rt::None; })
+            quote!(if let #(#path::#names { .. })|* = __event #divert)
+        }
     }
 
     pub(super) fn events_together(&self) -> TokenStream {

@@ -5,8 +5,11 @@ use quote::quote;
 
 use super::scope::Method;
 use super::{Gen, private};
-use crate::model::StateId;
+use crate::model::{ROOT, StateId};
 use crate::plan::Scope;
+
+/// How many copies of transitions and hooks one method may hold to save branches.
+pub(super) const MOST_REPEATED: usize = 512;
 
 /// A method that visits the active states below one state. Each is made only if it is called.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +72,35 @@ impl Gen<'_, '_> {
         } else {
             quote!(match self.__state { #arms _ => {} })
         }
+    }
+
+    /// One `match` with an arm for each leaf, whose code `visit` makes from the path down to it. An
+    /// ancestor's code is then inlined once per leaf, but a call branches on the state only once.
+    ///
+    /// There is none with regions or rules read at run time, or if it would repeat too much or
+    /// nothing. `weight` is the number of transitions and hooks in one state's code.
+    pub(super) fn by_leaf(
+        &self,
+        weight: &dyn Fn(StateId) -> usize,
+        visit: &dyn Fn(&[StateId]) -> TokenStream,
+    ) -> Option<TokenStream> {
+        let model = self.model;
+        if model.lanes.len() > 1 || model.reloads() {
+            return None;
+        }
+        let repeated = |state: StateId| match model[state].end - state.0 - 1 {
+            0 => 0,
+            // Until the optimiser folds it, each copy holds the exits of all that is below.
+            below => weight(state) * below * (1 + below / 16),
+        };
+        if !(1..=MOST_REPEATED).contains(&model.state_ids().map(repeated).sum()) {
+            return None;
+        }
+        let arms = model.lane_leaves(ROOT).map(|leaf| {
+            let (pattern, body) = (self.pattern(leaf), visit(&model.downwards(leaf)));
+            quote!(#pattern => { #body })
+        });
+        Some(quote!(match self.__state { #(#arms)* _ => {} }))
     }
 
     /// What leaving `scope` exits while `source` is active, in the order of exit.

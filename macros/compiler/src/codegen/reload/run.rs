@@ -111,7 +111,11 @@ impl Gen<'_, '_> {
     fn atom_method(&self) -> TokenStream {
         let against = self.invoke_piece(
             "__operand",
-            &quote!(__operand, |__value| __bound.admits(__value),),
+            &quote!(
+                __operand,
+                #[inline(always)]
+                |__value| __bound.admits(__value),
+            ),
         );
         let left = self.invoke_piece(
             "__operand",
@@ -217,7 +221,7 @@ impl Gen<'_, '_> {
                     __at = if #atom { __step.then } else { __step.otherwise };
                 }
                 if !__rt::replace(&mut __guarding, false) { return __rules.answer(__at); }
-                if !__call.guard(__rule.id, __at == __rt::rules::PASS) { return __rt::rules::Answer::No; }
+                if !__call.probe.tested(__rule.id, __at == __rt::rules::PASS) { return __rt::rules::Answer::No; }
                 __at = __rule.decision;
             }
         };
@@ -235,6 +239,7 @@ impl Gen<'_, '_> {
                     __rt::rules::Answer::Take(__index) => {
                         let __outcome = &__rules.outcomes[__index as __rt::usize];
                         if __outcome.settles && !__call.admit(#limit) { return __rt::rules::Taken::Stayed; }
+                        __rt::rarely();
                         #take;
                         if __outcome.change.is_some() { return __rt::rules::Taken::Changed; }
                         if __outcome.ends_list { return __rt::rules::Taken::Stayed; }
@@ -261,7 +266,14 @@ impl Gen<'_, '_> {
                 },
                 choose,
             ),
-            self.method(first_method, first),
+            self.method(
+                Method {
+                    // Each state then holds a copy, with a branch for every operand.
+                    hot: self.model.transitions.len() * self.model.states.len() <= 128,
+                    ..first_method
+                },
+                first,
+            ),
         ]
         .into_iter()
         .collect()
@@ -378,7 +390,7 @@ impl Gen<'_, '_> {
             self.__state = Self::__assemble(&__leaves, __change.scope, &mut __old, &mut __new);
             { let __departed = __old; }
             #(#keeps)*
-            if let __rt::Some((__lane, __depth)) = __change.lane { __call.renew(__lane, __depth); }
+            if let __rt::Some((__lane, __depth)) = __change.lane { __call.renew(__lane, __depth.into()); }
             __call.renew_lanes(__change.lanes.start, __change.lanes.end);
             #told
         };
