@@ -58,7 +58,8 @@ impl Parser<'_> {
                 TokenTree::Punct(punct) if punct.as_char() == ';' => inside_other = false,
                 // What follows may be a closure, a function or a future, with a result of its own.
                 TokenTree::Punct(punct) if punct.as_char() == '|' => {
-                    inside_other |= !after_operand && !(at > 0 && is_pair(found, at - 1, '|', '|'))
+                    let ends_or = at > 0 && is_pair(found, at - 1, '|', '|');
+                    inside_other |= !(after_operand || ends_or);
                 }
                 TokenTree::Ident(word) => {
                     inside_other |= ["fn", "async", "try", "gen", "macro_rules"]
