@@ -89,7 +89,8 @@ macro_rules! primitives {
 }
 
 primitives! {
-    u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize => |constant| Self::try_from(constant.whole()?).ok();
+    u8 u16 u32 u64 u128 usize i8 i16 i32 i64 isize => |constant| constant.whole()?.try_into().ok();
+    i128 => |constant| constant.whole();
     f32 f64 => |constant| match constant.0 {
         syntax::Constant::Integer(whole) => Some(whole as Self),
         syntax::Constant::Float(float) => Some(float as Self),
