@@ -1,6 +1,6 @@
 //! Random machines, and a slow interpreter that says what they must do.
 //!
-//! A seed gives a [`chart::Chart`]. [`print`] writes it as a call of the real macro, and
+//! A seed gives a chart. [`mod@print`] writes it as a call of the real macro, and
 //! [`compare`] runs the compiled result beside the interpreter. `docs/testing.md` has the method.
 
 pub mod batch;
