@@ -124,7 +124,7 @@ const _: () = {
         fn __start(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
             self.__state = __DoorStates::Shut;
             __call.changed();
-            __call.entered(1);
+            __call.probe.enter(1);
         }
         #[inline]
         fn __stop(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
@@ -159,7 +159,10 @@ const _: () = {
         ) {
             loop {
                 match self.__state {
-                    __DoorStates::__New => self.__start(__call, motor),
+                    __DoorStates::__New => {
+                        __rt::rarely();
+                        self.__start(__call, motor)
+                    }
                     __DoorStates::__Vacant { .. } => return,
                     _ => break,
                 }
@@ -178,7 +181,8 @@ const _: () = {
             };
             __time2.advance(dt);
             if __call
-                .guard(
+                .probe
+                .tested(
                     1,
                     ({
                         let __DoorStates::Open { __time2: __time2, .. } = &self.__state
@@ -188,10 +192,10 @@ const _: () = {
                 )
             {
                 self.__exit2(__call, motor);
-                __call.exited(2);
+                __call.probe.exit(2);
                 __call.took(1);
                 self.__state = __DoorStates::Shut;
-                __call.entered(1);
+                __call.probe.enter(1);
                 return true;
             }
             false
@@ -205,7 +209,10 @@ const _: () = {
         ) {
             loop {
                 match self.__state {
-                    __DoorStates::__New => self.__start(__call, motor),
+                    __DoorStates::__New => {
+                        __rt::rarely();
+                        self.__start(__call, motor)
+                    }
                     __DoorStates::__Vacant { .. } => return,
                     _ => break,
                 }
@@ -226,15 +233,15 @@ const _: () = {
             motor: &mut Motor,
         ) -> __rt::Option<DoorEvent> {
             match __event {
-                DoorEvent::Badge(id) if __call.guard(0, id != 0) => {
-                    __call.exited(1);
+                DoorEvent::Badge(id) if __call.probe.tested(0, id != 0) => {
+                    __call.probe.exit(1);
                     __call.took(0);
                     let __value0: u32 = id;
                     self.__state = __DoorStates::Open {
                         id: __value0,
                         __time2: __rt::Time::ZERO,
                     };
-                    __call.entered(2);
+                    __call.probe.enter(2);
                     self.__enter2(__call, motor);
                     return __rt::None;
                 }
@@ -251,7 +258,7 @@ const _: () = {
         ) -> __rt::Option<DoorEvent> {
             match self.__state {
                 __DoorStates::Shut => {
-                    __event = self.__offer1(__call, __event, motor)?;
+                    return self.__offer1(__call, __event, motor);
                 }
                 _ => {}
             }
@@ -295,11 +302,11 @@ const _: () = {
         ) {
             match self.__state {
                 __DoorStates::Shut => {
-                    __call.exited(1);
+                    __call.probe.exit(1);
                 }
                 __DoorStates::Open { .. } => {
                     self.__exit2(__call, motor);
-                    __call.exited(2);
+                    __call.probe.exit(2);
                 }
                 _ => {}
             }
@@ -442,10 +449,14 @@ const _: () = {
         ///
         /// Before anything ticks, if a slice's length is not the number of machines.
         #[track_caller]
+        #[inline(always)]
         pub fn tick_all(machines: &mut [Self], dt: f32, motor: &mut Motor) {
-            for (__index, __machine) in machines.iter_mut().enumerate() {
+            let mut __index = 0;
+            while __index < machines.len() {
+                let __machine = &mut machines[__index];
                 let mut __call = __rt::Call::new(());
                 __machine.__tick(&mut __call, dt, &mut *motor);
+                __index += 1;
             }
         }
     }
