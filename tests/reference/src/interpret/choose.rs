@@ -301,7 +301,13 @@ impl<'c> Interpreter<'c> {
                 };
                 let leaf = departure.leaf;
                 let mut change = self.change_to(source, &[leaf], reenter);
-                change.wanted.extend(active_below(&departure.from, leaf));
+                // The regions of a parallel leaf come back as they last exited, which may be now.
+                let exited = self.last_exit[leaf]
+                    .as_deref()
+                    .filter(|_| !self.now.active[leaf]);
+                change
+                    .wanted
+                    .extend(active_below(exited.unwrap_or(&self.now), leaf));
                 if !fresh {
                     change.restore = Restore::Previous(departure.clone());
                 }

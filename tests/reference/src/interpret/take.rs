@@ -116,7 +116,7 @@ impl<'c> Interpreter<'c> {
                 Restore::History(of) if change.wanted.contains(&state) => {
                     self.last_exit[*of].as_ref()
                 }
-                Restore::Previous(left) if self.chart.holds(left.leaf, state) => Some(&left.from),
+                Restore::Previous(left) if state == left.leaf => Some(&left.from),
                 Restore::Previous(_) => self.last_exit[state].as_ref(),
                 _ => None,
             };
