@@ -181,3 +181,11 @@ fn what_has_no_code_is_refused_at_its_place() {
         assert_eq!(error.position().unwrap().0, line, "{error}");
     }
 }
+
+#[test]
+fn an_unoptimised_call_needs_little_stack() {
+    let rules = DepotRules::default();
+    let thread = std::thread::Builder::new().stack_size(48 << 10);
+    let run = move || actions(&mut lifting(&rules), &rules).len();
+    assert_eq!(thread.spawn(run).unwrap().join().unwrap(), 0);
+}

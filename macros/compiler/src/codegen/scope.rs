@@ -308,10 +308,13 @@ impl Gen<'_, '_> {
             ..
         } = &self.signature;
         // Unoptimised, everything forced inline shares one stack frame.
-        let inline = if hot && self.model.states.len() <= 256 {
-            quote!(#[inline(always)])
-        } else {
+        let inline = if !hot || self.model.states.len() > 256 {
             quote!(#[inline])
+        } else if self.model.reloads() {
+            // Each state would hold its own copy of every operand.
+            quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+        } else {
+            quote!(#[inline(always)])
         };
         let lints = attributes::print(
             self.model
