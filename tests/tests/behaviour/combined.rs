@@ -249,3 +249,21 @@ fn a_leafs_own_then_starts_it_again_but_its_parents_does_not() {
     idler.tick(false, log);
     assert_eq!(log.take(), "Resting, Sit, Still");
 }
+
+#[test]
+fn requests_lapse_in_the_tick_that_finishes_the_machine() {
+    state_machine! {
+        machine Unit(hit: bool) {
+            requests { action Wave }
+            state Waving { tags [Wave]; busy while true; when hit => Dead; }
+            final state Dead {}
+        }
+    }
+    let mut unit = Unit::new();
+    unit.request(UnitRequest::Wave);
+    let statuses = [false, true].map(|hit| {
+        unit.tick(hit);
+        unit.status(UnitRequest::Wave)
+    });
+    assert_eq!(statuses, [Status::Waiting, Status::Idle]);
+}

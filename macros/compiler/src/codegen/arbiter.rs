@@ -101,7 +101,7 @@ impl Gen<'_, '_> {
             (TokenStream::new(), quote!(&__ROUTES))
         };
         let call = self.invoke(&format_ident!("__arbitrate"), true, &quote!(#routes,));
-        Some(quote!(if !self.is_finished() { #rules #call; }))
+        Some(quote!(#rules #call;))
     }
 
     /// Whether `state` itself is busy, if it can be.
@@ -239,7 +239,10 @@ impl Gen<'_, '_> {
             )
             .unwrap_or(quote!(false));
         let follow = self.invoke(&format_ident!("__follow"), true, &quote!(__link, __urgent,));
-        let unfinished = (top != ROOT).then(|| quote!(&&!self.is_finished()));
+        let unfinished = self
+            .model
+            .can_complete(ROOT)
+            .then(|| quote!(&&!self.is_finished()));
         quote! {
             if !#active {
                 self.__requests.block(__routes.rules, #index);
