@@ -22,7 +22,9 @@ pub(super) struct Builder {
     /// Fields whose values are at hand.
     pub given: HashMap<FieldId, TokenStream>,
     pub statements: TokenStream,
-    locals: usize,
+    /// The members, with their values, that the next variant holds for its ancestors.
+    inherited: Vec<TokenStream>,
+locals: usize,
 }
 
 impl Builder {
@@ -50,11 +52,12 @@ impl Gen<'_, '_> {
 
     /// The value of the enum that holds `entry`'s state.
     pub(super) fn build(&self, entry: &Entry, builder: &mut Builder) -> TokenStream {
+        let mut members = std::mem::take(&mut builder.inherited);
+        self.build_members(entry, builder, &mut members);
         if !self.plan.layout.is_variant(entry.state) {
+            builder.inherited = members;
             return self.build_below(&entry.below, builder);
         }
-        let mut members = Vec::new();
-        self.build_members(entry, builder, &mut members);
         let variant = self.variant(entry.state);
         if members.is_empty() {
             variant
@@ -249,36 +252,33 @@ impl Gen<'_, '_> {
 
         // The enum whose value is replaced, that value, and what it keeps of the old one.
         let mut kept: Vec<Binding> = Vec::new();
+        let mut keep = |holder: StateId, member: Member| {
+            let local = if let Member::Field(field) = member {
+                owned(field)
+            } else {
+                private("kept", kept.len()).into_token_stream()
+            };
+            let name = self.member_name(member);
+            kept.push((holder, member, quote!(mut #local)));
+            quote!(#name: #local)
+        };
         let (owner, value) = if scope.inclusive && scope.top == ROOT {
             (None, self.build(&change.entry, &mut builder))
         } else if !scope.inclusive && model.is_compound(scope.top) {
+            for (state, member) in layout.handed_down(model, scope.top) {
+                builder.inherited.push(keep(state, member));
+            }
             (
                 layout.owner_below(model, scope.top),
                 self.build_below(&change.entry.below, &mut builder),
             )
         } else {
             let (cell, mut members) = (layout.cell(model, scope.top), Vec::new());
-            for (state, member) in layout
-                .members(model, cell)
-                .into_iter()
-                .filter(|&(state, _)| !scope.covers(model, state))
-            {
-                let local = if let Member::Field(field) = member {
-                    owned(field)
-                } else {
-                    private("kept", kept.len()).into_token_stream()
-                };
-                let name = self.member_name(member);
-                members.push(quote!(#name: #local));
-                kept.push((
-                    if model.contains(state, at.state) {
-                        state
-                    } else {
-                        cell
-                    },
-                    member,
-                    quote!(mut #local),
-                ));
+            for (state, member) in layout.members(model, cell) {
+                if !scope.covers(model, state) {
+                    let on_path = model.contains(state, at.state) && model.contains(cell, state);
+                    members.push(keep(if on_path { state } else { cell }, member));
+                }
             }
             if scope.inclusive {
                 self.build_members(&change.entry, &mut builder, &mut members)

@@ -146,7 +146,7 @@ impl Gen<'_, '_> {
     /// code that takes a row written once.
     fn table(&self, state: StateId, handlers: &[TransitionId]) -> Option<TokenStream> {
         let layout = &self.plan.layout;
-        let is_empty = |leaf| layout.is_variant(leaf) && layout.own(leaf).is_empty();
+        let is_empty = |leaf| layout.is_bare(self.model, leaf);
         if self.model.reloads() || !is_empty(state) || layout.owner(self.model, state).is_some() {
             return None;
         }

@@ -48,11 +48,7 @@ impl Gen<'_, '_> {
             Member::Field(field) => {
                 let field = &self.model[field];
                 // Regions share a variant, and their fields may share a name.
-                if self.plan.layout.is_variant(field.state) {
-                    field.name.ident()
-                } else {
-                    format_ident!("__{}_{}", field.name.rust, field.state.0)
-                }
+                if self.model.starts_lane(field.state) { format_ident!("__{}_{}", field.name.rust, field.state.0) } else { field.name.ident() }
             }
             Member::Below(state) => private("in", state.0),
             Member::Time(state) => private("time", state.0),
@@ -204,46 +200,44 @@ impl Gen<'_, '_> {
         bindings: &[Binding],
     ) -> TokenStream {
         let (model, layout) = (self.model, &self.plan.layout);
-        let bare = |state: StateId| {
-            let variant = self.variant(state);
-            if layout.own(state).is_empty() && !model.is_parallel(state) {
-                variant
-            } else {
-                quote!(#variant { .. })
+        let mut variants = Vec::new();
+        if model.is_compound(state) && !layout.owns_enum(state) {
+            variants = layout.variants_below(model, state);
+        }
+        let mut members = TokenStream::new();
+        for above in model.upwards(state) {
+            if Some(above) == owner {
+                break;
             }
-        };
-        let flattened = model.is_compound(state) && !layout.owns_enum(state);
-        let mut inner = flattened.then(|| {
-            let variants = layout.variants_below(model, state).into_iter().map(bare);
-            quote!(#(#variants)|*)
-        });
-        let mut members: Vec<TokenStream> = Vec::new();
-        for above in model
-            .upwards(state)
-            .take_while(|&above| Some(above) != owner)
-        {
-            if let Some(inner) = inner.take_if(|_| layout.owns_enum(above)) {
+            if layout.owns_enum(above) && !variants.is_empty() {
                 let name = self.member_name(Member::Below(above));
-                members.push(quote!(#name: #inner));
+                let inner = self.any_variant(&variants, &members);
+                (variants, members) = (Vec::new(), quote!(#name: #inner,));
             }
-            members.extend(bindings.iter().filter(|(at, ..)| *at == above).map(
-                |(_, member, pattern)| {
-                    // With our span on the name, rustc does not ask for the shorthand.
-                    let mut name = self.member_name(*member);
-                    name.set_span(proc_macro2::Span::call_site());
-                    quote!(#name: #pattern)
-                },
-            ));
+            for (_, member, pattern) in bindings.iter().filter(|(at, ..)| *at == above) {
+                // With our span on the name, rustc does not ask for the shorthand.
+                let mut name = self.member_name(*member);
+                name.set_span(proc_macro2::Span::call_site());
+                members.extend(quote!(#name: #pattern,));
+            }
             if layout.is_variant(above) {
-                let (variant, members) = (self.variant(above), std::mem::take(&mut members));
-                inner = Some(if members.is_empty() {
-                    bare(above)
-                } else {
-                    quote!(#variant { #(#members,)* .. })
-                });
+                variants = vec![above];
             }
         }
-        inner.unwrap_or_default()
+        self.any_variant(&variants, &members)
+    }
+
+    /// A pattern for any of the variants for `states`, which all have `members`.
+    fn any_variant(&self, states: &[StateId], members: &TokenStream) -> TokenStream {
+        let patterns = states.iter().map(|&state| {
+            let variant = self.variant(state);
+            if self.plan.layout.is_bare(self.model, state) {
+                variant
+            } else {
+                quote!(#variant { #members .. })
+            }
+        });
+        quote!(#(#patterns)|*)
     }
 
     /// A `let` that binds members of active states, all on one path, from `states`.
@@ -252,7 +246,7 @@ impl Gen<'_, '_> {
             return TokenStream::new();
         };
         let pattern = self.pattern_within(None, deepest, bindings);
-        quote!(let #pattern = #states else { __rt::impossible() };)
+        quote!(let (#pattern) = #states else { __rt::impossible() };)
     }
 
     /// Whether any of `states` is active.

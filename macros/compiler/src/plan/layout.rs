@@ -1,11 +1,18 @@
 //! Where the machine's data lives.
 //!
-//! The active states are nested enums. A compound state with no data of its own gets no level:
-//! its descendants are variants of the enum around it, so a deep hierarchy still dispatches on one
-//! tag. A parallel state is one variant, which holds the data of all its regions.
+//! The active states are nested enums. A compound state gets a level only if its data needs one.
+//! Otherwise its descendants are variants of the enum around it, each with a copy of that data, so
+//! a deep hierarchy still dispatches on one tag and pays for one. A parallel state is one variant,
+//! which holds the data of all its regions.
 
-use super::{MemoryId, Plan};
+use super::{Entry, MemoryId, Plan};
 use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
+
+/// The most variants that repeat a parent's data. Each use of it is a pattern with them all.
+const MOST_HEIRS: usize = 16;
+
+/// Types that cost no more to move from variant to variant than a tag costs to write.
+const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
 
 /// One piece of data in a variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +50,8 @@ impl Layout {
             .map(MemoryId)
             .filter(|&memory| plan[memory].is_carried())
             .collect();
-        for state in model.state_ids() {
+        let recalling = recalling(plan);
+for state in model.state_ids() {
             // The root's fields outlive its visits, so they are on the machine itself.
             let mut own: Vec<Member> = model[state]
                 .fields
@@ -76,13 +84,14 @@ impl Layout {
                     .map(|&memory| Member::Carried(memory)),
             );
             let is_region = state != ROOT && model.starts_lane(state);
-            if model.is_compound(state) && (is_region || !own.is_empty()) {
+            let is_compound = model.is_compound(state);
+            let has_level = is_compound
+                && (is_region || !(own.is_empty() || (!recalling[state.0] && is_light(model, state))));
+            if has_level {
                 // First, so that inner fields drop before outer ones.
                 own.insert(0, Member::Below(state));
             }
-            layout
-                .is_variant
-                .push(!is_region && (!model.is_compound(state) || !own.is_empty()));
+            layout.is_variant.push(!is_region && (!is_compound || has_level));
             layout.own.push(own);
         }
         layout
@@ -147,16 +156,74 @@ impl Layout {
             .collect()
     }
 
-    /// The members of `state` and, if it is parallel, of its regions, in the order that they drop.
+    /// The members that every variant below the compound `state` holds for it and its ancestors.
+    pub fn handed_down(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
+        let mut members = Vec::new();
+        for above in model.upwards(state) {
+            if self.owns_enum(above) {
+                break;
+            }
+            members.extend(self.own(above).iter().map(|&member| (above, member)));
+        }
+        members
+    }
+
+    /// Whether `state` is a leaf whose variant has no members.
+    pub fn is_bare(&self, model: &Model, state: StateId) -> bool {
+        self.is_variant(state) && model[state].children.is_empty() && self.members(model, state).is_empty()
+    }
+
+    /// The members of the variant for `state`, in the order that they drop.
     pub fn members(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
+        let mut members = self.with_regions(model, state);
+        if let Some(parent) = model[state].parent {
+            members.extend(self.handed_down(model, parent));
+        }
+        members
+    }
+
+    fn with_regions(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
         let regions = model[state]
             .children
             .iter()
             .rev()
             .filter(|_| model.is_parallel(state));
         regions
-            .flat_map(|&region| self.members(model, region))
+            .flat_map(|&region| self.with_regions(model, region))
             .chain(self.own(state).iter().map(|&member| (state, member)))
             .collect()
     }
+}
+
+/// Whether the data of the compound `state` is cheap to repeat in each variant below it.
+fn is_light(model: &Model, state: StateId) -> bool {
+    let is_scalar = |&field: &FieldId| {
+        let ty = crate::tokens::text(&model[field].ty);
+        SCALARS.split(' ').any(|scalar| scalar == ty)
+    };
+    // Rules read at run time rebuild the states level by level.
+    !model.reloads()
+        && (state == ROOT || model[state].fields.iter().all(is_scalar))
+        && model.lane_leaves(state).nth(MOST_HEIRS).is_none()
+}
+
+/// For each state, whether history or `previous` can decide what is entered somewhere below it.
+/// What they restore is built apart from the states around it, as the value of an enum.
+fn recalling(plan: &Plan<'_>) -> Vec<bool> {
+    let mut recalling = vec![false; plan.model.states.len()];
+    let mut note = |entry: &Entry| {
+        if entry.below.is_dynamic() {
+            for above in plan.model.upwards(entry.state) {
+                recalling[above.0] = true;
+            }
+        }
+    };
+    let changes = plan.outcomes.iter().flat_map(|outcome| &outcome.change);
+    let restored = plan.restores.iter().flat_map(|restore| &restore.cases);
+    let tops = (changes.map(|change| &change.entry)).chain(restored.map(|(_, entry)| entry));
+    for top in tops.chain([&plan.start]) {
+        note(top);
+        top.below.each_possible(&mut note, &mut |_| {});
+    }
+    recalling
 }
