@@ -123,6 +123,18 @@ pub fn too_deep(stream: TokenStream, limit: usize) -> Option<Span> {
     None
 }
 
+/// The number of tokens in `stream`, at every depth.
+pub fn count(stream: &TokenStream) -> usize {
+    let mut total = 0;
+    for token in stream.clone() {
+        total += 1;
+        if let TokenTree::Group(group) = token {
+            total += count(&group.stream());
+        }
+    }
+    total
+}
+
 /// Whether `word` occurs anywhere in `stream`.
 pub fn has_word(stream: TokenStream, word: &str) -> bool {
     stream.into_iter().any(|token| match token {

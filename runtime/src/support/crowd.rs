@@ -6,8 +6,10 @@
 /// A predictor learns a crowd smaller than this by heart, and grouping then only adds work.
 pub const LARGE_CROWD: usize = 512;
 
+
+
 /// Ends a list. It is past the end of every block, so the bounds check is also the loop's test.
-const END: u16 = u16::MAX;
+const END: u32 = u32::MAX;
 
 /// Refuses a `#[each]` slice that has not one item per machine.
 #[inline]
@@ -26,62 +28,65 @@ fn unequal(parameter: &str, items: usize, machines: usize) -> ! {
     panic!("tick_all: `{parameter}` has {items} items for {machines} machines")
 }
 
-/// Calls `tick` once for each machine, with machines of the same `key` close together, so that
-/// the processor predicts the branch on the state. Every key is below `KEYS`.
+/// The end of the block that starts at `first`.
 #[inline(always)]
-pub fn tick_grouped<M, const KEYS: usize>(
-    machines: &mut [M],
-    key: impl Fn(&M) -> usize,
-    tick: impl FnMut(usize, &mut M),
-) {
-    if KEYS <= 32 {
-        in_blocks::<M, KEYS, 1024>(machines, key, tick);
-    } else {
-        // Groups must be long to pay, so more states need a larger block, though it fits the
-        // cache less well.
-        in_blocks::<M, KEYS, 4096>(machines, key, tick);
+pub fn block_end<const BLOCK: usize>(first: usize, machines: usize) -> usize {
+    machines.min(first.saturating_add(BLOCK))
+}
+
+/// A block of up to `BLOCK` machines, threaded into one list for each key below `KEYS`.
+pub struct Lists<const KEYS: usize, const BLOCK: usize> {
+    /// As `u16`, these take twice the time to update.
+    heads: [u32; KEYS],
+    links: [u32; BLOCK],
+}
+
+impl<const KEYS: usize, const BLOCK: usize> Lists<KEYS, BLOCK> {
+    pub const EMPTY: Self = Self {
+        heads: [0; KEYS],
+        links: [0; BLOCK],
+    };
+
+    /// Each list of `block` that has machines, with its key.
+    #[inline(always)]
+    pub fn thread<'a, M, K: Fn(&M) -> usize>(
+        &'a mut self,
+        block: &[M],
+        key: K,
+    ) -> impl Iterator<Item = (usize, List<'a>)> + use<'a, M, K, KEYS, BLOCK> {
+        self.heads = [END; KEYS];
+        for (at, (machine, link)) in block.iter().zip(&mut self.links).enumerate().rev() {
+            *link = core::mem::replace(&mut self.heads[key(machine)], at as u32);
+        }
+        let links = &self.links[..];
+        let heads = self.heads.iter().enumerate();
+        heads.filter_map(move |(key, &head)| (head != END).then_some((key, List { head, links })))
     }
 }
 
-/// Threads each block's machines into one list per key, and walks the lists.
-#[inline(always)]
-fn in_blocks<M, const KEYS: usize, const BLOCK: usize>(
-    machines: &mut [M],
-    key: impl Fn(&M) -> usize,
-    mut tick: impl FnMut(usize, &mut M),
-) {
-    let mut links = [END; BLOCK];
-    let mut end = 0;
-    while end < machines.len() {
-        let first = end;
-        end = machines.len().min(first.saturating_add(BLOCK));
-        if !is_mixed(&machines[first..end], &key) {
-            // With this form of loop, the optimiser drops the bounds checks on `#[each]` slices.
-            #[expect(clippy::needless_range_loop)]
-            for index in first..end {
-                tick(index, &mut machines[index]);
-            }
-            continue;
-        }
-        let block = &mut machines[first..end];
-        let mut heads = [END; KEYS];
-        for (at, (machine, link)) in block.iter().zip(&mut links).enumerate().rev() {
-            *link = core::mem::replace(&mut heads[key(machine)], at as u16);
-        }
-        for head in heads {
-            let mut at = usize::from(head);
-            while let Some(machine) = block.get_mut(at) {
-                let next = usize::from(links[at]);
-                tick(first + at, machine);
-                at = next;
-            }
+/// The machines of a block that had one key.
+#[derive(Clone, Copy)]
+pub struct List<'a> {
+    head: u32,
+    links: &'a [u32],
+}
+
+impl List<'_> {
+    /// Calls `tick` with each of them and its index, in the order of `block`.
+    #[inline(always)]
+    pub fn walk<M>(self, block: &mut [M], mut tick: impl FnMut(usize, &mut M)) {
+        let (links, mut at) = (&self.links[..block.len()], self.head as usize);
+        while let Some(machine) = block.get_mut(at) {
+            let next = links[at] as usize;
+            tick(at, machine);
+            at = next;
         }
     }
 }
 
 /// Whether a sample from the middle of `block` changes key often enough for grouping to pay.
 #[inline(always)]
-fn is_mixed<M>(block: &[M], key: impl Fn(&M) -> usize) -> bool {
+pub fn is_mixed<M>(block: &[M], key: impl Fn(&M) -> usize) -> bool {
     const PAIRS: usize = 24;
     block[block.len() / 2..]
         .first_chunk::<{ PAIRS + 1 }>()

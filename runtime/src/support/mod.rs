@@ -16,7 +16,7 @@ mod time;
 
 pub use call::Call;
 pub use choices::Choices;
-pub use crowd::{LARGE_CROWD, check_len, tick_grouped};
+pub use crowd::{LARGE_CROWD, List, Lists, block_end, check_len, is_mixed};
 #[cfg(feature = "inspect")]
 pub use field::{Field, Printable, Unprintable};
 pub use probe::{Probe, Watch};

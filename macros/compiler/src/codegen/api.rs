@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::commit::Builder;
 use super::generics::Parts;
-use super::scope::{Method, Signature};
+use super::scope::{Inline, Method, Signature};
 use super::storage::Slot;
 use super::{Gen, number};
 use crate::model::ROOT;
@@ -283,6 +283,18 @@ impl Gen<'_, '_> {
         let complete = (parallel && self.model.can_complete(ROOT))
             .then(|| self.is_complete(ROOT))
             .into_iter();
+        if self.plan.layout.is_variant(ROOT) && !self.model.can_complete(ROOT) {
+            // The tag hides in a member of the one running variant, and is dear to decode in full.
+            let running = self.pattern(ROOT);
+            return quote! {
+                loop {
+                    if let #running = self.__state { break; }
+                    __rt::rarely();
+                    let #storage::__New = self.__state else { return };
+                    #start;
+                }
+            };
+        }
         // As a `match` with nothing before the next one, this merges into the dispatch on the state.
         quote! {
             loop {
@@ -381,7 +393,7 @@ impl Gen<'_, '_> {
             });
             output.extend(self.method(
                 Method {
-                    hot: true,
+                    inline: Inline::Always,
                     takes_event: true,
                     ..handle
                 },

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::scope::{At, Method};
+use super::scope::{At, Inline, Method};
 use super::storage::Slot;
 use super::take::Flow;
 use super::walk::{Departure, Walk};
@@ -210,7 +210,7 @@ impl Gen<'_, '_> {
         };
         let arbitrate = Method {
             ticks: true,
-            hot: true,
+            inline: Inline::Always,
             extra: quote!(__routes: &__rt::Routes<'_>,),
             ..Method::new(format_ident!("__arbitrate"), ROOT)
         };

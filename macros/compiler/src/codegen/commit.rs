@@ -344,7 +344,7 @@ impl Gen<'_, '_> {
             return body.clone();
         };
         let (vacant, pattern) = (
-            self.vacant(&self.storage_enum(owner)),
+            self.emptied(owner),
             self.pattern_within(owner, deepest, bindings),
         );
         quote!(match __rt::replace(__place, #vacant) { #pattern => { #body } _ => __rt::impossible() };)

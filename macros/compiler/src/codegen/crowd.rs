@@ -1,12 +1,17 @@
-//! `tick_all`.
+//! `tick_all`: a plain loop, which hands blocks of machines in mixed states to one loop per leaf.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::quote;
+use quote::{format_ident, quote};
 
+use super::scope::{Inline, Method, copied};
+use super::walk::MOST_REPEATED;
 use super::{Gen, number};
-use crate::model::{ROOT, StateId};
-use crate::syntax::Passing;
+use crate::model::{Moment, ROOT, StateId};
+use crate::syntax::{Param, Passing};
 use crate::tokens;
+
+/// With more leaves, a block has too few machines in each for its own loop to pay.
+const MOST_LOOPS: usize = 256;
 
 /// Whether a type is `str`, a slice or a trait object. A slice holds references to those.
 fn is_unsized(ty: &TokenStream) -> bool {
@@ -20,85 +25,101 @@ fn is_unsized(ty: &TokenStream) -> bool {
     }
 }
 
+/// A parameter's type in `tick_all`, and its value for the machine at `__index`.
+fn in_crowd(param: &Param) -> (TokenStream, TokenStream) {
+    let (name, ty) = (&param.name, &param.ty);
+    match (&param.passing, param.each) {
+        (Passing::Mutable(item), true) if is_unsized(item) => {
+            (quote!(&mut [&mut #item]), quote!(&mut *#name[__index]))
+        }
+        (Passing::Shared(item), true) if is_unsized(item) => (quote!(&[#ty]), quote!(#name[__index])),
+        (Passing::Mutable(item), true) => (quote!(&mut [#item]), quote!(&mut #name[__index])),
+        (Passing::Shared(item), true) => (quote!(&[#item]), quote!(&#name[__index])),
+        (Passing::Value, true) => (quote!(&[#ty]), copied(param, &quote!(#name[__index]))),
+        (Passing::Mutable(item), false) => (quote!(&mut #item), quote!(&mut *#name)),
+        (Passing::Shared(_), false) => (ty.clone(), quote!(#name)),
+        (Passing::Value, false) => (ty.clone(), copied(param, &quote!(#name))),
+    }
+}
+
+/// The step and the parameters, as the functions of a crowd use them. Each list ends with a comma.
+#[derive(Default)]
+struct Crowd {
+    params: TokenStream,
+    /// For the machine at `__index`.
+    args: TokenStream,
+    /// For all machines.
+    whole: TokenStream,
+    /// For the machines in `__first..__end`.
+    part: TokenStream,
+    /// Statements that refuse a slice of the wrong length.
+    checks: TokenStream,
+    /// With actions: the last parameter of a private function, and the statement that calls it.
+    receiver: TokenStream,
+    report: TokenStream,
+}
+
+/// What a crowd is grouped by.
+struct Keys {
+    /// The number of `self`'s group.
+    key: TokenStream,
+    count: usize,
+    /// The groups that have a loop of their own, each with its leaf.
+    leaves: Vec<(usize, StateId)>,
+}
+
 impl Gen<'_, '_> {
-    pub(super) fn tick_all(&self) -> TokenStream {
-        let (model, vis, step, step_arg) = (
-            self.model,
-            &self.model.header.vis,
-            &self.signature.public_step,
-            &self.signature.public_step_arg,
-        );
-        let (mut params, mut checks, mut args) =
-            (TokenStream::new(), TokenStream::new(), TokenStream::new());
-        let mut forwarded = step_arg.clone();
-        for param in &model.header.params {
-            let (name, ty) = (&param.name, &param.ty);
-            let (ty, arg) = match (&param.passing, param.each) {
-                (Passing::Mutable(item), true) if is_unsized(item) => {
-                    (quote!(&mut [&mut #item]), quote!(&mut *#name[__index]))
-                }
-                (Passing::Shared(item), true) if is_unsized(item) => {
-                    (quote!(&[#ty]), quote!(#name[__index]))
-                }
-                (Passing::Mutable(item), true) => {
-                    (quote!(&mut [#item]), quote!(&mut #name[__index]))
-                }
-                (Passing::Shared(item), true) => (quote!(&[#item]), quote!(&#name[__index])),
-                (Passing::Value, true) => (
-                    quote!(&[#ty]),
-                    super::scope::copied(param, &quote!(#name[__index])),
-                ),
-                (Passing::Mutable(item), false) => (quote!(&mut #item), quote!(&mut *#name)),
-                (Passing::Shared(_), false) => (ty.clone(), quote!(#name)),
-                (Passing::Value, false) => {
-                    (ty.clone(), super::scope::copied(param, &quote!(#name)))
-                }
-            };
-            let text = crate::names::unraw(name);
-            checks.extend(
-                param
-                    .each
-                    .then(|| quote!(__rt::check_len(#text, #name.len(), machines.len());)),
-            );
-            params.extend(quote!(#name: #ty,));
-            args.extend(quote!(#arg,));
-            forwarded.extend(quote!(#name,));
-        }
-        let mut tick = quote!(let mut __call = __rt::Call::new(()); __machine.__tick(&mut __call, #step_arg #args););
-        if model.actions.is_some() {
+    fn crowd_params(&self) -> Crowd {
+        let mut crowd = Crowd {
+            params: self.signature.public_step.clone(),
+            args: self.signature.public_step_arg.clone(),
+            whole: self.signature.public_step_arg.clone(),
+            part: self.signature.public_step_arg.clone(),
+            ..Crowd::default()
+        };
+        for param in &self.model.header.params {
+            let (name, (ty, arg)) = (&param.name, in_crowd(param));
+            crowd.params.extend(quote!(#name: #ty,));
+            crowd.args.extend(quote!(#arg,));
+            let lend = matches!(param.passing, Passing::Mutable(_)).then(|| quote!(mut));
+            if param.each {
+                let text = crate::names::unraw(name);
+                crowd.checks.extend(quote!(__rt::check_len(#text, #name.len(), machines.len());));
+                crowd.whole.extend(quote!(#name,));
+                crowd.part.extend(quote!(&#lend #name[__first..__end],));
+            } else {
+                crowd.whole.extend(quote!(#arg,));
+                crowd.part.extend(quote!(#arg,));
+            } }
+        if self.model.actions.is_some() {
             let step = self.step_type();
-            params.extend(quote!(mut each_step: impl ::core::ops::FnMut(__rt::usize, #step),));
-            forwarded.extend(quote!(each_step));
-            tick.extend(quote!(each_step(__index, __call.action_step());));
+            crowd.receiver = quote!(each_step: &mut impl ::core::ops::FnMut(__rt::usize, #step));
+            crowd.report = quote!(each_step(__first + __index, __call.action_step()););
         }
-        let shares_mutable = model
-            .header
-            .params
-            .iter()
+        crowd }
+
+    pub(super) fn tick_all(&self) -> TokenStream {
+        let (model, vis, crowd) = (self.model, &self.model.header.vis, self.crowd_params());
+        let Crowd { params, args, whole, checks, receiver: passed, report, .. } = &crowd;
+        let (receiver, lent) = (model.actions.as_ref())
+            .map(|_| {
+                let step = self.step_type();
+                let receiver = quote!(mut each_step: impl ::core::ops::FnMut(__rt::usize, #step));
+                (receiver, quote!(&mut each_step))
+            })
+            .unzip();
+        let shares_mutable = (model.header.params.iter())
             .any(|param| matches!(param.passing, Passing::Mutable(_)) && !param.each);
         let (divert, grouped) = if shares_mutable {
             Default::default()
         } else {
-            let (key, keys) = self.crowd_key();
+            let (keys, methods) = self.tick_mixed(&crowd);
             let divert = quote! {
                 if machines.len() >= __rt::LARGE_CROWD {
-                    return Self::__tick_grouped::<#keys>(machines, #forwarded);
+                    return Self::__tick_large::<#keys>(machines, #whole #lent);
                 }
             };
-            // Out of line, a small crowd pays neither for its code nor for its stack. Being
-            // generic, it is compiled only if it is used. The checks show the optimiser the lengths.
-            let grouped = quote! {
-                #[inline(never)]
-                fn __tick_grouped<const __KEYS: __rt::usize>(machines: &mut [Self], #step #params) {
-                    #checks
-                    __rt::tick_grouped::<Self, __KEYS>(
-                        machines,
-                        #[inline(always)] |__machine| #key,
-                        #[inline(always)] |__index, __machine| { #tick },
-                    );
-                }
-            };
-            (divert, grouped)
+            (divert, methods)
         };
         // A call would cost a crowd of one as much as its tick.
         let inline = if model.states.len() <= 32 {
@@ -116,14 +137,21 @@ impl Gen<'_, '_> {
             /// Before anything ticks, if a slice's length is not the number of machines.
             #[track_caller]
             #inline
-            #vis fn tick_all(machines: &mut [Self], #step #params) {
+            #vis fn tick_all(machines: &mut [Self], #params #receiver) {
                 #checks
                 #divert
-                // One index into every slice needs no bounds checks.
+                Self::__tick_each(machines, 0, #whole #lent);
+            }
+
+            #inline
+            fn __tick_each(machines: &mut [Self], __first: __rt::usize, #params #passed) {
+                // One index into slices of known length needs no bounds checks.
+                #checks
                 let mut __index = 0;
                 while __index < machines.len() {
-                    let __machine = &mut machines[__index];
-                    #tick
+                    let mut __call = __rt::Call::new(());
+                    machines[__index].__tick(&mut __call, #args);
+                    #report
                     __index += 1;
                 }
             }
@@ -131,24 +159,115 @@ impl Gen<'_, '_> {
         }
     }
 
-    /// The number that `__machine` is grouped by, and how many there are.
-    fn crowd_key(&self) -> (TokenStream, TokenStream) {
-        // A large machine is spared a second `match` on all its leaves, which takes time to check.
-        if self.model.lanes.len() == 1 && self.model.states.len() > 64 {
-            let keys = number(self.model.states.len());
-            return (quote!(__machine.__leaf0() as __rt::usize), keys);
+    /// The number of keys, and `__tick_mixed`, which ticks blocks of machines in mixed states for
+    /// as long as it finds them, and returns the range that the plain loop is to take next.
+    ///
+    /// Out of line, a small crowd pays neither for its code nor for its stack. Being generic, it is
+    /// compiled only if it is used.
+    fn tick_mixed(&self, crowd: &Crowd) -> (TokenStream, TokenStream) {
+        let Crowd { params, args, whole, part, checks, receiver, report } = crowd;
+        let Keys { key, count, leaves } = self.crowd_keys();
+        let lent = self.model.actions.is_some().then(|| quote!(each_step));
+        // Groups must be long to pay, so more states need a larger block, though it fits the cache
+        // less well.
+        let block = number(if count <= 32 { 1024 } else { 4096 });
+        let (mut walks, mut arms) = (TokenStream::new(), TokenStream::new());
+        for &(key, leaf) in &leaves {
+            let (key, tick) = (number(key), self.leaf_tick(leaf));
+            walks.extend(quote!(#key => Self::__tick_list::<#key>,));
+            arms.extend(quote!(#key => { #tick }));
         }
-        let groups = self.groups();
-        let patterns = groups.iter().map(|&state| self.pattern(state));
-        let keys = (0..groups.len()).map(number);
-        let [new, stopped, count] = [0, 1, 2].map(|more| number(groups.len() + more));
-        let storage = self.storage_enum(None);
-        // In a flat machine these are the enum's own tags, so the `match` costs nothing.
-        let arms = quote!(#(#patterns => #keys,)* #storage::__New => #new, _ => #stopped);
-        (quote!(match __machine.__state { #arms }), count)
+        let (count, begin, clear) = (number(count), self.begin_tick(), self.clear_signals());
+        let any = self.invoke(&format_ident!("__tick"), true, &TokenStream::new());
+        let tick_in = Method {
+            ticks: true,
+            inline: Inline::Always,
+            constants: quote!(const __KEY: __rt::usize),
+            ..Method::new(format_ident!("__tick_in"), ROOT)
+        };
+        let tick_in = self.method(
+            tick_in,
+            quote!(if __KEY == #count { return #any; } #begin match __KEY { #arms _ => {} } #clear),
+        );
+        let methods = quote! {
+            #[inline]
+            fn __tick_large<const __KEYS: __rt::usize>(machines: &mut [Self], #params #receiver) {
+                #checks
+                let mut __first = 0;
+                while __first < machines.len() {
+                    let __end = __rt::block_end::<#block>(__first, machines.len());
+                    let __block = &mut machines[__first..__end];
+                    if __rt::is_mixed(__block, Self::__key) {
+                        Self::__tick_mixed::<__KEYS>(__block, __first, #part #lent);
+                    } else {
+                        Self::__tick_each(__block, __first, #part #lent);
+                    }
+                    __first = __end;
+                }
+            }
+
+            #[inline(always)]
+            fn __key(&self) -> __rt::usize { #key }
+
+            #[inline(never)]
+            fn __tick_mixed<const __KEYS: __rt::usize>(machines: &mut [Self], __first: __rt::usize, #params #receiver) {
+                let mut __lists = __rt::Lists::<__KEYS, #block>::EMPTY;
+                for (__key, __list) in __lists.thread(machines, Self::__key) {
+                    let __walk = match __key { #walks _ => Self::__tick_list::<#count> };
+                    __walk(machines, __list, __first, #whole #lent);
+                }
+            }
+
+            fn __tick_list<const __KEY: __rt::usize>(
+                machines: &mut [Self], __list: __rt::List<'_>, __first: __rt::usize, #params #receiver
+            ) {
+                // The checks show the optimiser the lengths.
+                #checks
+                __list.walk(machines, #[inline(always)] |__index, __machine| {
+                    let mut __call = __rt::Call::new(());
+                    __machine.__tick_in::<__KEY>(&mut __call, #args);
+                    #report
+                });
+            }
+
+            #tick_in
+        };
+        (count, methods)
     }
 
-    /// The states that a crowd is grouped by: the leaves, through the first region of each
+    fn crowd_keys(&self) -> Keys {
+        let (model, groups) = (self.model, self.groups());
+        let has_own_loops = model.lanes.len() == 1
+            && self.ticks_straight()
+            && groups.len() <= MOST_LOOPS
+            && self.repeated(&|state| self.tick_weight(state)) <= 8 * MOST_REPEATED;
+        // A finished machine does not tick, and a leaf with nothing to do needs no loop.
+        let works = |leaf| model.upwards(leaf).any(|state| self.polls(state) || self.has_hook(state, Moment::Tick));
+        let leaves: Vec<(usize, StateId)> = (groups.iter().copied().enumerate())
+            .filter(|&(_, leaf)| has_own_loops && !model.ends_machine(leaf) && works(leaf))
+            .collect();
+        // A large machine is spared a second `match` on all its leaves, which takes time to check.
+        if model.lanes.len() == 1 && leaves.is_empty() {
+            return Keys {
+                key: quote!(self.__leaf0() as __rt::usize),
+                count: model.states.len(),
+                leaves,
+            };
+        }
+        let patterns = groups.iter().map(|&state| self.pattern(state));
+        let keys = (0..groups.len()).map(number);
+        let [new, stopped] = [0, 1].map(|more| number(groups.len() + more));
+        let storage = self.storage_enum(None);
+        // With one enum these are its own tags, so the `match` costs nothing.
+        let arms = quote!(#(#patterns => #keys,)* #storage::__New => #new, _ => #stopped);
+        Keys {
+            key: quote!(match self.__state { #arms }),
+            count: groups.len() + 2,
+            leaves,
+        }
+    }
+
+/// The states that a crowd is grouped by: the leaves, through the first region of each
     /// parallel state.
     fn groups(&self) -> Vec<StateId> {
         let model = self.model;

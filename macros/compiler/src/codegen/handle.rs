@@ -1,12 +1,14 @@
 //! Offers an event to the active states, innermost first, where only one of them can take it.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::scope::{At, Method};
+use super::contested::Contested;
+use super::scope::{At, Inline, Method};
 use super::take::Flow;
+use super::walk::MOST_REPEATED;
 use super::{Gen, number, private, signal};
-use crate::model::{Cond, Pattern, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Cond, LaneId, Pattern, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Decision;
 
 impl Gen<'_, '_> {
@@ -84,62 +86,76 @@ impl Gen<'_, '_> {
         output
     }
 
+    /// A method that gives the event back unless it takes it.
+    pub(super) fn offer_method(&self, name: Ident, state: StateId) -> Method {
+        let event = &self.signature.event;
+        Method {
+            inline: Inline::Always,
+            takes_event: true,
+            returns: quote!(-> __rt::Option<#event>),
+            ..Method::new(name, state)
+        }
+    }
+
     pub(super) fn handle_methods(&self) -> TokenStream {
         if self.model.events.is_none() {
             return TokenStream::new();
         }
-        let event = &self.signature.event;
-        let method = |name, state| Method {
-            hot: true,
-            takes_event: true,
-            returns: quote!(-> __rt::Option<#event>),
-            ..Method::new(name, state)
-        };
         let mut output = TokenStream::new();
         for state in self.model.state_ids() {
             let handlers = self.lone_handlers(state);
             output.extend((!handlers.is_empty() || self.rules_take_turns()).then(|| {
                 self.method(
-                    method(private("offer", state.0), state),
+                    self.offer_method(private("offer", state.0), state),
                     (self.table(state, &handlers)).unwrap_or_else(|| self.offer(state, &handlers)),
                 )
             }));
         }
-        let offers = self.offers();
-        let together = self.divert_contested();
+        let Contested { divert, methods, offered } = self.contested();
+let offers = self.offers(&offered);
         // Raised events make a second caller.
         let dispatch = Method {
-            hot: !self.model.raises,
-            ..method(format_ident!("__dispatch"), ROOT)
+            inline: if self.model.raises { Inline::Hint } else { Inline::Always },
+            ..self.offer_method(format_ident!("__dispatch"), ROOT)
         };
         output.extend([
-            self.method(dispatch, quote!(#together #offers __rt::Some(__event))),
+            self.method(dispatch, quote!(#divert #offers __rt::Some(__event))),
             self.event_copier(),
-            self.events_together(),
+            methods,
         ]);
         output
     }
 
-    /// Passes the event from the active leaves up, and returns as soon as it is taken.
-    fn offers(&self) -> TokenStream {
-        let handlers = |state| self.lone_handlers(state).len();
-        let offers = |state| handlers(state) > 0 || self.rules_take_turns();
-        let offer = |state: StateId| {
-            if !offers(state) {
-                return None;
-            }
-            let call = self.invoke(&private("offer", state.0), false, &quote!(__event,));
-            // rustc takes far longer to check a `?` than a `return`.
-            let mut above = self.model.upwards(state).skip(1);
-            let is_last = self.model.lanes.len() == 1 && !above.any(offers);
-            Some(if is_last {
-                quote!(return #call;)
-            } else {
-                quote!(__event = #call?;)
-            })
-        };
-        let upwards = |path: &[StateId]| path.iter().rev().filter_map(|&at| offer(at)).collect();
-        (self.by_leaf(&handlers, &upwards)).unwrap_or_else(|| self.bottom_up(ROOT, &offer))
+    fn takes_events(&self, state: StateId) -> bool {
+        !self.lone_handlers(state).is_empty() || self.rules_take_turns()
+    }
+
+    /// A statement that offers the event to `state`, and returns if it is taken.
+    pub(super) fn offer_to(&self, state: StateId) -> Option<TokenStream> {
+        if !self.takes_events(state) {
+            return None;
+        }
+        let call = self.invoke(&private("offer", state.0), false, &quote!(__event,));
+        // rustc takes far longer to check a `?` than a `return`.
+        let mut above = self.model.upwards(state).skip(1);
+        let is_last = self.model.lanes.len() == 1 && !above.any(|above| self.takes_events(above));
+        Some(if is_last {
+            quote!(return #call;)
+        } else {
+            quote!(__event = #call?;)
+        })
+    }
+
+    /// Passes the event from the active leaves up, but not in the lanes that have been `offered` it.
+    fn offers(&self, offered: &[LaneId]) -> TokenStream {
+        let offer = |state| self.offer_to(state).filter(|_| !offered.contains(&self.model[state].lane));
+        let repeated = self.repeated(&|state| self.weight(&self.lone_handlers(state)));
+        let is_plain = self.model.lanes.len() == 1 && !self.model.reloads();
+        if is_plain && (1..=MOST_REPEATED).contains(&repeated) {
+            self.by_leaf(&|leaf| self.model.upwards(leaf).filter_map(offer).collect())
+        } else {
+            self.bottom_up(ROOT, &offer)
+        }
     }
 
     /// The body of the method of a leaf whose events only pick the next leaf: a table, with the

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::scope::{At, Method, tests_in};
+use super::scope::{At, Inline, Method, tests_in};
 use super::{Gen, number, private};
 use crate::model::{FieldId, Hook, MachineMoment, Moment, ROOT, StateId};
 
@@ -182,7 +182,7 @@ impl Gen<'_, '_> {
         self.method(
             Method {
                 ticks,
-                hot: ticks,
+                inline: if ticks { Inline::Always } else { Inline::Hint },
                 extra,
                 ..Method::new(hook_name(moment, state), state)
             },

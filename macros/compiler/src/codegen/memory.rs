@@ -44,7 +44,7 @@ impl Gen<'_, '_> {
                 );
                 quote!(#variant(#(#types),*),)
             });
-            self.private_enum(&self.memory_enum(id), &variants.collect())
+            self.private_enum(&self.memory_enum(id), &variants.collect(), true)
         };
         self.memory_ids().map(declare).collect()
     }

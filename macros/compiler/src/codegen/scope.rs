@@ -66,14 +66,26 @@ impl At {
     }
 }
 
+/// How firmly a method is inlined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Inline {
+    /// The optimiser decides.
+    Hint,
+    /// It has one caller, or must vanish for the tick to cost what a hand-written one does.
+    Always,
+    /// Each call is to become a copy that knows its constant arguments.
+    Fanned,
+}
+
 /// A private method that takes the call and the parameters.
 pub(super) struct Method {
     pub name: Ident,
     /// Whose lint attributes it carries.
     pub state: StateId,
     pub ticks: bool,
-    /// It has one caller, or must vanish for the tick to cost what a hand-written one does.
-    pub hot: bool,
+    pub inline: Inline,
+    /// Its const generics.
+    pub constants: TokenStream,
     pub takes_event: bool,
     /// Further parameters, each with its comma.
     pub extra: TokenStream,
@@ -86,7 +98,7 @@ impl Method {
             name,
             state,
             ticks: false,
-            hot: false,
+            inline: Inline::Hint, constants: TokenStream::new(),
             takes_event: false,
             extra: TokenStream::new(),
             returns: TokenStream::new(),
@@ -293,9 +305,7 @@ impl Gen<'_, '_> {
         let Method {
             name,
             state,
-            ticks,
-            hot,
-            takes_event,
+            ticks, inline, constants, takes_event,
             extra,
             returns,
         } = method;
@@ -308,10 +318,10 @@ impl Gen<'_, '_> {
             ..
         } = &self.signature;
         // Unoptimised, everything forced inline shares one stack frame.
-        let inline = if !hot || self.model.states.len() > 256 {
+        let inline = if inline == Inline::Hint || self.model.states.len() > 256 {
             quote!(#[inline])
-        } else if self.model.reloads() {
-            // Each state would hold its own copy of every operand.
+        } else if inline == Inline::Fanned || self.model.reloads() {
+// With rules, each state would hold its own copy of every operand.
             quote!(#[cfg_attr(not(debug_assertions), inline(always))])
         } else {
             quote!(#[inline(always)])
@@ -323,13 +333,13 @@ impl Gen<'_, '_> {
                 .flat_map(|above| &self.model[above].attrs)
                 .filter(|attr| attributes::is_lint(attr)),
         );
-        let lifetimes = (!event_lifetimes.is_empty() && (takes_event || self.model.raises))
-            .then(|| quote!(<#event_lifetimes>));
+        let lifetimes = (takes_event || self.model.raises).then_some(event_lifetimes);
+        let generics = (!constants.is_empty() || lifetimes.is_some_and(|list| !list.is_empty())).then(|| quote!(<#lifetimes #constants>));
         let (event, step) = (
             takes_event.then(|| quote!(mut __event: #event,)),
             ticks.then_some(step),
         );
-        quote!(#inline #lints fn #name #lifetimes(&mut self, __call: &mut #call, #event #extra #step #params) #returns { #body })
+        quote!(#inline #lints fn #name #generics(&mut self, __call: &mut #call, #event #extra #step #params) #returns { #body })
     }
 
     /// A call of a private method, with `extra` arguments that each end in a comma.

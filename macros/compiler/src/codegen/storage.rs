@@ -38,6 +38,12 @@ impl Gen<'_, '_> {
         quote!(#name::#variant)
     }
 
+    /// What stands in the enum of `owner` while data moves out of it.
+    pub(super) fn emptied(&self, owner: Option<StateId>) -> TokenStream {
+        self.emptied.borrow_mut().extend(owner);
+        self.vacant(&self.storage_enum(owner))
+    }
+
     /// The machine after `stop`. It also stands in while fields move.
     pub(super) fn stopped(&self) -> TokenStream {
         self.vacant(&self.storage_enum(None))
@@ -75,19 +81,19 @@ impl Gen<'_, '_> {
         }
     }
 
-    /// A private enum with the machine's generics and derives, and an empty variant.
-    pub(super) fn private_enum(&self, name: &Ident, variants: &TokenStream) -> TokenStream {
+    /// A private enum with the machine's generics and derives. Its empty variant also uses the generics.
+pub(super) fn private_enum(&self, name: &Ident, variants: &TokenStream, can_be_empty: bool) -> TokenStream {
         let Parts {
             declared,
             predicates,
             ..
         } = &self.generics;
-        let (attrs, marker) = (&self.attrs.storage, self.marker_type());
+        let (attrs, marker) = (&self.attrs.storage, self.marker_type()); let vacant = (can_be_empty || marker.is_some()).then(|| quote!(__Vacant #marker));
         quote! {
             #[doc(hidden)]
             #(#attrs)*
             #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
-            enum #name<#declared> where #predicates { #variants __Vacant #marker }
+            enum #name<#declared> where #predicates { #variants #vacant }
         }
     }
 
@@ -100,7 +106,7 @@ impl Gen<'_, '_> {
             .collect()
     }
 
-    /// The machine's struct, and then the types inside it.
+    /// The machine's struct, and then the types inside it. They follow from the code, so come last.
     pub(super) fn storage_types(&self) -> Vec<TokenStream> {
         let (model, layout) = (self.model, &self.plan.layout);
         let owners = model
@@ -117,7 +123,9 @@ impl Gen<'_, '_> {
                 .map(|state| self.variant_declaration(state))
                 .collect();
             variants.extend(owner.is_none().then(|| quote!(__New,)));
-            self.private_enum(&self.storage_enum(owner), &variants)
+            // A variant that is never used would still cost each `match` a test.
+let can_be_empty = owner.is_none_or(|owner| self.emptied.borrow().contains(&owner));
+self.private_enum(&self.storage_enum(owner), &variants, can_be_empty)
         });
         let (vis, name, attrs, states) = (
             &model.header.vis,

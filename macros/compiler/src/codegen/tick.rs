@@ -3,14 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::scope::{At, Method};
+use super::scope::{At, Inline, Method};
 use super::take::Flow;
 use super::{Gen, number, private};
 use crate::model::{Moment, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Member;
 
 impl Gen<'_, '_> {
-    fn polls(&self, state: StateId) -> bool {
+    pub(super) fn polls(&self, state: StateId) -> bool {
         self.plan.layout.has(state, Member::Time(state))
             || self
                 .model
@@ -25,13 +25,15 @@ impl Gen<'_, '_> {
             .filter(|&state| self.polls(state))
             .map(|state| self.poll_method(state))
             .collect();
-        let (clock, elapsed, clear) = (&self.clock, &self.signature.elapsed, self.clear_signals());
-        let mut body = self.ensure_running();
-        body.extend(quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed));));
-        let by_leaf = self.tick_by_leaf();
-        let in_phases = by_leaf.is_none() && self.tracks_entries;
-        body.extend(by_leaf.unwrap_or_else(|| self.poll_walk(ROOT)));
-        if in_phases {
+        let (mut body, clear) = (self.ensure_running(), self.clear_signals());
+        body.extend(self.begin_tick());
+        if let Some((tick, methods)) = self.straight_tick() {
+            body.extend(tick);
+            output.extend(methods);
+        } else if !self.tracks_entries {
+            // Only leaves have `tick` hooks and nothing comes between, so one pass does it all.
+            body.extend(self.poll_walk(ROOT, &|state| self.run_hook(state, Moment::Tick)));
+        } else { body.extend(self.poll_walk(ROOT, &|_| TokenStream::new()));
             let settle = self.settle();
             body.extend(settle.clone());
             if let Some((method, ring)) = self.ring_alarms() {
@@ -51,7 +53,7 @@ impl Gen<'_, '_> {
         output.extend(self.method(
             Method {
                 ticks: true,
-                hot: true,
+                inline: Inline::Always,
                 ..Method::new(format_ident!("__tick"), ROOT)
             },
             quote!(#body #clear),
@@ -59,25 +61,9 @@ impl Gen<'_, '_> {
         output
     }
 
-    /// The whole tick after one branch on the leaf, if nothing comes between polls and hooks.
-    fn tick_by_leaf(&self) -> Option<TokenStream> {
-        let model = self.model;
-        if self.settles || self.plan.routes.is_some() || model.exits_on_finish() {
-            return None;
-        }
-        let weight = |state| {
-            let polled = self.transitions_where(state, |_, trigger| trigger.is_polled());
-            polled.len() + usize::from(self.has_hook(state, Moment::Tick))
-        };
-        let arms = self.by_leaf(&weight, &|path| {
-            let polls = (path.iter().filter(|&&state| self.polls(state)))
-                .map(|state| self.invoke(&private("poll", state.0), true, &TokenStream::new()));
-            let hooks = path.iter().map(|&state| self.run_hook(state, Moment::Tick));
-            quote!(if true #(&& !#polls)* { #(#hooks)* break '__tick; })
-        })?;
-        // A change of state replaces the leaf, but may spare its ancestors.
-        let spared = self.hooks_where(ROOT, &|state| model.is_compound(state));
-        Some(quote!('__tick: { #arms #spared }))
+    pub(super) fn begin_tick(&self) -> TokenStream {
+        let (clock, elapsed) = (&self.clock, &self.signature.elapsed);
+        quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed));)
     }
 
     /// One polled transition.
@@ -122,7 +108,7 @@ impl Gen<'_, '_> {
         self.method(
             Method {
                 ticks: true,
-                hot: true,
+                inline: Inline::Always,
                 returns: quote!(-> __rt::bool),
                 ..Method::new(private("poll", state.0), state)
             },
@@ -139,10 +125,11 @@ impl Gen<'_, '_> {
         quote!(__call.is_old(#lane, #depth))
     }
 
-    fn poll_walk(&self, state: StateId) -> TokenStream {
+    /// Polls `state` and what is active below it, with `stayed`'s code for a leaf that is not left.
+    pub(super) fn poll_walk(&self, state: StateId, stayed: &dyn Fn(StateId) -> TokenStream) -> TokenStream {
         let model = self.model;
         let mut below = self.each_child(state, &|child| self.polls(child), &mut |child| {
-            let walk = self.poll_walk(child);
+            let walk = self.poll_walk(child, stayed);
             if walk.is_empty() || !model.is_parallel(state) || model[state].children[0] == child {
                 return walk;
             }
@@ -154,11 +141,8 @@ impl Gen<'_, '_> {
             );
             quote!(if #old #unfinished { #walk })
         });
-        // Where only leaves have `tick` hooks and nothing comes between, one pass does it all.
-        if !self.tracks_entries {
-            below.extend(self.run_hook(state, Moment::Tick));
-        }
-        if !self.polls(state) {
+        if model[state].children.is_empty() { below = stayed(state); }
+if !self.polls(state) {
             return below;
         }
         let poll = self.invoke(&private("poll", state.0), true, &TokenStream::new());
@@ -174,7 +158,7 @@ impl Gen<'_, '_> {
     }
 
     /// Runs the `tick` hooks of the `wanted` states, at and below `state`, that are not new.
-    fn hooks_where(&self, state: StateId, wanted: &dyn Fn(StateId) -> bool) -> TokenStream {
+    pub(super) fn hooks_where(&self, state: StateId, wanted: &dyn Fn(StateId) -> bool) -> TokenStream {
         if !wanted(state) {
             return TokenStream::new();
         }

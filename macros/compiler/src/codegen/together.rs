@@ -7,18 +7,17 @@
 use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::guard::{carry, needed};
-use super::scope::{At, Method};
-use super::walk::MOST_REPEATED;
+use super::scope::At;
 use super::{Gen, number, private};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Group, Outcome, OutcomeId};
 use crate::tokens::Mentions;
 
 /// The code of one group, as it is being written.
-struct Step<'g, 'p, 'm> {
+pub(super) struct Step<'g, 'p, 'm> {
     generator: &'g Gen<'p, 'm>,
     group: &'g Group,
     transitions: BTreeMap<StateId, Vec<TransitionId>>,
@@ -27,83 +26,11 @@ struct Step<'g, 'p, 'm> {
 }
 
 impl Gen<'_, '_> {
-    /// Sends the events that regions contest to their own method.
-    pub(super) fn divert_contested(&self) -> TokenStream {
-        let patterns: Vec<_> = self
-            .plan
-            .dispatch
-            .events
-            .transitions
-            .iter()
-            .filter_map(|&id| self.model[id].trigger.pattern())
-            .collect();
-        if self.plan.dispatch.events.is_empty() {
-            return TokenStream::new();
-        }
-        let (path, call) = (
-            self.model.event_path(),
-            self.invoke(
-                &format_ident!("__dispatch_together"),
-                false,
-                &quote!(__event,),
-            ),
-        );
-        let names: BTreeMap<usize, Ident> = patterns
-            .iter()
-            .flat_map(|pattern| &pattern.alternatives)
-            .map(|one| (one.variant, one.name.ident()))
-            .collect();
-        let (names, divert) = (names.values(), quote!({ #call; return __rt::None; }));
-        if (patterns.iter()).any(|pattern| pattern.alternatives.is_empty()) {
-            divert
-        } else if names.len() * patterns.len() <= MOST_REPEATED / 4 {
-            // In a copy of its own, an event skips the regions that never take it.
-            quote!(match __event { #(#path::#names { .. } => #divert)* _ => {} })
-        } else {
-            quote!(if let #(#path::#names { .. })|* = __event #divert)
-        }
-    }
-
-    pub(super) fn events_together(&self) -> TokenStream {
-        let group = &self.plan.dispatch.events;
-        if group.is_empty() {
-            return TokenStream::new();
-        }
-        let method = Method {
-            hot: true,
-            takes_event: true,
-            returns: quote!(-> __rt::bool),
-            ..Method::new(format_ident!("__dispatch_together"), ROOT)
-        };
-        self.method(
-            method,
-            self.together(group, &quote!(let mut __event = __rt::Some(__event);)),
-        )
-    }
-
     /// The body of a method that returns whether anything was chosen. `chosen` runs in between.
     pub(super) fn together(&self, group: &Group, chosen: &TokenStream) -> TokenStream {
-        let mut step = Step {
-            generator: self,
-            group,
-            transitions: BTreeMap::new(),
-            carried: BTreeMap::new(),
-        };
-        group.transitions.iter().for_each(|&id| {
-            step.transitions
-                .entry(self.model[id].source)
-                .or_default()
-                .push(id)
-        });
-        let mut lanes: BTreeMap<LaneId, Vec<OutcomeId>> = BTreeMap::new();
-        for state in self.model.state_ids().filter(|_| group.open) {
-            step.transitions.entry(state).or_default();
-            lanes.entry(self.model[state].lane).or_default();
-        }
+        let mut step = Step::new(self, group);
         let choose = step.visit(ROOT);
-        step.carried
-            .keys()
-            .for_each(|&outcome| lanes.entry(step.lane(outcome)).or_default().push(outcome));
+        let lanes = step.outcomes_by_lane();
         let (locals, indices): (Vec<Ident>, Vec<TokenStream>) = lanes
             .keys()
             .map(|lane| (private("chosen", lane.0), number(lane.0)))
@@ -146,7 +73,51 @@ impl Gen<'_, '_> {
     }
 }
 
-impl Step<'_, '_, '_> {
+impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
+    pub fn new(generator: &'g Gen<'p, 'm>, group: &'g Group) -> Self {
+        let model = generator.model;
+        let mut transitions: BTreeMap<StateId, Vec<TransitionId>> = BTreeMap::new();
+        for &id in &group.transitions {
+            transitions.entry(model[id].source).or_default().push(id);
+        }
+        for state in model.state_ids().filter(|_| group.open) {
+            transitions.entry(state).or_default();
+        }
+        Self { generator, group, transitions, carried: BTreeMap::new() }
+    }
+
+    /// For each lane that has transitions, the code in which it alone chooses.
+    pub fn visit_each_lane(&mut self) -> Vec<(LaneId, TokenStream)> {
+        let all = std::mem::take(&mut self.transitions);
+        let mut chooses = Vec::new();
+        for lane in self.generator.model.lane_ids() {
+            self.transitions = all.clone();
+            self.transitions.retain(|&state, _| self.generator.model[state].lane == lane);
+            if !self.transitions.is_empty() {
+                chooses.push((lane, self.visit(ROOT)));
+            }
+        }
+        self.transitions = all;
+        chooses
+    }
+
+    /// Whether a guard or a tree binds names for a later phase.
+    pub fn carries(&self) -> bool {
+        self.carried.values().any(|names| !names.is_empty())
+    }
+
+    /// What each lane can choose, once the states have been visited.
+    pub fn outcomes_by_lane(&self) -> BTreeMap<LaneId, Vec<OutcomeId>> {
+        let mut lanes: BTreeMap<LaneId, Vec<OutcomeId>> = BTreeMap::new();
+        for lane in self.generator.model.lane_ids().filter(|_| self.group.open) {
+            lanes.entry(lane).or_default();
+        }
+        for &outcome in self.carried.keys() {
+            lanes.entry(self.lane(outcome)).or_default().push(outcome);
+        }
+        lanes
+    }
+
     fn lane(&self, outcome: OutcomeId) -> LaneId {
         let model = self.generator.model;
         model[model[self.generator.plan[outcome].transition].source].lane
@@ -372,7 +343,7 @@ impl Step<'_, '_, '_> {
         ]
     }
 
-    fn phases(&self, lanes: &BTreeMap<LaneId, Vec<OutcomeId>>) -> TokenStream {
+    pub fn phases(&self, lanes: &BTreeMap<LaneId, Vec<OutcomeId>>) -> TokenStream {
         let (generator, plan) = (self.generator, self.generator.plan);
         let (mut declarations, mut every_act) = (TokenStream::new(), TokenStream::new());
         let (mut exits, mut acts, mut commits, mut entries) =

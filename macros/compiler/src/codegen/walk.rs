@@ -5,11 +5,15 @@ use quote::quote;
 
 use super::scope::Method;
 use super::{Gen, private};
-use crate::model::{ROOT, StateId};
+use crate::model::{Effect, ROOT, StateId, TransitionId};
 use crate::plan::Scope;
+use crate::tokens;
 
 /// How many copies of transitions and hooks one method may hold to save branches.
 pub(super) const MOST_REPEATED: usize = 512;
+
+/// The same for the copies that regions make of each other, which multiply.
+pub(super) const MOST_FANNED: usize = 256;
 
 /// A method that visits the active states below one state. Each is made only if it is called.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,33 +78,43 @@ impl Gen<'_, '_> {
         }
     }
 
-    /// One `match` with an arm for each leaf, whose code `visit` makes from the path down to it. An
-    /// ancestor's code is then inlined once per leaf, but a call branches on the state only once.
-    ///
-    /// There is none with regions or rules read at run time, or if it would repeat too much or
-    /// nothing. `weight` is the number of transitions and hooks in one state's code.
-    pub(super) fn by_leaf(
-        &self,
-        weight: &dyn Fn(StateId) -> usize,
-        visit: &dyn Fn(&[StateId]) -> TokenStream,
-    ) -> Option<TokenStream> {
-        let model = self.model;
-        if model.lanes.len() > 1 || model.reloads() {
-            return None;
-        }
-        let repeated = |state: StateId| match model[state].end - state.0 - 1 {
-            0 => 0,
-            // Until the optimiser folds it, each copy holds the exits of all that is below.
-            below => weight(state) * below * (1 + below / 16),
-        };
-        if !(1..=MOST_REPEATED).contains(&model.state_ids().map(repeated).sum()) {
-            return None;
-        }
-        let arms = model.lane_leaves(ROOT).map(|leaf| {
-            let (pattern, body) = (self.pattern(leaf), visit(&model.downwards(leaf)));
+    /// One `match` with `visit`'s code for each leaf of the root's lane. An ancestor's code is then
+    /// inlined once per leaf, but a call branches on the state only once.
+    pub(super) fn by_leaf(&self, visit: &dyn Fn(StateId) -> TokenStream) -> TokenStream {
+        let arms = self.model.lane_leaves(ROOT).map(|leaf| {
+            let (pattern, body) = (self.pattern(leaf), visit(leaf));
             quote!(#pattern => { #body })
         });
-        Some(quote!(match self.__state { #(#arms)* _ => {} }))
+        quote!(match self.__state { #(#arms)* _ => {} })
+    }
+
+    /// How much code such a `match` repeats, given the `weight` of each state's own.
+    pub(super) fn repeated(&self, weight: &dyn Fn(StateId) -> usize) -> usize {
+        let model = self.model;
+        let repeated = |state: StateId| {
+            let below = model[state].end - state.0 - 1;
+            // Until the optimiser folds it, each copy holds the exits of all that is below.
+            weight(state) * below * (1 + below / 16)
+        };
+        let is_parent = |&state: &StateId| model[state].lane.0 == 0 && model.is_compound(state);
+        model.state_ids().filter(is_parent).map(repeated).sum()
+    }
+
+    /// The size of some transitions' code, where a short one counts as 1.
+    pub(super) fn weight(&self, transitions: &[TransitionId]) -> usize {
+        let weight = |&id: &TransitionId| {
+            let effects = self.model[id].effects.iter();
+            effects.map(|effect| self.effect_weight(effect)).sum::<usize>().max(1)
+        };
+        transitions.iter().map(weight).sum()
+    }
+
+    pub(super) fn effect_weight(&self, effect: &Effect) -> usize {
+        const TOKENS_IN_A_LINE: usize = 24;
+        match effect {
+            Effect::Run(code) => 1 + tokens::count(&code.tokens) / TOKENS_IN_A_LINE,
+            _ => 1,
+        }
     }
 
     /// What leaving `scope` exits while `source` is active, in the order of exit.

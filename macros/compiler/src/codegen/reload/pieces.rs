@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::super::scope::{At, Method, tests_in};
+use super::super::scope::{At, Inline, Method, tests_in};
 use super::super::{Gen, number, private, signal};
 use crate::model::{Cond, Construct, Effect, Operand, OperandKind, ROOT, Trigger, Value};
 use crate::names::{self, generated};
@@ -123,7 +123,7 @@ impl Gen<'_, '_> {
         [
             self.method(
                 Method {
-                    hot: true,
+                    inline: Inline::Always,
                     ..self.piece_method("__operand", &with, quote!(-> __rt::bool))
                 },
                 operands,

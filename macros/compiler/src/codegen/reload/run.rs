@@ -173,7 +173,7 @@ impl Gen<'_, '_> {
         [
             self.method(
                 Method {
-                    hot: true,
+                    inline: Inline::Always,
                     ..method("__atom")
                 },
                 common,
@@ -261,7 +261,7 @@ impl Gen<'_, '_> {
         [
             self.method(
                 Method {
-                    hot: true,
+                    inline: Inline::Always,
                     ..choose_method
                 },
                 choose,
@@ -269,7 +269,7 @@ impl Gen<'_, '_> {
             self.method(
                 Method {
                     // Each state then holds a copy, with a branch for every operand.
-                    hot: self.model.transitions.len() * self.model.states.len() <= 128,
+                    inline: if self.model.transitions.len() * self.model.states.len() <= 128 { Inline::Always } else { Inline::Hint },
                     ..first_method
                 },
                 first,
