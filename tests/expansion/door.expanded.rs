@@ -157,15 +157,17 @@ const _: () = {
             mut __event: DoorEvent,
             motor: &mut Motor,
         ) {
-            loop {
-                match self.__state {
-                    __DoorStates::__New => {
-                        __rt::rarely();
-                        self.__start(__call, motor)
-                    }
-                    __DoorStates::__Vacant { .. } => return,
-                    _ => break,
+            match self.__state {
+                __DoorStates::__New => {
+                    __rt::rarely();
+                    self.__start(__call, motor);
+                    let __rt::Some(__event) = self.__offer1(__call, __event, motor) else {
+                        return
+                    };
+                    return;
                 }
+                __DoorStates::__Vacant { .. } => return,
+                _ => {}
             }
             self.__dispatch(__call, __event, motor);
         }
@@ -176,7 +178,7 @@ const _: () = {
             dt: f32,
             motor: &mut Motor,
         ) -> __rt::bool {
-            let __DoorStates::Open { __time2: __time2, .. } = &mut self.__state else {
+            let (__DoorStates::Open { __time2: __time2, .. }) = &mut self.__state else {
                 __rt::impossible()
             };
             __time2.advance(dt);
@@ -185,7 +187,7 @@ const _: () = {
                 .tested(
                     1,
                     ({
-                        let __DoorStates::Open { __time2: __time2, .. } = &self.__state
+                        let (__DoorStates::Open { __time2: __time2, .. }) = &self.__state
                         else { __rt::impossible() };
                         true && __time2.reached(__rt::Time::fixed(5000000000))
                     }),
@@ -207,15 +209,16 @@ const _: () = {
             dt: f32,
             motor: &mut Motor,
         ) {
-            loop {
-                match self.__state {
-                    __DoorStates::__New => {
-                        __rt::rarely();
-                        self.__start(__call, motor)
-                    }
-                    __DoorStates::__Vacant { .. } => return,
-                    _ => break,
+            match self.__state {
+                __DoorStates::__New => {
+                    __rt::rarely();
+                    self.__start(__call, motor);
+                    __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
+                    if true {}
+                    return;
                 }
+                __DoorStates::__Vacant { .. } => return,
+                _ => {}
             }
             __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
             match self.__state {
@@ -270,7 +273,7 @@ const _: () = {
             __call: &mut __Call<impl __rt::Probe>,
             motor: &mut Motor,
         ) {
-            let __DoorStates::Open { id: id, .. } = &mut self.__state else {
+            let (__DoorStates::Open { id: id, .. }) = &mut self.__state else {
                 __rt::impossible()
             };
             {
@@ -279,7 +282,7 @@ const _: () = {
         }
         #[inline]
         fn __exit2(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
-            let __DoorStates::Open { id: id, .. } = &mut self.__state else {
+            let (__DoorStates::Open { id: id, .. }) = &mut self.__state else {
                 __rt::impossible()
             };
             {
@@ -409,7 +412,7 @@ const _: () = {
             if self.is_in(DoorState::Root) && !self.is_finished() {
                 match self.__state {
                     __DoorStates::Open { .. } => {
-                        let __DoorStates::Open { __time2: __time2, .. } = &self.__state
+                        let (__DoorStates::Open { __time2: __time2, .. }) = &self.__state
                         else { __rt::impossible() };
                         if true {
                             __rt::sooner(
@@ -451,11 +454,19 @@ const _: () = {
         #[track_caller]
         #[inline(always)]
         pub fn tick_all(machines: &mut [Self], dt: f32, motor: &mut Motor) {
+            Self::__tick_each(machines, 0, dt, &mut *motor);
+        }
+        #[inline(always)]
+        fn __tick_each(
+            machines: &mut [Self],
+            __first: __rt::usize,
+            dt: f32,
+            motor: &mut Motor,
+        ) {
             let mut __index = 0;
             while __index < machines.len() {
-                let __machine = &mut machines[__index];
                 let mut __call = __rt::Call::new(());
-                __machine.__tick(&mut __call, dt, &mut *motor);
+                machines[__index].__tick(&mut __call, dt, &mut *motor);
                 __index += 1;
             }
         }

@@ -6,8 +6,6 @@
 /// A predictor learns a crowd smaller than this by heart, and grouping then only adds work.
 pub const LARGE_CROWD: usize = 512;
 
-
-
 /// Ends a list. It is past the end of every block, so the bounds check is also the loop's test.
 const END: u32 = u32::MAX;
 
@@ -36,7 +34,7 @@ pub fn block_end<const BLOCK: usize>(first: usize, machines: usize) -> usize {
 
 /// A block of up to `BLOCK` machines, threaded into one list for each key below `KEYS`.
 pub struct Lists<const KEYS: usize, const BLOCK: usize> {
-    /// As `u16`, these take twice the time to update.
+    // As `u16`, these take twice the time to write.
     heads: [u32; KEYS],
     links: [u32; BLOCK],
 }
@@ -103,40 +101,37 @@ mod tests {
 
     use super::*;
 
-    /// The order in which a crowd with these keys is ticked. Each tick changes its machine's key.
-    fn order<const KEYS: usize>(keys: impl Iterator<Item = usize>) -> Vec<usize> {
-        let mut machines: Vec<_> = keys.enumerate().collect();
+    /// The keys and indices that the lists of a block give. Each visit changes its machine's key.
+    fn walked<const KEYS: usize>(
+        lists: &mut Lists<KEYS, 64>,
+        block: &mut [usize],
+    ) -> Vec<(usize, usize)> {
         let mut order = Vec::new();
-        tick_grouped::<_, KEYS>(
-            &mut machines,
-            |&(_, key)| key,
-            |index, (own_index, key)| {
-                assert_eq!(index, *own_index);
-                *key = (*key + 1) % KEYS;
-                order.push(index);
-            },
-        );
+        for (key, list) in lists.thread(block, |&key| key) {
+            list.walk(block, |index, machine| {
+                *machine = (*machine + 1) % KEYS;
+                order.push((key, index));
+            });
+        }
         order
     }
 
     #[test]
-    fn every_machine_is_ticked_once_whatever_the_length() {
-        for len in [0, 1, 511, 512, 1023, 1024, 1025, 1074, 4096, 4097, 9000] {
-            let few = order::<5>((0..len).map(|at| at * at % 5));
-            let many = order::<300>((0..len).map(|at| at * 7 % 300));
-            for mut order in [few, many] {
-                order.sort_unstable();
-                assert!(order.into_iter().eq(0..len), "{len} machines");
-            }
+    fn every_machine_is_visited_once_under_the_key_that_it_had() {
+        let mut lists = Lists::<5, 64>::EMPTY;
+        for len in [64, 0, 1, 63, 7] {
+            let mut block: Vec<usize> = (0..len).map(|at| at * at % 5).collect();
+            let mut expected: Vec<_> = block.iter().copied().zip(0..).collect();
+            expected.sort_unstable();
+            assert_eq!(walked(&mut lists, &mut block), expected);
         }
     }
 
     #[test]
-    fn a_mixed_block_is_grouped_and_a_block_of_long_runs_is_not() {
-        let mixed = (0..1024).map(|at| at % 2);
-        let runs = (0..1024).map(|at| at / 100 % 2);
-        let evens_then_odds = (0..1024).step_by(2).chain((1..1024).step_by(2));
-        let expected = evens_then_odds.chain(1024..2048);
-        assert!(order::<2>(mixed.chain(runs)).into_iter().eq(expected));
+    fn long_runs_and_short_blocks_are_not_worth_grouping() {
+        let mixed = |len, run| is_mixed(&(0..len).collect::<Vec<usize>>(), |at| at / run % 2);
+        assert!(mixed(1024, 1));
+        assert!(!mixed(1024, 100));
+        assert!(!mixed(30, 1));
     }
 }

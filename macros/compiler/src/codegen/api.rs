@@ -8,7 +8,7 @@ use super::generics::Parts;
 use super::scope::{Inline, Method, Signature};
 use super::storage::Slot;
 use super::{Gen, number};
-use crate::model::ROOT;
+use crate::model::{ROOT, StateId};
 use crate::plan::Scope;
 
 /// A public method that runs the machine.
@@ -269,8 +269,19 @@ impl Gen<'_, '_> {
         }
     }
 
-    /// Starts a new machine, and leaves the function if the machine is finished.
-    pub(super) fn ensure_running(&self) -> TokenStream {
+    /// The leaf that `start` always ends in, if the machine then has only that one and can go on.
+    fn first_leaf(&self) -> Option<StateId> {
+        let (model, leaf) = (self.model, self.plan.start.landing());
+        let is_plain = !self.settles && model.lanes.len() == 1;
+        (is_plain && model[leaf].children.is_empty() && !model.ends_machine(leaf)).then_some(leaf)
+    }
+
+    /// Starts a new machine, and leaves the function if the machine is finished. `first_call` may
+    /// give the whole call for the leaf that `start` ends in.
+    pub(super) fn ensure_running(
+        &self,
+        first_call: &dyn Fn(StateId) -> Option<TokenStream>,
+    ) -> TokenStream {
         let (storage, start) = (
             self.storage_enum(None),
             self.invoke(&format_ident!("__start"), false, &TokenStream::new()),
@@ -292,6 +303,16 @@ impl Gen<'_, '_> {
                     __rt::rarely();
                     let #storage::__New = self.__state else { return };
                     #start;
+                }
+            };
+        }
+        if let Some(call) = self.first_leaf().and_then(first_call) {
+            // Where the cold path joins the hot one, the optimiser loads early what `start` wrote.
+            return quote! {
+                match self.__state {
+                    #storage::__New => { __rt::rarely(); #start; #call return; }
+                    #storage::__Vacant { .. } #(| #finals)* => return,
+                    _ => {}
                 }
             };
         }
@@ -383,7 +404,7 @@ impl Gen<'_, '_> {
         ));
         if self.model.events.is_some() {
             let (running, dispatch) = (
-                self.ensure_running(),
+                self.ensure_running(&|leaf| Some(self.offer_upwards(leaf))),
                 self.invoke(&format_ident!("__dispatch"), false, &quote!(__event,)),
             );
             let room = self.settles.then(|| {

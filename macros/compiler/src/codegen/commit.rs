@@ -24,7 +24,7 @@ pub(super) struct Builder {
     pub statements: TokenStream,
     /// The members, with their values, that the next variant holds for its ancestors.
     inherited: Vec<TokenStream>,
-locals: usize,
+    locals: usize,
 }
 
 impl Builder {

@@ -56,15 +56,24 @@ impl Gen<'_, '_> {
 
     fn divert_by_event(&self) -> TokenStream {
         let transitions = self.plan.dispatch.events.transitions.iter();
-        let patterns: Vec<_> = transitions.filter_map(|&id| self.model[id].trigger.pattern()).collect();
-        let (path, call) = (self.model.event_path(), self.invoke(&stage(0), false, &quote!(__event,)));
+        let patterns: Vec<_> = transitions
+            .filter_map(|&id| self.model[id].trigger.pattern())
+            .collect();
+        let (path, call) = (
+            self.model.event_path(),
+            self.invoke(&stage(0), false, &quote!(__event,)),
+        );
         let names: BTreeMap<usize, Ident> = patterns
             .iter()
             .flat_map(|pattern| &pattern.alternatives)
             .map(|one| (one.variant, one.name.ident()))
             .collect();
         let (names, divert) = (names.values(), quote!({ #call; return __rt::None; }));
-        if self.model.reloads() || patterns.iter().any(|pattern| pattern.alternatives.is_empty()) {
+        if self.model.reloads()
+            || patterns
+                .iter()
+                .any(|pattern| pattern.alternatives.is_empty())
+        {
             divert
         } else if names.len() * patterns.len() <= MOST_REPEATED / 4 {
             // In a copy of its own, an event skips the regions that never take it.
@@ -95,7 +104,8 @@ impl Gen<'_, '_> {
         }
 
         let mut contested = Contested::default();
-        let (mut params, mut args, mut idle) = (TokenStream::new(), TokenStream::new(), quote!(true));
+        let (mut params, mut args, mut idle) =
+            (TokenStream::new(), TokenStream::new(), quote!(true));
         let method = |at: usize, params: &TokenStream| Method {
             inline: Inline::Fanned,
             extra: params.clone(),
@@ -114,7 +124,9 @@ impl Gen<'_, '_> {
             // No state has a better claim to an event that is not contested than an innermost lane.
             let others = (!has_regions(top)).then(|| {
                 contested.offered.push(*lane);
-                self.bottom_up(ROOT, &|state| self.offer_to(state).filter(|_| model[state].lane == *lane))
+                self.bottom_up(ROOT, &|state| {
+                    self.offer_to(state).filter(|_| model[state].lane == *lane)
+                })
             });
             let rest = go_on(0);
             let body = quote! {
@@ -123,14 +135,18 @@ impl Gen<'_, '_> {
                 #choose
                 match #chosen { #(#arms)* _ => #rest }
             };
-            contested.methods.extend(self.method(method(at, &params), body));
+            contested
+                .methods
+                .extend(self.method(method(at, &params), body));
             params.extend(quote!(#chosen: __rt::u32,));
             args.extend(quote!(#chosen,));
             idle.extend(quote!(&& #chosen == 0));
         }
         let (keep, phases) = (keep_event(), step.phases(&lanes));
         let body = quote!(if #idle { return __rt::Some(__event); } #keep #phases __rt::None);
-        contested.methods.extend(self.method(method(chooses.len(), &params), body));
+        contested
+            .methods
+            .extend(self.method(method(chooses.len(), &params), body));
         let call = self.invoke(&stage(0), false, &quote!(__event,));
         contested.divert = quote!(__event = #call?;);
         Some(contested)

@@ -32,7 +32,9 @@ fn in_crowd(param: &Param) -> (TokenStream, TokenStream) {
         (Passing::Mutable(item), true) if is_unsized(item) => {
             (quote!(&mut [&mut #item]), quote!(&mut *#name[__index]))
         }
-        (Passing::Shared(item), true) if is_unsized(item) => (quote!(&[#ty]), quote!(#name[__index])),
+        (Passing::Shared(item), true) if is_unsized(item) => {
+            (quote!(&[#ty]), quote!(#name[__index]))
+        }
         (Passing::Mutable(item), true) => (quote!(&mut [#item]), quote!(&mut #name[__index])),
         (Passing::Shared(item), true) => (quote!(&[#item]), quote!(&#name[__index])),
         (Passing::Value, true) => (quote!(&[#ty]), copied(param, &quote!(#name[__index]))),
@@ -84,23 +86,35 @@ impl Gen<'_, '_> {
             let lend = matches!(param.passing, Passing::Mutable(_)).then(|| quote!(mut));
             if param.each {
                 let text = crate::names::unraw(name);
-                crowd.checks.extend(quote!(__rt::check_len(#text, #name.len(), machines.len());));
+                crowd
+                    .checks
+                    .extend(quote!(__rt::check_len(#text, #name.len(), machines.len());));
                 crowd.whole.extend(quote!(#name,));
                 crowd.part.extend(quote!(&#lend #name[__first..__end],));
             } else {
                 crowd.whole.extend(quote!(#arg,));
                 crowd.part.extend(quote!(#arg,));
-            } }
+            }
+        }
         if self.model.actions.is_some() {
             let step = self.step_type();
             crowd.receiver = quote!(each_step: &mut impl ::core::ops::FnMut(__rt::usize, #step));
             crowd.report = quote!(each_step(__first + __index, __call.action_step()););
         }
-        crowd }
+        crowd
+    }
 
     pub(super) fn tick_all(&self) -> TokenStream {
         let (model, vis, crowd) = (self.model, &self.model.header.vis, self.crowd_params());
-        let Crowd { params, args, whole, checks, receiver: passed, report, .. } = &crowd;
+        let Crowd {
+            params,
+            args,
+            whole,
+            checks,
+            receiver: passed,
+            report,
+            ..
+        } = &crowd;
         let (receiver, lent) = (model.actions.as_ref())
             .map(|_| {
                 let step = self.step_type();
@@ -113,7 +127,7 @@ impl Gen<'_, '_> {
         let (divert, grouped) = if shares_mutable {
             Default::default()
         } else {
-            let (keys, methods) = self.tick_mixed(&crowd);
+            let (keys, methods) = self.tick_large(&crowd);
             let divert = quote! {
                 if machines.len() >= __rt::LARGE_CROWD {
                     return Self::__tick_large::<#keys>(machines, #whole #lent);
@@ -159,13 +173,19 @@ impl Gen<'_, '_> {
         }
     }
 
-    /// The number of keys, and `__tick_mixed`, which ticks blocks of machines in mixed states for
-    /// as long as it finds them, and returns the range that the plain loop is to take next.
-    ///
-    /// Out of line, a small crowd pays neither for its code nor for its stack. Being generic, it is
-    /// compiled only if it is used.
-    fn tick_mixed(&self, crowd: &Crowd) -> (TokenStream, TokenStream) {
-        let Crowd { params, args, whole, part, checks, receiver, report } = crowd;
+    /// The number of keys, and the functions that tick a large crowd block by block. Being generic,
+    /// they are compiled only if they are used. The lists are out of line, so that a small crowd
+    /// does not pay for their stack.
+    fn tick_large(&self, crowd: &Crowd) -> (TokenStream, TokenStream) {
+        let Crowd {
+            params,
+            args,
+            whole,
+            part,
+            checks,
+            receiver,
+            report,
+        } = crowd;
         let Keys { key, count, leaves } = self.crowd_keys();
         let lent = self.model.actions.is_some().then(|| quote!(each_step));
         // Groups must be long to pay, so more states need a larger block, though it fits the cache
@@ -242,7 +262,11 @@ impl Gen<'_, '_> {
             && groups.len() <= MOST_LOOPS
             && self.repeated(&|state| self.tick_weight(state)) <= 8 * MOST_REPEATED;
         // A finished machine does not tick, and a leaf with nothing to do needs no loop.
-        let works = |leaf| model.upwards(leaf).any(|state| self.polls(state) || self.has_hook(state, Moment::Tick));
+        let works = |leaf| {
+            model
+                .upwards(leaf)
+                .any(|state| self.polls(state) || self.has_hook(state, Moment::Tick))
+        };
         let leaves: Vec<(usize, StateId)> = (groups.iter().copied().enumerate())
             .filter(|&(_, leaf)| has_own_loops && !model.ends_machine(leaf) && works(leaf))
             .collect();
@@ -267,7 +291,7 @@ impl Gen<'_, '_> {
         }
     }
 
-/// The states that a crowd is grouped by: the leaves, through the first region of each
+    /// The states that a crowd is grouped by: the leaves, through the first region of each
     /// parallel state.
     fn groups(&self) -> Vec<StateId> {
         let model = self.model;

@@ -111,11 +111,19 @@ impl Gen<'_, '_> {
                 )
             }));
         }
-        let Contested { divert, methods, offered } = self.contested();
-let offers = self.offers(&offered);
+        let Contested {
+            divert,
+            methods,
+            offered,
+        } = self.contested();
+        let offers = self.offers(&offered);
         // Raised events make a second caller.
         let dispatch = Method {
-            inline: if self.model.raises { Inline::Hint } else { Inline::Always },
+            inline: if self.model.raises {
+                Inline::Hint
+            } else {
+                Inline::Always
+            },
             ..self.offer_method(format_ident!("__dispatch"), ROOT)
         };
         output.extend([
@@ -146,9 +154,23 @@ let offers = self.offers(&offered);
         })
     }
 
+    /// Statements that offer the event to `leaf` and its ancestors, in a method with no result.
+    pub(super) fn offer_upwards(&self, leaf: StateId) -> TokenStream {
+        let takers = self
+            .model
+            .upwards(leaf)
+            .filter(|&state| self.takes_events(state));
+        let calls =
+            takers.map(|state| self.invoke(&private("offer", state.0), false, &quote!(__event,)));
+        quote!(#(let __rt::Some(__event) = #calls else { return };)*)
+    }
+
     /// Passes the event from the active leaves up, but not in the lanes that have been `offered` it.
     fn offers(&self, offered: &[LaneId]) -> TokenStream {
-        let offer = |state| self.offer_to(state).filter(|_| !offered.contains(&self.model[state].lane));
+        let offer = |state| {
+            self.offer_to(state)
+                .filter(|_| !offered.contains(&self.model[state].lane))
+        };
         let repeated = self.repeated(&|state| self.weight(&self.lone_handlers(state)));
         let is_plain = self.model.lanes.len() == 1 && !self.model.reloads();
         if is_plain && (1..=MOST_REPEATED).contains(&repeated) {

@@ -86,8 +86,8 @@ struct Gen<'p, 'm> {
     passes_next: bool,
     /// The walks below a state that the code so far has called.
     walks: RefCell<BTreeSet<(walk::Walk, StateId)>>,
-/// The states whose enums the code so far has emptied, to move data out of them.
-emptied: RefCell<BTreeSet<StateId>>,
+    /// The states whose enums the code so far has emptied, to move data out of them.
+    emptied: RefCell<BTreeSet<StateId>>,
 }
 
 /// The items of one machine.
@@ -119,7 +119,8 @@ pub fn machine(
             .iter()
             .flat_map(|state| &state.hooks)
             .any(|hook| hook.next.is_some()),
-        walks: RefCell::default(), emptied: RefCell::default(),
+        walks: RefCell::default(),
+        emptied: RefCell::default(),
     };
     generator.signature = generator.signature();
     let mut optional = generator.snapshot_impls(features, diags);

@@ -98,7 +98,8 @@ impl Method {
             name,
             state,
             ticks: false,
-            inline: Inline::Hint, constants: TokenStream::new(),
+            inline: Inline::Hint,
+            constants: TokenStream::new(),
             takes_event: false,
             extra: TokenStream::new(),
             returns: TokenStream::new(),
@@ -305,7 +306,10 @@ impl Gen<'_, '_> {
         let Method {
             name,
             state,
-            ticks, inline, constants, takes_event,
+            ticks,
+            inline,
+            constants,
+            takes_event,
             extra,
             returns,
         } = method;
@@ -321,7 +325,7 @@ impl Gen<'_, '_> {
         let inline = if inline == Inline::Hint || self.model.states.len() > 256 {
             quote!(#[inline])
         } else if inline == Inline::Fanned || self.model.reloads() {
-// With rules, each state would hold its own copy of every operand.
+            // With rules, each state would hold its own copy of every operand.
             quote!(#[cfg_attr(not(debug_assertions), inline(always))])
         } else {
             quote!(#[inline(always)])
@@ -334,7 +338,8 @@ impl Gen<'_, '_> {
                 .filter(|attr| attributes::is_lint(attr)),
         );
         let lifetimes = (takes_event || self.model.raises).then_some(event_lifetimes);
-        let generics = (!constants.is_empty() || lifetimes.is_some_and(|list| !list.is_empty())).then(|| quote!(<#lifetimes #constants>));
+        let generics = (!constants.is_empty() || lifetimes.is_some_and(|list| !list.is_empty()))
+            .then(|| quote!(<#lifetimes #constants>));
         let (event, step) = (
             takes_event.then(|| quote!(mut __event: #event,)),
             ticks.then_some(step),

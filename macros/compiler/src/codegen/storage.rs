@@ -54,7 +54,11 @@ impl Gen<'_, '_> {
             Member::Field(field) => {
                 let field = &self.model[field];
                 // Regions share a variant, and their fields may share a name.
-                if self.model.starts_lane(field.state) { format_ident!("__{}_{}", field.name.rust, field.state.0) } else { field.name.ident() }
+                if self.model.starts_lane(field.state) {
+                    format_ident!("__{}_{}", field.name.rust, field.state.0)
+                } else {
+                    field.name.ident()
+                }
             }
             Member::Below(state) => private("in", state.0),
             Member::Time(state) => private("time", state.0),
@@ -82,13 +86,19 @@ impl Gen<'_, '_> {
     }
 
     /// A private enum with the machine's generics and derives. Its empty variant also uses the generics.
-pub(super) fn private_enum(&self, name: &Ident, variants: &TokenStream, can_be_empty: bool) -> TokenStream {
+    pub(super) fn private_enum(
+        &self,
+        name: &Ident,
+        variants: &TokenStream,
+        can_be_empty: bool,
+    ) -> TokenStream {
         let Parts {
             declared,
             predicates,
             ..
         } = &self.generics;
-        let (attrs, marker) = (&self.attrs.storage, self.marker_type()); let vacant = (can_be_empty || marker.is_some()).then(|| quote!(__Vacant #marker));
+        let (attrs, marker) = (&self.attrs.storage, self.marker_type());
+        let vacant = (can_be_empty || marker.is_some()).then(|| quote!(__Vacant #marker));
         quote! {
             #[doc(hidden)]
             #(#attrs)*
@@ -124,8 +134,8 @@ pub(super) fn private_enum(&self, name: &Ident, variants: &TokenStream, can_be_e
                 .collect();
             variants.extend(owner.is_none().then(|| quote!(__New,)));
             // A variant that is never used would still cost each `match` a test.
-let can_be_empty = owner.is_none_or(|owner| self.emptied.borrow().contains(&owner));
-self.private_enum(&self.storage_enum(owner), &variants, can_be_empty)
+            let can_be_empty = owner.is_none_or(|owner| self.emptied.borrow().contains(&owner));
+            self.private_enum(&self.storage_enum(owner), &variants, can_be_empty)
         });
         let (vis, name, attrs, states) = (
             &model.header.vis,

@@ -23,7 +23,10 @@ impl Gen<'_, '_> {
         let polled = self.transitions_where(state, |_, trigger| trigger.is_polled());
         let hooks = self.model[state].hooks.iter();
         let hooks = hooks.filter(|hook| hook.moment == Moment::Tick);
-        self.weight(&polled) + hooks.map(|hook| self.effect_weight(&hook.effect)).sum::<usize>()
+        self.weight(&polled)
+            + hooks
+                .map(|hook| self.effect_weight(&hook.effect))
+                .sum::<usize>()
     }
 
     /// The whole tick as one `match` on the leaf, and the methods that it calls, if that is worth
@@ -37,7 +40,9 @@ impl Gen<'_, '_> {
         if repeated > MOST_REPEATED || (repeated == 0 && model.lanes.len() == 1) {
             return None;
         }
-        let parallels = model.lane_leaves(ROOT).filter(|&leaf| model.is_parallel(leaf));
+        let parallels = model
+            .lane_leaves(ROOT)
+            .filter(|&leaf| model.is_parallel(leaf));
         let methods = parallels.map(|parallel| self.relay(parallel)).collect();
         Some((self.by_leaf(&|leaf| self.leaf_tick(leaf)), methods))
     }
@@ -73,7 +78,10 @@ impl Gen<'_, '_> {
     /// regions are served first, as less follows them.
     fn relayed_leaves(&self, parallel: StateId) -> Vec<Vec<StateId>> {
         let model = self.model;
-        let weights = model.upwards(parallel).skip(1).chain(model.subtree(parallel));
+        let weights = model
+            .upwards(parallel)
+            .skip(1)
+            .chain(model.subtree(parallel));
         let mut size: usize = weights.map(|state| self.tick_weight(state)).sum();
         let mut relayed = Vec::new();
         for &region in model[parallel].children.iter().rev() {
@@ -94,9 +102,12 @@ impl Gen<'_, '_> {
     /// hooks ran, which they do unless a transition leaves the regions.
     fn relay(&self, parallel: StateId) -> TokenStream {
         let (model, regions) = (self.model, &self.model[parallel].children);
-        let (mut output, mut params, mut args) = <(TokenStream, TokenStream, TokenStream)>::default();
+        let (mut output, mut params, mut args) =
+            <(TokenStream, TokenStream, TokenStream)>::default();
         let path = model.downwards(parallel).into_iter();
-        let mut hooks: TokenStream = path.map(|state| self.run_hook(state, Moment::Tick)).collect();
+        let mut hooks: TokenStream = path
+            .map(|state| self.run_hook(state, Moment::Tick))
+            .collect();
         let method = |state: StateId, params: &TokenStream| Method {
             ticks: true,
             inline: Inline::Fanned,

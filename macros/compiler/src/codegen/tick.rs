@@ -25,15 +25,20 @@ impl Gen<'_, '_> {
             .filter(|&state| self.polls(state))
             .map(|state| self.poll_method(state))
             .collect();
-        let (mut body, clear) = (self.ensure_running(), self.clear_signals());
-        body.extend(self.begin_tick());
+        let (begin, clear) = (self.begin_tick(), self.clear_signals());
+        let mut body = self.ensure_running(&|leaf| {
+            let tick = self.ticks_straight().then(|| self.leaf_tick(leaf))?;
+            Some(quote!(#begin #tick #clear))
+        });
+        body.extend(begin);
         if let Some((tick, methods)) = self.straight_tick() {
             body.extend(tick);
             output.extend(methods);
         } else if !self.tracks_entries {
             // Only leaves have `tick` hooks and nothing comes between, so one pass does it all.
             body.extend(self.poll_walk(ROOT, &|state| self.run_hook(state, Moment::Tick)));
-        } else { body.extend(self.poll_walk(ROOT, &|_| TokenStream::new()));
+        } else {
+            body.extend(self.poll_walk(ROOT, &|_| TokenStream::new()));
             let settle = self.settle();
             body.extend(settle.clone());
             if let Some((method, ring)) = self.ring_alarms() {
@@ -126,7 +131,11 @@ impl Gen<'_, '_> {
     }
 
     /// Polls `state` and what is active below it, with `stayed`'s code for a leaf that is not left.
-    pub(super) fn poll_walk(&self, state: StateId, stayed: &dyn Fn(StateId) -> TokenStream) -> TokenStream {
+    pub(super) fn poll_walk(
+        &self,
+        state: StateId,
+        stayed: &dyn Fn(StateId) -> TokenStream,
+    ) -> TokenStream {
         let model = self.model;
         let mut below = self.each_child(state, &|child| self.polls(child), &mut |child| {
             let walk = self.poll_walk(child, stayed);
@@ -141,8 +150,10 @@ impl Gen<'_, '_> {
             );
             quote!(if #old #unfinished { #walk })
         });
-        if model[state].children.is_empty() { below = stayed(state); }
-if !self.polls(state) {
+        if model[state].children.is_empty() {
+            below = stayed(state);
+        }
+        if !self.polls(state) {
             return below;
         }
         let poll = self.invoke(&private("poll", state.0), true, &TokenStream::new());
@@ -158,7 +169,11 @@ if !self.polls(state) {
     }
 
     /// Runs the `tick` hooks of the `wanted` states, at and below `state`, that are not new.
-    pub(super) fn hooks_where(&self, state: StateId, wanted: &dyn Fn(StateId) -> bool) -> TokenStream {
+    pub(super) fn hooks_where(
+        &self,
+        state: StateId,
+        wanted: &dyn Fn(StateId) -> bool,
+    ) -> TokenStream {
         if !wanted(state) {
             return TokenStream::new();
         }

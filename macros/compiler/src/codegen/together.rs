@@ -83,7 +83,12 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         for state in model.state_ids().filter(|_| group.open) {
             transitions.entry(state).or_default();
         }
-        Self { generator, group, transitions, carried: BTreeMap::new() }
+        Self {
+            generator,
+            group,
+            transitions,
+            carried: BTreeMap::new(),
+        }
     }
 
     /// For each lane that has transitions, the code in which it alone chooses.
@@ -92,7 +97,8 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let mut chooses = Vec::new();
         for lane in self.generator.model.lane_ids() {
             self.transitions = all.clone();
-            self.transitions.retain(|&state, _| self.generator.model[state].lane == lane);
+            self.transitions
+                .retain(|&state, _| self.generator.model[state].lane == lane);
             if !self.transitions.is_empty() {
                 chooses.push((lane, self.visit(ROOT)));
             }

@@ -104,7 +104,10 @@ impl Gen<'_, '_> {
     pub(super) fn weight(&self, transitions: &[TransitionId]) -> usize {
         let weight = |&id: &TransitionId| {
             let effects = self.model[id].effects.iter();
-            effects.map(|effect| self.effect_weight(effect)).sum::<usize>().max(1)
+            effects
+                .map(|effect| self.effect_weight(effect))
+                .sum::<usize>()
+                .max(1)
         };
         transitions.iter().map(weight).sum()
     }

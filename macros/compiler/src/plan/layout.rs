@@ -51,7 +51,7 @@ impl Layout {
             .filter(|&memory| plan[memory].is_carried())
             .collect();
         let recalling = recalling(plan);
-for state in model.state_ids() {
+        for state in model.state_ids() {
             // The root's fields outlive its visits, so they are on the machine itself.
             let mut own: Vec<Member> = model[state]
                 .fields
@@ -86,12 +86,15 @@ for state in model.state_ids() {
             let is_region = state != ROOT && model.starts_lane(state);
             let is_compound = model.is_compound(state);
             let has_level = is_compound
-                && (is_region || !(own.is_empty() || (!recalling[state.0] && is_light(model, state))));
+                && (is_region
+                    || !(own.is_empty() || (!recalling[state.0] && is_light(model, state))));
             if has_level {
                 // First, so that inner fields drop before outer ones.
                 own.insert(0, Member::Below(state));
             }
-            layout.is_variant.push(!is_region && (!is_compound || has_level));
+            layout
+                .is_variant
+                .push(!is_region && (!is_compound || has_level));
             layout.own.push(own);
         }
         layout
@@ -170,7 +173,9 @@ for state in model.state_ids() {
 
     /// Whether `state` is a leaf whose variant has no members.
     pub fn is_bare(&self, model: &Model, state: StateId) -> bool {
-        self.is_variant(state) && model[state].children.is_empty() && self.members(model, state).is_empty()
+        self.is_variant(state)
+            && model[state].children.is_empty()
+            && self.members(model, state).is_empty()
     }
 
     /// The members of the variant for `state`, in the order that they drop.

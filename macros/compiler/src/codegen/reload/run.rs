@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::super::scope::Method;
+use super::super::scope::{Inline, Method};
 use super::super::{Gen, number, private};
 use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId};
 use crate::plan::{Member, MemoryId, MemoryKind};
@@ -269,7 +269,11 @@ impl Gen<'_, '_> {
             self.method(
                 Method {
                     // Each state then holds a copy, with a branch for every operand.
-                    inline: if self.model.transitions.len() * self.model.states.len() <= 128 { Inline::Always } else { Inline::Hint },
+                    inline: if self.model.transitions.len() * self.model.states.len() <= 128 {
+                        Inline::Always
+                    } else {
+                        Inline::Hint
+                    },
                     ..first_method
                 },
                 first,
