@@ -4,8 +4,8 @@ use std::fmt::Write as _;
 use std::ops::Range;
 
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::quote_spanned;
 
+use crate::quote::stream;
 use crate::source::{Loc, SourceFile};
 
 /// Whether a diagnostic stops the build.
@@ -108,8 +108,8 @@ pub(crate) fn compile_error(span: Span, text: &str) -> TokenStream {
     let mut text = Literal::string(text);
     text.set_span(span);
     // In the caller's edition, `::core` could mean one of its own modules.
-    let path = quote_spanned!(crate::names::ours_at(span)=> ::core::);
-    quote_spanned!(span=> #path compile_error! { #text })
+    let path = stream!(at crate::names::ours_at(span)=> ::core::);
+    stream!(at span=> #path compile_error! { #text })
 }
 
 /// The diagnostics of one machine.
@@ -178,7 +178,7 @@ impl Diagnostics {
             .list
             .last()
             .map(|last| compile_error(last.loc.span(), &last.render()));
-        quote::quote!((#error))
+        stream!((#error))
     }
 
     /// How many errors there are so far.

@@ -22,6 +22,7 @@ pub mod model;
 pub mod names;
 mod order;
 pub mod plan;
+mod quote;
 #[cfg(feature = "reload")]
 pub mod reload;
 pub mod resolve;

@@ -30,18 +30,22 @@ pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
 }
 
-/// The same tokens, meaning the same, shown at `span`.
-pub fn located_at(stream: TokenStream, span: Span) -> TokenStream {
-    let moved = |mut token: TokenTree| {
-        let place = token.span().located_at(span);
-        if let TokenTree::Group(group) = &token {
-            token =
-                proc_macro2::Group::new(group.delimiter(), located_at(group.stream(), span)).into();
+/// A stream of one token.
+pub fn one(token: impl Into<TokenTree>) -> TokenStream {
+    TokenStream::from(token.into())
+}
+
+/// Shows `token` at `span`, and keeps what it means.
+pub fn locate(token: &mut TokenTree, span: Span) {
+    let place = token.span().located_at(span);
+    if let TokenTree::Group(group) = token {
+        let mut inner: Vec<TokenTree> = group.stream().into_iter().collect();
+        for token in &mut inner {
+            locate(token, span);
         }
-        token.set_span(place);
-        token
-    };
-    stream.into_iter().map(moved).collect()
+        *group = proc_macro2::Group::new(group.delimiter(), stream(&inner));
+    }
+    token.set_span(place);
 }
 
 /// Whether `token` is this punctuation mark.

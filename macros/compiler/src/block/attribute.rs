@@ -1,9 +1,9 @@
 //! Attributes and doc comments.
 
 use proc_macro2::{Delimiter, TokenTree};
-use quote::quote;
 
 use super::parser::Parser;
+use crate::quote::stream;
 use crate::syntax::{Attribute, Lint};
 use crate::tokens;
 
@@ -65,7 +65,7 @@ pub fn take_allowed(attrs: &mut Vec<Attribute>) -> Vec<Lint> {
             ours.is_none_or(|&(_, lint)| lint == Lint::Unused)
         });
         let kept = lints.iter().map(|lint| tokens::stream(lint));
-        attr.meta = quote!(#allow(#(#kept),*));
+        attr.meta = stream!(#allow(#(#kept),*));
         lints
             .iter()
             .any(|lint| !tokens::is_word(lint.first(), "reason"))

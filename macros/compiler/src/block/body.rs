@@ -6,6 +6,7 @@ use super::attribute::take_allowed;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::Name;
+use crate::quote::stream;
 use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
 use crate::tokens;
 
@@ -304,7 +305,7 @@ impl Parser<'_> {
                 .error(&group.span().into(), format!("this hook takes {names}"))
                 .help(format!("write it like this: `{example}`"));
         }
-        args.resize(count, quote::quote!(_));
+        args.resize(count, stream!(_));
         args
     }
 }

@@ -1,10 +1,10 @@
 //! `VIS [parallel] machine Name<GENERICS>(PARAMS) where ..`
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
-use quote::format_ident;
 
 use super::attribute::take_allowed;
 use super::parser::{Parsed, Parser};
+use crate::quote::format_ident;
 use crate::syntax::{
     Body, GenericKind, GenericParam, Generics, Header, Kind, Machine, Param, Passing,
 };

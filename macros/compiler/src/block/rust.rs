@@ -1,10 +1,10 @@
 //! The few mistakes in the user's Rust that rustc would explain badly, or not see at all.
 
 use proc_macro2::{Delimiter, Group, TokenTree};
-use quote::quote_spanned;
 
 use super::expression::code;
 use super::parser::{Parsed, Parser};
+use crate::quote::stream;
 use crate::syntax::Code;
 use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
 
@@ -71,7 +71,7 @@ impl Parser<'_> {
                     let span = punct.span();
                     self.diags.error(&span.into(), "`?` cannot be used here: a hook or a guard has no caller to fail to")
                         .help("handle the failure with `if let` or `match`; a hook can `raise!` an event for it");
-                    found.splice(at..=at, quote_spanned!(span=> .unwrap()));
+                    found.splice(at..=at, stream!(at span=> .unwrap()));
                     changed = true;
                 }
                 // A macro may give `?` a meaning of its own.

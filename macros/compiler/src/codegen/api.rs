@@ -1,8 +1,5 @@
 //! Making, starting, stopping and driving a machine, with and without an observer.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::commit::Builder;
 use super::generics::Parts;
 use super::scope::{Inline, Method, Signature};
@@ -10,6 +7,7 @@ use super::storage::Slot;
 use super::{Gen, number};
 use crate::model::{ROOT, StateId};
 use crate::plan::Scope;
+use crate::quote::{Tokens, format_ident, quote};
 
 /// A public method that runs the machine.
 pub(super) struct Driver {
@@ -17,14 +15,14 @@ pub(super) struct Driver {
     pub name: &'static str,
     /// The private method behind it.
     pub inner: &'static str,
-    pub lifetimes: TokenStream,
+    pub lifetimes: Tokens,
     /// The parameters before the machine's own, and the same as arguments.
-    pub leading: (TokenStream, TokenStream),
+    pub leading: (Tokens, Tokens),
 }
 
 impl Gen<'_, '_> {
     /// `NameStep`, with its arguments.
-    pub(super) fn step_type(&self) -> TokenStream {
+    pub(super) fn step_type(&self) -> Tokens {
         let (name, arguments) = (
             format_ident!("{}Step", self.model.header.name),
             self.model
@@ -35,7 +33,7 @@ impl Gen<'_, '_> {
         quote!(#name<#arguments>)
     }
 
-    pub(super) fn api_types(&self) -> Vec<TokenStream> {
+    pub(super) fn api_types(&self) -> Vec<Tokens> {
         let (model, runtime, vis, machine) = (
             self.model,
             self.runtime,
@@ -43,19 +41,20 @@ impl Gen<'_, '_> {
             &self.model.header.name,
         );
         let (step, observed) = (model.type_name("Step"), model.type_name("Observed"));
-        let (generics, ty) = model.actions.as_ref().map_or(
-            (TokenStream::new(), quote!(#runtime::Step)),
-            |actions| {
-                let (action, capacity) = (
-                    self.enum_type(actions, "Action").0,
-                    number(self.plan.action_capacity),
-                );
-                (
-                    self.enum_generics(actions).declared,
-                    quote!(#runtime::ActionStep<#action, #capacity>),
-                )
-            },
-        );
+        let (generics, ty) =
+            model
+                .actions
+                .as_ref()
+                .map_or((Tokens::new(), quote!(#runtime::Step)), |actions| {
+                    let (action, capacity) = (
+                        self.enum_type(actions, "Action").0,
+                        number(self.plan.action_capacity),
+                    );
+                    (
+                        self.enum_generics(actions).declared,
+                        quote!(#runtime::ActionStep<#action, #capacity>),
+                    )
+                });
         let Parts {
             declared,
             arguments,
@@ -91,7 +90,7 @@ impl Gen<'_, '_> {
             doc,
             name,
             inner,
-            lifetimes: TokenStream::new(),
+            lifetimes: Tokens::new(),
             leading: Default::default(),
         };
         let mut drivers = vec![
@@ -106,7 +105,7 @@ impl Gen<'_, '_> {
                 "__stop",
             ),
             Driver {
-                leading: (public_step.clone(), public_step_arg.clone()),
+                leading: (*public_step, *public_step_arg),
                 ..plain(
                     "Advances timers, checks polled transitions and runs `tick` hooks. A new machine starts first.",
                     "tick",
@@ -115,7 +114,7 @@ impl Gen<'_, '_> {
             },
         ];
         drivers.extend(self.model.events.as_ref().map(|_| Driver {
-            lifetimes: event_lifetimes.clone(),
+            lifetimes: *event_lifetimes,
             leading: (quote!(event: #event,), quote!(event,)),
             ..plain("Offers an event to the active states, innermost first. A new machine starts first.", "handle", "__handle")
         }));
@@ -123,12 +122,7 @@ impl Gen<'_, '_> {
     }
 
     /// A public method on `machine`, which reports to `probe`.
-    pub(super) fn driver(
-        &self,
-        driver: &Driver,
-        machine: &TokenStream,
-        probe: &TokenStream,
-    ) -> TokenStream {
+    pub(super) fn driver(&self, driver: &Driver, machine: &Tokens, probe: &Tokens) -> Tokens {
         let Driver {
             doc,
             lifetimes,
@@ -164,10 +158,9 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn calls(&self) -> TokenStream {
+    pub(super) fn calls(&self) -> Tokens {
         let (model, vis, storage) = (self.model, &self.model.header.vis, self.storage_enum(None));
-        let (mut params, mut defaults, mut names) =
-            (TokenStream::new(), TokenStream::new(), Vec::new());
+        let (mut params, mut defaults, mut names) = (Tokens::new(), Tokens::new(), Vec::new());
         for field in model[ROOT].fields.iter().map(|&field| &model[field]) {
             let (name, ty) = (field.name.ident(), &field.ty);
             match field
@@ -216,7 +209,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn default_impl(&self) -> TokenStream {
+    pub(super) fn default_impl(&self) -> Tokens {
         let (
             name,
             Parts {
@@ -231,7 +224,7 @@ impl Gen<'_, '_> {
             .iter()
             .any(|&field| self.model[field].default.is_none())
         {
-            return TokenStream::new();
+            return Tokens::new();
         }
         quote! {
             #[automatically_derived]
@@ -242,7 +235,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn observed_impl(&self) -> TokenStream {
+    pub(super) fn observed_impl(&self) -> Tokens {
         let (
             name,
             Parts {
@@ -278,13 +271,10 @@ impl Gen<'_, '_> {
 
     /// Starts a new machine, and leaves the function if the machine is finished. `first_call` may
     /// give the whole call for the leaf that `start` ends in.
-    pub(super) fn ensure_running(
-        &self,
-        first_call: &dyn Fn(StateId) -> Option<TokenStream>,
-    ) -> TokenStream {
+    pub(super) fn ensure_running(&self, first_call: &dyn Fn(StateId) -> Option<Tokens>) -> Tokens {
         let (storage, start) = (
             self.storage_enum(None),
-            self.invoke(&format_ident!("__start"), false, &TokenStream::new()),
+            self.invoke(&format_ident!("__start"), false, &Tokens::new()),
         );
         let parallel = self.model.is_parallel(ROOT);
         let finals = self
@@ -329,11 +319,11 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn life_cycle(&self) -> TokenStream {
+    pub(super) fn life_cycle(&self) -> Tokens {
         let (storage, root, nothing, settle) = (
             self.storage_enum(None),
             self.state(ROOT),
-            TokenStream::new(),
+            Tokens::new(),
             self.settle(),
         );
         let [start, stop, restart, handle] = ["__start", "__stop", "__restart", "__handle"]
@@ -358,7 +348,7 @@ impl Gen<'_, '_> {
             ),
             self.stopped(),
         );
-        let reset = |slots: Vec<Slot>| -> TokenStream {
+        let reset = |slots: Vec<Slot>| -> Tokens {
             slots
                 .into_iter()
                 .map(|Slot { name, empty, .. }| quote!(self.#name = #empty;))

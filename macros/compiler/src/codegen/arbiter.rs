@@ -1,7 +1,6 @@
 //! The arbiter: its tables, its step in the tick, and the methods that make requests.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::Literal;
 
 use super::scope::{At, Inline, Method};
 use super::storage::Slot;
@@ -10,6 +9,7 @@ use super::walk::{Departure, Walk};
 use super::{Gen, number, private};
 use crate::model::{LaneId, ROOT, StateId};
 use crate::plan::Scope;
+use crate::quote::{Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
     pub(super) fn request_slot(&self) -> Option<Slot> {
@@ -21,9 +21,9 @@ impl Gen<'_, '_> {
         })
     }
 
-    pub(super) fn arbiter_tables(&self) -> TokenStream {
+    pub(super) fn arbiter_tables(&self) -> Tokens {
         let Some(routes) = &self.plan.routes else {
-            return TokenStream::new();
+            return Tokens::new();
         };
         let rules = self.model.requests.iter().map(|request| {
             let rule = &request.rule;
@@ -46,9 +46,9 @@ impl Gen<'_, '_> {
             .filter(move |&state| self.model[state].tags.contains(&tag))
     }
 
-    pub(super) fn request_methods(&self) -> TokenStream {
+    pub(super) fn request_methods(&self) -> Tokens {
         let (model, vis) = (self.model, &self.model.header.vis);
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         if !model.tags.is_empty() {
             let (path, names) = (
                 format_ident!("{}Tag", model.header.name),
@@ -86,7 +86,7 @@ impl Gen<'_, '_> {
     }
 
     /// The arbiter's step, if the machine has one.
-    pub(super) fn run_arbiter(&self) -> Option<TokenStream> {
+    pub(super) fn run_arbiter(&self) -> Option<Tokens> {
         self.plan.routes.as_ref()?;
         let (rules, routes) = if self.model.reloads() {
             (
@@ -98,22 +98,22 @@ impl Gen<'_, '_> {
                 ),
             )
         } else {
-            (TokenStream::new(), quote!(&__ROUTES))
+            (Tokens::new(), quote!(&__ROUTES))
         };
         let call = self.invoke(&format_ident!("__arbitrate"), true, &quote!(#routes,));
         Some(quote!(#rules #call;))
     }
 
     /// Whether `state` itself is busy, if it can be.
-    pub(super) fn is_busy(&self, state: StateId) -> Option<TokenStream> {
+    pub(super) fn is_busy(&self, state: StateId) -> Option<Tokens> {
         self.model[state]
             .busy
             .as_ref()
-            .map(|_| self.invoke(&private("busy", state.0), true, &TokenStream::new()))
+            .map(|_| self.invoke(&private("busy", state.0), true, &Tokens::new()))
     }
 
     /// Whether any state that leaving `scope` would exit is busy, innermost first.
-    fn scope_is_busy(&self, scope: Scope, source: StateId) -> Option<TokenStream> {
+    fn scope_is_busy(&self, scope: Scope, source: StateId) -> Option<Tokens> {
         let test = |departure| match departure {
             Departure::State(state) => self.is_busy(state),
             Departure::Below(state) => self
@@ -123,7 +123,7 @@ impl Gen<'_, '_> {
                 .any(|inner| self.model[inner].busy.is_some())
                 .then(|| self.walk(Walk::Busy, state)),
         };
-        let tests: Vec<TokenStream> = self
+        let tests: Vec<Tokens> = self
             .departures(scope, source)
             .into_iter()
             .filter_map(test)
@@ -131,16 +131,16 @@ impl Gen<'_, '_> {
         (!tests.is_empty()).then(|| quote!((#(#tests)||*)))
     }
 
-    pub(super) fn arbiter_methods(&self) -> TokenStream {
+    pub(super) fn arbiter_methods(&self) -> Tokens {
         let (model, Some(routes)) = (self.model, &self.plan.routes) else {
-            return TokenStream::new();
+            return Tokens::new();
         };
         let answers = |name, state| Method {
             ticks: true,
             returns: quote!(-> __rt::bool),
             ..Method::new(name, state)
         };
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         for (state, busy) in model
             .state_ids()
             .filter_map(|state| Some((state, model[state].busy.as_ref()?)))
@@ -160,11 +160,7 @@ impl Gen<'_, '_> {
                 .into_iter();
             let (index, take) = (
                 number(index),
-                self.take_decision(
-                    id,
-                    &At::new(source, true),
-                    &Flow::always(&TokenStream::new()),
-                ),
+                self.take_decision(id, &At::new(source, true), &Flow::always(&Tokens::new())),
             );
             quote!(#index => { #(if !__urgent && #busy { return false; })* #take })
         });
@@ -218,7 +214,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    fn arbitrate_lane(&self, lane: LaneId) -> TokenStream {
+    fn arbitrate_lane(&self, lane: LaneId) -> Tokens {
         let top = self.model.lanes[lane.0];
         let (index, leaf, active) = (
             number(lane.0),

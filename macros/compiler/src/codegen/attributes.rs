@@ -1,9 +1,9 @@
 //! Sorts the user's attributes among the generated items.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{format_ident, quote};
 
 use crate::model::Attribute;
+use crate::quote::{Tokens, format_ident, quote, stream};
 use crate::source::Loc;
 use crate::tokens;
 
@@ -21,7 +21,7 @@ pub(super) struct Derive {
 }
 
 impl Derive {
-    fn attribute(&self) -> TokenStream {
+    fn attribute(&self) -> Tokens {
         let path = &self.path;
         match &self.condition {
             Some(condition) => quote!(#[cfg_attr(#condition, derive(#path))]),
@@ -34,19 +34,19 @@ impl Derive {
 #[derive(Default)]
 pub(super) struct Attributes {
     /// On the machine's struct.
-    pub machine: Vec<TokenStream>,
+    pub machine: Vec<Tokens>,
     /// On the inner types.
-    pub storage: Vec<TokenStream>,
+    pub storage: Vec<Tokens>,
     /// On `NameState`.
     pub states: Vec<Attribute>,
     /// `#[cfg]`, on every item.
-    pub conditions: Vec<TokenStream>,
+    pub conditions: Vec<Tokens>,
     /// `#[allow]` and its kin, on the code.
-    pub lints: Vec<TokenStream>,
+    pub lints: Vec<Tokens>,
     /// `Serialize` and `Deserialize`, which are implemented by path and not derived.
     pub serde: Vec<Derive>,
     /// The derive of `Debug`, which views share.
-    pub debug: Option<TokenStream>,
+    pub debug: Option<Tokens>,
 }
 
 /// What is in the parentheses of `name(..)`, split at its commas.
@@ -61,7 +61,7 @@ pub(super) fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
 }
 
 /// The derives in an attribute, and the attribute without them if anything is left.
-fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<TokenStream>) {
+fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<Tokens>) {
     let derives = |meta: &[TokenTree], condition: Option<&TokenStream>| -> Vec<Derive> {
         let derive = |path: Vec<TokenTree>| {
             let stream = tokens::stream(&path);
@@ -122,7 +122,7 @@ pub(super) fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
             let kept = (0..parts.len())
                 .filter(|&at| !is_serde(at))
                 .map(|at| tokens::stream(&parts[at]));
-            attr.meta = quote!(cfg_attr(#(#kept,)*));
+            attr.meta = stream!(cfg_attr(#(#kept,)*));
             if (1..parts.len()).all(is_serde) {
                 return None;
             }
@@ -140,13 +140,13 @@ pub(super) fn is_lint(attr: &Attribute) -> bool {
 }
 
 /// The attributes as they were written.
-pub(super) fn print<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
+pub(super) fn print<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> Tokens {
     let metas = attrs.into_iter().map(|attr| &attr.meta);
     quote!(#(#[#metas])*)
 }
 
 /// The attributes after derives of `given`, which the user may name again.
-pub(super) fn with_derives(given: &[&str], attrs: &[Attribute]) -> TokenStream {
+pub(super) fn with_derives(given: &[&str], attrs: &[Attribute]) -> Tokens {
     let paths = given.iter().map(|name| {
         let module = match *name {
             "Debug" => "fmt",

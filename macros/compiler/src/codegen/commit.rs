@@ -6,8 +6,7 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::Span;
 
 use super::scope::{At, tests_in};
 use super::storage::Binding;
@@ -15,34 +14,35 @@ use super::{Gen, number, private};
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
 use crate::names::{self, generated};
 use crate::plan::{Below, Change, Entry, Fill, Member, Next, Outcome};
+use crate::quote::{Quote, Tokens, quote, quote_spanned};
 
 /// An expression being built, and the statements that must run before it.
 #[derive(Default)]
 pub(super) struct Builder {
     /// Fields whose values are at hand.
-    pub given: HashMap<FieldId, TokenStream>,
-    pub statements: TokenStream,
+    pub given: HashMap<FieldId, Tokens>,
+    pub statements: Tokens,
     /// The members, with their values, that the next variant holds for its ancestors.
-    inherited: Vec<TokenStream>,
+    inherited: Vec<Tokens>,
     locals: usize,
 }
 
 impl Builder {
-    fn local(&mut self, value: &TokenStream) -> TokenStream {
+    fn local(&mut self, value: &Tokens) -> Tokens {
         let name = private("built", self.locals);
         self.locals += 1;
         self.statements.extend(quote!(let #name = #value;));
-        name.into_token_stream()
+        name.quoted()
     }
 }
 
-fn owned(field: FieldId) -> TokenStream {
-    generated::owned(field, Span::call_site()).into_token_stream()
+fn owned(field: FieldId) -> Tokens {
+    generated::owned(field, Span::call_site()).quoted()
 }
 
 impl Gen<'_, '_> {
     /// A clone of a field, through a reference to it. A missing `Clone` is shown at the field.
-    pub(super) fn duplicate(&self, field: FieldId, reference: &TokenStream) -> TokenStream {
+    pub(super) fn duplicate(&self, field: FieldId, reference: &Tokens) -> Tokens {
         let (span, ty) = (
             names::ours_at(self.model[field].name.loc.span()),
             &self.model[field].ty,
@@ -51,7 +51,7 @@ impl Gen<'_, '_> {
     }
 
     /// The value of the enum that holds `entry`'s state.
-    pub(super) fn build(&self, entry: &Entry, builder: &mut Builder) -> TokenStream {
+    pub(super) fn build(&self, entry: &Entry, builder: &mut Builder) -> Tokens {
         let mut members = std::mem::take(&mut builder.inherited);
         self.build_members(entry, builder, &mut members);
         if !self.plan.layout.is_variant(entry.state) {
@@ -66,7 +66,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn build_members(&self, entry: &Entry, builder: &mut Builder, members: &mut Vec<TokenStream>) {
+    fn build_members(&self, entry: &Entry, builder: &mut Builder, members: &mut Vec<Tokens>) {
         let own = self.plan.layout.own(entry.state);
         // Outer defaults are evaluated before inner ones.
         let (below, data) = own.split_at(usize::from(self.plan.layout.owns_enum(entry.state)));
@@ -86,7 +86,7 @@ impl Gen<'_, '_> {
     }
 
     /// The value on entry of a member that is neither a field nor an enum.
-    pub(super) fn blank(&self, member: Member) -> TokenStream {
+    pub(super) fn blank(&self, member: Member) -> Tokens {
         match member {
             Member::Time(_) | Member::Limit(_) => quote!(__rt::Time::ZERO),
             Member::Marks(_) => quote!(0),
@@ -95,7 +95,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn build_regions(&self, entry: &Entry, builder: &mut Builder, members: &mut Vec<TokenStream>) {
+    fn build_regions(&self, entry: &Entry, builder: &mut Builder, members: &mut Vec<Tokens>) {
         if let Below::Regions(regions) = &entry.below {
             regions
                 .iter()
@@ -103,7 +103,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn build_below(&self, below: &Below, builder: &mut Builder) -> TokenStream {
+    fn build_below(&self, below: &Below, builder: &mut Builder) -> Tokens {
         let apart = |below: &Below| {
             let mut inner = Builder::default();
             let value = self.build_below(below, &mut inner);
@@ -128,7 +128,7 @@ impl Gen<'_, '_> {
     }
 
     /// The value of a field that the transition does not supply.
-    pub(super) fn fill(&self, field: FieldId, fill: Fill) -> TokenStream {
+    pub(super) fn fill(&self, field: FieldId, fill: Fill) -> Tokens {
         let declared = &self.model[field];
         let default = self.default_of(field).unwrap_or_else(|| {
             let (span, ty) = (names::ours_at(declared.name.loc.span()), &declared.ty);
@@ -182,7 +182,7 @@ impl Gen<'_, '_> {
     }
 
     /// Stand-ins for fields that `take!` names but cannot have, which is reported elsewhere.
-    pub(super) fn untakeable(&self, outcome: &Outcome<'_>, available: &[FieldId]) -> TokenStream {
+    pub(super) fn untakeable(&self, outcome: &Outcome<'_>, available: &[FieldId]) -> Tokens {
         let stand_in = |field: FieldId| {
             let (name, ty) = (owned(field), &self.model[field].ty);
             quote!(let #name: #ty = __rt::missing();)
@@ -200,9 +200,9 @@ impl Gen<'_, '_> {
         change: &Change<'_>,
         builder: &mut Builder,
         moved: &mut Vec<FieldId>,
-    ) -> TokenStream {
+    ) -> Tokens {
         let model = self.model;
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         for (index, one) in change.supplied.iter().enumerate() {
             let value = match one.value {
                 Value::Field(field, loc) => {
@@ -213,10 +213,9 @@ impl Gen<'_, '_> {
                         && change.scope.covers(model, model[*field].state);
                     if let Some(target) = one.field.filter(|_| departs && !again) {
                         moved.push(*field);
-                        builder.given.insert(
-                            target,
-                            generated::owned(*field, loc.span()).into_token_stream(),
-                        );
+                        builder
+                            .given
+                            .insert(target, generated::owned(*field, loc.span()).quoted());
                         continue;
                     }
                     let name = model[*field].name.ident();
@@ -234,18 +233,13 @@ impl Gen<'_, '_> {
             output.extend(quote!(let #local #(: #ty)* = #value;));
             builder
                 .given
-                .extend(one.field.map(|field| (field, local.into_token_stream())));
+                .extend(one.field.map(|field| (field, local.quoted())));
         }
         output
     }
 
     /// The values, the defaults and the assignment.
-    pub(super) fn commit(
-        &self,
-        outcome: &Outcome<'_>,
-        change: &Change<'_>,
-        at: &At,
-    ) -> TokenStream {
+    pub(super) fn commit(&self, outcome: &Outcome<'_>, change: &Change<'_>, at: &At) -> Tokens {
         let (model, layout, scope) = (self.model, &self.plan.layout, change.scope);
         let (mut builder, mut moved) = (Builder::default(), Vec::new());
         let values = self.supply(change, &mut builder, &mut moved);
@@ -256,7 +250,7 @@ impl Gen<'_, '_> {
             let local = if let Member::Field(field) = member {
                 owned(field)
             } else {
-                private("kept", kept.len()).into_token_stream()
+                private("kept", kept.len()).quoted()
             };
             let name = self.member_name(member);
             kept.push((holder, member, quote!(mut #local)));
@@ -334,14 +328,9 @@ impl Gen<'_, '_> {
     }
 
     /// Runs `body` with `bindings` moved out of `__place`. The rest of the old value drops after it.
-    fn replace(
-        &self,
-        owner: Option<StateId>,
-        bindings: &[Binding],
-        body: &TokenStream,
-    ) -> TokenStream {
+    fn replace(&self, owner: Option<StateId>, bindings: &[Binding], body: &Tokens) -> Tokens {
         let Some(deepest) = bindings.iter().map(|&(state, ..)| state).max() else {
-            return body.clone();
+            return *body;
         };
         let (vacant, pattern) = (
             self.emptied(owner),
@@ -350,7 +339,7 @@ impl Gen<'_, '_> {
         quote!(match __rt::replace(__place, #vacant) { #pattern => { #body } _ => __rt::impossible() };)
     }
 
-    fn commit_taking(&self, outcome: &Outcome<'_>, at: &At, taking: Taking) -> TokenStream {
+    fn commit_taking(&self, outcome: &Outcome<'_>, at: &At, taking: Taking) -> Tokens {
         let model = self.model;
         let Taking {
             owner,
@@ -373,7 +362,7 @@ impl Gen<'_, '_> {
             (
                 model[*field].state,
                 Member::Field(*field),
-                model[*field].name.ident().into_token_stream(),
+                model[*field].name.ident().quoted(),
             )
         };
         place.extend(
@@ -382,7 +371,7 @@ impl Gen<'_, '_> {
                 .filter(|field| visible.contains(field))
                 .map(named),
         );
-        let mut lent = TokenStream::new();
+        let mut lent = Tokens::new();
         for &field in &inside {
             let (name, local) = (model[field].name.ident(), owned(field));
             lent.extend(
@@ -403,9 +392,9 @@ impl Gen<'_, '_> {
             .as_ref()
             .is_some_and(|change| matches!(change.next, Next::Recalled(_)));
         let (early, late) = if recalls {
-            (built, TokenStream::new())
+            (built, Tokens::new())
         } else {
-            (TokenStream::new(), built)
+            (Tokens::new(), built)
         };
         let tests = self.bind_tests(&tests_in(|visit| self.each_piece(outcome, acts, visit)));
         let find = if owner.is_some() {
@@ -431,7 +420,7 @@ struct Taking {
     owner: Option<StateId>,
     place: Vec<Binding>,
     kept: Vec<Binding>,
-    values: TokenStream,
-    built: TokenStream,
-    value: TokenStream,
+    values: Tokens,
+    built: Tokens,
+    value: Tokens,
 }

@@ -6,21 +6,21 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::Ident;
 
 use super::scope::{Inline, Method};
 use super::together::Step;
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
+use crate::quote::{Tokens, quote};
 
 /// The code for contested events.
 #[derive(Default)]
 pub(super) struct Contested {
     /// A statement for the start of `__dispatch`, which returns if it takes the event.
-    pub divert: TokenStream,
-    pub methods: TokenStream,
+    pub divert: Tokens,
+    pub methods: Tokens,
     /// The lanes in which that statement has also offered every other event.
     pub offered: Vec<LaneId>,
 }
@@ -29,7 +29,7 @@ fn stage(at: usize) -> Ident {
     private("together", at)
 }
 
-fn keep_event() -> TokenStream {
+fn keep_event() -> Tokens {
     quote!(let mut __event = __rt::Some(__event);)
 }
 
@@ -54,7 +54,7 @@ impl Gen<'_, '_> {
         })
     }
 
-    fn divert_by_event(&self) -> TokenStream {
+    fn divert_by_event(&self) -> Tokens {
         let transitions = self.plan.dispatch.events.transitions.iter();
         let patterns: Vec<_> = transitions
             .filter_map(|&id| self.model[id].trigger.pattern())
@@ -104,11 +104,10 @@ impl Gen<'_, '_> {
         }
 
         let mut contested = Contested::default();
-        let (mut params, mut args, mut idle) =
-            (TokenStream::new(), TokenStream::new(), quote!(true));
-        let method = |at: usize, params: &TokenStream| Method {
+        let (mut params, mut args, mut idle) = (Tokens::new(), Tokens::new(), quote!(true));
+        let method = |at: usize, params: &Tokens| Method {
             inline: Inline::Fanned,
-            extra: params.clone(),
+            extra: *params,
             ..self.offer_method(stage(at), ROOT)
         };
         for (at, (lane, choose)) in chooses.iter().enumerate() {

@@ -1,12 +1,14 @@
 //! `tick_all`: a plain loop, which hands blocks of machines in mixed states to one loop per leaf.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use proc_macro2::{Delimiter, TokenTree};
+
+use proc_macro2::TokenStream;
 
 use super::scope::{Inline, Method, copied};
 use super::walk::MOST_REPEATED;
 use super::{Gen, number};
 use crate::model::{Moment, ROOT, StateId};
+use crate::quote::{Tokens, format_ident, quote};
 use crate::syntax::{Param, Passing};
 use crate::tokens;
 
@@ -26,7 +28,7 @@ fn is_unsized(ty: &TokenStream) -> bool {
 }
 
 /// A parameter's type in `tick_all`, and its value for the machine at `__index`.
-fn in_crowd(param: &Param) -> (TokenStream, TokenStream) {
+fn in_crowd(param: &Param) -> (Tokens, Tokens) {
     let (name, ty) = (&param.name, &param.ty);
     match (&param.passing, param.each) {
         (Passing::Mutable(item), true) if is_unsized(item) => {
@@ -39,32 +41,32 @@ fn in_crowd(param: &Param) -> (TokenStream, TokenStream) {
         (Passing::Shared(item), true) => (quote!(&[#item]), quote!(&#name[__index])),
         (Passing::Value, true) => (quote!(&[#ty]), copied(param, &quote!(#name[__index]))),
         (Passing::Mutable(item), false) => (quote!(&mut #item), quote!(&mut *#name)),
-        (Passing::Shared(_), false) => (ty.clone(), quote!(#name)),
-        (Passing::Value, false) => (ty.clone(), copied(param, &quote!(#name))),
+        (Passing::Shared(_), false) => (quote!(#ty), quote!(#name)),
+        (Passing::Value, false) => (quote!(#ty), copied(param, &quote!(#name))),
     }
 }
 
 /// The step and the parameters, as the functions of a crowd use them. Each list ends with a comma.
 #[derive(Default)]
 struct Crowd {
-    params: TokenStream,
+    params: Tokens,
     /// For the machine at `__index`.
-    args: TokenStream,
+    args: Tokens,
     /// For all machines.
-    whole: TokenStream,
+    whole: Tokens,
     /// For the machines in `__first..__end`.
-    part: TokenStream,
+    part: Tokens,
     /// Statements that refuse a slice of the wrong length.
-    checks: TokenStream,
+    checks: Tokens,
     /// With actions: the last parameter of a private function, and the statement that calls it.
-    receiver: TokenStream,
-    report: TokenStream,
+    receiver: Tokens,
+    report: Tokens,
 }
 
 /// What a crowd is grouped by.
 struct Keys {
     /// The number of `self`'s group.
-    key: TokenStream,
+    key: Tokens,
     count: usize,
     /// The groups that have a loop of their own, each with its leaf.
     leaves: Vec<(usize, StateId)>,
@@ -73,10 +75,10 @@ struct Keys {
 impl Gen<'_, '_> {
     fn crowd_params(&self) -> Crowd {
         let mut crowd = Crowd {
-            params: self.signature.public_step.clone(),
-            args: self.signature.public_step_arg.clone(),
-            whole: self.signature.public_step_arg.clone(),
-            part: self.signature.public_step_arg.clone(),
+            params: self.signature.public_step,
+            args: self.signature.public_step_arg,
+            whole: self.signature.public_step_arg,
+            part: self.signature.public_step_arg,
             ..Crowd::default()
         };
         for param in &self.model.header.params {
@@ -104,7 +106,7 @@ impl Gen<'_, '_> {
         crowd
     }
 
-    pub(super) fn tick_all(&self) -> TokenStream {
+    pub(super) fn tick_all(&self) -> Tokens {
         let (model, vis, crowd) = (self.model, &self.model.header.vis, self.crowd_params());
         let Crowd {
             params,
@@ -176,7 +178,7 @@ impl Gen<'_, '_> {
     /// The number of keys, and the functions that tick a large crowd block by block. Being generic,
     /// they are compiled only if they are used. The lists are out of line, so that a small crowd
     /// does not pay for their stack.
-    fn tick_large(&self, crowd: &Crowd) -> (TokenStream, TokenStream) {
+    fn tick_large(&self, crowd: &Crowd) -> (Tokens, Tokens) {
         let Crowd {
             params,
             args,
@@ -191,14 +193,14 @@ impl Gen<'_, '_> {
         // Groups must be long to pay, so more states need a larger block, though it fits the cache
         // less well.
         let block = number(if count <= 32 { 1024 } else { 4096 });
-        let (mut walks, mut arms) = (TokenStream::new(), TokenStream::new());
+        let (mut walks, mut arms) = (Tokens::new(), Tokens::new());
         for &(key, leaf) in &leaves {
             let (key, tick) = (number(key), self.leaf_tick(leaf));
             walks.extend(quote!(#key => Self::__tick_list::<#key>,));
             arms.extend(quote!(#key => { #tick }));
         }
         let (count, begin, clear) = (number(count), self.begin_tick(), self.clear_signals());
-        let any = self.invoke(&format_ident!("__tick"), true, &TokenStream::new());
+        let any = self.invoke(&format_ident!("__tick"), true, &Tokens::new());
         let tick_in = Method {
             ticks: true,
             inline: Inline::Always,

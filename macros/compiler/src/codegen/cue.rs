@@ -1,23 +1,21 @@
 //! Events that a machine sends to itself, in a notation whose delays and completion are events.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::scope::Method;
 use super::{Gen, number};
 use crate::model::{ROOT, StateId, Target, Trigger};
 use crate::names::Name;
 use crate::plan::{Outcome, Scope};
+use crate::quote::{Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
-    fn event(&self, name: &Name) -> TokenStream {
+    fn event(&self, name: &Name) -> Tokens {
         let (path, variant) = (self.model.event_path(), name.ident());
         quote!(#path::#variant {})
     }
 
     /// Raises the event of each state that entering `state` completes.
-    pub(super) fn raise_completions(&self, state: StateId) -> TokenStream {
-        let mut output = TokenStream::new();
+    pub(super) fn raise_completions(&self, state: StateId) -> Tokens {
+        let mut output = Tokens::new();
         for above in self.model.completed_by(state) {
             if above == ROOT && self.model.exits_on_finish() {
                 output.extend(quote!(__call.mark_finishing();));
@@ -40,7 +38,7 @@ impl Gen<'_, '_> {
     }
 
     /// Runs the exit hooks of a machine that has just finished, which stays where it is.
-    pub(super) fn exit_if_finishing(&self) -> Option<TokenStream> {
+    pub(super) fn exit_if_finishing(&self) -> Option<Tokens> {
         self.model.exits_on_finish().then(|| {
             let everything = Scope {
                 top: ROOT,
@@ -53,7 +51,7 @@ impl Gen<'_, '_> {
 
     /// Whether an `always` is passed over: nothing has happened since the machine came to rest,
     /// and it leads nowhere new.
-    pub(super) fn rest_test(&self, outcome: &Outcome<'_>) -> Option<TokenStream> {
+    pub(super) fn rest_test(&self, outcome: &Outcome<'_>) -> Option<Tokens> {
         let transition = &self.model[outcome.transition];
         if !self.model.dialect.always_rests || !matches!(transition.trigger, Trigger::Always) {
             return None;
@@ -68,15 +66,15 @@ impl Gen<'_, '_> {
     }
 
     /// A statement that lets each `always` run again, or nothing where they always can.
-    pub(super) fn stir(&self) -> Option<TokenStream> {
+    pub(super) fn stir(&self) -> Option<Tokens> {
         (self.model.dialect.always_rests).then(|| quote!(__call.stir();))
     }
 
     /// A method that handles the event of each alarm that is due, the earliest first, and a
     /// statement that calls it.
-    pub(super) fn ring_alarms(&self) -> Option<(TokenStream, TokenStream)> {
+    pub(super) fn ring_alarms(&self) -> Option<(Tokens, Tokens)> {
         let alarms = self.model.states.iter().flat_map(|state| &state.alarms);
-        let arms: Vec<TokenStream> = alarms
+        let arms: Vec<Tokens> = alarms
             .map(|(id, event)| {
                 let outcomes = self.plan.outcomes_of(*id);
                 let marks = outcomes.map(|outcome| self.mark_fired(&self.plan[outcome]));
@@ -90,7 +88,7 @@ impl Gen<'_, '_> {
         let (search, stir, settle) = (self.due_alarms(ROOT), self.stir(), self.settle());
         let dispatch = self.invoke(&format_ident!("__dispatch"), false, &quote!(__event,));
         let method = Method::new(format_ident!("__ring"), ROOT);
-        let call = self.invoke(&method.name, false, &TokenStream::new());
+        let call = self.invoke(&method.name, false, &Tokens::new());
         let body = quote! {
             while !__call.overflowed() && !self.is_finished() {
                 let mut __first = __rt::None;
@@ -104,8 +102,8 @@ impl Gen<'_, '_> {
         Some((self.method(method, body), quote!(#call;)))
     }
 
-    fn due_alarms(&self, state: StateId) -> TokenStream {
-        let mut output = TokenStream::new();
+    fn due_alarms(&self, state: StateId) -> Tokens {
+        let mut output = Tokens::new();
         for (id, _) in &self.model[state].alarms {
             let Trigger::After(delay) = &self.model[*id].trigger else {
                 continue;

@@ -1,11 +1,9 @@
 //! The list of states and transitions on a machine's rustdoc page.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
 use super::Gen;
 use crate::describe;
 use crate::model::{Kind, ROOT, StateId, TransitionId};
+use crate::quote::{Tokens, quote};
 
 /// Nobody reads a longer list, and every build would pay for it.
 const LINES: usize = 300;
@@ -16,7 +14,7 @@ const TARGETS: usize = 12;
 
 impl Gen<'_, '_> {
     /// An attribute to follow the machine's own doc comment.
-    pub(super) fn listing(&self) -> TokenStream {
+    pub(super) fn listing(&self) -> Tokens {
         let model = self.model;
         let mut lines = model.state_ids().flat_map(|state| {
             let indent = "  ".repeat(model[state].depth);

@@ -1,12 +1,12 @@
 //! The public enums: states, events, signals, actions, tags and requests.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::Literal;
 
 use super::attributes::{print, with_derives};
 use super::generics::Parts;
 use super::{Gen, number};
 use crate::model::{Attribute, Enum};
+use crate::quote::{Tokens, format_ident, quote};
 
 /// What every enum without payloads derives.
 const PLAIN: [&str; 6] = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "Hash"];
@@ -18,8 +18,8 @@ impl Gen<'_, '_> {
         derives: &[&str],
         attrs: &[Attribute],
         generics: &Parts,
-        variants: &TokenStream,
-    ) -> TokenStream {
+        variants: &Tokens,
+    ) -> Tokens {
         let (
             vis,
             name,
@@ -53,7 +53,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn declared_enum(&self, declared: &Enum, suffix: &str) -> TokenStream {
+    fn declared_enum(&self, declared: &Enum, suffix: &str) -> Tokens {
         let variants = declared.variants.iter().map(|variant| {
             let (attrs, name, payload, discriminant) = (
                 print(&variant.attrs),
@@ -81,7 +81,7 @@ impl Gen<'_, '_> {
         )
     }
 
-    pub(super) fn public_enums(&self) -> Vec<TokenStream> {
+    pub(super) fn public_enums(&self) -> Vec<Tokens> {
         let (model, none) = (self.model, Parts::default());
         let states = model.states.iter().map(|state| {
             let (attrs, variant) = (
@@ -130,7 +130,7 @@ impl Gen<'_, '_> {
         enums
     }
 
-    pub(super) fn state_impls(&self) -> TokenStream {
+    pub(super) fn state_impls(&self) -> Tokens {
         let (model, runtime, vis, name) = (
             self.model,
             self.runtime,
@@ -160,7 +160,7 @@ impl Gen<'_, '_> {
         });
         let requests = (!model.requests.is_empty()).then(|| {
             let (ty, count) = (
-                quote::format_ident!("{}Request", model.header.name),
+                format_ident!("{}Request", model.header.name),
                 number(model.requests.len()),
             );
             let names = model

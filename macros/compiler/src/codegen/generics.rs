@@ -1,10 +1,12 @@
 //! Generic parameters, for the machine and for the types that use only some of them.
 
-use proc_macro2::{Ident, Punct, Spacing, Span, TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenTree};
+
+use proc_macro2::TokenStream;
 
 use super::Gen;
 use crate::model::Enum;
+use crate::quote::{Quote, Tokens, format_ident, quote, stream};
 use crate::syntax::{GenericKind, GenericParam, Generics};
 use crate::tokens::{self, Mentions};
 
@@ -12,13 +14,13 @@ use crate::tokens::{self, Mentions};
 #[derive(Default)]
 pub(super) struct Parts {
     /// After `impl`.
-    pub declared: TokenStream,
+    pub declared: Tokens,
     /// After `struct Name`.
-    pub with_defaults: TokenStream,
+    pub with_defaults: Tokens,
     /// After a type's name.
-    pub arguments: TokenStream,
+    pub arguments: Tokens,
     /// After `where`.
-    pub predicates: TokenStream,
+    pub predicates: Tokens,
 }
 
 impl Parts {
@@ -97,7 +99,7 @@ fn without(clause: &TokenStream, dropped: &[&GenericParam]) -> Option<TokenStrea
         .map(tokens::stream)
         .collect();
     let subject = Some(subject).filter(stands_alone).map(tokens::stream)?;
-    (!bounds.is_empty()).then(|| quote!(#subject #(#bounds)+*))
+    (!bounds.is_empty()).then(|| stream!(#subject #(#bounds)+*))
 }
 
 impl Gen<'_, '_> {
@@ -163,7 +165,7 @@ impl Gen<'_, '_> {
 
     /// The type of an enum of events, signals or actions, and the lifetimes that a function must
     /// declare to name it.
-    pub(super) fn enum_type(&self, declared: &Enum, suffix: &str) -> (TokenStream, TokenStream) {
+    pub(super) fn enum_type(&self, declared: &Enum, suffix: &str) -> (Tokens, Tokens) {
         let own = declared
             .generics
             .params
@@ -172,7 +174,7 @@ impl Gen<'_, '_> {
         let mut lifetimes = quote!(#(#own,)*);
         let Some(external) = &declared.external else {
             let (name, arguments) = (
-                quote::format_ident!("{}{suffix}", self.model.header.name),
+                format_ident!("{}{suffix}", self.model.header.name),
                 self.enum_generics(declared).arguments,
             );
             return (quote!(#name<#arguments>), lifetimes);
@@ -185,17 +187,13 @@ impl Gen<'_, '_> {
         let mut found = false;
         let ty = name_lifetimes(external.clone(), &known, &mut found);
         if found {
-            lifetimes.extend([
-                Punct::new('\'', Spacing::Joint).into(),
-                Ident::new("__event", Span::call_site()).into(),
-                TokenTree::from(Punct::new(',', Spacing::Alone)),
-            ]);
+            lifetimes.extend(quote!('__event,));
         }
-        (ty, lifetimes)
+        (ty.quoted(), lifetimes)
     }
 
     /// The payload of a variant that only uses the machine's generics, if it has any.
-    pub(super) fn marker_type(&self) -> Option<TokenStream> {
+    pub(super) fn marker_type(&self) -> Option<Tokens> {
         let params = &self.model.header.generics.params;
         let uses = params.iter().filter_map(|param| {
             let argument = &param.argument;
@@ -209,7 +207,7 @@ impl Gen<'_, '_> {
     }
 
     /// The empty variant of a storage enum.
-    pub(super) fn vacant(&self, name: &Ident) -> TokenStream {
+    pub(super) fn vacant(&self, name: &Ident) -> Tokens {
         let marker =
             (!self.model.header.generics.params.is_empty()).then(|| quote!((__rt::PhantomData)));
         quote!(#name::__Vacant #marker)

@@ -3,14 +3,14 @@
 //! What a `let` or a `match` binds is carried out of it in a tuple. The temporaries of the test,
 //! such as a lock's guard, are then gone before any hook runs.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::Ident;
 
 use super::scope::{At, mention, tests_in};
 use super::{Gen, number, private};
 use crate::model::{Cond, TransitionId};
 use crate::names::{self, generated};
 use crate::plan::{Decision, OutcomeId, Test};
+use crate::quote::{Quote, Tokens, quote};
 use crate::tokens::{self, Mentions};
 
 /// The names that a guard's `let`s bind.
@@ -38,23 +38,23 @@ pub(super) fn needed(names: &[Ident], later: &Mentions) -> Vec<Ident> {
 }
 
 /// A tuple of `names`, and a pattern that binds them again.
-pub(super) fn carry(names: &[Ident]) -> (TokenStream, TokenStream) {
+pub(super) fn carry(names: &[Ident]) -> (Tokens, Tokens) {
     (quote!((#(#names,)*)), quote!((#(mut #names,)*)))
 }
 
 /// A guard, ready to stand in an `if` or in a `match` arm.
 pub(super) struct Check {
     /// A `bool` or, if the guard binds names, an `Option` of those that are needed later.
-    value: TokenStream,
+    value: Tokens,
     /// The pattern for that `Option`'s tuple.
-    carried: Option<TokenStream>,
+    carried: Option<Tokens>,
     /// The place after it has passed.
     pub at: At,
 }
 
 impl Check {
     /// Runs `body` if it passes, and tells the observer the result for `report`.
-    pub fn then(&self, report: Option<TransitionId>, body: &TokenStream) -> TokenStream {
+    pub fn then(&self, report: Option<TransitionId>, body: &Tokens) -> Tokens {
         let value = &self.value;
         match (&self.carried, report.map(|id| number(id.0))) {
             (None, Some(id)) => quote!(if __call.probe.tested(#id, #value) { #body }),
@@ -72,8 +72,8 @@ impl Check {
         &self,
         index: usize,
         report: Option<TransitionId>,
-        body: &TokenStream,
-    ) -> (TokenStream, TokenStream) {
+        body: &Tokens,
+    ) -> (Tokens, Tokens) {
         self.arm_if(index, report, None, body)
     }
 
@@ -82,14 +82,14 @@ impl Check {
         &self,
         index: usize,
         report: Option<TransitionId>,
-        also: Option<&TokenStream>,
-        body: &TokenStream,
-    ) -> (TokenStream, TokenStream) {
+        also: Option<&Tokens>,
+        body: &Tokens,
+    ) -> (Tokens, Tokens) {
         let (value, local, also) = (&self.value, private("bound", index), also.into_iter());
         let passed = if self.carried.is_some() {
             quote!({ #local = #value; #local.is_some() })
         } else {
-            value.clone()
+            *value
         };
         let guard = report.map(|id| number(id.0)).map_or_else(
             || quote!((#passed)),
@@ -110,7 +110,7 @@ impl Check {
 
 impl Gen<'_, '_> {
     /// A condition as a `bool`, with its names in scope.
-    pub(super) fn truth_of(&self, cond: &Cond) -> TokenStream {
+    pub(super) fn truth_of(&self, cond: &Cond) -> Tokens {
         let operand = |part: &Cond| {
             let value = self.truth_of(part);
             if matches!(part, Cond::Rust(_)) {
@@ -124,10 +124,9 @@ impl Gen<'_, '_> {
             Cond::Compare(..) | Cond::Truth(_) if self.model.unresolved_operands => quote!(false),
             Cond::Rust(code) | Cond::Let(_, code) => self.expression(code),
             Cond::Named(_, inner) => self.truth_of(inner),
-            Cond::In(state) => quote::ToTokens::into_token_stream(generated::is_in(
-                *state,
-                proc_macro2::Span::call_site(),
-            )),
+            Cond::In(state) => {
+                Quote::quoted(&generated::is_in(*state, proc_macro2::Span::call_site()))
+            }
             Cond::Not(inner) => {
                 let inner = operand(inner);
                 quote!(!#inner)
@@ -153,7 +152,7 @@ impl Gen<'_, '_> {
     }
 
     /// A guard with `let`s, which the caller's edition may not be able to chain.
-    fn chain(&self, cond: &Cond, passed: &TokenStream, failed: &TokenStream) -> TokenStream {
+    fn chain(&self, cond: &Cond, passed: &Tokens, failed: &Tokens) -> Tokens {
         let steps = cond.conjuncts().into_iter().rev().fold(
             quote!(break '__guard #passed;),
             |inner, part| {
@@ -169,7 +168,7 @@ impl Gen<'_, '_> {
     }
 
     /// A condition that nothing follows, as a `bool` that brings its own names into scope.
-    pub(super) fn closed(&self, cond: &Cond, at: &At) -> TokenStream {
+    pub(super) fn closed(&self, cond: &Cond, at: &At) -> Tokens {
         let (prelude, value) = (
             self.prelude(at, &tests_in(|visit| cond.each_piece(visit))),
             self.truth_of(cond),
@@ -185,7 +184,7 @@ impl Gen<'_, '_> {
     /// that are used after it.
     pub(super) fn check(
         &self,
-        first: Option<TokenStream>,
+        first: Option<Tokens>,
         cond: Option<&Cond>,
         at: &At,
         later: &dyn Fn() -> Mentions,
@@ -264,13 +263,13 @@ impl Gen<'_, '_> {
         &self,
         decision: &Decision<'_>,
         at: &At,
-        leaf: &mut dyn FnMut(OutcomeId, &At) -> TokenStream,
-    ) -> TokenStream {
+        leaf: &mut dyn FnMut(OutcomeId, &At) -> Tokens,
+    ) -> Tokens {
         match decision {
-            Decision::Nothing => TokenStream::new(),
+            Decision::Nothing => Tokens::new(),
             Decision::Take(outcome) => leaf(*outcome, at),
             Decision::If(branches, otherwise) => {
-                let mut chain = TokenStream::new();
+                let mut chain = Tokens::new();
                 for (test, then) in branches {
                     let check = match test {
                         Test::Cond(cond) => {
@@ -288,7 +287,7 @@ impl Gen<'_, '_> {
             }
             Decision::Match(scrutinee, arms) => {
                 let (mut locals, mut choices, mut bodies) =
-                    (TokenStream::new(), TokenStream::new(), TokenStream::new());
+                    (Tokens::new(), Tokens::new(), Tokens::new());
                 let mut tests = scrutinee.tests.clone();
                 for (index, (pattern, guard, then)) in arms.iter().enumerate() {
                     let mut names = tokens::bindings((*pattern).clone());
@@ -302,7 +301,7 @@ impl Gen<'_, '_> {
                             .flat_map(|guard| tests_in(|visit| guard.each_piece(visit))),
                     );
                     let (before, arm) = match guard {
-                        None => (TokenStream::new(), quote!(=> { #choose })),
+                        None => (Tokens::new(), quote!(=> { #choose })),
                         // The scrutinee's prelude serves the arms too.
                         Some(guard) if guard.binds() => {
                             let (tuple, pattern) =

@@ -1,7 +1,6 @@
 //! Offers an event to the active states, innermost first, where only one of them can take it.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Literal};
 
 use super::contested::Contested;
 use super::scope::{At, Inline, Method};
@@ -10,13 +9,14 @@ use super::walk::MOST_REPEATED;
 use super::{Gen, number, private, signal};
 use crate::model::{Cond, LaneId, Pattern, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Decision;
+use crate::quote::{Tokens, format_ident, quote, quote_spanned};
 
 impl Gen<'_, '_> {
-    pub(super) fn event_pattern(&self, pattern: &Pattern) -> TokenStream {
+    pub(super) fn event_pattern(&self, pattern: &Pattern) -> Tokens {
         let path = self.model.event_path();
         let alternatives = pattern.alternatives.iter().map(|one| {
             let (variant, payload) = (one.name.ident(), signal::payload(one));
-            let path = crate::tokens::located_at(quote!(#path::), variant.span());
+            let path = Tokens::located_at(quote!(#path::), variant.span());
             quote!(#path #variant #payload)
         });
         match (&pattern.binder, pattern.alternatives.is_empty()) {
@@ -30,12 +30,7 @@ impl Gen<'_, '_> {
     /// A statement for before the `match`, and the guard and body of the arm that takes `id`.
     ///
     /// The arm moves the payload, so all that can still refuse the transition is in its guard.
-    pub(super) fn binding_arm(
-        &self,
-        id: TransitionId,
-        at: &At,
-        flow: &Flow,
-    ) -> (TokenStream, TokenStream) {
+    pub(super) fn binding_arm(&self, id: TransitionId, at: &At, flow: &Flow) -> (Tokens, Tokens) {
         let (decision, guard) = (&self.plan.decisions[id.0], self.model[id].guard.as_ref());
         let check = self.check(None, guard, at, &|| self.mentions(decision));
         let mut body = self.take_decision(id, &check.at, flow);
@@ -47,7 +42,7 @@ impl Gen<'_, '_> {
         {
             let attempt = check.then(Some(id), &body);
             return (
-                TokenStream::new(),
+                Tokens::new(),
                 quote!(if { #attempt; false } => __rt::impossible(),),
             );
         }
@@ -62,7 +57,7 @@ impl Gen<'_, '_> {
         };
         // Every branch leaves the function, but the borrow checker must see that.
         if !matches!(decision, Decision::Take(_)) && (moves || !decision.is_fallible()) {
-            body.extend(flow.passed.clone());
+            body.extend(flow.passed);
         }
         check.arm_if(id.0, Some(id), recalls.as_ref(), &body)
     }
@@ -77,8 +72,8 @@ impl Gen<'_, '_> {
     pub(super) fn bottom_up(
         &self,
         state: StateId,
-        own: &dyn Fn(StateId) -> Option<TokenStream>,
-    ) -> TokenStream {
+        own: &dyn Fn(StateId) -> Option<Tokens>,
+    ) -> Tokens {
         let mut output = self.each_child(state, &|child| own(child).is_some(), &mut |child| {
             self.bottom_up(child, own)
         });
@@ -97,11 +92,11 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn handle_methods(&self) -> TokenStream {
+    pub(super) fn handle_methods(&self) -> Tokens {
         if self.model.events.is_none() {
-            return TokenStream::new();
+            return Tokens::new();
         }
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         for state in self.model.state_ids() {
             let handlers = self.lone_handlers(state);
             output.extend((!handlers.is_empty() || self.rules_take_turns()).then(|| {
@@ -139,7 +134,7 @@ impl Gen<'_, '_> {
     }
 
     /// A statement that offers the event to `state`, and returns if it is taken.
-    pub(super) fn offer_to(&self, state: StateId) -> Option<TokenStream> {
+    pub(super) fn offer_to(&self, state: StateId) -> Option<Tokens> {
         if !self.takes_events(state) {
             return None;
         }
@@ -155,7 +150,7 @@ impl Gen<'_, '_> {
     }
 
     /// Statements that offer the event to `leaf` and its ancestors, in a method with no result.
-    pub(super) fn offer_upwards(&self, leaf: StateId) -> TokenStream {
+    pub(super) fn offer_upwards(&self, leaf: StateId) -> Tokens {
         let takers = self
             .model
             .upwards(leaf)
@@ -166,7 +161,7 @@ impl Gen<'_, '_> {
     }
 
     /// Passes the event from the active leaves up, but not in the lanes that have been `offered` it.
-    fn offers(&self, offered: &[LaneId]) -> TokenStream {
+    fn offers(&self, offered: &[LaneId]) -> Tokens {
         let offer = |state| {
             self.offer_to(state)
                 .filter(|_| !offered.contains(&self.model[state].lane))
@@ -182,13 +177,13 @@ impl Gen<'_, '_> {
 
     /// The body of the method of a leaf whose events only pick the next leaf: a table, with the
     /// code that takes a row written once.
-    fn table(&self, state: StateId, handlers: &[TransitionId]) -> Option<TokenStream> {
+    fn table(&self, state: StateId, handlers: &[TransitionId]) -> Option<Tokens> {
         let layout = &self.plan.layout;
         let is_empty = |leaf| layout.is_bare(self.model, leaf);
         if self.model.reloads() || !is_empty(state) || layout.owner(self.model, state).is_some() {
             return None;
         }
-        let (mut rows, mut scope) = (TokenStream::new(), None);
+        let (mut rows, mut scope) = (Tokens::new(), None);
         for &id in handlers {
             let (transition, Decision::Take(outcome)) =
                 (&self.model[id], &self.plan.decisions[id.0])
@@ -219,7 +214,7 @@ impl Gen<'_, '_> {
     }
 
     /// The body of one state's method. It gives the event back if nothing takes it.
-    fn offer(&self, state: StateId, handlers: &[TransitionId]) -> TokenStream {
+    fn offer(&self, state: StateId, handlers: &[TransitionId]) -> Tokens {
         let with_rules = || {
             let first = self.first_rule(&quote!(&mut __offered), false);
             quote!(let mut __offered = __rt::Some(__event); if #first != __rt::rules::Taken::None { return __rt::None; } __event = __offered?;)
@@ -230,10 +225,10 @@ impl Gen<'_, '_> {
         quote!(#attempts __rt::Some(__event))
     }
 
-    fn match_event(&self, state: StateId, handlers: &[TransitionId]) -> TokenStream {
+    fn match_event(&self, state: StateId, handlers: &[TransitionId]) -> Tokens {
         let flow = Flow::always(&quote!(return __rt::None;));
-        let (mut output, mut arms) = (TokenStream::new(), TokenStream::new());
-        let flush = |arms: &mut TokenStream| {
+        let (mut output, mut arms) = (Tokens::new(), Tokens::new());
+        let flush = |arms: &mut Tokens| {
             Some(std::mem::take(arms))
                 .filter(|arms| !arms.is_empty())
                 .map(|arms| quote!(match __event { #arms _ => {} }))
@@ -265,7 +260,7 @@ impl Gen<'_, '_> {
     }
 
     /// Clones those events, and only those, that more than one transition may bind.
-    fn event_copier(&self) -> TokenStream {
+    fn event_copier(&self) -> Tokens {
         let sharers = self
             .model
             .transition_ids()
@@ -280,7 +275,7 @@ impl Gen<'_, '_> {
             })
             .collect();
         let Some(events) = self.model.events.as_ref().filter(|_| !patterns.is_empty()) else {
-            return TokenStream::new();
+            return Tokens::new();
         };
         let (path, event, lifetimes) = (
             self.model.event_path(),
@@ -302,7 +297,7 @@ impl Gen<'_, '_> {
         });
         let body = match &events.external {
             Some(_) => {
-                quote::quote_spanned!(crate::names::ours_at(events.loc.span())=> __rt::Some(__rt::Duplicate::duplicate(__event)))
+                quote_spanned!(crate::names::ours_at(events.loc.span())=> __rt::Some(__rt::Duplicate::duplicate(__event)))
             }
             None => quote!(match __event { #(#arms)* _ => __rt::None }),
         };

@@ -1,11 +1,9 @@
 //! Each hook and default as one method, and the code that enters or exits one state.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::scope::{At, Inline, Method, tests_in};
 use super::{Gen, number, private};
 use crate::model::{FieldId, Hook, MachineMoment, Moment, ROOT, StateId};
+use crate::quote::{Tokens, format_ident, quote};
 
 fn hook_name(moment: Moment, state: StateId) -> proc_macro2::Ident {
     private(["enter", "exit", "tick"][moment as usize], state.0)
@@ -31,14 +29,14 @@ impl Gen<'_, '_> {
     }
 
     /// A statement that runs the hooks of `state`, or nothing if it has none.
-    pub(super) fn run_hook(&self, state: StateId, moment: Moment) -> TokenStream {
+    pub(super) fn run_hook(&self, state: StateId, moment: Moment) -> Tokens {
         if !self.has_hook(state, moment) {
-            return TokenStream::new();
+            return Tokens::new();
         }
         let next = if moment == Moment::Exit && self.takes_next(state) {
             quote!(__next,)
         } else {
-            TokenStream::new()
+            Tokens::new()
         };
         let call = self.invoke(&hook_name(moment, state), moment == Moment::Tick, &next);
         quote!(#call;)
@@ -48,10 +46,10 @@ impl Gen<'_, '_> {
     pub(super) fn run_machine_hook(
         &self,
         moment: MachineMoment,
-        args: impl FnOnce() -> TokenStream,
-    ) -> TokenStream {
+        args: impl FnOnce() -> Tokens,
+    ) -> Tokens {
         if !self.has_machine_hook(moment) {
-            return TokenStream::new();
+            return Tokens::new();
         }
         let (args, name) = (args(), machine_hook_name(moment));
         let call = self.invoke(&name, false, &quote!(#args,));
@@ -59,9 +57,9 @@ impl Gen<'_, '_> {
     }
 
     /// All that entering `state` does besides telling the observer.
-    pub(super) fn enter_work(&self, state: StateId) -> TokenStream {
+    pub(super) fn enter_work(&self, state: StateId) -> Tokens {
         let mut output = if state == ROOT {
-            TokenStream::new()
+            Tokens::new()
         } else {
             self.run_machine_hook(MachineMoment::Enter, || self.state(state))
         };
@@ -78,7 +76,7 @@ impl Gen<'_, '_> {
 
     /// All that exiting `state` does besides telling the observer. Its history is recorded at
     /// once: no later exit hook can see the fields.
-    pub(super) fn exit_work(&self, state: StateId) -> TokenStream {
+    pub(super) fn exit_work(&self, state: StateId) -> Tokens {
         let mut output = self.run_hook(state, Moment::Exit);
         output.extend(
             (state != ROOT)
@@ -88,7 +86,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    pub(super) fn enter_state(&self, state: StateId) -> TokenStream {
+    pub(super) fn enter_state(&self, state: StateId) -> Tokens {
         let (index, work) = (number(state.0), self.enter_work(state));
         if state == ROOT {
             work
@@ -97,7 +95,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn exit_state(&self, state: StateId) -> TokenStream {
+    pub(super) fn exit_state(&self, state: StateId) -> Tokens {
         let (index, work) = (number(state.0), self.exit_work(state));
         if state == ROOT {
             work
@@ -107,7 +105,7 @@ impl Gen<'_, '_> {
     }
 
     /// The default of a state's field.
-    pub(super) fn default_of(&self, field: FieldId) -> Option<TokenStream> {
+    pub(super) fn default_of(&self, field: FieldId) -> Option<Tokens> {
         let (name, args) = (private("default", field.0), &self.signature.args);
         self.model[field]
             .default
@@ -115,9 +113,9 @@ impl Gen<'_, '_> {
             .map(|_| quote!(Self::#name(#args)))
     }
 
-    pub(super) fn hook_methods(&self) -> TokenStream {
+    pub(super) fn hook_methods(&self) -> Tokens {
         let model = self.model;
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         for state in model.state_ids() {
             for moment in [Moment::Enter, Moment::Exit, Moment::Tick]
                 .into_iter()
@@ -157,7 +155,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    fn hook_method(&self, state: StateId, moment: Moment) -> TokenStream {
+    fn hook_method(&self, state: StateId, moment: Moment) -> Tokens {
         let ticks = moment == Moment::Tick;
         let hooks: Vec<&Hook> = self.model[state]
             .hooks
@@ -168,16 +166,17 @@ impl Gen<'_, '_> {
         let mut body = self.prelude(&At::new(state, ticks), &tests);
         for (at, hook) in hooks.iter().enumerate() {
             let effect = self.effects([&hook.effect], at + 1 == hooks.len());
-            body.extend(hook.next.as_ref().map_or_else(
-                || effect.clone(),
-                |next| quote!({ let #next = __next; #effect }),
-            ));
+            body.extend(
+                hook.next
+                    .as_ref()
+                    .map_or_else(|| effect, |next| quote!({ let #next = __next; #effect })),
+            );
         }
         let state_enum = &self.state_enum;
         let extra = if moment == Moment::Exit && self.takes_next(state) {
             quote!(__next: #state_enum,)
         } else {
-            TokenStream::new()
+            Tokens::new()
         };
         self.method(
             Method {
@@ -190,7 +189,7 @@ impl Gen<'_, '_> {
         )
     }
 
-    fn machine_hook_method(&self, moment: MachineMoment) -> TokenStream {
+    fn machine_hook_method(&self, moment: MachineMoment) -> Tokens {
         let hooks: Vec<_> = self
             .model
             .machine_hooks

@@ -1,16 +1,14 @@
 //! `Inspect`, through which tools read a machine.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-
 use super::generics::Parts;
 use super::{Gen, number, private};
 use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names;
 use crate::plan::Member;
+use crate::quote::{Quote, Tokens, quote};
 
 impl Gen<'_, '_> {
-    pub(super) fn inspect_impl(&self) -> TokenStream {
+    pub(super) fn inspect_impl(&self) -> Tokens {
         let (model, runtime, name) = (self.model, self.runtime, &self.model.header.name);
         let Parts {
             declared,
@@ -50,9 +48,9 @@ impl Gen<'_, '_> {
     }
 
     /// The arm of a `match` that reports the fields of an active state.
-    fn report_fields(&self, state: StateId) -> TokenStream {
+    fn report_fields(&self, state: StateId) -> Tokens {
         let fields = &self.model[state].fields;
-        let local = |field: FieldId| private("field", field.0).into_token_stream();
+        let local = |field: FieldId| private("field", field.0).quoted();
         let bindings: Vec<_> = fields
             .iter()
             .map(|&field| (state, Member::Field(field), local(field)))
@@ -67,7 +65,7 @@ impl Gen<'_, '_> {
         quote!((#variant, #pattern) => { #(#reports)* })
     }
 
-    fn report_field(&self, field: FieldId, reference: &TokenStream) -> TokenStream {
+    fn report_field(&self, field: FieldId, reference: &Tokens) -> Tokens {
         let name = names::unraw(&self.model[field].name.ident());
         quote!(__visitor.field(#name, &(&__rt::Field(#reference)).printable());)
     }

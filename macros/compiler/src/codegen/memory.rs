@@ -1,7 +1,6 @@
 //! The slots of history and `previous`: their types, and the code that writes and reads them.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Span};
 
 use super::commit::Builder;
 use super::storage::{Binding, Slot};
@@ -9,6 +8,7 @@ use super::{Gen, number, private};
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;
 use crate::plan::{Case, Change, Member, MemoryId, MemoryKind, Restore, Test};
+use crate::quote::{Quote, Tokens, format_ident, quote};
 
 fn locals(fields: &[FieldId]) -> Vec<Ident> {
     fields
@@ -26,12 +26,12 @@ impl Gen<'_, '_> {
         format_ident!("__{}Memory{}", self.model.header.name, memory.0)
     }
 
-    pub(super) fn memory_type(&self, memory: MemoryId) -> TokenStream {
+    pub(super) fn memory_type(&self, memory: MemoryId) -> Tokens {
         let (name, arguments) = (self.memory_enum(memory), &self.generics.arguments);
         quote!(#name<#arguments>)
     }
 
-    pub(super) fn memory_types(&self) -> Vec<TokenStream> {
+    pub(super) fn memory_types(&self) -> Vec<Tokens> {
         let declare = |id: MemoryId| {
             let memory = &self.plan[id];
             let variants = memory.cases.iter().map(|case| {
@@ -88,8 +88,8 @@ impl Gen<'_, '_> {
         &self,
         memory: MemoryId,
         case: &Case,
-        values: impl IntoIterator<Item = impl quote::ToTokens>,
-    ) -> TokenStream {
+        values: impl IntoIterator<Item = impl Quote>,
+    ) -> Tokens {
         let (name, variant, values) = (
             self.memory_enum(memory),
             &self.model[case.state].variant,
@@ -112,7 +112,7 @@ impl Gen<'_, '_> {
             .collect()
     }
 
-    fn clones(&self, fields: &[FieldId]) -> Vec<TokenStream> {
+    fn clones(&self, fields: &[FieldId]) -> Vec<Tokens> {
         fields
             .iter()
             .zip(locals(fields))
@@ -121,7 +121,7 @@ impl Gen<'_, '_> {
     }
 
     /// The patterns of the states that carry a slot, each binding it as `__slot`.
-    fn carriers(&self, memory: MemoryId) -> TokenStream {
+    fn carriers(&self, memory: MemoryId) -> Tokens {
         let states = self
             .model
             .state_ids()
@@ -137,7 +137,7 @@ impl Gen<'_, '_> {
     }
 
     /// The slot as an `Option` of a reference: a carried one is not always there.
-    pub(super) fn slot(&self, memory: MemoryId) -> TokenStream {
+    pub(super) fn slot(&self, memory: MemoryId) -> Tokens {
         if !self.plan[memory].is_carried() {
             let name = private("memory", memory.0);
             return quote!(__rt::Some(&self.#name));
@@ -147,13 +147,13 @@ impl Gen<'_, '_> {
     }
 
     /// The state that a slot holds, or `Root`.
-    pub(super) fn recalled(&self, memory: MemoryId) -> TokenStream {
+    pub(super) fn recalled(&self, memory: MemoryId) -> Tokens {
         let name = private("recalled", memory.0);
         quote!(self.#name())
     }
 
     /// Whether a slot holds a descendant of `state`.
-    pub(super) fn recalls(&self, memory: MemoryId, state: StateId) -> TokenStream {
+    pub(super) fn recalls(&self, memory: MemoryId, state: StateId) -> Tokens {
         let (recalled, first, end) = (
             self.recalled(memory),
             number(state.0 + 1),
@@ -162,7 +162,7 @@ impl Gen<'_, '_> {
         quote!((#first..#end).contains(&(#recalled as __rt::usize)))
     }
 
-    pub(super) fn memory_test(&self, test: &Test<'_>) -> TokenStream {
+    pub(super) fn memory_test(&self, test: &Test<'_>) -> Tokens {
         match *test {
             Test::Cond(cond) => self.truth_of(cond),
             Test::Recalls(memory, state) => self.recalls(memory, state),
@@ -182,12 +182,7 @@ impl Gen<'_, '_> {
     }
 
     /// What a history slot will hold once a transition's exits are done.
-    pub(super) fn upcoming(
-        &self,
-        memory: MemoryId,
-        exits: bool,
-        otherwise: StateId,
-    ) -> TokenStream {
+    pub(super) fn upcoming(&self, memory: MemoryId, exits: bool, otherwise: StateId) -> Tokens {
         let (recalled, root, otherwise) = (
             self.recalled(memory),
             self.state(ROOT),
@@ -205,13 +200,13 @@ impl Gen<'_, '_> {
     }
 
     /// Statements that record the history of `state` as it exits.
-    pub(super) fn record_history(&self, state: StateId) -> TokenStream {
+    pub(super) fn record_history(&self, state: StateId) -> Tokens {
         let records = self.plan.saved[state.0] || self.plan.memories.iter().any(|memory| matches!(memory.kind, MemoryKind::History { state: of, .. } if of == state));
         let name = private("record", state.0);
         if records {
             quote!(self.#name();)
         } else {
-            TokenStream::new()
+            Tokens::new()
         }
     }
 
@@ -234,7 +229,7 @@ impl Gen<'_, '_> {
     }
 
     /// For each `previous` slot that a change writes, a local and its value after the exits.
-    pub(super) fn captures(&self, change: &Change<'_>) -> Vec<(Ident, TokenStream)> {
+    pub(super) fn captures(&self, change: &Change<'_>) -> Vec<(Ident, Tokens)> {
         let capture = |id: MemoryId| {
             let method = private("capture", id.0);
             (private("captured", id.0), quote!(self.#method()))
@@ -243,7 +238,7 @@ impl Gen<'_, '_> {
     }
 
     /// Stores those locals, once the commit shows whether the leaf has changed.
-    pub(super) fn keep_captures(&self, change: &Change<'_>) -> TokenStream {
+    pub(super) fn keep_captures(&self, change: &Change<'_>) -> Tokens {
         let keep = |id: MemoryId| {
             let (method, local) = (private("keep", id.0), private("captured", id.0));
             quote!(self.#method(#local);)
@@ -251,8 +246,8 @@ impl Gen<'_, '_> {
         self.written_by(change).into_iter().map(keep).collect()
     }
 
-    pub(super) fn memory_methods(&self) -> TokenStream {
-        let mut output: TokenStream = self.memory_ids().map(|id| self.slot_methods(id)).collect();
+    pub(super) fn memory_methods(&self) -> Tokens {
+        let mut output: Tokens = self.memory_ids().map(|id| self.slot_methods(id)).collect();
         output.extend(
             self.plan
                 .restores
@@ -286,7 +281,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    fn slot_methods(&self, id: MemoryId) -> TokenStream {
+    fn slot_methods(&self, id: MemoryId) -> Tokens {
         let memory = &self.plan[id];
         let [case_of, recalled, capture, keep, place] =
             ["case", "recalled", "capture", "keep", "memory"].map(|stem| private(stem, id.0));
@@ -297,8 +292,7 @@ impl Gen<'_, '_> {
             self.slot(id),
             self.vacant(&self.memory_enum(id)),
         );
-        let (mut states, mut captures, mut copies) =
-            (TokenStream::new(), TokenStream::new(), TokenStream::new());
+        let (mut states, mut captures, mut copies) = (Tokens::new(), Tokens::new(), Tokens::new());
         for case in &memory.cases {
             let fields = memory.stored(case);
             let (held, copy, state) = (
@@ -343,7 +337,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn restore_method(&self, index: usize, restore: &Restore) -> TokenStream {
+    fn restore_method(&self, index: usize, restore: &Restore) -> Tokens {
         let memory = &self.plan[restore.memory];
         let arms = restore.cases.iter().map(|(case, entry)| {
             let (case, mut builder) = (&memory.cases[*case], Builder::default());

@@ -43,11 +43,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
 
 use crate::diagnostic::Diagnostics;
 use crate::model::{MachineMoment, Model, Moment, StateId};
 use crate::plan::Plan;
+use crate::quote::{Quote, Tokens, build, format_ident, quote};
 use attributes::Attributes;
 use generics::Parts;
 use scope::Signature;
@@ -68,14 +68,14 @@ struct Gen<'p, 'm> {
     model: &'m Model,
     plan: &'p Plan<'m>,
     /// The path of the runtime crate.
-    runtime: &'p TokenStream,
+    runtime: &'p Tokens,
     attrs: Attributes,
     generics: Parts,
     signature: Signature,
     /// `NameState`.
     state_enum: Ident,
     /// The type that timers count with.
-    clock: TokenStream,
+    clock: Tokens,
     /// The states that have an `on done`.
     completions: Vec<StateId>,
     /// Whether a call can go on after its first transitions.
@@ -97,6 +97,10 @@ pub fn machine(
     features: Features,
     diags: &mut Diagnostics,
 ) -> TokenStream {
+    build(|| write(plan, &runtime.quoted(), features, diags))
+}
+
+fn write(plan: &Plan<'_>, runtime: &Tokens, features: Features, diags: &mut Diagnostics) -> Tokens {
     let model = plan.model;
     let settles = plan.settles() || model.reloads();
     let inner_ticks = model.states.iter().any(|state| {
@@ -129,7 +133,7 @@ pub fn machine(
 }
 
 impl Gen<'_, '_> {
-    fn items(&self, optional: TokenStream) -> TokenStream {
+    fn items(&self, optional: Tokens) -> Tokens {
         let (runtime, name, lints) = (self.runtime, &self.model.header.name, &self.attrs.lints);
         let Parts {
             declared,
@@ -214,7 +218,7 @@ impl Gen<'_, '_> {
     }
 
     /// `NameState::X`.
-    fn state(&self, state: StateId) -> TokenStream {
+    fn state(&self, state: StateId) -> Tokens {
         let (path, variant) = (&self.state_enum, &self.model[state].variant);
         quote!(#path::#variant)
     }
@@ -228,8 +232,8 @@ impl Gen<'_, '_> {
 }
 
 /// A number with no suffix.
-fn number(value: usize) -> TokenStream {
-    Literal::usize_unsuffixed(value).into_token_stream()
+fn number(value: usize) -> Tokens {
+    Literal::usize_unsuffixed(value).quoted()
 }
 
 /// A private name, such as `__poll3`.

@@ -3,34 +3,30 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Ident, Literal, Span};
 
 use super::Gen;
 use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names;
+use crate::quote::{Quote, Tokens, quote, quote_spanned};
 use crate::source::Loc;
 use crate::syntax::{Comparison, Constant, Segment};
 
 impl Gen<'_, '_> {
     /// A `bool`: whether a comparison holds.
-    pub(super) fn comparison(
-        &self,
-        sides: &(Operand, Comparison, Operand),
-        loc: &Loc,
-    ) -> TokenStream {
+    pub(super) fn comparison(&self, sides: &(Operand, Comparison, Operand), loc: &Loc) -> Tokens {
         Writer::write(self, loc, |writer| writer.comparison(sides))
     }
 
     /// A `bool`: whether an operand is true.
-    pub(super) fn truth(&self, operand: &Operand) -> TokenStream {
+    pub(super) fn truth(&self, operand: &Operand) -> Tokens {
         Writer::write(self, &operand.loc, |writer| {
             writer.with_constant(operand, Comparison::Equal, &Constant::Bool(true))
         })
     }
 
     /// A value for a field or a payload, of the type that its place has.
-    pub(super) fn owned(&self, operand: &Operand) -> TokenStream {
+    pub(super) fn owned(&self, operand: &Operand) -> Tokens {
         if self.model.unresolved_operands {
             return quote!(__rt::missing());
         }
@@ -42,15 +38,15 @@ impl Gen<'_, '_> {
     pub(super) fn with_reference(
         &self,
         operand: &Operand,
-        body: impl FnOnce(TokenStream) -> TokenStream,
-    ) -> TokenStream {
+        body: impl FnOnce(Tokens) -> Tokens,
+    ) -> Tokens {
         Writer::write(self, &operand.loc, |writer| {
             body(writer.peeled(operand, false))
         })
     }
 
     /// An `f64`, for a delay.
-    pub(super) fn number(&self, operand: &Operand) -> TokenStream {
+    pub(super) fn number(&self, operand: &Operand) -> Tokens {
         Writer::write(self, &operand.loc, |writer| {
             let view = writer.view(operand, false);
             writer.call("Delay::length", [view])
@@ -69,15 +65,15 @@ struct Writer<'g> {
     /// The macro whose code is being written.
     current: String,
     /// For each macro, the expressions that it stands for.
-    macros: BTreeMap<String, Vec<TokenStream>>,
+    macros: BTreeMap<String, Vec<Tokens>>,
 }
 
 impl<'g> Writer<'g> {
     fn write(
         generator: &'g Gen<'g, 'g>,
         loc: &Loc,
-        body: impl FnOnce(&mut Self) -> TokenStream,
-    ) -> TokenStream {
+        body: impl FnOnce(&mut Self) -> Tokens,
+    ) -> Tokens {
         let span = names::ours_at(loc.span());
         let mut writer = Self {
             generator,
@@ -95,7 +91,7 @@ impl<'g> Writer<'g> {
     }
 
     /// `body`, by way of the macro for the line of `loc`.
-    fn at(&mut self, loc: &Loc, body: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+    fn at(&mut self, loc: &Loc, body: impl FnOnce(&mut Self) -> Tokens) -> Tokens {
         let Some(name) = macro_name(loc).filter(|name| *name != self.current) else {
             return body(self);
         };
@@ -110,16 +106,13 @@ impl<'g> Writer<'g> {
     }
 
     /// A call of one of the runtime's functions.
-    fn call(&self, function: &str, args: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    fn call(&self, function: &str, args: impl IntoIterator<Item = Tokens>) -> Tokens {
         let path = function.split("::").map(|name| Ident::new(name, self.span));
         let args = args.into_iter();
         quote_spanned!(self.span=> __rt::operand #(::#path)*(#(#args),*))
     }
 
-    fn comparison(
-        &mut self,
-        (left, comparison, right): &(Operand, Comparison, Operand),
-    ) -> TokenStream {
+    fn comparison(&mut self, (left, comparison, right): &(Operand, Comparison, Operand)) -> Tokens {
         match (&left.kind, &right.kind) {
             (OperandKind::Constant(Constant::Null), _) => {
                 self.with_constant(right, *comparison, &Constant::Null)
@@ -160,7 +153,7 @@ impl<'g> Writer<'g> {
         operand: &Operand,
         comparison: Comparison,
         constant: &Constant,
-    ) -> TokenStream {
+    ) -> Tokens {
         let function = match constant {
             Constant::Null => return self.with_null(operand, comparison == Comparison::Equal),
             Constant::Bool(_) => "LikeBool::is",
@@ -172,23 +165,23 @@ impl<'g> Writer<'g> {
         self.call(function, [view, self.op(comparison), self.value(constant)])
     }
 
-    fn with_null(&mut self, operand: &Operand, equal: bool) -> TokenStream {
+    fn with_null(&mut self, operand: &Operand, equal: bool) -> Tokens {
         if let OperandKind::Constant(constant) = &operand.kind {
-            return ((*constant == Constant::Null) == equal).into_token_stream();
+            return ((*constant == Constant::Null) == equal).quoted();
         }
         let (not, option) = ((!equal).then(|| quote!(!)), self.peeled(operand, false));
         let test = self.call("Nullable::is_null", [option]);
         quote!(#not #test)
     }
 
-    fn op(&self, comparison: Comparison) -> TokenStream {
+    fn op(&self, comparison: Comparison) -> Tokens {
         // The runtime's `Op` has the same variants.
         let variant = Ident::new(&format!("{comparison:?}"), self.span);
         quote_spanned!(self.span=> __rt::operand::Op::#variant)
     }
 
     /// A constant as the runtime's `Value`.
-    fn value(&self, constant: &Constant) -> TokenStream {
+    fn value(&self, constant: &Constant) -> Tokens {
         let value = match constant {
             Constant::Null => quote!(Null),
             Constant::Bool(value) => quote!(Bool(#value)),
@@ -201,13 +194,13 @@ impl<'g> Writer<'g> {
     }
 
     /// A place or a value. With `held`, a place that is `Copy` is read now, and so not left borrowed.
-    fn expression(&mut self, operand: &Operand, held: bool) -> TokenStream {
+    fn expression(&mut self, operand: &Operand, held: bool) -> Tokens {
         self.at(&operand.loc, |writer| {
             let span = writer.span;
             match &operand.kind {
                 OperandKind::Constant(Constant::Null) => quote_spanned!(span=> __rt::operand::Null),
-                OperandKind::Constant(Constant::Bool(value)) => value.into_token_stream(),
-                OperandKind::Constant(Constant::Text(text)) => text.into_token_stream(),
+                OperandKind::Constant(Constant::Bool(value)) => value.quoted(),
+                OperandKind::Constant(Constant::Text(text)) => text.quoted(),
                 OperandKind::Constant(number) => {
                     let (range, value) = (range(number), writer.value(number));
                     quote_spanned!(span=> __rt::operand::Number::<__rt::operand::#range>::new(#value))
@@ -226,7 +219,7 @@ impl<'g> Writer<'g> {
         })
     }
 
-    fn access(&self, origin: &Origin, steps: &[Segment]) -> TokenStream {
+    fn access(&self, origin: &Origin, steps: &[Segment]) -> Tokens {
         let span = self.span;
         // The variable keeps its hygiene, but an error must not point at its declaration.
         let mut variable = origin.variable.clone();
@@ -242,8 +235,8 @@ impl<'g> Writer<'g> {
         let steps = steps.iter().map(|step| match step {
             Segment::Field(name) => {
                 let member = name.parse().map_or_else(
-                    |_| names::ident(name, span).into_token_stream(),
-                    |index| number(index).into_token_stream(),
+                    |_| names::ident(name, span).quoted(),
+                    |index| number(index).quoted(),
                 );
                 quote_spanned!(span=> .#member)
             }
@@ -260,24 +253,24 @@ impl<'g> Writer<'g> {
     }
 
     /// A reference to an operand or, if that is a reference, to what it refers to.
-    fn peeled(&mut self, operand: &Operand, held: bool) -> TokenStream {
+    fn peeled(&mut self, operand: &Operand, held: bool) -> Tokens {
         let expression = self.expression(operand, held);
         quote_spanned!(self.span=> __rt::operand::Peel::new(&#expression).peel())
     }
 
     /// A reference to the scalar in an operand, or else to the operand.
-    fn view(&mut self, operand: &Operand, held: bool) -> TokenStream {
+    fn view(&mut self, operand: &Operand, held: bool) -> Tokens {
         self.at(&operand.loc, |writer| {
             let reference = writer.peeled(operand, held);
             writer.view_of(&reference)
         })
     }
 
-    fn view_of(&self, reference: &TokenStream) -> TokenStream {
+    fn view_of(&self, reference: &Tokens) -> Tokens {
         quote_spanned!(self.span=> &*__rt::operand::Side::new(#reference).view())
     }
 
-    fn function(&mut self, function: &Function, args: &[Operand]) -> TokenStream {
+    fn function(&mut self, function: &Function, args: &[Operand]) -> Tokens {
         // An argument must not stay borrowed while a later one calls a method.
         let last_method = args.iter().rposition(calls_method).unwrap_or(0);
         let args = args
@@ -288,10 +281,10 @@ impl<'g> Writer<'g> {
             let args: Vec<_> = args.map(|(arg, held)| self.argument(arg, held)).collect();
             return self.at(&function.name.loc, |writer| {
                 let name = names::ident(&function.name.rust, writer.span);
-                let path = function.bound.as_ref().map_or(
-                    name.into_token_stream(),
-                    |path| quote_spanned!(writer.span=> (#path)),
-                );
+                let path = function
+                    .bound
+                    .as_ref()
+                    .map_or(name.quoted(), |path| quote_spanned!(writer.span=> (#path)));
                 quote_spanned!(writer.span=> #path(#(#args),*))
             });
         };
@@ -313,7 +306,7 @@ impl<'g> Writer<'g> {
     }
 
     /// `min` or `max` of some numbers, in halves so that a long list nests only a little.
-    fn reduce(&self, function: &str, numbers: &[TokenStream]) -> TokenStream {
+    fn reduce(&self, function: &str, numbers: &[Tokens]) -> Tokens {
         if numbers.len() < 2 {
             return quote!(#(#numbers)*);
         }
@@ -324,7 +317,7 @@ impl<'g> Writer<'g> {
         )
     }
 
-    fn argument(&mut self, operand: &Operand, held: bool) -> TokenStream {
+    fn argument(&mut self, operand: &Operand, held: bool) -> Tokens {
         self.at(&operand.loc, |writer| {
             writer.untyped(operand).unwrap_or_else(|| {
                 let reference = writer.peeled(operand, held);
@@ -333,7 +326,7 @@ impl<'g> Writer<'g> {
         })
     }
 
-    fn owned(&mut self, operand: &Operand) -> TokenStream {
+    fn owned(&mut self, operand: &Operand) -> Tokens {
         self.untyped(operand).unwrap_or_else(|| {
             let stays = match &operand.kind {
                 OperandKind::Access(origin, steps) => match steps.last() {
@@ -354,11 +347,9 @@ impl<'g> Writer<'g> {
     }
 
     /// A constant or the result of a built-in, converted to whichever type its place has.
-    fn untyped(&mut self, operand: &Operand) -> Option<TokenStream> {
+    fn untyped(&mut self, operand: &Operand) -> Option<Tokens> {
         let value = match &operand.kind {
-            OperandKind::Constant(Constant::Text(text)) => {
-                self.call("Text", [text.into_token_stream()])
-            }
+            OperandKind::Constant(Constant::Text(text)) => self.call("Text", [text.quoted()]),
             OperandKind::Constant(_) => self.expression(operand, false),
             OperandKind::Call(function, _) if function.builtin().is_some() => {
                 self.expression(operand, false)
@@ -398,7 +389,7 @@ fn calls_method(operand: &Operand) -> bool {
 }
 
 /// The runtime's type that says which Rust types a number fits.
-fn range(number: &Constant) -> TokenStream {
+fn range(number: &Constant) -> Tokens {
     let whole = match *number {
         Constant::Integer(whole) => whole,
         // Some exporters write every number with a fraction.

@@ -1,14 +1,14 @@
 //! The methods that ask a machine where it is.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::Literal;
 
 use super::{Gen, number, private};
 use crate::model::{ROOT, StateId};
+use crate::quote::{Tokens, quote};
 
 impl Gen<'_, '_> {
     /// The active leaf or parallel state at or below `state`, in its lane, while it is active.
-    pub(super) fn leaf_below(&self, state: StateId) -> TokenStream {
+    pub(super) fn leaf_below(&self, state: StateId) -> Tokens {
         let method = private("leaf", self.model[state].lane.0);
         if self.model.is_compound(state) {
             quote!(self.#method())
@@ -18,7 +18,7 @@ impl Gen<'_, '_> {
     }
 
     /// For each lane, a method that gives its active leaf, or `Root`.
-    pub(super) fn leaf_methods(&self) -> TokenStream {
+    pub(super) fn leaf_methods(&self) -> Tokens {
         let (state_enum, root) = (&self.state_enum, self.state(ROOT));
         let method = |(lane, &top): (usize, &StateId)| {
             let (patterns, states): (Vec<_>, Vec<_>) = self
@@ -32,7 +32,7 @@ impl Gen<'_, '_> {
         self.model.lanes.iter().enumerate().map(method).collect()
     }
 
-    pub(super) fn queries(&self) -> TokenStream {
+    pub(super) fn queries(&self) -> Tokens {
         let (model, runtime, vis, state_enum, storage) = (
             self.model,
             self.runtime,

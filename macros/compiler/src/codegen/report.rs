@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::quote;
+use proc_macro2::{Literal, Span};
+
+use proc_macro2::TokenStream;
 
 use crate::diagnostic::{Diagnostics, Level};
+use crate::quote::stream;
 use crate::source::Loc;
 
 /// More than a screenful of errors helps nobody, and rustc is slow to print thousands.
@@ -47,7 +49,7 @@ fn emit(level: Level, span: Span, text: &str) -> TokenStream {
             let mut text = Literal::string(text);
             text.set_span(span);
             let name = proc_macro2::Ident::new("STATE_MACHINE_CHECK", span);
-            quote! {
+            stream! {
                 const _: () = {
                     #[deprecated(note = #text)]
                     const #name: () = ();
@@ -64,5 +66,5 @@ pub fn track(file: &Path) -> TokenStream {
         .metadata()
         .is_ok_and(|meta| meta.len() <= 4 * crate::limits::FILE_BYTES as u64);
     let path = file.to_str().filter(|_| small).into_iter();
-    quote!(#(const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);)*)
+    stream!(#(const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);)*)
 }

@@ -1,12 +1,12 @@
 //! Private methods, and the names that the user's code sees inside them.
 
 use proc_macro2::{Delimiter, Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
 
 use super::{Gen, attributes, number, private};
 use crate::model::{Code, Cond, Construct, Effect, FieldId, Piece, ROOT, StateId, Target};
 use crate::names::{self, generated};
 use crate::plan::Member;
+use crate::quote::{Quote, Tokens, quote, quote_spanned};
 use crate::syntax::{Param, Passing};
 use crate::tokens::{self, Mentions};
 
@@ -14,25 +14,25 @@ use crate::tokens::{self, Mentions};
 #[derive(Default)]
 pub(super) struct Signature {
     /// As the user wrote them, for public methods.
-    pub public: TokenStream,
-    pub public_args: TokenStream,
-    pub public_step: TokenStream,
-    pub public_step_arg: TokenStream,
+    pub public: Tokens,
+    pub public_args: Tokens,
+    pub public_step: Tokens,
+    pub public_step_arg: Tokens,
     /// For private methods.
-    pub params: TokenStream,
-    pub args: TokenStream,
-    pub step: TokenStream,
-    pub step_arg: TokenStream,
+    pub params: Tokens,
+    pub args: Tokens,
+    pub step: Tokens,
+    pub step_arg: Tokens,
     /// The clock's step as a value: 1 where there is no clock.
-    pub elapsed: TokenStream,
+    pub elapsed: Tokens,
     /// A pattern somewhere binds a parameter's name, so private methods use other names, and each
     /// piece of the user's code gets the real ones back.
     aliased: bool,
     /// The type of `__call`.
-    pub call: TokenStream,
+    pub call: Tokens,
     /// The event's type, and the lifetimes in it.
-    pub event: TokenStream,
-    pub event_lifetimes: TokenStream,
+    pub event: Tokens,
+    pub event_lifetimes: Tokens,
 }
 
 /// A place where the user's code runs.
@@ -85,11 +85,11 @@ pub(super) struct Method {
     pub ticks: bool,
     pub inline: Inline,
     /// Its const generics.
-    pub constants: TokenStream,
+    pub constants: Tokens,
     pub takes_event: bool,
     /// Further parameters, each with its comma.
-    pub extra: TokenStream,
-    pub returns: TokenStream,
+    pub extra: Tokens,
+    pub returns: Tokens,
 }
 
 impl Method {
@@ -99,10 +99,10 @@ impl Method {
             state,
             ticks: false,
             inline: Inline::Hint,
-            constants: TokenStream::new(),
+            constants: Tokens::new(),
             takes_event: false,
-            extra: TokenStream::new(),
-            returns: TokenStream::new(),
+            extra: Tokens::new(),
+            returns: Tokens::new(),
         }
     }
 }
@@ -131,7 +131,7 @@ pub(super) fn mention(mentions: &mut Mentions, piece: Piece<'_>) {
 
 /// An expression in a form that can end a block, where `if a { 1 } else { 2 } + 3` would be read
 /// as two statements. Others stay bare, since parentheses would take the blame for a wrong type.
-pub(super) fn as_operand(expression: &TokenStream) -> TokenStream {
+pub(super) fn as_operand(expression: &TokenStream) -> Tokens {
     let mut found = expression.clone().into_iter();
     let first = found.next();
     let is_block = ["if", "match", "unsafe", "loop", "const"]
@@ -142,21 +142,21 @@ pub(super) fn as_operand(expression: &TokenStream) -> TokenStream {
             .any(|kind| tokens::is_group(first.as_ref(), kind));
     match first.filter(|_| is_block && found.next().is_some()) {
         Some(first) => quote_spanned!(names::ours_at(first.span())=> (#expression)),
-        None => expression.clone(),
+        None => expression.quoted(),
     }
 }
 
 /// Generated code that rustc blames on the last of `bound`, since a borrow that one of those names
 /// holds is all that can be wrong with it.
-pub(super) fn blamed_on(bound: &[Ident], code: TokenStream) -> TokenStream {
+pub(super) fn blamed_on(bound: &[Ident], code: Tokens) -> Tokens {
     match bound.last() {
-        Some(name) => tokens::located_at(code, name.span()),
+        Some(name) => Tokens::located_at(code, name.span()),
         None => code,
     }
 }
 
 /// A copy of a parameter that is passed by value. A missing `Copy` is shown at its type.
-pub(super) fn copied(param: &Param, place: &TokenStream) -> TokenStream {
+pub(super) fn copied(param: &Param, place: &Tokens) -> Tokens {
     let span = names::ours_at(
         param
             .ty
@@ -165,7 +165,7 @@ pub(super) fn copied(param: &Param, place: &TokenStream) -> TokenStream {
             .next()
             .map_or(param.name.span(), |first| first.span()),
     );
-    let place = tokens::located_at(place.clone(), span);
+    let place = Tokens::located_at(*place, span);
     quote_spanned!(span=> __rt::Parameter::copied(&#place))
 }
 
@@ -188,7 +188,7 @@ impl Gen<'_, '_> {
             let lent = if let Passing::Mutable(referent) = &param.passing {
                 quote!(&mut #referent)
             } else {
-                ty.clone()
+                ty.quoted()
             };
             signature.public.extend(quote!(#name: #ty,));
             signature.public_args.extend(quote!(#name,));
@@ -224,14 +224,14 @@ impl Gen<'_, '_> {
         signature
     }
 
-    pub(super) fn call_type(&self, probe: &TokenStream, event: &TokenStream) -> TokenStream {
+    pub(super) fn call_type(&self, probe: &Tokens, event: &Tokens) -> Tokens {
         let model = self.model;
         let action = model
             .actions
             .as_ref()
             .map_or(quote!(()), |actions| self.enum_type(actions, "Action").0);
         let (event, queue) = if model.raises {
-            (event.clone(), model.limits.queue)
+            (*event, model.limits.queue)
         } else {
             (quote!(()), 0)
         };
@@ -250,9 +250,9 @@ impl Gen<'_, '_> {
         quote!(__rt::Call<#probe, #action, #event, #(#sizes),*>)
     }
 
-    pub(super) fn call_alias(&self) -> TokenStream {
-        if !Mentions::of(&self.signature.call).has("__Call") {
-            return TokenStream::new();
+    pub(super) fn call_alias(&self) -> Tokens {
+        if !Mentions::of(&self.signature.call.stream()).has("__Call") {
+            return Tokens::new();
         }
         let ty = self.call_type(&quote!(__Probe), &self.signature.event);
         quote!(type __Call<__Probe> = #ty;)
@@ -302,7 +302,7 @@ impl Gen<'_, '_> {
         names.any(|name| bound.contains(name))
     }
 
-    pub(super) fn method(&self, method: Method, body: TokenStream) -> TokenStream {
+    pub(super) fn method(&self, method: Method, body: Tokens) -> Tokens {
         let Method {
             name,
             state,
@@ -348,7 +348,7 @@ impl Gen<'_, '_> {
     }
 
     /// A call of a private method, with `extra` arguments that each end in a comma.
-    pub(super) fn invoke(&self, name: &Ident, ticks: bool, extra: &TokenStream) -> TokenStream {
+    pub(super) fn invoke(&self, name: &Ident, ticks: bool, extra: &Tokens) -> Tokens {
         let (step, args) = (
             ticks.then_some(&self.signature.step_arg),
             &self.signature.args,
@@ -357,15 +357,12 @@ impl Gen<'_, '_> {
     }
 
     /// Gives the parameters their own names, where private methods use others.
-    pub(super) fn bind_params(&self, at: &At) -> TokenStream {
-        let mut output = TokenStream::new();
+    pub(super) fn bind_params(&self, at: &At) -> Tokens {
+        let mut output = Tokens::new();
         for (index, param) in self.model.header.params.iter().enumerate() {
             if (self.signature.aliased || param.pattern.is_some()) && !at.hides(&param.name) {
                 let (pattern, inner) = (
-                    param
-                        .pattern
-                        .clone()
-                        .unwrap_or_else(|| param.name.to_token_stream()),
+                    (param.pattern.as_ref()).map_or_else(|| param.name.quoted(), Quote::quoted),
                     private("param", index),
                 );
                 let lend = matches!(param.passing, Passing::Mutable(_)).then(|| quote!(&mut *));
@@ -386,7 +383,7 @@ impl Gen<'_, '_> {
     }
 
     /// Answers each `is_in!`. That comes first, since the fields will borrow the states.
-    pub(super) fn bind_tests(&self, tests: &[StateId]) -> TokenStream {
+    pub(super) fn bind_tests(&self, tests: &[StateId]) -> Tokens {
         let bind = |&state: &StateId| {
             let (name, active) = (
                 generated::is_in(state, proc_macro2::Span::call_site()),
@@ -406,7 +403,7 @@ impl Gen<'_, '_> {
             .collect()
     }
 
-    pub(super) fn bind_root_fields(&self, fields: &[FieldId]) -> TokenStream {
+    pub(super) fn bind_root_fields(&self, fields: &[FieldId]) -> Tokens {
         let names = fields
             .iter()
             .filter(|&&field| self.model[field].state == ROOT)
@@ -415,7 +412,7 @@ impl Gen<'_, '_> {
     }
 
     /// Brings into scope all that the user's code sees at `at`.
-    pub(super) fn prelude(&self, at: &At, tests: &[StateId]) -> TokenStream {
+    pub(super) fn prelude(&self, at: &At, tests: &[StateId]) -> Tokens {
         let fields = self.visible(at);
         let mut output = self.bind_tests(tests);
         output.extend([self.bind_params(at), self.bind_root_fields(&fields)]);
@@ -427,7 +424,7 @@ impl Gen<'_, '_> {
                 (
                     self.model[field].state,
                     Member::Field(field),
-                    self.model[field].name.ident().into_token_stream(),
+                    self.model[field].name.ident().quoted(),
                 )
             })
             .collect();
@@ -437,7 +434,7 @@ impl Gen<'_, '_> {
     }
 
     /// An expression, from which `return` gives its value.
-    pub(super) fn expression(&self, code: &Code) -> TokenStream {
+    pub(super) fn expression(&self, code: &Code) -> Tokens {
         let tokens = &code.tokens;
         if tokens::has_word(tokens.clone(), "return") {
             quote!((|| #tokens)())
@@ -452,9 +449,9 @@ impl Gen<'_, '_> {
         &self,
         effects: impl IntoIterator<Item = &'e Effect>,
         last: bool,
-    ) -> TokenStream {
+    ) -> Tokens {
         let mut effects = effects.into_iter().peekable();
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         while let Some(effect) = effects.next() {
             output.extend(match effect {
                 Effect::Run(code) => self.block(code, last && effects.peek().is_none()),
@@ -472,7 +469,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    pub(super) fn block(&self, code: &Code, last: bool) -> TokenStream {
+    pub(super) fn block(&self, code: &Code, last: bool) -> Tokens {
         let block = &code.tokens;
         let may_return = !last && {
             let mentions = Mentions::of(block);
@@ -485,7 +482,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn construct(&self, made: &Construct, path: &TokenStream) -> TokenStream {
+    fn construct(&self, made: &Construct, path: &TokenStream) -> Tokens {
         match made {
             Construct::Rust(code) | Construct::Variant(_, code) => self.expression(code),
             Construct::Data(name, fields) => {
@@ -495,7 +492,7 @@ impl Gen<'_, '_> {
                         field
                             .text
                             .parse()
-                            .map_or_else(|_| field.ident().into_token_stream(), number),
+                            .map_or_else(|_| field.ident().quoted(), number),
                         self.owned(value),
                     );
                     quote!(#member: #value)

@@ -1,24 +1,22 @@
 //! Settling: `always`, `on done` and raised events, until none is left.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::scope::{At, Method};
 use super::take::Flow;
 use super::{Gen, number, private};
 use crate::model::{Kind, ROOT, StateId, TransitionId, Trigger};
+use crate::quote::{Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
     /// A statement that settles the machine, or nothing if it is always at rest.
-    pub(super) fn settle(&self) -> TokenStream {
-        let call = self.invoke(&format_ident!("__settle"), false, &TokenStream::new());
+    pub(super) fn settle(&self) -> Tokens {
+        let call = self.invoke(&format_ident!("__settle"), false, &Tokens::new());
         if self.model.reloads() {
             let compiled = self.plan.settles();
             quote!(if __call.probe.rules().map_or(#compiled, |__rules| __rules.settles) { #call; })
         } else if self.settles {
             quote!(#call;)
         } else {
-            TokenStream::new()
+            Tokens::new()
         }
     }
 
@@ -32,7 +30,7 @@ impl Gen<'_, '_> {
     }
 
     /// Whether `state` is active and complete.
-    pub(super) fn is_complete(&self, state: StateId) -> TokenStream {
+    pub(super) fn is_complete(&self, state: StateId) -> Tokens {
         if self.model[state].kind == Kind::Final {
             return self.is_active(state);
         }
@@ -56,11 +54,11 @@ impl Gen<'_, '_> {
         stem: &str,
         state: StateId,
         transitions: &[TransitionId],
-        admit: &TokenStream,
-    ) -> TokenStream {
+        admit: &Tokens,
+    ) -> Tokens {
         let flow = Flow {
             skipped: quote!(return false;),
-            admit: admit.clone(),
+            admit: *admit,
             ..Flow::always(&quote!(return true;))
         };
         let with_rules = || {
@@ -82,11 +80,11 @@ impl Gen<'_, '_> {
         )
     }
 
-    pub(super) fn settle_methods(&self) -> TokenStream {
+    pub(super) fn settle_methods(&self) -> Tokens {
         if !self.settles {
-            return TokenStream::new();
+            return Tokens::new();
         }
-        let (limit, nothing) = (number(self.model.limits.cascade), TokenStream::new());
+        let (limit, nothing) = (number(self.model.limits.cascade), Tokens::new());
         let admit = quote!(if !__call.admit(#limit) { return true; });
         let lone_always = |state| {
             self.transitions_where(state, |id, trigger| {
@@ -94,7 +92,7 @@ impl Gen<'_, '_> {
             })
         };
         let has_always = |state| !lone_always(state).is_empty() || self.rules_take_turns();
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         for state in self.model.state_ids().filter(|&state| has_always(state)) {
             output.extend(self.first_of("always", state, &lone_always(state), &admit));
         }
@@ -124,7 +122,7 @@ impl Gen<'_, '_> {
         if rests && !always.is_empty() {
             always = quote!(if !__rt::replace(&mut __resting, false) { let __before = #leaves; #always });
         }
-        let (mut done, mut root_done) = (TokenStream::new(), TokenStream::new());
+        let (mut done, mut root_done) = (Tokens::new(), Tokens::new());
         for (index, &state) in self.completions.iter().enumerate() {
             let (index, complete, call) = (
                 number(index),

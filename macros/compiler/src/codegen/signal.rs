@@ -1,7 +1,6 @@
 //! Signals: one slot each, with a type of its own so that no slot is larger than its payload.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::scope::At;
@@ -10,16 +9,17 @@ use super::take::Flow;
 use super::{Gen, number, private};
 use crate::model::{Alternative, Pattern, TransitionId};
 use crate::names;
+use crate::quote::{Quote, Tokens, format_ident, quote, quote_spanned};
 use crate::syntax::Variant;
 
 /// The members of a payload, and a local for each.
-pub(super) fn members(variant: &Variant) -> (Vec<TokenStream>, Vec<Ident>) {
+pub(super) fn members(variant: &Variant) -> (Vec<Tokens>, Vec<Ident>) {
     let member = |(index, field): (usize, &crate::syntax::PayloadField)| {
         (
             field
                 .name
                 .as_ref()
-                .map_or_else(|| number(index), ToTokens::to_token_stream),
+                .map_or_else(|| number(index), Quote::quoted),
             private("part", index),
         )
     };
@@ -27,7 +27,7 @@ pub(super) fn members(variant: &Variant) -> (Vec<TokenStream>, Vec<Ident>) {
 }
 
 /// The braces of a clone of a payload, whose members are in scope by reference.
-pub(super) fn cloned(variant: &Variant) -> TokenStream {
+pub(super) fn cloned(variant: &Variant) -> Tokens {
     let (members, locals) = members(variant);
     let clones = variant.fields.iter().zip(&locals).map(|(field, local)| {
         let span = names::ours_at(
@@ -45,11 +45,11 @@ pub(super) fn cloned(variant: &Variant) -> TokenStream {
 }
 
 /// The pattern of an alternative after its path. A bare name matches any payload.
-pub(super) fn payload(alternative: &Alternative) -> TokenStream {
+pub(super) fn payload(alternative: &Alternative) -> Tokens {
     if alternative.payload.is_empty() {
         quote!({ .. })
     } else {
-        alternative.payload.clone()
+        alternative.payload.quoted()
     }
 }
 
@@ -73,7 +73,7 @@ impl Gen<'_, '_> {
         Parts::new(&self.generics_of([&self.signals()[index].payload]))
     }
 
-    pub(super) fn signal_types(&self) -> Vec<TokenStream> {
+    pub(super) fn signal_types(&self) -> Vec<Tokens> {
         let declare = |(index, signal): (usize, &Variant)| {
             let (
                 name,
@@ -127,7 +127,7 @@ impl Gen<'_, '_> {
     }
 
     /// `__duplicate` for each signal that two transitions can take in one tick.
-    pub(super) fn signal_impls(&self) -> TokenStream {
+    pub(super) fn signal_impls(&self) -> Tokens {
         let sharers = self
             .model
             .transition_ids()
@@ -167,9 +167,9 @@ impl Gen<'_, '_> {
         shared.map(implement).collect()
     }
 
-    pub(super) fn signal_method(&self) -> TokenStream {
+    pub(super) fn signal_method(&self) -> Tokens {
         let Some(declared) = &self.model.signals else {
-            return TokenStream::new();
+            return Tokens::new();
         };
         let (vis, path, ty) = (
             &self.model.header.vis,
@@ -187,7 +187,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn clear_signals(&self) -> TokenStream {
+    pub(super) fn clear_signals(&self) -> Tokens {
         let slots = (0..self.signals().len()).map(|index| private("signal", index));
         quote!(#(self.#slots = __rt::None;)*)
     }
@@ -199,7 +199,7 @@ impl Gen<'_, '_> {
         pattern: &Pattern,
         at: &At,
         flow: &Flow,
-    ) -> TokenStream {
+    ) -> Tokens {
         let indices = self.slots_of(pattern);
         let slots: Vec<Ident> = indices
             .iter()

@@ -2,18 +2,16 @@
 
 use std::cmp::Reverse;
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::Gen;
 use super::generics::Parts;
 use crate::model::{Enum, Variant};
+use crate::quote::{Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
-    pub(super) fn spelling_impls(&self) -> TokenStream {
+    pub(super) fn spelling_impls(&self) -> Tokens {
         let model = self.model;
         if !model.dialect.spelled {
-            return TokenStream::new();
+            return Tokens::new();
         }
         let [events, actions] = [&model.events, &model.actions]
             .map(|declared| declared.as_ref().filter(|one| one.external.is_none()));
@@ -26,13 +24,7 @@ impl Gen<'_, '_> {
     }
 
     /// An `impl` for one of the enums, of the trait in `head` if there is one.
-    fn enum_impl(
-        &self,
-        declared: &Enum,
-        suffix: &str,
-        head: &TokenStream,
-        items: &TokenStream,
-    ) -> TokenStream {
+    fn enum_impl(&self, declared: &Enum, suffix: &str, head: &Tokens, items: &Tokens) -> Tokens {
         let name = format_ident!("{}{suffix}", self.model.header.name);
         let Parts {
             declared,
@@ -43,7 +35,7 @@ impl Gen<'_, '_> {
         quote!(impl<#declared> #head #name<#arguments> where #predicates { #items })
     }
 
-    fn name_impl(&self, declared: &Enum, suffix: &str) -> TokenStream {
+    fn name_impl(&self, declared: &Enum, suffix: &str) -> Tokens {
         let vis = &self.model.header.vis;
         let arms = declared.variants.iter().map(|variant| {
             let (ident, text) = (variant.name.ident(), &variant.name.text);
@@ -54,10 +46,10 @@ impl Gen<'_, '_> {
             #[must_use]
             #vis const fn name(&self) -> &'static __rt::str { match *self { #(#arms)* } }
         };
-        self.enum_impl(declared, suffix, &TokenStream::new(), &name)
+        self.enum_impl(declared, suffix, &Tokens::new(), &name)
     }
 
-    fn parse_impl(&self, events: &Enum) -> TokenStream {
+    fn parse_impl(&self, events: &Enum) -> Tokens {
         let (runtime, of) = (self.runtime, self.model.type_name("Event").to_string());
         let refusal = quote!(__rt::unknown_name(#of));
         // A name cannot supply a payload.
@@ -65,11 +57,11 @@ impl Gen<'_, '_> {
             let ident = variant.name.ident();
             match variant.fields.is_empty() {
                 true => quote!(::core::result::Result::Ok(Self::#ident {})),
-                false => refusal.clone(),
+                false => refusal,
             }
         };
         let mut wildcards = Vec::new();
-        let mut arms = TokenStream::new();
+        let mut arms = Tokens::new();
         for variant in &events.variants {
             let (text, value) = (&variant.name.text, value(variant));
             let aliases = self.model.event_aliases.get(text).into_iter();
@@ -79,7 +71,7 @@ impl Gen<'_, '_> {
         wildcards.sort_by_key(|(stem, _)| Reverse(stem.len()));
         let (stems, values): (Vec<_>, Vec<_>) = wildcards.into_iter().unzip();
         let any = events.variants.iter().find(|one| one.name.text == "*");
-        let otherwise = any.map_or(refusal.clone(), value);
+        let otherwise = any.map_or(refusal, value);
         let items = quote! {
             type Err = #runtime::UnknownName;
             fn from_str(__text: &__rt::str) -> ::core::result::Result<Self, #runtime::UnknownName> {

@@ -1,22 +1,22 @@
 //! The machine's struct and its nested enums, and the patterns that reach into them.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::{Gen, attributes, private};
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
+use crate::quote::{Quote, Tokens, format_ident, quote};
 
 /// A member of a state, and the pattern that binds it.
-pub(super) type Binding = (StateId, Member, TokenStream);
+pub(super) type Binding = (StateId, Member, Tokens);
 
 /// One of the machine's own fields that the user did not declare.
 pub(super) struct Slot {
     pub name: Ident,
-    pub ty: TokenStream,
+    pub ty: Tokens,
     /// Its value in a new machine.
-    pub empty: TokenStream,
+    pub empty: Tokens,
 }
 
 impl Gen<'_, '_> {
@@ -30,7 +30,7 @@ impl Gen<'_, '_> {
     }
 
     /// The path of the variant for `state`.
-    pub(super) fn variant(&self, state: StateId) -> TokenStream {
+    pub(super) fn variant(&self, state: StateId) -> Tokens {
         let (name, variant) = (
             self.storage_enum(self.plan.layout.owner(self.model, state)),
             &self.model[state].variant,
@@ -39,13 +39,13 @@ impl Gen<'_, '_> {
     }
 
     /// What stands in the enum of `owner` while data moves out of it.
-    pub(super) fn emptied(&self, owner: Option<StateId>) -> TokenStream {
+    pub(super) fn emptied(&self, owner: Option<StateId>) -> Tokens {
         self.emptied.borrow_mut().extend(owner);
         self.vacant(&self.storage_enum(owner))
     }
 
     /// The machine after `stop`. It also stands in while fields move.
-    pub(super) fn stopped(&self) -> TokenStream {
+    pub(super) fn stopped(&self) -> Tokens {
         self.vacant(&self.storage_enum(None))
     }
 
@@ -70,10 +70,10 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn member_type(&self, member: Member) -> TokenStream {
+    pub(super) fn member_type(&self, member: Member) -> Tokens {
         let (runtime, clock, arguments) = (self.runtime, &self.clock, &self.generics.arguments);
         match member {
-            Member::Field(field) => self.model[field].ty.clone(),
+            Member::Field(field) => self.model[field].ty.quoted(),
             Member::Below(state) => {
                 let name = self.storage_enum(Some(state));
                 quote!(#name<#arguments>)
@@ -89,9 +89,9 @@ impl Gen<'_, '_> {
     pub(super) fn private_enum(
         &self,
         name: &Ident,
-        variants: &TokenStream,
+        variants: &Tokens,
         can_be_empty: bool,
-    ) -> TokenStream {
+    ) -> Tokens {
         let Parts {
             declared,
             predicates,
@@ -117,7 +117,7 @@ impl Gen<'_, '_> {
     }
 
     /// The machine's struct, and then the types inside it. They follow from the code, so come last.
-    pub(super) fn storage_types(&self) -> Vec<TokenStream> {
+    pub(super) fn storage_types(&self) -> Vec<Tokens> {
         let (model, layout) = (self.model, &self.plan.layout);
         let owners = model
             .state_ids()
@@ -128,7 +128,7 @@ impl Gen<'_, '_> {
                 || layout.variants(model, ROOT),
                 |owner| layout.variants_below(model, owner),
             );
-            let mut variants: TokenStream = states
+            let mut variants: Tokens = states
                 .into_iter()
                 .map(|state| self.variant_declaration(state))
                 .collect();
@@ -180,7 +180,7 @@ impl Gen<'_, '_> {
             .collect()
     }
 
-    fn variant_declaration(&self, state: StateId) -> TokenStream {
+    fn variant_declaration(&self, state: StateId) -> Tokens {
         let (variant, members) = (
             &self.model[state].variant,
             self.plan.layout.members(self.model, state),
@@ -205,7 +205,7 @@ impl Gen<'_, '_> {
     }
 
     /// A pattern for the outermost enum that matches while `state` is active.
-    pub(super) fn pattern(&self, state: StateId) -> TokenStream {
+    pub(super) fn pattern(&self, state: StateId) -> Tokens {
         self.pattern_within(None, state, &[])
     }
 
@@ -216,13 +216,13 @@ impl Gen<'_, '_> {
         owner: Option<StateId>,
         state: StateId,
         bindings: &[Binding],
-    ) -> TokenStream {
+    ) -> Tokens {
         let (model, layout) = (self.model, &self.plan.layout);
         let mut variants = Vec::new();
         if model.is_compound(state) && !layout.owns_enum(state) {
             variants = layout.variants_below(model, state);
         }
-        let mut members = TokenStream::new();
+        let mut members = Tokens::new();
         for above in model.upwards(state) {
             if Some(above) == owner {
                 break;
@@ -246,7 +246,7 @@ impl Gen<'_, '_> {
     }
 
     /// A pattern for any of the variants for `states`, which all have `members`.
-    fn any_variant(&self, states: &[StateId], members: &TokenStream) -> TokenStream {
+    fn any_variant(&self, states: &[StateId], members: &Tokens) -> Tokens {
         let patterns = states.iter().map(|&state| {
             let variant = self.variant(state);
             if self.plan.layout.is_bare(self.model, state) {
@@ -259,9 +259,9 @@ impl Gen<'_, '_> {
     }
 
     /// A `let` that binds members of active states, all on one path, from `states`.
-    pub(super) fn bind_members(&self, bindings: &[Binding], states: &TokenStream) -> TokenStream {
+    pub(super) fn bind_members(&self, bindings: &[Binding], states: &Tokens) -> Tokens {
         let Some(deepest) = bindings.iter().map(|&(state, ..)| state).max() else {
-            return TokenStream::new();
+            return Tokens::new();
         };
         let pattern = self.pattern_within(None, deepest, bindings);
         quote!(let (#pattern) = #states else { __rt::impossible() };)
@@ -271,9 +271,9 @@ impl Gen<'_, '_> {
     pub(super) fn any_active(
         &self,
         states: impl IntoIterator<Item = StateId>,
-        storage: &TokenStream,
-    ) -> TokenStream {
-        let patterns: Vec<TokenStream> = states
+        storage: &Tokens,
+    ) -> Tokens {
+        let patterns: Vec<Tokens> = states
             .into_iter()
             .map(|state| self.pattern(state))
             .collect();
@@ -284,7 +284,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn is_active(&self, state: StateId) -> TokenStream {
+    pub(super) fn is_active(&self, state: StateId) -> Tokens {
         self.any_active([state], &quote!(self.__state))
     }
 }

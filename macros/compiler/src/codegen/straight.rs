@@ -4,13 +4,13 @@
 //! leaves are active, each region's poll ends in a call of the next one's, with its leaf as a
 //! constant. Inlined, that is one copy of the rest of the tick for each leaf that has a hook.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::Ident;
 
 use super::scope::{Inline, Method};
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
 use crate::model::{Moment, ROOT, StateId};
+use crate::quote::{Tokens, quote};
 
 impl Gen<'_, '_> {
     /// Whether the `tick` hooks follow the polls at once.
@@ -31,7 +31,7 @@ impl Gen<'_, '_> {
 
     /// The whole tick as one `match` on the leaf, and the methods that it calls, if that is worth
     /// its copies.
-    pub(super) fn straight_tick(&self) -> Option<(TokenStream, TokenStream)> {
+    pub(super) fn straight_tick(&self) -> Option<(Tokens, Tokens)> {
         let model = self.model;
         if !self.ticks_straight() {
             return None;
@@ -48,9 +48,9 @@ impl Gen<'_, '_> {
     }
 
     /// The tick of a machine that is known to be in `leaf`, a leaf of the root's lane.
-    pub(super) fn leaf_tick(&self, leaf: StateId) -> TokenStream {
-        let (model, nothing) = (self.model, TokenStream::new());
-        let (mut stays, mut hooks, mut spared) = (quote!(true), nothing.clone(), nothing.clone());
+    pub(super) fn leaf_tick(&self, leaf: StateId) -> Tokens {
+        let (model, nothing) = (self.model, Tokens::new());
+        let (mut stays, mut hooks, mut spared) = (quote!(true), nothing, nothing);
         for state in model.downwards(leaf) {
             if self.polls(state) {
                 let poll = self.invoke(&private("poll", state.0), true, &nothing);
@@ -100,18 +100,17 @@ impl Gen<'_, '_> {
 
     /// A method for each region of `parallel`, and one for all the hooks. They return whether the
     /// hooks ran, which they do unless a transition leaves the regions.
-    fn relay(&self, parallel: StateId) -> TokenStream {
+    fn relay(&self, parallel: StateId) -> Tokens {
         let (model, regions) = (self.model, &self.model[parallel].children);
-        let (mut output, mut params, mut args) =
-            <(TokenStream, TokenStream, TokenStream)>::default();
+        let (mut output, mut params, mut args) = <(Tokens, Tokens, Tokens)>::default();
         let path = model.downwards(parallel).into_iter();
-        let mut hooks: TokenStream = path
+        let mut hooks: Tokens = path
             .map(|state| self.run_hook(state, Moment::Tick))
             .collect();
-        let method = |state: StateId, params: &TokenStream| Method {
+        let method = |state: StateId, params: &Tokens| Method {
             ticks: true,
             inline: Inline::Fanned,
-            extra: params.clone(),
+            extra: *params,
             returns: quote!(-> __rt::bool),
             ..Method::new(relay_name(state), state)
         };
@@ -147,7 +146,7 @@ impl Gen<'_, '_> {
     }
 
     /// The hooks of `region`, where `known` names the one of `leaves` that it has stayed in.
-    fn relayed_hooks(&self, region: StateId, leaves: &[StateId], known: &Ident) -> TokenStream {
+    fn relayed_hooks(&self, region: StateId, leaves: &[StateId], known: &Ident) -> Tokens {
         let model = self.model;
         if leaves.is_empty() {
             return self.hook_walk(region);

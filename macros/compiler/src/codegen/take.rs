@@ -1,47 +1,45 @@
 //! Taking a transition, phase by phase.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
 use super::scope::{At, tests_in};
 use super::walk::{Departure, Walk};
 use super::{Gen, number};
 use crate::model::{MachineMoment, Piece, StateId, TransitionId, Trigger};
 use crate::plan::{Below, Change, Entry, Next, Outcome, OutcomeId, Scope, Skip};
+use crate::quote::{Tokens, quote};
 
 /// What the surrounding code does after each kind of outcome.
 pub(super) struct Flow {
-    pub changed: TokenStream,
-    pub stayed: TokenStream,
+    pub changed: Tokens,
+    pub stayed: Tokens,
     /// After a transition with no target.
-    pub passed: TokenStream,
-    pub skipped: TokenStream,
+    pub passed: Tokens,
+    pub skipped: Tokens,
     /// Statements that run before anything is taken.
-    pub admit: TokenStream,
+    pub admit: Tokens,
 }
 
 impl Flow {
     /// The same statement after every outcome.
-    pub fn always(then: &TokenStream) -> Self {
+    pub fn always(then: &Tokens) -> Self {
         Self {
-            changed: then.clone(),
-            stayed: then.clone(),
-            passed: then.clone(),
-            skipped: then.clone(),
-            admit: TokenStream::new(),
+            changed: *then,
+            stayed: *then,
+            passed: *then,
+            skipped: *then,
+            admit: Tokens::new(),
         }
     }
 }
 
 impl Gen<'_, '_> {
     /// The decision of a transition whose guard has passed, with each outcome taken on the spot.
-    pub(super) fn take_decision(&self, id: TransitionId, at: &At, flow: &Flow) -> TokenStream {
+    pub(super) fn take_decision(&self, id: TransitionId, at: &At, flow: &Flow) -> Tokens {
         self.decide(&self.plan.decisions[id.0], at, &mut |outcome, at| {
             self.take(outcome, at, flow)
         })
     }
 
-    fn take(&self, id: OutcomeId, at: &At, flow: &Flow) -> TokenStream {
+    fn take(&self, id: OutcomeId, at: &At, flow: &Flow) -> Tokens {
         let outcome = &self.plan[id];
         let mut output = self
             .skip_test(outcome)
@@ -54,16 +52,15 @@ impl Gen<'_, '_> {
             let stayed = &flow.stayed;
             output.extend(quote!(if #rests { #stayed }));
         }
-        output.extend([flow.admit.clone(), self.mark_fired(outcome)]);
+        output.extend([flow.admit, self.mark_fired(outcome)]);
         let Some(change) = &outcome.change else {
             output.extend([
                 self.act(outcome, at),
-                if outcome.ends_list {
+                *if outcome.ends_list {
                     &flow.stayed
                 } else {
                     &flow.passed
-                }
-                .clone(),
+                },
             ]);
             return output;
         };
@@ -93,7 +90,7 @@ impl Gen<'_, '_> {
             ]);
             output.extend([self.after_commit(change), self.entries(change)]);
         }
-        output.extend(flow.changed.clone());
+        output.extend(flow.changed);
         output
     }
 
@@ -119,7 +116,7 @@ impl Gen<'_, '_> {
     }
 
     /// Whether the outcome is skipped because the machine is already where it leads.
-    pub(super) fn skip_test(&self, outcome: &Outcome<'_>) -> Option<TokenStream> {
+    pub(super) fn skip_test(&self, outcome: &Outcome<'_>) -> Option<Tokens> {
         match &outcome.change.as_ref()?.skip {
             Skip::Never => None,
             Skip::Active(states) => {
@@ -142,7 +139,7 @@ impl Gen<'_, '_> {
     }
 
     /// `(from, next)`, to be evaluated before anything exits.
-    pub(super) fn ends(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<TokenStream> {
+    pub(super) fn ends(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<Tokens> {
         if !self.tells_ends() {
             return None;
         }
@@ -159,11 +156,11 @@ impl Gen<'_, '_> {
         Some(quote!((#from, #next)))
     }
 
-    pub(super) fn exits(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> TokenStream {
+    pub(super) fn exits(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Tokens {
         self.exit_scope(change.scope, self.model[outcome.transition].source)
     }
 
-    pub(super) fn exit_scope(&self, scope: Scope, source: StateId) -> TokenStream {
+    pub(super) fn exit_scope(&self, scope: Scope, source: StateId) -> Tokens {
         let step = |departure| match departure {
             Departure::State(state) => self.exit_state(state),
             Departure::Below(state) => {
@@ -189,7 +186,7 @@ impl Gen<'_, '_> {
     }
 
     /// Reports the transition, and runs its `do`.
-    pub(super) fn act(&self, outcome: &Outcome<'_>, at: &At) -> TokenStream {
+    pub(super) fn act(&self, outcome: &Outcome<'_>, at: &At) -> Tokens {
         let (id, effects) = (
             number(outcome.transition.0),
             &self.model[outcome.transition].effects,
@@ -217,7 +214,7 @@ impl Gen<'_, '_> {
     }
 
     /// What comes between the commit and the entries.
-    pub(super) fn after_commit(&self, change: &Change<'_>) -> TokenStream {
+    pub(super) fn after_commit(&self, change: &Change<'_>) -> Tokens {
         let mut output = self.keep_captures(change);
         output.extend([
             self.renew(change.scope),
@@ -227,8 +224,8 @@ impl Gen<'_, '_> {
     }
 
     /// Notes that the states in `scope` are new in this tick.
-    pub(super) fn renew(&self, scope: Scope) -> TokenStream {
-        let (model, mut output) = (self.model, TokenStream::new());
+    pub(super) fn renew(&self, scope: Scope) -> Tokens {
+        let (model, mut output) = (self.model, Tokens::new());
         if self.tracks_entries && (scope.inclusive || !model.is_parallel(scope.top)) {
             let (lane, depth) = (
                 number(model[scope.top].lane.0),
@@ -242,12 +239,12 @@ impl Gen<'_, '_> {
         output
     }
 
-    pub(super) fn entries(&self, change: &Change<'_>) -> TokenStream {
+    pub(super) fn entries(&self, change: &Change<'_>) -> Tokens {
         self.enter_scope(&change.entry, change.scope.inclusive)
     }
 
-    pub(super) fn enter_scope(&self, top: &Entry, inclusive: bool) -> TokenStream {
-        let mut output = TokenStream::new();
+    pub(super) fn enter_scope(&self, top: &Entry, inclusive: bool) -> Tokens {
+        let mut output = Tokens::new();
         top.each_certain(&mut |entry| {
             output.extend(
                 (inclusive || entry.state != top.state).then(|| self.enter_state(entry.state)),
@@ -276,10 +273,10 @@ impl Gen<'_, '_> {
     pub(super) fn guarded(
         &self,
         id: TransitionId,
-        first: Option<TokenStream>,
+        first: Option<Tokens>,
         at: &At,
         flow: &Flow,
-    ) -> TokenStream {
+    ) -> Tokens {
         let check = self.check(first, self.model[id].guard.as_ref(), at, &|| {
             self.mentions(&self.plan.decisions[id.0])
         });

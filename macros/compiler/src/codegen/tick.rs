@@ -1,13 +1,11 @@
 //! The tick: polled transitions from the outside in, then the arbiter, then the `tick` hooks.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::scope::{At, Inline, Method};
 use super::take::Flow;
 use super::{Gen, number, private};
 use crate::model::{Moment, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Member;
+use crate::quote::{Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
     pub(super) fn polls(&self, state: StateId) -> bool {
@@ -18,8 +16,8 @@ impl Gen<'_, '_> {
                 .any(|id| self.model[id].trigger.is_polled())
     }
 
-    pub(super) fn tick_methods(&self) -> TokenStream {
-        let mut output: TokenStream = self
+    pub(super) fn tick_methods(&self) -> Tokens {
+        let mut output: Tokens = self
             .model
             .state_ids()
             .filter(|&state| self.polls(state))
@@ -38,9 +36,9 @@ impl Gen<'_, '_> {
             // Only leaves have `tick` hooks and nothing comes between, so one pass does it all.
             body.extend(self.poll_walk(ROOT, &|state| self.run_hook(state, Moment::Tick)));
         } else {
-            body.extend(self.poll_walk(ROOT, &|_| TokenStream::new()));
+            body.extend(self.poll_walk(ROOT, &|_| Tokens::new()));
             let settle = self.settle();
-            body.extend(settle.clone());
+            body.extend(settle);
             if let Some((method, ring)) = self.ring_alarms() {
                 output.extend(method);
                 body.extend(ring);
@@ -66,13 +64,13 @@ impl Gen<'_, '_> {
         output
     }
 
-    pub(super) fn begin_tick(&self) -> TokenStream {
+    pub(super) fn begin_tick(&self) -> Tokens {
         let (clock, elapsed) = (&self.clock, &self.signature.elapsed);
         quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed));)
     }
 
     /// One polled transition.
-    pub(super) fn poll(&self, id: TransitionId, flow: &Flow) -> TokenStream {
+    pub(super) fn poll(&self, id: TransitionId, flow: &Flow) -> Tokens {
         let at = At::new(self.model[id].source, true);
         match &self.model[id].trigger {
             Trigger::Signal(pattern) => self.poll_signal(id, pattern, &at, flow),
@@ -87,10 +85,10 @@ impl Gen<'_, '_> {
     }
 
     /// A method that checks one state's list, and returns whether that changed state.
-    fn poll_method(&self, state: StateId) -> TokenStream {
+    fn poll_method(&self, state: StateId) -> Tokens {
         let flow = Flow {
             changed: quote!(return true;),
-            passed: TokenStream::new(),
+            passed: Tokens::new(),
             ..Flow::always(&quote!(return false;))
         };
         let mut body = self.advance_timer(state);
@@ -105,7 +103,7 @@ impl Gen<'_, '_> {
         };
         let compiled = |ids: &[TransitionId]| {
             ids.iter()
-                .flat_map(|&id| [room.clone().unwrap_or_default(), self.poll(id, &flow)])
+                .flat_map(|&id| [room.unwrap_or_default(), self.poll(id, &flow)])
                 .collect()
         };
         let polled = self.transitions_where(state, |_, trigger| trigger.is_polled());
@@ -122,7 +120,7 @@ impl Gen<'_, '_> {
     }
 
     /// Whether the active `state` was active when the tick began.
-    pub(super) fn is_old(&self, state: StateId) -> TokenStream {
+    pub(super) fn is_old(&self, state: StateId) -> Tokens {
         let (lane, depth) = (
             number(self.model[state].lane.0),
             number(self.model[state].depth),
@@ -131,11 +129,7 @@ impl Gen<'_, '_> {
     }
 
     /// Polls `state` and what is active below it, with `stayed`'s code for a leaf that is not left.
-    pub(super) fn poll_walk(
-        &self,
-        state: StateId,
-        stayed: &dyn Fn(StateId) -> TokenStream,
-    ) -> TokenStream {
+    pub(super) fn poll_walk(&self, state: StateId, stayed: &dyn Fn(StateId) -> Tokens) -> Tokens {
         let model = self.model;
         let mut below = self.each_child(state, &|child| self.polls(child), &mut |child| {
             let walk = self.poll_walk(child, stayed);
@@ -156,7 +150,7 @@ impl Gen<'_, '_> {
         if !self.polls(state) {
             return below;
         }
-        let poll = self.invoke(&private("poll", state.0), true, &TokenStream::new());
+        let poll = self.invoke(&private("poll", state.0), true, &Tokens::new());
         if below.is_empty() {
             quote!(#poll;)
         } else {
@@ -164,18 +158,14 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn hook_walk(&self, state: StateId) -> TokenStream {
+    pub(super) fn hook_walk(&self, state: StateId) -> Tokens {
         self.hooks_where(state, &|_| true)
     }
 
     /// Runs the `tick` hooks of the `wanted` states, at and below `state`, that are not new.
-    pub(super) fn hooks_where(
-        &self,
-        state: StateId,
-        wanted: &dyn Fn(StateId) -> bool,
-    ) -> TokenStream {
+    pub(super) fn hooks_where(&self, state: StateId, wanted: &dyn Fn(StateId) -> bool) -> Tokens {
         if !wanted(state) {
-            return TokenStream::new();
+            return Tokens::new();
         }
         let below = self.each_child(
             state,

@@ -1,23 +1,20 @@
 //! `after`, and `next_deadline`.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::Literal;
 
 use super::scope::{At, Method, tests_in};
 use super::storage::Binding;
 use super::{Gen, private};
 use crate::model::{Delay, Model, Quantum, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::{Member, Outcome};
+use crate::quote::{Quote, Tokens, quote, quote_spanned};
 use crate::{names, tokens};
 
 /// The clock's own type, or a wider one if a fixed delay would not fit in it.
-pub(super) fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
-    let ty = model
-        .clock
-        .step
-        .as_ref()
-        .map_or(quote!(::core::primitive::u32), |(_, ty)| ty.clone());
-    let most: u128 = match tokens::text(&ty).rsplit("::").next() {
+pub(super) fn clock_type(model: &Model, runtime: &Tokens) -> Tokens {
+    let step = model.clock.step.as_ref();
+    let ty = step.map_or(quote!(::core::primitive::u32), |(_, ty)| ty.quoted());
+    let most: u128 = match tokens::text(&ty.stream()).rsplit("::").next() {
         Some("u16") => u16::MAX.into(),
         Some("u32" | "usize") => u32::MAX.into(),
         Some("u64" | "u128") => u128::MAX,
@@ -50,30 +47,19 @@ impl Gen<'_, '_> {
     }
 
     /// Binds those of `members` that `state` has, each by its own name.
-    pub(super) fn bind_timer(
-        &self,
-        state: StateId,
-        members: &[Member],
-        states: &TokenStream,
-    ) -> TokenStream {
+    pub(super) fn bind_timer(&self, state: StateId, members: &[Member], states: &Tokens) -> Tokens {
         let present = members
             .iter()
             .filter(|&&member| self.plan.layout.has(state, member));
         let bindings: Vec<Binding> = present
-            .map(|&member| {
-                (
-                    state,
-                    member,
-                    quote::ToTokens::into_token_stream(self.member_name(member)),
-                )
-            })
+            .map(|&member| (state, member, Quote::quoted(&self.member_name(member))))
             .collect();
         self.bind_members(&bindings, states)
     }
 
-    pub(super) fn advance_timer(&self, state: StateId) -> TokenStream {
+    pub(super) fn advance_timer(&self, state: StateId) -> Tokens {
         if !self.plan.layout.has(state, Member::Time(state)) {
-            return TokenStream::new();
+            return Tokens::new();
         }
         let (bind, time) = (
             self.bind_timer(state, &[Member::Time(state)], &quote!(&mut self.__state)),
@@ -84,11 +70,7 @@ impl Gen<'_, '_> {
     }
 
     /// A `let` for an `after`'s members, whether it is still to be taken, and its limit.
-    pub(super) fn timer(
-        &self,
-        id: TransitionId,
-        delay: &Delay,
-    ) -> (TokenStream, TokenStream, TokenStream) {
+    pub(super) fn timer(&self, id: TransitionId, delay: &Delay) -> (Tokens, Tokens, Tokens) {
         let state = self.model[id].source;
         let bind = self.bind_timer(
             state,
@@ -115,17 +97,17 @@ impl Gen<'_, '_> {
     }
 
     /// Statements to run before an `after` is checked, and whether it is due.
-    pub(super) fn due(&self, id: TransitionId, delay: &Delay) -> (TokenStream, TokenStream) {
+    pub(super) fn due(&self, id: TransitionId, delay: &Delay) -> (Tokens, Tokens) {
         let state = self.model[id].source;
         let ((bind, pending, limit), time) =
             (self.timer(id, delay), self.member_name(Member::Time(state)));
-        let mut before = TokenStream::new();
+        let mut before = Tokens::new();
         if !matches!(delay, Delay::Fixed(_)) {
             let (bind, armed) = (
                 self.bind_timer(state, &[Member::Armed(id)], &quote!(self.__state)),
                 self.member_name(Member::Armed(id)),
             );
-            let arm = self.invoke(&private("arm", id.0), false, &TokenStream::new());
+            let arm = self.invoke(&private("arm", id.0), false, &Tokens::new());
             before = quote!(#bind if !#armed { #arm; });
         }
         (
@@ -135,13 +117,13 @@ impl Gen<'_, '_> {
     }
 
     /// Notes that an `after` has been taken, if its state outlives that.
-    pub(super) fn mark_fired(&self, outcome: &Outcome<'_>) -> TokenStream {
+    pub(super) fn mark_fired(&self, outcome: &Outcome<'_>) -> Tokens {
         let (state, fired) = (
             self.model[outcome.transition].source,
             Member::Fired(outcome.transition),
         );
         if !self.plan.layout.has(state, fired) || self.plan.leaves_source(outcome) {
-            return TokenStream::new();
+            return Tokens::new();
         }
         let (bind, name) = (
             self.bind_timer(state, &[fired], &quote!(&mut self.__state)),
@@ -151,16 +133,16 @@ impl Gen<'_, '_> {
     }
 
     /// Evaluates the `after` expressions of a state that has just been entered.
-    pub(super) fn arm_timers(&self, state: StateId) -> TokenStream {
+    pub(super) fn arm_timers(&self, state: StateId) -> Tokens {
         let calls = self
             .timers(state)
             .filter(|(_, delay)| !matches!(delay, Delay::Fixed(_)))
-            .map(|(id, _)| self.invoke(&private("arm", id.0), false, &TokenStream::new()));
+            .map(|(id, _)| self.invoke(&private("arm", id.0), false, &Tokens::new()));
         quote!(#(#calls;)*)
     }
 
-    pub(super) fn timer_methods(&self) -> TokenStream {
-        let (clock, mut output) = (&self.clock, TokenStream::new());
+    pub(super) fn timer_methods(&self) -> Tokens {
+        let (clock, mut output) = (&self.clock, Tokens::new());
         for (id, delay) in self.model.state_ids().flat_map(|state| self.timers(state)) {
             let (tests, value) = match delay {
                 Delay::Fixed(_) => continue,
@@ -214,14 +196,14 @@ impl Gen<'_, '_> {
         output
     }
 
-    pub(super) fn next_deadline(&self) -> TokenStream {
+    pub(super) fn next_deadline(&self) -> Tokens {
         let (vis, walk) = (&self.model.header.vis, self.deadlines(ROOT, &|_| true));
         let ty = self
             .model
             .clock
             .step
             .as_ref()
-            .map_or(quote!(__rt::u32), |(_, ty)| ty.clone());
+            .map_or(quote!(__rt::u32), |(_, ty)| ty.quoted());
         let body = if walk.is_empty() {
             quote!(__rt::None)
         } else {
@@ -240,7 +222,7 @@ impl Gen<'_, '_> {
         &self,
         state: StateId,
         wanted: &dyn Fn(TransitionId) -> bool,
-    ) -> TokenStream {
+    ) -> Tokens {
         let time = self.member_name(Member::Time(state));
         let own = self
             .timers(state)

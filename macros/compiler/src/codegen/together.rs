@@ -6,14 +6,14 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::Ident;
 
 use super::guard::{carry, needed};
 use super::scope::At;
 use super::{Gen, number, private};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Group, Outcome, OutcomeId};
+use crate::quote::{Tokens, quote};
 use crate::tokens::Mentions;
 
 /// The code of one group, as it is being written.
@@ -27,11 +27,11 @@ pub(super) struct Step<'g, 'p, 'm> {
 
 impl Gen<'_, '_> {
     /// The body of a method that returns whether anything was chosen. `chosen` runs in between.
-    pub(super) fn together(&self, group: &Group, chosen: &TokenStream) -> TokenStream {
+    pub(super) fn together(&self, group: &Group, chosen: &Tokens) -> Tokens {
         let mut step = Step::new(self, group);
         let choose = step.visit(ROOT);
         let lanes = step.outcomes_by_lane();
-        let (locals, indices): (Vec<Ident>, Vec<TokenStream>) = lanes
+        let (locals, indices): (Vec<Ident>, Vec<Tokens>) = lanes
             .keys()
             .map(|lane| (private("chosen", lane.0), number(lane.0)))
             .unzip();
@@ -42,10 +42,7 @@ impl Gen<'_, '_> {
                 quote!(#(let #locals = __choices.of_lane(#indices);)*),
             )
         } else {
-            (
-                quote!(#(let mut #locals: __rt::u32 = 0;)*),
-                TokenStream::new(),
-            )
+            (quote!(#(let mut #locals: __rt::u32 = 0;)*), Tokens::new())
         };
         let asked = step
             .transitions
@@ -92,7 +89,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     }
 
     /// For each lane that has transitions, the code in which it alone chooses.
-    pub fn visit_each_lane(&mut self) -> Vec<(LaneId, TokenStream)> {
+    pub fn visit_each_lane(&mut self) -> Vec<(LaneId, Tokens)> {
         let all = std::mem::take(&mut self.transitions);
         let mut chooses = Vec::new();
         for lane in self.generator.model.lane_ids() {
@@ -139,7 +136,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     }
 
     /// Asks the active states at and below `state`. `__took` then tells whether to stop.
-    fn visit(&mut self, state: StateId) -> TokenStream {
+    fn visit(&mut self, state: StateId) -> Tokens {
         let (generator, model) = (self.generator, self.generator.model);
         let wanted: Vec<StateId> = self
             .transitions
@@ -171,7 +168,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             .upwards(state)
             .filter(|above| self.transitions.contains_key(above))
             .collect();
-        let mut output = TokenStream::new();
+        let mut output = Tokens::new();
         for &region in &model[state].children {
             let own = self.visit(region);
             let passes = own.is_empty();
@@ -186,9 +183,9 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         quote!(#output __took = true;)
     }
 
-    fn ask(&mut self, state: StateId) -> TokenStream {
+    fn ask(&mut self, state: StateId) -> Tokens {
         let Some(transitions) = self.transitions.get(&state).cloned() else {
-            return TokenStream::new();
+            return Tokens::new();
         };
         let (generator, events) = (self.generator, self.group.events);
         let list = (state, if events { "events" } else { "always" });
@@ -201,7 +198,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         quote!(if !__took { '__ask: { #attempts } })
     }
 
-    fn attempt(&mut self, id: TransitionId) -> TokenStream {
+    fn attempt(&mut self, id: TransitionId) -> Tokens {
         let (generator, transition) = (self.generator, &self.generator.model[id]);
         let (decision, pattern) = (
             &generator.plan.decisions[id.0],
@@ -224,7 +221,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         quote!(match __event { #wanted if { #attempt; false } => __rt::impossible(), _ => {} })
     }
 
-    fn choose(&mut self, id: OutcomeId, bound: &[Ident]) -> TokenStream {
+    fn choose(&mut self, id: OutcomeId, bound: &[Ident]) -> Tokens {
         let (generator, model, outcome) = (
             self.generator,
             self.generator.model,
@@ -233,7 +230,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let mut mentions = Mentions::default();
         generator.outcome_mentions(id, true, &mut mentions);
         let names = needed(bound, &mentions);
-        let mut output: TokenStream = generator
+        let mut output: Tokens = generator
             .skip_test(outcome)
             .map(|skips| quote!(if #skips { break '__ask; }))
             .unwrap_or_default();
@@ -275,11 +272,11 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     }
 
     /// Statements that bring an outcome's payload and carried names into scope, and that place.
-    fn unpack(&self, id: OutcomeId) -> (TokenStream, At) {
+    fn unpack(&self, id: OutcomeId) -> (Tokens, At) {
         let generator = self.generator;
         let transition = generator.plan[id].transition;
         let (mut output, mut at) = (
-            TokenStream::new(),
+            Tokens::new(),
             At::new(generator.model[transition].source, false),
         );
         if let Some(pattern) = generator.model[transition]
@@ -302,12 +299,12 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     }
 
     /// The `do` phase and the commit phase of an outcome, and a local that passes names between them.
-    fn act_and_commit(&self, id: OutcomeId) -> [TokenStream; 3] {
+    fn act_and_commit(&self, id: OutcomeId) -> [Tokens; 3] {
         let (generator, outcome) = (self.generator, &self.generator.plan[id]);
         let (unpack, at) = self.unpack(id);
         let act = generator.act(outcome, &at);
         let Some(change) = &outcome.change else {
-            return [TokenStream::new(), quote!(#unpack #act), TokenStream::new()];
+            return [Tokens::new(), quote!(#unpack #act), Tokens::new()];
         };
         let lane = self.lane(id);
         let ends = generator
@@ -324,7 +321,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             || generator.acts_in_commit(outcome)
         {
             let commit = generator.commit(outcome, change, &at);
-            return [TokenStream::new(), act, quote!(#unpack #commit #after)];
+            return [Tokens::new(), act, quote!(#unpack #commit #after)];
         }
         let mut mentions = Mentions::default();
         generator.outcome_mentions(id, false, &mut mentions);
@@ -349,9 +346,9 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         ]
     }
 
-    pub fn phases(&self, lanes: &BTreeMap<LaneId, Vec<OutcomeId>>) -> TokenStream {
+    pub fn phases(&self, lanes: &BTreeMap<LaneId, Vec<OutcomeId>>) -> Tokens {
         let (generator, plan) = (self.generator, self.generator.plan);
-        let (mut declarations, mut every_act) = (TokenStream::new(), TokenStream::new());
+        let (mut declarations, mut every_act) = (Tokens::new(), Tokens::new());
         let (mut exits, mut acts, mut commits, mut entries) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut captured: Vec<Ident> = Vec::new();
@@ -361,7 +358,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                 private("ends", lane.0),
                 generator.state(ROOT),
             );
-            let mut arms: [TokenStream; 5] = Default::default();
+            let mut arms: [Tokens; 5] = Default::default();
             for &id in outcomes {
                 let (outcome, code): (&Outcome<'_>, _) = (&plan[id], number(id.0 + 1));
                 let [declare, act, commit] = self.act_and_commit(id);
@@ -370,7 +367,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                 let Some(change) = &outcome.change else {
                     continue;
                 };
-                let (locals, values): (Vec<Ident>, Vec<TokenStream>) =
+                let (locals, values): (Vec<Ident>, Vec<Tokens>) =
                     generator.captures(change).into_iter().unzip();
                 let (exit, enter) = (generator.exits(outcome, change), generator.entries(change));
                 let next = generator.passes_next.then(|| quote!(let __next = #ends.1;));
@@ -396,7 +393,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                 .extend((generator.tells_ends() || self.group.open).then(
                     || quote!(let #ends = match #chosen { #ends_arms _ => (#root, #root) };),
                 ));
-            every_act.extend(rest[1].clone());
+            every_act.extend(rest[1]);
             for (phase, arms) in [&mut exits, &mut acts, &mut commits, &mut entries]
                 .into_iter()
                 .zip(rest)
@@ -416,10 +413,10 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     }
 }
 
-fn take_out(carrier: &Ident, names: &[Ident]) -> TokenStream {
+fn take_out(carrier: &Ident, names: &[Ident]) -> Tokens {
     let pattern = carry(names).1;
     if names.is_empty() {
-        TokenStream::new()
+        Tokens::new()
     } else {
         quote!(let __rt::Some(#pattern) = #carrier.take() else { __rt::impossible() };)
     }

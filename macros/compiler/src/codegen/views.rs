@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::{Gen, attributes};
 use crate::model::{ROOT, StateId};
 use crate::names;
 use crate::plan::Member;
+use crate::quote::{Quote, Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
     fn viewed(&self) -> impl Iterator<Item = (StateId, bool)> {
@@ -39,7 +39,7 @@ impl Gen<'_, '_> {
         )
     }
 
-    pub(super) fn view_types(&self) -> Vec<TokenStream> {
+    pub(super) fn view_types(&self) -> Vec<Tokens> {
         let (model, vis, debug) = (self.model, &self.model.header.vis, &self.attrs.debug);
         let declare = |(state, mutable): (StateId, bool)| {
             let (
@@ -76,7 +76,7 @@ impl Gen<'_, '_> {
         self.viewed().map(declare).collect()
     }
 
-    pub(super) fn view_methods(&self) -> TokenStream {
+    pub(super) fn view_methods(&self) -> Tokens {
         let (model, vis) = (self.model, &self.model.header.vis);
         let mut taken = HashSet::new();
         let method = |(state, mutable): (StateId, bool)| {
@@ -108,7 +108,7 @@ impl Gen<'_, '_> {
                 .fields
                 .iter()
                 .zip(&fields)
-                .map(|(&field, name)| (state, Member::Field(field), name.to_token_stream()))
+                .map(|(&field, name)| (state, Member::Field(field), name.quoted()))
                 .collect();
             let (name, pattern) = (
                 format_ident!("{name}"),

@@ -1,12 +1,12 @@
 //! Code that visits whichever states are active.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::Ident;
 
 use super::scope::Method;
 use super::{Gen, private};
 use crate::model::{Effect, ROOT, StateId, TransitionId};
 use crate::plan::Scope;
+use crate::quote::{Tokens, quote};
 use crate::tokens;
 
 /// How many copies of transitions and hooks one method may hold to save branches.
@@ -48,8 +48,8 @@ impl Gen<'_, '_> {
         &self,
         state: StateId,
         wanted: &dyn Fn(StateId) -> bool,
-        visit: &mut dyn FnMut(StateId) -> TokenStream,
-    ) -> TokenStream {
+        visit: &mut dyn FnMut(StateId) -> Tokens,
+    ) -> Tokens {
         let model = self.model;
         if model.is_parallel(state) {
             return model[state]
@@ -59,7 +59,7 @@ impl Gen<'_, '_> {
                 .collect();
         }
         let mut open: Vec<StateId> = model[state].children.iter().rev().copied().collect();
-        let mut arms = TokenStream::new();
+        let mut arms = Tokens::new();
         while let Some(child) = open.pop() {
             if model.is_compound(child) && !wanted(child) {
                 open.extend(model[child].children.iter().rev());
@@ -80,7 +80,7 @@ impl Gen<'_, '_> {
 
     /// One `match` with `visit`'s code for each leaf of the root's lane. An ancestor's code is then
     /// inlined once per leaf, but a call branches on the state only once.
-    pub(super) fn by_leaf(&self, visit: &dyn Fn(StateId) -> TokenStream) -> TokenStream {
+    pub(super) fn by_leaf(&self, visit: &dyn Fn(StateId) -> Tokens) -> Tokens {
         let arms = self.model.lane_leaves(ROOT).map(|leaf| {
             let (pattern, body) = (self.pattern(leaf), visit(leaf));
             quote!(#pattern => { #body })
@@ -149,17 +149,17 @@ impl Gen<'_, '_> {
     }
 
     /// A call of a walk. One that exits needs `__next` in scope if any hook takes it.
-    pub(super) fn walk(&self, walk: Walk, state: StateId) -> TokenStream {
+    pub(super) fn walk(&self, walk: Walk, state: StateId) -> Tokens {
         self.walks.borrow_mut().insert((walk, state));
         let next = if walk == Walk::Exit && self.passes_next {
             quote!(__next,)
         } else {
-            TokenStream::new()
+            Tokens::new()
         };
         self.invoke(&walk.name(state), walk == Walk::Busy, &next)
     }
 
-    pub(super) fn walk_methods(&self) -> TokenStream {
+    pub(super) fn walk_methods(&self) -> Tokens {
         let state_enum = &self.state_enum;
         let method = |(walk, state): (Walk, StateId)| {
             let (mut method, mut body) = (
@@ -177,7 +177,7 @@ impl Gen<'_, '_> {
         self.walks.take().into_iter().map(method).collect()
     }
 
-    fn walk_body(&self, walk: Walk, state: StateId) -> TokenStream {
+    fn walk_body(&self, walk: Walk, state: StateId) -> Tokens {
         let mut visit = |child: StateId| {
             let below = self.walk_body(walk, child);
             let parts = match walk {

@@ -1,19 +1,15 @@
 //! The names of the machine's public types.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident};
 
 use super::{Enum, Model, ROOT, StateId};
+use crate::quote::format_ident;
 use crate::{names, tokens};
 
 impl Model {
     /// `NameState`, `NameEvent` and so on.
     pub fn type_name(&self, suffix: &str) -> Ident {
-        format_ident!(
-            "{}{suffix}",
-            self.header.name,
-            span = self.header.name.span()
-        )
+        format_ident!("{}{suffix}", self.header.name)
     }
 
     /// The path before an event's variant.
@@ -28,7 +24,7 @@ impl Model {
 
     fn enum_path(&self, declared: Option<&Enum>, suffix: &str) -> TokenStream {
         let Some(external) = declared.and_then(|declared| declared.external.clone()) else {
-            return format_ident!("{}{suffix}", self.header.name).into_token_stream();
+            return tokens::one(self.type_name(suffix));
         };
         let mut path = tokens::list(external);
         if let [proc_macro2::TokenTree::Group(fragment)] = &path[..] {

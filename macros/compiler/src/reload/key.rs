@@ -6,6 +6,7 @@ use crate::model::{
     Value,
 };
 use crate::names::{self, Name};
+use crate::quote::stream;
 use crate::syntax::Constant;
 use crate::tokens::{self, Mentions};
 
@@ -218,7 +219,7 @@ impl Keyed for Effect {
                     )
                 };
                 let variant = name.ident();
-                tokens::text(&quote::quote!(#path::#variant))
+                tokens::text(&stream!(#path::#variant))
                     + &fields.iter().map(field).collect::<String>()
             }
         }

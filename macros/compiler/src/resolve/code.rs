@@ -1,11 +1,11 @@
 //! The user's Rust, in which `is_in!`, `take!` and `raise!` are ours.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
 
 use super::{Resolver, Scope};
 use crate::model::{Code, Construct, Effect, FieldId};
 use crate::names::{self, Name, generated};
+use crate::quote::{build, quote, stream};
 use crate::source::Loc;
 use crate::tokens::{self, is_pair, is_punct};
 use crate::{block, syntax};
@@ -129,9 +129,9 @@ impl Resolver<'_> {
                     code.tests.extend(event.tests);
                     code.takes.extend(event.takes);
                     let (call, event) = (generated::call(), event.tokens);
-                    Some(quote_spanned!(span=> #call.raise(#event)))
+                    Some(stream!(at span=> #call.raise(#event)))
                 }
-                _ => Some(quote!(())),
+                _ => Some(stream!(())),
             }
         } else if let ("take", [TokenTree::Ident(field)]) = (word.as_str(), &found[..]) {
             self.field(&Name::of(field), scope).map(|id| {
@@ -158,7 +158,7 @@ impl Resolver<'_> {
                 self.diags
                     .error(&loc, "`is_in!` takes one state")
                     .help("write `is_in!(A) || is_in!(B)` for several");
-                return Some(quote!(false));
+                return Some(stream!(false));
             }
             let path = syntax::Path {
                 segments: names.collect(),
@@ -167,7 +167,7 @@ impl Resolver<'_> {
             };
             Some(
                 self.state(&path, scope.state)
-                    .map_or(quote!(false), |state| {
+                    .map_or(stream!(false), |state| {
                         code.tests.push(state);
                         TokenTree::from(generated::is_in(state, span)).into()
                     }),
@@ -179,8 +179,8 @@ impl Resolver<'_> {
             None
         };
         Some(expansion.unwrap_or_else(|| match word.as_str() {
-            "is_in" => quote!(false),
-            "raise" => quote!(()),
+            "is_in" => stream!(false),
+            "raise" => stream!(()),
             _ => self.diags.last_as_expression(),
         }))
     }
@@ -281,9 +281,9 @@ impl Resolver<'_> {
                     self.model.action_path()
                 };
                 let variant = name.ident();
-                let path = tokens::located_at(quote!(#path::), variant.span());
+                let path = build(|| quote!(#path::).located_at(variant.span()));
                 let whole = syntax::Code {
-                    tokens: quote!(#path #variant #payload),
+                    tokens: stream!(#path #variant #payload),
                     loc: name.loc.clone(),
                 };
                 let mut code = self.code(&whole, scope, place);

@@ -4,10 +4,10 @@ use proc_macro2::TokenTree;
 
 use super::code::Place;
 use super::{Resolver, Scope};
+use crate::limits;
 use crate::model::{Cond, StateId};
 use crate::names::Name;
 use crate::syntax::{self, OperandKind};
-use crate::{limits, tokens};
 
 /// The name that a guard consists of, if it is just one.
 fn lone_name(code: &syntax::Code) -> Option<Name> {
@@ -178,7 +178,7 @@ impl Resolver<'_> {
         if found.is_none() && !self.model.header.standalone {
             let fix = format!(
                 "add it to the machine's block: `condition {} = ..;`",
-                tokens::text(&quote::ToTokens::to_token_stream(&name.ident()))
+                name.ident()
             );
             if self.model.dialect.lenient {
                 // An imported file is not ours to mend, so even a near miss needs the line.

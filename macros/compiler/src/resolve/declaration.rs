@@ -6,6 +6,7 @@ use super::{Resolver, duplicate};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Clock, Enum, Lint, Quantum, ROOT};
 use crate::names::Name;
+use crate::quote::stream;
 use crate::syntax::{self, GenericKind};
 use crate::tokens::{self, Mentions};
 
@@ -116,9 +117,9 @@ pub(super) fn clock(written: Option<&syntax::Clock>, diags: &mut Diagnostics) ->
         diags.error(&span.into(), format!("`{last}` cannot be a machine's clock"))
         .help("a clock is the time since the last tick: `f32` or `f64` seconds, `Duration`, or an unsigned integer");
         let ty = if last == "Instant" {
-            quote::quote!(::core::time::Duration)
+            stream!(::core::time::Duration)
         } else {
-            quote::quote!(u64)
+            stream!(u64)
         };
         return self::clock(
             Some(&syntax::Clock {

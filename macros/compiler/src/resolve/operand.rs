@@ -5,6 +5,7 @@ use proc_macro2::Span;
 use super::{Resolver, Scope};
 use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names::{self, Name};
+use crate::quote::format_ident;
 use crate::source::Loc;
 use crate::syntax::{self, Constant, Passing, Segment, Trigger};
 
@@ -280,7 +281,7 @@ impl Resolver<'_> {
                 return None;
             }
         }
-        let variable = quote::format_ident!("__payload_{member}");
+        let variable = format_ident!("__payload_{member}");
         let mut read = scope.payload.borrow_mut();
         if !read.iter().any(|(other, _)| *other == member) {
             read.push((member, variable.clone()));

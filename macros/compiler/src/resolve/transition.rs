@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Literal, TokenTree};
 
 use super::code::Place;
 use super::condition::report_cycle;
@@ -12,6 +11,7 @@ use crate::model::{
     Alternative, Delay, Kind, Lint, Pattern, Quantum, StateId, Target, Transition, Trigger,
 };
 use crate::names::{self, Name};
+use crate::quote::stream;
 use crate::source::Loc;
 use crate::syntax::{self, Item, Overrides};
 use crate::tokens;
@@ -444,14 +444,14 @@ fn bind_payload(pattern: &mut Pattern, read: &[(String, proc_macro2::Ident)]) {
     else {
         return;
     };
-    let members = read.iter().map(|(member, _)| -> TokenStream {
+    let members = read.iter().map(|(member, _)| -> TokenTree {
         member.parse().map_or_else(
-            |_| names::ident(member, only.name.loc.span()).into_token_stream(),
-            |index| Literal::usize_unsuffixed(index).into_token_stream(),
+            |_| names::ident(member, only.name.loc.span()).into(),
+            |index| Literal::usize_unsuffixed(index).into(),
         )
     });
     let variables = read.iter().map(|(_, variable)| variable);
-    only.payload = quote!({ #(#members: #variables,)* .. });
+    only.payload = stream!({ #(#members: #variables,)* .. });
     pattern
         .bindings
         .extend(read.iter().map(|(_, variable)| variable.clone()));

@@ -14,12 +14,12 @@ mod rules;
 #[cfg(feature = "reload")]
 mod run;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::Ident;
 
 use super::api::Driver;
 use super::{Gen, number, private};
 use crate::model::{LaneId, StateId, TransitionId};
+use crate::quote::{Tokens, format_ident, quote};
 
 impl Gen<'_, '_> {
     /// The code for one of a state's lists: the file's transitions or the rules in their place, then
@@ -28,9 +28,9 @@ impl Gen<'_, '_> {
         &self,
         (state, list): (StateId, &str),
         transitions: &[TransitionId],
-        with_rules: impl FnOnce() -> TokenStream,
-        mut compiled: impl FnMut(&[TransitionId]) -> TokenStream,
-    ) -> TokenStream {
+        with_rules: impl FnOnce() -> Tokens,
+        mut compiled: impl FnMut(&[TransitionId]) -> Tokens,
+    ) -> Tokens {
         if !self.model.reloads() {
             return compiled(transitions);
         }
@@ -69,7 +69,7 @@ impl Gen<'_, '_> {
     }
 
     /// Takes the first enabled rule of `__list`, and gives a `Taken`.
-    pub(super) fn first_rule(&self, event: &TokenStream, ticks: bool) -> TokenStream {
+    pub(super) fn first_rule(&self, event: &Tokens, ticks: bool) -> Tokens {
         let elapsed = &self.signature.elapsed;
         let step = if ticks {
             quote!(__rt::Some(#elapsed))
@@ -83,7 +83,7 @@ impl Gen<'_, '_> {
         )
     }
 
-    pub(super) fn rules_type(&self) -> Option<TokenStream> {
+    pub(super) fn rules_type(&self) -> Option<Tokens> {
         let (runtime, vis, name) = (
             self.runtime,
             &self.model.header.vis,
@@ -101,7 +101,7 @@ impl Gen<'_, '_> {
     }
 
     /// `start_with`, `tick_with` and `handle_with`, for the machine or for its observed form.
-    pub(super) fn rule_drivers(&self, observed: bool) -> TokenStream {
+    pub(super) fn rule_drivers(&self, observed: bool) -> Tokens {
         let rules = format_ident!("{}Rules", self.model.header.name);
         let (machine, probe) = if observed {
             (
@@ -148,12 +148,12 @@ impl Gen<'_, '_> {
     }
 
     /// A call of a method that takes the rules, the event and the step.
-    pub(super) fn invoke_rule(&self, name: &str, extra: &TokenStream) -> TokenStream {
+    pub(super) fn invoke_rule(&self, name: &str, extra: &Tokens) -> Tokens {
         self.invoke_piece(name, &quote!(&__rules, #extra))
     }
 
     /// In a step that regions choose together, offers the first enabled rule of `__list`.
-    pub(super) fn choose_rule(&self, state: StateId, events: bool) -> TokenStream {
+    pub(super) fn choose_rule(&self, state: StateId, events: bool) -> Tokens {
         let (lane, choose) = (
             number(self.model[state].lane.0),
             self.invoke(
@@ -168,7 +168,7 @@ impl Gen<'_, '_> {
                 quote!(__event = match __offered { __rt::Some(__event) => __event, __rt::None => __rt::impossible() };),
             )
         } else {
-            (quote!(__rt::None), TokenStream::new())
+            (quote!(__rt::None), Tokens::new())
         };
         quote! {
             for __rule in __list {
@@ -194,7 +194,7 @@ impl Gen<'_, '_> {
         lane: LaneId,
         ends: &Ident,
         events: bool,
-    ) -> (TokenStream, [TokenStream; 5]) {
+    ) -> (Tokens, [Tokens; 5]) {
         let (captured, event) = (
             private("rule_captured", lane.0),
             if events {
@@ -204,7 +204,7 @@ impl Gen<'_, '_> {
             },
         );
         let [exit, act, commit, enter] = self.rule_phases(&quote!(#ends), &quote!(#captured));
-        let arm = |body: TokenStream| {
+        let arm = |body: Tokens| {
             quote! {
                 __code @ __rt::rules::TAKE.. => {
                     let __rt::Some(__rules) = __call.probe.rules() else { __rt::impossible() };
@@ -213,7 +213,7 @@ impl Gen<'_, '_> {
                 }
             }
         };
-        let phase = |phase: TokenStream| {
+        let phase = |phase: Tokens| {
             arm(quote!(let (__event, __elapsed) = (&mut #event, __rt::None); #phase))
         };
         (
@@ -229,16 +229,12 @@ impl Gen<'_, '_> {
     }
 
     /// The four phases of `__outcome` as statements. `ends` and `captured` name their locals.
-    pub(super) fn rule_phases(
-        &self,
-        ends: &TokenStream,
-        captured: &TokenStream,
-    ) -> [TokenStream; 4] {
+    pub(super) fn rule_phases(&self, ends: &Tokens, captured: &Tokens) -> [Tokens; 4] {
         let calls = [
             ("__rule_exit", quote!(#ends.1, &mut #captured,)),
-            ("__rule_act", TokenStream::new()),
+            ("__rule_act", Tokens::new()),
             ("__rule_commit", quote!(#ends, &mut #captured,)),
-            ("__rule_enter", TokenStream::new()),
+            ("__rule_enter", Tokens::new()),
         ];
         calls.map(|(name, extra)| {
             let call = self.invoke_rule(name, &quote!(__outcome, #extra));
@@ -247,7 +243,7 @@ impl Gen<'_, '_> {
     }
 
     /// Follows the link `__link` of the rules, if the call has any.
-    pub(super) fn follow_rule(&self) -> Option<TokenStream> {
+    pub(super) fn follow_rule(&self) -> Option<Tokens> {
         let busy = self.by_state(&quote!(false), |state| self.is_busy(state));
         let take = self.invoke_rule("__take_rule", &quote!(__outcome,));
         self.model.reloads().then(|| {
@@ -266,11 +262,7 @@ impl Gen<'_, '_> {
     }
 
     /// A `match` on `__index` over the states for which `arm` has code.
-    fn by_state(
-        &self,
-        otherwise: &TokenStream,
-        arm: impl Fn(StateId) -> Option<TokenStream>,
-    ) -> TokenStream {
+    fn by_state(&self, otherwise: &Tokens, arm: impl Fn(StateId) -> Option<Tokens>) -> Tokens {
         let (indices, arms): (Vec<_>, Vec<_>) = self
             .model
             .state_ids()
@@ -280,7 +272,7 @@ impl Gen<'_, '_> {
     }
 
     /// A call of a method that takes the event and the step.
-    fn invoke_piece(&self, name: &str, extra: &TokenStream) -> TokenStream {
+    fn invoke_piece(&self, name: &str, extra: &Tokens) -> Tokens {
         self.invoke(
             &format_ident!("{name}"),
             false,
@@ -290,7 +282,7 @@ impl Gen<'_, '_> {
 
     /// The features of the macro and of this crate go together, so this machine is not reloadable.
     #[cfg(not(feature = "reload"))]
-    pub(super) fn reload_parts(&self) -> [TokenStream; 2] {
+    pub(super) fn reload_parts(&self) -> [Tokens; 2] {
         Default::default()
     }
 }

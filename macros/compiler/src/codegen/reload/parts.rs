@@ -4,17 +4,15 @@
 //! fills such an array with the new fields, opens the old states into another, and builds the new
 //! states from the two.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::super::{Gen, number, private, signal};
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;
 use crate::plan::Member;
+use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::{Catalogue, Part};
 
 impl Gen<'_, '_> {
-    pub(super) fn value_enum(&self, catalogue: &Catalogue) -> TokenStream {
+    pub(super) fn value_enum(&self, catalogue: &Catalogue) -> Tokens {
         let (declared, predicates, clock, marker) = (
             &self.generics.declared,
             &self.generics.predicates,
@@ -32,7 +30,7 @@ impl Gen<'_, '_> {
     }
 
     /// The variant of `__Value` that holds a member.
-    fn holder(&self, catalogue: &Catalogue, member: Member) -> TokenStream {
+    fn holder(&self, catalogue: &Catalogue, member: Member) -> Tokens {
         let variant = match member {
             Member::Field(field) => private("Class", catalogue.classes[field.0]),
             Member::Time(_) | Member::Limit(_) => format_ident!("Time"),
@@ -42,13 +40,13 @@ impl Gen<'_, '_> {
         quote!(__Value::#variant)
     }
 
-    pub(super) fn parts_type(&self, catalogue: &Catalogue) -> TokenStream {
+    pub(super) fn parts_type(&self, catalogue: &Catalogue) -> Tokens {
         let (arguments, count) = (&self.generics.arguments, number(catalogue.parts.len()));
         quote!([__rt::Option<__Value<#arguments>>; #count])
     }
 
     /// The index of each part that is a member of a state.
-    fn places(catalogue: &Catalogue) -> std::collections::BTreeMap<Member, TokenStream> {
+    fn places(catalogue: &Catalogue) -> std::collections::BTreeMap<Member, Tokens> {
         catalogue
             .parts
             .iter()
@@ -70,14 +68,14 @@ impl Gen<'_, '_> {
         )
     }
 
-    pub(super) fn part_methods(&self, catalogue: &Catalogue) -> TokenStream {
+    pub(super) fn part_methods(&self, catalogue: &Catalogue) -> Tokens {
         let (parts, arguments, states, places) = (
             self.parts_type(catalogue),
             &self.generics.arguments,
             self.storage_enum(None),
             Self::places(catalogue),
         );
-        let place = |member: Member| (places[&member].clone(), self.holder(catalogue, member));
+        let place = |member: Member| (places[&member], self.holder(catalogue, member));
         let (open, assemble, lanes) = (
             self.open(None, &quote!(__states), &place),
             self.assemble(None, &place),
@@ -104,9 +102,9 @@ impl Gen<'_, '_> {
     fn open(
         &self,
         owner: Option<StateId>,
-        value: &TokenStream,
-        place: &dyn Fn(Member) -> (TokenStream, TokenStream),
-    ) -> TokenStream {
+        value: &Tokens,
+        place: &dyn Fn(Member) -> (Tokens, Tokens),
+    ) -> Tokens {
         let arms = self.variants_of(owner).into_iter().map(|state| {
             let members = self.plan.layout.members(self.model, state);
             let (names, locals): (Vec<_>, Vec<_>) = members
@@ -133,8 +131,8 @@ impl Gen<'_, '_> {
     fn assemble(
         &self,
         owner: Option<StateId>,
-        place: &dyn Fn(Member) -> (TokenStream, TokenStream),
-    ) -> TokenStream {
+        place: &dyn Fn(Member) -> (Tokens, Tokens),
+    ) -> Tokens {
         let arms = self.variants_of(owner).into_iter().map(|state| {
             let members = self.plan.layout.members(self.model, state).into_iter().map(|(of, member)| {
                 let name = self.member_name(member);
@@ -154,20 +152,15 @@ impl Gen<'_, '_> {
     }
 
     /// `Some` of a clone of what `reference` refers to, or `None` if its type is not `Clone`.
-    fn try_clone(
-        &self,
-        catalogue: &Catalogue,
-        class: usize,
-        reference: &TokenStream,
-    ) -> TokenStream {
+    fn try_clone(&self, catalogue: &Catalogue, class: usize, reference: &Tokens) -> Tokens {
         let (ty, variant) = (&catalogue.types[class], private("Class", class));
         quote!(__rt::rules::Of::<#ty>::new().try_clone(#reference).map(__Value::#variant))
     }
 
     /// Methods that clone one part, and that move all the parts of a payload.
-    fn payload_methods(&self, catalogue: &Catalogue) -> TokenStream {
-        let (model, mut clones) = (self.model, TokenStream::new());
-        let mut moves: std::collections::BTreeMap<(bool, usize), (TokenStream, TokenStream)> =
+    fn payload_methods(&self, catalogue: &Catalogue) -> Tokens {
+        let (model, mut clones) = (self.model, Tokens::new());
+        let mut moves: std::collections::BTreeMap<(bool, usize), (Tokens, Tokens)> =
             std::collections::BTreeMap::new();
         for (index, &(part, class)) in catalogue.parts.iter().enumerate() {
             let (Some(class), index) = (class, number(index)) else {
@@ -218,11 +211,7 @@ impl Gen<'_, '_> {
     }
 
     /// The path of a payload's type, the `Option` that holds it, and its members.
-    fn payload_place(
-        &self,
-        is_signal: bool,
-        index: usize,
-    ) -> (TokenStream, TokenStream, Vec<TokenStream>) {
+    fn payload_place(&self, is_signal: bool, index: usize) -> (Tokens, Tokens, Vec<Tokens>) {
         if is_signal {
             let (name, slot) = (self.signal_struct(index), private("signal", index));
             return (
@@ -250,9 +239,9 @@ impl Gen<'_, '_> {
     }
 
     /// The method that gives a field its default, or what the machine remembers of it.
-    fn fill_method(&self, catalogue: &Catalogue) -> TokenStream {
+    fn fill_method(&self, catalogue: &Catalogue) -> Tokens {
         let (model, places) = (self.model, Self::places(catalogue));
-        let mut arms = TokenStream::new();
+        let mut arms = Tokens::new();
         for field in (0..model.fields.len())
             .map(FieldId)
             .filter(|&field| model[field].state != ROOT)
@@ -266,7 +255,7 @@ impl Gen<'_, '_> {
                 quote!(__rt::rules::Of::<#ty>::new().try_default()),
                 |default| quote!(__rt::Some(#default)),
             );
-            let mut remembered = TokenStream::new();
+            let mut remembered = Tokens::new();
             if self.plan.saved[state.0] {
                 let (slot, at) = (
                     private("saved", state.0),
@@ -284,7 +273,7 @@ impl Gen<'_, '_> {
                     .cases
                     .iter()
                     .filter(|case| memory.stored(case).contains(&field));
-                let cases: Vec<TokenStream> = cases
+                let cases: Vec<Tokens> = cases
                     .map(|case| {
                         self.case(
                             id,

@@ -1,21 +1,23 @@
 //! The catalogue's operands, tests, values and effects, each behind its index.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::Span;
+
+use proc_macro2::TokenStream;
 
 use super::super::scope::{At, Inline, Method, tests_in};
 use super::super::{Gen, number, private, signal};
 use crate::model::{Cond, Construct, Effect, Operand, OperandKind, ROOT, Trigger, Value};
 use crate::names::{self, generated};
+use crate::quote::{Quote, Tokens, format_ident, quote};
 use crate::reload::{Catalogue, Compiled, Keyed, adjustable};
 use crate::syntax::Constant;
 use crate::tokens::Mentions;
 
 impl Gen<'_, '_> {
     /// The type of the event that a piece may read, and of the clock's step.
-    pub(super) fn now_types(&self) -> (TokenStream, TokenStream) {
+    pub(super) fn now_types(&self) -> (Tokens, Tokens) {
         let event = if self.model.events.is_some() {
-            self.signature.event.clone()
+            self.signature.event
         } else {
             quote!(())
         };
@@ -25,17 +27,12 @@ impl Gen<'_, '_> {
                 .clock
                 .step
                 .as_ref()
-                .map_or(quote!(__rt::u32), |(_, ty)| ty.clone()),
+                .map_or(quote!(__rt::u32), |(_, ty)| quote!(#ty)),
         )
     }
 
     /// A method that sees the event, if any, and the step, if any.
-    pub(super) fn piece_method(
-        &self,
-        name: &str,
-        extra: &TokenStream,
-        returns: TokenStream,
-    ) -> Method {
+    pub(super) fn piece_method(&self, name: &str, extra: &Tokens, returns: Tokens) -> Method {
         let (event, step) = self.now_types();
         Method {
             extra: quote!(#extra __event: &__rt::Option<#event>, __elapsed: __rt::Option<#step>,),
@@ -45,7 +42,7 @@ impl Gen<'_, '_> {
     }
 
     /// A pattern for the `Option` that holds a piece's payload, and that place.
-    fn payload_of<T>(&self, compiled: &Compiled<T>) -> Option<(TokenStream, TokenStream)> {
+    fn payload_of<T>(&self, compiled: &Compiled<T>) -> Option<(Tokens, Tokens)> {
         match &self.model[compiled.payload?].trigger {
             Trigger::Signal(pattern) => {
                 let only = pattern.alternatives.first()?;
@@ -64,11 +61,7 @@ impl Gen<'_, '_> {
     }
 
     /// The arms of a `match` on an index, with each piece's names in scope.
-    fn arms<T: Keyed>(
-        &self,
-        shelf: &[Compiled<T>],
-        body: impl Fn(&T) -> TokenStream,
-    ) -> TokenStream {
+    fn arms<T: Keyed>(&self, shelf: &[Compiled<T>], body: impl Fn(&T) -> Tokens) -> Tokens {
         let arm = |(index, compiled): (usize, &Compiled<T>)| {
             let (index, body, mentions) = (
                 number(index),
@@ -99,7 +92,7 @@ impl Gen<'_, '_> {
         quote!(match __index { #(#arms)* _ => __rt::impossible() })
     }
 
-    pub(super) fn piece_methods(&self, catalogue: &Catalogue) -> TokenStream {
+    pub(super) fn piece_methods(&self, catalogue: &Catalogue) -> Tokens {
         let index = quote!(__index: __rt::u32,);
         let operands = self.arms(&catalogue.operands.pieces, |operand| {
             self.with_reference(operand, |reference| quote!({ let __answer = __with(__rt::operand::Side::new(#reference).value()); __answer }))
@@ -140,7 +133,7 @@ impl Gen<'_, '_> {
                 self.piece_method(
                     "__effect",
                     &quote!(#index __constants: &[__rt::rules::Constant],),
-                    TokenStream::new(),
+                    Tokens::new(),
                 ),
                 effects,
             ),
@@ -150,7 +143,7 @@ impl Gen<'_, '_> {
     }
 
     /// An effect as a block, with the constants that rules can change taken from `__constants`.
-    fn adjustable_effect(&self, effect: &Effect) -> TokenStream {
+    fn adjustable_effect(&self, effect: &Effect) -> Tokens {
         let (method, path, name, fields) = match effect {
             Effect::Action(Construct::Data(name, fields)) => {
                 (quote!(act), self.model.action_path(), name.ident(), fields)
@@ -169,7 +162,7 @@ impl Gen<'_, '_> {
                 .0
                 .text
                 .parse()
-                .map_or_else(|_| field.0.ident().into_token_stream(), number);
+                .map_or_else(|_| field.0.ident().quoted(), number);
             let index = adjustable(self.model, effect, field).and_then(|_| constants.next());
             let value = index.map_or_else(
                 || self.owned(&field.1),
@@ -202,7 +195,7 @@ impl Gen<'_, '_> {
 
     /// For each operand, what kind of value it has, so that an ill-typed edit is refused. rustc
     /// works that out from a closure that is never called.
-    pub(super) fn operand_shapes(&self, catalogue: &Catalogue) -> Vec<TokenStream> {
+    pub(super) fn operand_shapes(&self, catalogue: &Catalogue) -> Vec<Tokens> {
         let shape = |compiled: &Compiled<Operand>| {
             let Some(scope) = self.typed_scope(compiled) else {
                 return self.shape_by_use(compiled);
@@ -219,7 +212,7 @@ impl Gen<'_, '_> {
     }
 
     /// Declarations of all that an operand reads, unless that takes a generic type.
-    fn typed_scope(&self, compiled: &Compiled<Operand>) -> Option<TokenStream> {
+    fn typed_scope(&self, compiled: &Compiled<Operand>) -> Option<Tokens> {
         let (model, mentions) = (self.model, compiled.piece.mentions());
         let params = model
             .header
@@ -232,10 +225,10 @@ impl Gen<'_, '_> {
             .map(|field| (model[field].name.ident(), model[field].ty.clone()));
         let mut names: Vec<_> = params
             .chain(model.clock.step.clone())
-            .chain(fields.map(|(name, ty)| (name, quote!(&mut #ty))))
+            .chain(fields.map(|(name, ty)| (name, crate::quote::stream!(&mut #ty))))
             .collect();
         names.retain(|(name, _)| mentions.has(&names::unraw(name)));
-        let mut payload = TokenStream::new();
+        let mut payload = Tokens::new();
         if let Some((pattern, _)) = self.payload_of(compiled) {
             let is_signal = matches!(model[compiled.payload?].trigger, Trigger::Signal(_));
             let declared = if is_signal {
@@ -261,7 +254,7 @@ impl Gen<'_, '_> {
     }
 
     /// The shape of an operand of a generic type, from the constants that the file compares it with.
-    fn shape_by_use(&self, compiled: &Compiled<Operand>) -> TokenStream {
+    fn shape_by_use(&self, compiled: &Compiled<Operand>) -> Tokens {
         let (model, text) = (self.model, compiled.piece.text(self.model));
         let mut open: Vec<&Cond> = Vec::new();
         for transition in &model.transitions {
@@ -313,7 +306,7 @@ impl Gen<'_, '_> {
 
     /// For each class of field, whether it is `Clone` and whether it is `Default`. A generic type is
     /// known to be either only where the compiled file needs that.
-    pub(super) fn type_shapes(&self, catalogue: &Catalogue) -> Vec<TokenStream> {
+    pub(super) fn type_shapes(&self, catalogue: &Catalogue) -> Vec<Tokens> {
         let shape = |ty: &TokenStream| {
             if self.is_generic(ty) {
                 return quote!(__rt::rules::Traits {

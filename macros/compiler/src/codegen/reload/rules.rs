@@ -1,14 +1,12 @@
 //! `NameRules`, and what it tells the loader about the compiled machine.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::super::Gen;
+use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::Catalogue;
 
 impl Gen<'_, '_> {
     /// The methods and the other items of a reloadable machine.
-    pub(in super::super) fn reload_parts(&self) -> [TokenStream; 2] {
+    pub(in super::super) fn reload_parts(&self) -> [Tokens; 2] {
         let Some(file) = self
             .model
             .include
@@ -37,7 +35,7 @@ impl Gen<'_, '_> {
         ]
     }
 
-    fn rules_impl(&self, catalogue: &Catalogue, file: &str) -> TokenStream {
+    fn rules_impl(&self, catalogue: &Catalogue, file: &str) -> Tokens {
         let (runtime, vis, name) = (
             self.runtime,
             &self.model.header.vis,

@@ -1,18 +1,16 @@
 //! Checks and takes a rule, in the same phases as a compiled transition.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-
 use super::super::scope::{Inline, Method};
 use super::super::{Gen, number, private};
 use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId};
 use crate::plan::{Member, MemoryId, MemoryKind};
+use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::Catalogue;
 use crate::{names, tokens};
 
 impl Gen<'_, '_> {
     /// Reads one member of the active state `__index`.
-    fn read_member(&self, member: fn(StateId) -> Member) -> TokenStream {
+    fn read_member(&self, member: fn(StateId) -> Member) -> Tokens {
         self.by_state(&quote!(__rt::impossible()), |state| {
             let (bind, name) = (
                 self.bind_timer(state, &[member(state)], &quote!(&mut self.__state)),
@@ -29,7 +27,7 @@ impl Gen<'_, '_> {
     }
 
     /// The type of what the exits of a rule hand to its commit.
-    fn captured_type(&self) -> TokenStream {
+    fn captured_type(&self) -> Tokens {
         let types = self
             .previous_slots()
             .into_iter()
@@ -47,7 +45,7 @@ impl Gen<'_, '_> {
     }
 
     /// The `Time` of a rule's `__limit`.
-    fn limit(&self) -> TokenStream {
+    fn limit(&self) -> Tokens {
         let is_float = self
             .model
             .clock
@@ -61,7 +59,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    pub(super) fn rule_methods(&self, catalogue: &Catalogue) -> TokenStream {
+    pub(super) fn rule_methods(&self, catalogue: &Catalogue) -> Tokens {
         [
             self.lookups(),
             self.atom_method(),
@@ -73,7 +71,7 @@ impl Gen<'_, '_> {
         .collect()
     }
 
-    fn lookups(&self) -> TokenStream {
+    fn lookups(&self) -> Tokens {
         let (state_enum, clock, count) = (
             &self.state_enum,
             &self.clock,
@@ -108,7 +106,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn atom_method(&self) -> TokenStream {
+    fn atom_method(&self) -> Tokens {
         let against = self.invoke_piece(
             "__operand",
             &quote!(
@@ -185,7 +183,7 @@ impl Gen<'_, '_> {
     }
 
     /// A method that takes the rules and an event that it may consume.
-    fn rule_method(&self, name: &str, extra: &TokenStream, returns: TokenStream) -> Method {
+    fn rule_method(&self, name: &str, extra: &Tokens, returns: Tokens) -> Method {
         let (event, step) = self.now_types();
         let extra = quote!(__rules: &__rt::rules::Program, #extra __event: &mut __rt::Option<#event>, __elapsed: __rt::Option<#step>,);
         Method {
@@ -195,7 +193,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn choice_methods(&self, catalogue: &Catalogue) -> TokenStream {
+    fn choice_methods(&self, catalogue: &Catalogue) -> Tokens {
         let (path, atom) = (
             self.model.event_path(),
             self.invoke_piece("__atom", &quote!(&__step.atom,)),
@@ -283,12 +281,12 @@ impl Gen<'_, '_> {
         .collect()
     }
 
-    fn phase_methods(&self) -> TokenStream {
+    fn phase_methods(&self) -> Tokens {
         let (state_enum, root, captured, nothing) = (
             &self.state_enum,
             self.state(ROOT),
             self.captured_type(),
-            TokenStream::new(),
+            Tokens::new(),
         );
         let outcome = quote!(__outcome: &__rt::rules::Outcome,);
         let ends = quote!((#state_enum, #state_enum));
@@ -324,22 +322,16 @@ impl Gen<'_, '_> {
         };
         let mut output = quote!(#[inline] fn __rule_ends(&self, __rules: &__rt::rules::Program, #outcome) -> #ends { #ends_body });
         output.extend([
-            self.method(
-                self.rule_method("__take_rule", &outcome, nothing.clone()),
-                take,
-            ),
+            self.method(self.rule_method("__take_rule", &outcome, nothing), take),
             self.method(
                 self.rule_method(
                     "__rule_exit",
                     &quote!(#outcome __next: #state_enum, __captured: &mut #captured,),
-                    nothing.clone(),
+                    nothing,
                 ),
                 exit_body,
             ),
-            self.method(
-                self.rule_method("__rule_act", &outcome, nothing.clone()),
-                act_body,
-            ),
+            self.method(self.rule_method("__rule_act", &outcome, nothing), act_body),
             self.method(
                 self.rule_method("__rule_enter", &outcome, nothing),
                 enter_body,
@@ -348,7 +340,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    fn commit_method(&self, catalogue: &Catalogue) -> TokenStream {
+    fn commit_method(&self, catalogue: &Catalogue) -> Tokens {
         let (state_enum, captured, parts, stopped, args) = (
             &self.state_enum,
             self.captured_type(),
@@ -400,12 +392,12 @@ impl Gen<'_, '_> {
         };
         let extra = quote!(__outcome: &__rt::rules::Outcome, __ends: (#state_enum, #state_enum), __captured: &mut #captured,);
         self.method(
-            self.rule_method("__rule_commit", &extra, TokenStream::new()),
+            self.rule_method("__rule_commit", &extra, Tokens::new()),
             body,
         )
     }
 
-    pub(super) fn next_deadline_with(&self) -> TokenStream {
+    pub(super) fn next_deadline_with(&self) -> Tokens {
         let (vis, rules, step, root) = (
             &self.model.header.vis,
             format_ident!("{}Rules", self.model.header.name),

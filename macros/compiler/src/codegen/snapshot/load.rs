@@ -1,17 +1,15 @@
 //! `Deserialize`: gathers the values in a draft, and builds the machine once all are there.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-
 use super::schema::{Record, Schema, Value};
 use super::slots::Place;
 use crate::codegen::generics::Parts;
 use crate::codegen::{Gen, number, private, signal};
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
+use crate::quote::{Quote, Tokens, quote};
 
 impl Gen<'_, '_> {
-    pub(super) fn load(&self, schema: &Schema) -> TokenStream {
+    pub(super) fn load(&self, schema: &Schema) -> Tokens {
         let (name, clock) = (&self.model.header.name, &self.clock);
         let Parts {
             declared,
@@ -29,10 +27,10 @@ impl Gen<'_, '_> {
             .unzip();
         let types = schema.values().map(|value| &value.ty);
         let reads = schema.values().map(|Value { ty, options, .. }| {
-            options
-                .deserialize_with
-                .clone()
-                .unwrap_or_else(|| quote!(<#ty as __rt::snapshot::Deserialize<'__de>>::deserialize))
+            options.deserialize_with.as_ref().map_or_else(
+                || quote!(<#ty as __rt::snapshot::Deserialize<'__de>>::deserialize),
+                |with| quote!(#with),
+            )
         });
         let sizes = [
             schema.states.len(),
@@ -94,8 +92,8 @@ impl Gen<'_, '_> {
     }
 
     /// Builds the machine from `__draft` and `__found`.
-    fn finish(&self, schema: &Schema) -> TokenStream {
-        let mut locals = TokenStream::new();
+    fn finish(&self, schema: &Schema) -> Tokens {
+        let mut locals = Tokens::new();
         for (index, slot) in schema.slots.iter().enumerate() {
             let (index, values) = (
                 number(index),
@@ -103,7 +101,7 @@ impl Gen<'_, '_> {
                     .iter()
                     .map(|record| record.taken().collect::<Vec<_>>()),
             );
-            let (name, cases, empty): (_, Vec<TokenStream>, _) = match slot.place {
+            let (name, cases, empty): (_, Vec<Tokens>, _) = match slot.place {
                 Place::Memory(id) => {
                     let cases = self.plan[id]
                         .cases
@@ -173,7 +171,7 @@ impl Gen<'_, '_> {
     }
 
     /// The one of `variants` that is active, with its members.
-    fn loaded_enum(&self, schema: &Schema, variants: Vec<StateId>) -> TokenStream {
+    fn loaded_enum(&self, schema: &Schema, variants: Vec<StateId>) -> Tokens {
         let arms = variants.into_iter().map(|state| {
             let members =
                 self.plan
@@ -193,7 +191,7 @@ impl Gen<'_, '_> {
         quote!(match () { #(#arms)* () => __rt::impossible() })
     }
 
-    fn loaded_member(&self, schema: &Schema, state: StateId, member: Member) -> TokenStream {
+    fn loaded_member(&self, schema: &Schema, state: StateId, member: Member) -> Tokens {
         let after = |id| {
             let index = number(schema.afters.partition_point(|&(other, _)| other < id));
             quote!(__found.after(#index))
@@ -225,16 +223,14 @@ impl Gen<'_, '_> {
                     .unzip();
                 quote!(0 #(| if #afters.fired { #marks } else { 0 })*)
             }
-            Member::Carried(memory) => {
-                quote::ToTokens::into_token_stream(private("memory", memory.0))
-            }
+            Member::Carried(memory) => Quote::quoted(&private("memory", memory.0)),
         }
     }
 }
 
 impl Record {
     /// A value out of the draft, or else its default.
-    fn take(&self, value: &Value) -> TokenStream {
+    fn take(&self, value: &Value) -> Tokens {
         let (record, name, ty) = (&self.name, &value.name, &value.ty);
         let otherwise = match &value.default {
             Some(default) => quote!({ let __default: #ty = #default; __default }),
@@ -248,7 +244,7 @@ impl Record {
         quote!(match __draft.#cell.take() { __rt::Some(__value) => __value, __rt::None => #otherwise })
     }
 
-    fn taken(&self) -> impl Iterator<Item = TokenStream> {
+    fn taken(&self) -> impl Iterator<Item = Tokens> {
         self.values.iter().map(|value| self.take(value))
     }
 }

@@ -1,11 +1,13 @@
 //! What `#[serde(..)]` says about a field.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::quote_spanned;
+use proc_macro2::{Span, TokenTree};
+
+use proc_macro2::TokenStream;
 
 use crate::codegen::attributes::{Derive, arguments};
 use crate::diagnostic::Diagnostics;
 use crate::model::Attribute;
+use crate::quote::stream;
 use crate::{limits, tokens};
 
 #[derive(Clone, Default)]
@@ -57,8 +59,8 @@ impl Options {
             "deserialize_with" => self.deserialize_with = Some(path(&value, span)?),
             "with" => {
                 let module = path(&value, span)?;
-                self.serialize_with = Some(quote_spanned!(span=> #module::serialize));
-                self.deserialize_with = Some(quote_spanned!(span=> #module::deserialize));
+                self.serialize_with = Some(stream!(at span=> #module::serialize));
+                self.deserialize_with = Some(stream!(at span=> #module::deserialize));
             }
             _ => return None,
         }

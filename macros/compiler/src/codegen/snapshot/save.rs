@@ -1,17 +1,15 @@
 //! `Serialize`: answers the runtime's questions about a machine.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-
 use super::schema::{Record, Schema, Value};
 use super::slots::Place;
 use crate::codegen::generics::Parts;
 use crate::codegen::{Gen, number, private, signal};
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
+use crate::quote::{Quote, Tokens, quote};
 
 impl Gen<'_, '_> {
-    pub(super) fn save(&self, schema: &Schema) -> TokenStream {
+    pub(super) fn save(&self, schema: &Schema) -> Tokens {
         let (name, clock, state_enum, storage) = (
             &self.model.header.name,
             &self.clock,
@@ -78,10 +76,10 @@ impl Gen<'_, '_> {
     }
 
     /// For each cell, an arm that finds its value and returns it written.
-    fn value_arms(&self, schema: &Schema) -> TokenStream {
-        let mut arms = TokenStream::new();
+    fn value_arms(&self, schema: &Schema) -> Tokens {
+        let mut arms = Tokens::new();
         // `find` gives a pattern that binds the value at a position as `__value`, and what it matches.
-        let mut add = |record: &Record, find: &dyn Fn(usize) -> (TokenStream, TokenStream)| {
+        let mut add = |record: &Record, find: &dyn Fn(usize) -> (Tokens, Tokens)| {
             for (
                 at,
                 Value {
@@ -92,10 +90,10 @@ impl Gen<'_, '_> {
                 let Some(cell) = cell.map(number) else {
                     continue;
                 };
-                let write = options
-                    .serialize_with
-                    .clone()
-                    .unwrap_or_else(|| quote!(<#ty as __rt::snapshot::Serialize>::serialize));
+                let write = options.serialize_with.as_ref().map_or_else(
+                    || quote!(<#ty as __rt::snapshot::Serialize>::serialize),
+                    |with| quote!(#with),
+                );
                 let (pattern, place) = find(at);
                 arms.extend(
                     quote!(#cell => if let #pattern = #place { return #write(__value, __to); },),
@@ -145,7 +143,7 @@ impl Gen<'_, '_> {
     }
 
     /// A pattern for one case of a slot, with `fields` for its fields, and what it matches.
-    fn held(&self, place: Place, case: usize, fields: &TokenStream) -> (TokenStream, TokenStream) {
+    fn held(&self, place: Place, case: usize, fields: &Tokens) -> (Tokens, Tokens) {
         match place {
             Place::Memory(id) => {
                 let (name, variant) = (
@@ -161,7 +159,7 @@ impl Gen<'_, '_> {
         }
     }
 
-    fn case_arms(&self, schema: &Schema) -> TokenStream {
+    fn case_arms(&self, schema: &Schema) -> Tokens {
         let arms = schema.slots.iter().enumerate().filter(|(_, slot)| !slot.cases.is_empty()).map(|(index, slot)| {
             let (index, place) = (number(index), self.held(slot.place, 0, &quote!(..)).1);
             let patterns = (0..slot.cases.len()).map(|case| self.held(slot.place, case, &quote!(..)).0);
@@ -171,13 +169,13 @@ impl Gen<'_, '_> {
         arms.collect()
     }
 
-    fn timer_answers(&self, schema: &Schema) -> TokenStream {
+    fn timer_answers(&self, schema: &Schema) -> Tokens {
         let layout = &self.plan.layout;
         // An arm that gives `answer` while `state` is active, with those of `members` that it has.
-        let arm = |index: usize, state: StateId, members: &[Member], answer: TokenStream| {
+        let arm = |index: usize, state: StateId, members: &[Member], answer: Tokens| {
             let present = members.iter().filter(|&&member| layout.has(state, member));
             let bindings: Vec<_> = present
-                .map(|&member| (state, member, self.member_name(member).into_token_stream()))
+                .map(|&member| (state, member, self.member_name(member).quoted()))
                 .collect();
             let (index, pattern) = (number(index), self.pattern_within(None, state, &bindings));
             quote!(#index => match &self.__state { #pattern => __rt::Some(#answer), _ => __rt::None },)

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use proc_macro2::TokenTree;
+
+use proc_macro2::TokenStream;
 
 use super::options::{self, Options};
 use super::slots::{self, Place};
@@ -11,6 +12,7 @@ use crate::codegen::{Gen, number};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Attribute, FieldId, Kind, Model, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Member;
+use crate::quote::{Tokens, quote, quote_spanned};
 use crate::source::Loc;
 use crate::syntax::Variant;
 use crate::tokens::{self, Mentions};
@@ -25,7 +27,7 @@ pub(super) struct Value {
     pub ty: TokenStream,
     pub options: Options,
     /// What it is if a snapshot lacks it.
-    pub default: Option<TokenStream>,
+    pub default: Option<Tokens>,
 }
 
 /// The values of a state or a signal, or of one case of a slot.
@@ -117,7 +119,7 @@ impl Schema {
     }
 
     /// The runtime's `Layout`.
-    pub fn layout(&self, generator: &Gen<'_, '_>) -> TokenStream {
+    pub fn layout(&self, generator: &Gen<'_, '_>) -> Tokens {
         let (model, plan) = (generator.model, generator.plan);
         let states = model
             .states
@@ -180,7 +182,7 @@ impl Schema {
 }
 
 impl Record {
-    fn row(&self) -> TokenStream {
+    fn row(&self) -> Tokens {
         let fields = self.values.iter().filter_map(|value| {
             let (name, aliases, cell) = (&value.name, &value.options.aliases, number(value.cell?));
             Some(quote!(Field { names: &[#name #(, #aliases)*], cell: #cell }))
@@ -316,12 +318,7 @@ fn leading_attributes(field: &[TokenTree]) -> Vec<Attribute> {
     field.chunks(2).map_while(attribute).collect()
 }
 
-fn value(
-    name: String,
-    ty: &TokenStream,
-    options: Options,
-    own_default: Option<TokenStream>,
-) -> Value {
+fn value(name: String, ty: &TokenStream, options: Options, own_default: Option<Tokens>) -> Value {
     let span = names::ours_at(
         ty.clone()
             .into_iter()

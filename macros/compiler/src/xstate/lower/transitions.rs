@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use quote::ToTokens;
-
 use super::super::config::{self, Kind, Text};
 use super::{Lowering, events};
 use crate::names::{ident, snake_case};
@@ -121,7 +119,7 @@ pub fn delay(key: &Text) -> Delay {
     };
     name.retain(unicode_ident::is_xid_continue);
     Delay::Rust(Code {
-        tokens: ident(&name, key.loc.span()).into_token_stream(),
+        tokens: crate::tokens::one(ident(&name, key.loc.span())),
         loc: key.loc.clone(),
     })
 }

@@ -1,0 +1,378 @@
+//! Where output is kept while it is written, and how it becomes tokens.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+
+use super::template::{self, Op, Repeat};
+
+/// A piece of output. It means something only inside the call of [`build`] that made it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tokens(usize);
+
+/// What fills the holes of a template so far.
+pub enum Holes<'a> {
+    /// Nothing.
+    None,
+    /// One more.
+    After(&'a Self, Tokens),
+}
+
+enum Node {
+    Tree(TokenTree),
+    Trees(Vec<TokenTree>),
+    Pair(Tokens, Tokens),
+    List(Vec<Tokens>),
+    /// A template, the place of its first hole in [`Arena::holes`], and its span.
+    Filled(Rc<Vec<Op>>, usize, Option<Span>),
+    Located(Tokens, Span),
+}
+
+struct Arena {
+    /// `Tokens(n)` is node `n - 1`, and `Tokens(0)` is empty. Only a list can be an empty node.
+    nodes: Vec<Node>,
+    holes: Vec<Tokens>,
+    /// The templates that have been read, by the address and length of their text.
+    templates: Vec<(usize, usize, Rc<Vec<Op>>)>,
+}
+
+impl Arena {
+    const EMPTY: Self = Self {
+        nodes: Vec::new(),
+        holes: Vec::new(),
+        templates: Vec::new(),
+    };
+}
+
+thread_local! {
+    static ARENA: RefCell<Arena> = const { RefCell::new(Arena::EMPTY) };
+}
+
+/// Puts the arena of the surrounding call back. rustc's tokens must not outlive one expansion.
+struct Outer(Arena);
+
+impl Drop for Outer {
+    fn drop(&mut self) {
+        ARENA.with_borrow_mut(|arena| std::mem::swap(arena, &mut self.0));
+    }
+}
+
+/// The tokens that `write` puts together.
+pub fn build(write: impl FnOnce() -> Tokens) -> TokenStream {
+    let _outer = Outer(ARENA.replace(Arena::EMPTY));
+    write().stream()
+}
+
+fn add(node: Node) -> Tokens {
+    ARENA.with(|arena| {
+        let nodes = &mut arena.borrow_mut().nodes;
+        nodes.push(node);
+        Tokens(nodes.len())
+    })
+}
+
+impl Tokens {
+    /// Nothing.
+    pub const fn new() -> Self {
+        Self(0)
+    }
+
+    pub(super) fn tree(tree: TokenTree) -> Self {
+        add(Node::Tree(tree))
+    }
+
+    pub(super) fn trees(trees: Vec<TokenTree>) -> Self {
+        if trees.is_empty() {
+            Self(0)
+        } else {
+            add(Node::Trees(trees))
+        }
+    }
+
+    pub(super) fn list(items: Vec<Self>) -> Self {
+        add(Node::List(items))
+    }
+
+    /// Whether there are no tokens.
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    fn push(&mut self, more: Self) {
+        if self.0 == 0 {
+            *self = more;
+        } else if more.0 != 0 {
+            *self = add(Node::Pair(*self, more));
+        }
+    }
+
+    /// Appends each of `pieces`.
+    pub fn extend(&mut self, pieces: impl IntoIterator<Item = Self>) {
+        for piece in pieces {
+            self.push(piece);
+        }
+    }
+
+    /// The same tokens, meaning the same, shown at `span`.
+    pub fn located_at(self, span: Span) -> Self {
+        if self.0 == 0 {
+            self
+        } else {
+            add(Node::Located(self, span))
+        }
+    }
+
+    /// The tokens themselves.
+    pub fn stream(self) -> TokenStream {
+        ARENA.with_borrow(|arena| {
+            let mut writer = Writer {
+                arena,
+                tasks: vec![Task::Node(self)],
+                output: Vec::new(),
+                opens: Vec::new(),
+            };
+            while let Some(task) = writer.tasks.pop() {
+                writer.run(task);
+            }
+            writer.since(0)
+        })
+    }
+}
+
+impl IntoIterator for Tokens {
+    type Item = Self;
+    type IntoIter = std::iter::Once<Self>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        std::iter::once(self)
+    }
+}
+
+impl FromIterator<Self> for Tokens {
+    fn from_iter<I: IntoIterator<Item = Self>>(pieces: I) -> Self {
+        let mut all = Self(0);
+        all.extend(pieces);
+        all
+    }
+}
+
+impl Holes<'_> {
+    /// The template `text` with these in its holes.
+    pub fn fill(&self, text: &'static str, span: Option<Span>) -> Tokens {
+        ARENA.with(|arena| {
+            let arena = &mut *arena.borrow_mut();
+            let (ops, first) = (arena.template(text), arena.holes.len());
+            self.store(&mut arena.holes);
+            if !arena.writes(
+                &ops,
+                Place {
+                    first,
+                    turn: None,
+                    span,
+                },
+            ) {
+                return Tokens(0);
+            }
+            arena.nodes.push(Node::Filled(ops, first, span));
+            Tokens(arena.nodes.len())
+        })
+    }
+
+    fn store(&self, holes: &mut Vec<Tokens>) {
+        if let Self::After(before, last) = *self {
+            before.store(holes);
+            holes.push(last);
+        }
+    }
+}
+
+/// Where in a filled template an [`Op`] runs.
+#[derive(Clone, Copy)]
+struct Place {
+    first: usize,
+    /// In a repetition, which item of its lists is wanted.
+    turn: Option<usize>,
+    span: Option<Span>,
+}
+
+impl Arena {
+    fn template(&mut self, text: &'static str) -> Rc<Vec<Op>> {
+        let (known, address, length) = (&*self.templates, text.as_ptr() as usize, text.len());
+        let (mut low, mut high) = (0, known.len());
+        while low < high {
+            let middle = (low + high) >> 1;
+            let entry = &known[middle];
+            if entry.0 == address && entry.1 == length {
+                return Rc::clone(&entry.2);
+            } else if entry.0 < address || (entry.0 == address && entry.1 < length) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        let ops = Rc::new(template::read(text));
+        self.templates
+            .insert(low, (address, length, Rc::clone(&ops)));
+        ops
+    }
+
+    fn node(&self, tokens: Tokens) -> Option<&Node> {
+        if tokens.0 == 0 {
+            None
+        } else {
+            Some(&self.nodes.as_slice()[tokens.0 - 1])
+        }
+    }
+
+    fn hole(&self, hole: usize, place: Place) -> Tokens {
+        let tokens = self.holes.as_slice()[place.first + hole];
+        if let Some(turn) = place.turn
+            && let Some(Node::List(items)) = self.node(tokens)
+        {
+            return items[turn];
+        }
+        tokens
+    }
+
+    /// The length of the shortest list in a repetition.
+    fn turns(&self, repeat: &Repeat, place: Place) -> usize {
+        let mut turns = None;
+        for hole in repeat.holes.clone() {
+            if let Some(Node::List(items)) = self.node(self.holes[place.first + hole]) {
+                turns = Some(items.len().min(turns.unwrap_or(usize::MAX)));
+            }
+        }
+        turns.expect("a repetition has a list")
+    }
+
+    /// Whether `ops` come to any token.
+    fn writes(&self, mut ops: &[Op], place: Place) -> bool {
+        while let [op, rest @ ..] = ops {
+            let writes = match op {
+                Op::Hole(hole) => self.hole(*hole, place).0 != 0,
+                Op::Repeat(repeat) => (0..self.turns(repeat, place)).any(|turn| {
+                    let place = Place {
+                        turn: Some(turn),
+                        ..place
+                    };
+                    self.writes(&repeat.body, place) || (turn > 0 && !repeat.separator.is_empty())
+                }),
+                _ => true,
+            };
+            if writes {
+                return true;
+            }
+            ops = rest;
+        }
+        false
+    }
+}
+
+enum Task<'a> {
+    Node(Tokens),
+    Ops(&'a [Op], Place),
+    /// Moves the output from this index on to a span.
+    Locate(usize, Span),
+}
+
+/// Writes output out. What is left to do is a list, since output can nest deeper than the stack.
+struct Writer<'a> {
+    arena: &'a Arena,
+    tasks: Vec<Task<'a>>,
+    output: Vec<TokenTree>,
+    /// Where in the output each open bracket is.
+    opens: Vec<usize>,
+}
+
+impl<'a> Writer<'a> {
+    fn since(&mut self, start: usize) -> TokenStream {
+        self.output.split_off(start).into_iter().collect()
+    }
+
+    fn run(&mut self, task: Task<'a>) {
+        match task {
+            Task::Node(tokens) => self.node(tokens),
+            Task::Ops(ops, place) => self.ops(ops, place),
+            Task::Locate(start, span) => {
+                for tree in &mut self.output[start..] {
+                    crate::tokens::locate(tree, span);
+                }
+            }
+        }
+    }
+
+    fn node(&mut self, tokens: Tokens) {
+        match self.arena.node(tokens) {
+            None => {}
+            Some(Node::Tree(tree)) => self.output.push(tree.clone()),
+            Some(Node::Trees(trees)) => self.output.extend_from_slice(trees),
+            Some(&Node::Pair(first, second)) => {
+                self.tasks.push(Task::Node(second));
+                self.tasks.push(Task::Node(first));
+            }
+            Some(Node::List(items)) => {
+                for &item in items.iter().rev() {
+                    self.tasks.push(Task::Node(item));
+                }
+            }
+            Some(&Node::Filled(ref ops, first, span)) => {
+                self.tasks.push(Task::Ops(
+                    ops,
+                    Place {
+                        first,
+                        turn: None,
+                        span,
+                    },
+                ));
+            }
+            Some(&Node::Located(inner, span)) => {
+                self.tasks.push(Task::Locate(self.output.len(), span));
+                self.tasks.push(Task::Node(inner));
+            }
+        }
+    }
+
+    fn ops(&mut self, mut ops: &'a [Op], place: Place) {
+        while let [op, rest @ ..] = ops {
+            ops = rest;
+            let mut tree = match op {
+                Op::Tree(tree) => tree.clone(),
+                Op::Open => {
+                    self.opens.push(self.output.len());
+                    continue;
+                }
+                Op::Close(delimiter) => {
+                    let start = self.opens.pop().unwrap_or_default();
+                    TokenTree::Group(Group::new(*delimiter, self.since(start)))
+                }
+                Op::Hole(hole) => {
+                    let tokens = self.arena.hole(*hole, place);
+                    if tokens.0 == 0 {
+                        continue;
+                    }
+                    self.tasks.push(Task::Ops(rest, place));
+                    return self.node(tokens);
+                }
+                Op::Repeat(repeat) => {
+                    self.tasks.push(Task::Ops(rest, place));
+                    for turn in (0..self.arena.turns(repeat, place)).rev() {
+                        let place = Place {
+                            turn: Some(turn),
+                            ..place
+                        };
+                        self.tasks.push(Task::Ops(&repeat.body, place));
+                        if turn > 0 {
+                            self.tasks.push(Task::Ops(&repeat.separator, place));
+                        }
+                    }
+                    return;
+                }
+            };
+            if let Some(span) = place.span {
+                tree.set_span(span);
+            }
+            self.output.push(tree);
+        }
+    }
+}
