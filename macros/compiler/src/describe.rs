@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::lists::{Bag, Gather};
 use crate::model::{
     Attribute, Cond, Construct, Delay, Effect, Kind, Model, Operand, OperandKind, Pattern, Quantum,
     State, StateId, Target, TransitionId, Trigger,
@@ -48,11 +49,11 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             .busy
             .as_ref()
             .map_or_else(String::new, |busy| condition(model, busy));
-        states.extend(
+        states.put_all(
             [&state.name.text, &state.label, &description(state), &busy]
                 .map(|text| strings.add(text)),
         );
-        states.extend([
+        states.put_all([
             strings.ends.len(),
             state.tags.len(),
             state.parent.map_or(0, |parent| parent.0),
@@ -67,7 +68,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             Kind::Parallel => 2,
             Kind::Final => 3,
         };
-        states.extend([
+        states.put_all([
             kind,
             state.initial.map_or(0, |initial| initial.0),
             state.transitions.start,
@@ -86,10 +87,10 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             .effects
             .iter()
             .filter_map(|effect| action(model, effect))
-            .collect();
+            .gather();
         let mut ways = Vec::new();
         leaves(plan, id, &transition.target, "", &mut ways);
-        transitions.extend([
+        transitions.put_all([
             transition.source.0,
             kind,
             strings.add(&text),
@@ -98,13 +99,13 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             edges.len() / 3,
             ways.len(),
         ]);
-        edges.extend(
+        edges.put_all(
             ways.into_iter()
                 .flat_map(|(kind, target, branch)| [kind, target.0, strings.add(&branch)]),
         );
     }
     for request in &model.requests {
-        requests.extend([
+        requests.put_all([
             strings.add(&request.rule.name.text),
             request.rule.kind as usize,
             request.rule.priority.cast_unsigned() as usize,
@@ -130,7 +131,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
         words
             .into_iter()
             .flat_map(|word| (word as u32).to_le_bytes())
-            .collect(),
+            .gather(),
         strings.text,
     )
 }
@@ -176,7 +177,7 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
         };
         (target, branch)
     };
-    let mut ways: Vec<(String, String)> = edges.into_iter().map(way).collect();
+    let mut ways: Vec<(String, String)> = edges.into_iter().map(way).gather();
     ways.dedup();
     (cause, ways)
 }
@@ -199,7 +200,7 @@ fn description(state: &State) -> String {
         .iter()
         .cloned()
         .chain(lines)
-        .collect::<Vec<_>>()
+        .gather::<Vec<_>>()
         .join("\n")
 }
 
@@ -256,7 +257,7 @@ fn pattern(pattern: &Pattern) -> String {
     if pattern.alternatives.is_empty() {
         "_".to_owned()
     } else {
-        alternatives.collect::<Vec<_>>().join(" | ")
+        alternatives.gather::<Vec<_>>().join(" | ")
     }
 }
 
@@ -291,7 +292,7 @@ fn action(model: &Model, effect: &Effect) -> Option<String> {
             fields
                 .iter()
                 .map(|(_, value)| operand(model, value))
-                .collect::<Vec<_>>()
+                .gather::<Vec<_>>()
                 .join(", ")
         ),
     })
@@ -310,7 +311,7 @@ pub fn condition(model: &Model, cond: &Cond) -> String {
         if parts.is_empty() {
             empty.to_owned()
         } else {
-            parts.iter().map(part).collect::<Vec<_>>().join(with)
+            parts.iter().map(part).gather::<Vec<_>>().join(with)
         }
     };
     match cond {
@@ -360,7 +361,7 @@ pub fn operand(model: &Model, value: &Operand) -> String {
             function.name.text,
             args.iter()
                 .map(|arg| operand(model, arg))
-                .collect::<Vec<_>>()
+                .gather::<Vec<_>>()
                 .join(", ")
         ),
         OperandKind::Test(cond) => format!("({})", condition(model, cond)),
@@ -390,7 +391,7 @@ fn leaves(
                     one.state,
                     way.to_owned(),
                 ));
-                inner.extend(
+                inner.put_all(
                     one.history
                         .iter()
                         .flat_map(|history| &history.otherwise)
@@ -409,8 +410,8 @@ fn leaves(
                 .filter(|memory| memory.kind == kind)
                 .flat_map(|memory| &memory.cases);
             // Past this many, the edges would only bury a diagram.
-            edges.extend(cases.take(64).map(|case| (3, case.state, way.to_owned())));
-            inner.extend(
+            edges.put_all(cases.take(64).map(|case| (3, case.state, way.to_owned())));
+            inner.put_all(
                 previous
                     .otherwise
                     .as_deref()
@@ -421,19 +422,19 @@ fn leaves(
             branches,
             otherwise,
         } => {
-            inner.extend(
+            inner.put_all(
                 branches
                     .iter()
                     .map(|(cond, then)| (condition(model, cond), then)),
             );
-            inner.extend(
+            inner.put_all(
                 otherwise
                     .as_deref()
                     .map(|otherwise| ("else".to_owned(), otherwise)),
             );
         }
         Target::Match { scrutinee, arms } => {
-            inner.extend(arms.iter().map(|(pattern, guard, then)| {
+            inner.put_all(arms.iter().map(|(pattern, guard, then)| {
                 let guard = guard.as_ref().map_or_else(String::new, |guard| {
                     format!(" if {}", condition(model, guard))
                 });

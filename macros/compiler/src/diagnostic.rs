@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use proc_macro2::{Literal, Span, TokenStream};
 
+use crate::lists::Gather;
 use crate::quote::stream;
 use crate::source::{Loc, SourceFile};
 
@@ -195,7 +196,7 @@ impl Diagnostics {
 /// The name in `known` that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold =
-        |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).collect() };
+        |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).gather() };
     let folded = fold(written);
     let allowed = (folded.len() / 3).max(usize::from(folded.len() > 1));
     known
@@ -210,7 +211,7 @@ pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
 /// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
 fn edit_distance(a: &[char], b: &[char]) -> usize {
     let mut before: Vec<usize> = Vec::new();
-    let mut above: Vec<usize> = (0..=b.len()).collect();
+    let mut above: Vec<usize> = (0..=b.len()).gather();
     for i in 0..a.len() {
         let mut row = vec![i + 1];
         for j in 0..b.len() {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::diagnostic::Diagnostics;
+use crate::lists::{Bag, Gather};
 use crate::source::SourceFile;
 use crate::syntax::{Body, Enum, Include, Kind, Machine, State};
 
@@ -45,7 +46,7 @@ fn find(include: &Include, folders: &Folders, diags: &mut Diagnostics) -> Option
         .into_iter()
         .flatten()
         .map(|folder| folder.join(&include.path))
-        .collect();
+        .gather();
     if tried.is_empty() {
         tried.push(PathBuf::from(&include.path));
     }
@@ -183,13 +184,13 @@ fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagno
             ));
     }
     state.initial = state.initial.take().or(code.initial);
-    state.attrs.extend(code.attrs);
-    state.allow.extend(code.allow);
-    state.fields.extend(code.fields);
-    state.hooks.extend(code.hooks);
-    state.transitions.extend(code.transitions);
-    state.tags.extend(code.tags);
-    state.busy.extend(code.busy);
+    state.attrs.put_all(code.attrs);
+    state.allow.put_all(code.allow);
+    state.fields.put_all(code.fields);
+    state.hooks.put_all(code.hooks);
+    state.transitions.put_all(code.transitions);
+    state.tags.put_all(code.tags);
+    state.busy.put_all(code.busy);
     let mut places = Places::new();
     index(state, &mut Vec::new(), &mut places);
     for child in code.children {
@@ -238,7 +239,7 @@ fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagno
 }
 
 /// For each name, the ways to the states that have it, as indices of children.
-type Places = std::collections::BTreeMap<String, Vec<Vec<usize>>>;
+type Places = std::collections::HashMap<String, Vec<Vec<usize>>>;
 
 fn index(state: &State, way: &mut Vec<usize>, places: &mut Places) {
     for (at, child) in state.children.iter().enumerate() {

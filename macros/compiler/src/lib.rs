@@ -18,6 +18,7 @@ pub mod include;
 #[cfg(feature = "json")]
 pub mod json;
 pub mod limits;
+mod lists;
 pub mod model;
 pub mod names;
 mod order;

@@ -2,6 +2,7 @@
 
 use proc_macro2::Ident;
 
+use crate::lists::Gather;
 use crate::source::Loc;
 
 /// A name from the block or from a file.
@@ -160,7 +161,7 @@ fn is_name_char(c: char) -> bool {
 fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     for part in text.split(|c| !is_name_char(c)) {
-        let chars: Vec<char> = part.chars().collect();
+        let chars: Vec<char> = part.chars().gather();
         let mut start = 0;
         for at in 1..chars.len() {
             let lower_follows = chars.get(at + 1).is_some_and(|c| c.is_lowercase());

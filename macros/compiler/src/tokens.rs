@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 
+use crate::lists::{Bag, Gather};
 use crate::names::{is_keyword, unraw};
 
 /// The tokens as a list. A `macro_rules!` fragment of one token, or none, loses its wrapper.
@@ -14,7 +15,7 @@ pub fn list(stream: TokenStream) -> Vec<TokenTree> {
             TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
                 let inner = list(group.stream());
                 if inner.len() <= 1 {
-                    tokens.extend(inner)
+                    tokens.put_all(inner)
                 } else {
                     tokens.push(token)
                 }
@@ -39,7 +40,7 @@ pub fn one(token: impl Into<TokenTree>) -> TokenStream {
 pub fn locate(token: &mut TokenTree, span: Span) {
     let place = token.span().located_at(span);
     if let TokenTree::Group(group) = token {
-        let mut inner: Vec<TokenTree> = group.stream().into_iter().collect();
+        let mut inner: Vec<TokenTree> = group.stream().into_iter().gather();
         for token in &mut inner {
             locate(token, span);
         }

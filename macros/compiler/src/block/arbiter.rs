@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, TokenTree};
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
+use crate::lists::Bag;
 use crate::syntax::{
     Attribute, Body, Destination, Item, Request, RequestKind, State, Subset, Target, Transition,
     Trigger,
@@ -15,7 +16,7 @@ impl Parser<'_> {
         if self.eat_word("tags") {
             state
                 .tags
-                .extend(self.names("a tag", "tags [Stand, Upright];")?);
+                .put_all(self.names("a tag", "tags [Stand, Upright];")?);
         } else if self.eat_word("busy") {
             const EXAMPLE: &str = "busy while body.is_animating();";
             self.keyword("while", EXAMPLE)?;

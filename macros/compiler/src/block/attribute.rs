@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, TokenTree};
 
 use super::parser::Parser;
+use crate::lists::Bag;
 use crate::quote::stream;
 use crate::syntax::{Attribute, Lint};
 use crate::tokens;
@@ -60,7 +61,7 @@ pub fn take_allowed(attrs: &mut Vec<Attribute>) -> Vec<Lint> {
             let ours = Lint::ALL
                 .iter()
                 .find(|(name, _)| lint.len() == 1 && tokens::is_word(lint.first(), name));
-            allowed.extend(ours.map(|&(_, lint)| lint));
+            allowed.put_all(ours.map(|&(_, lint)| lint));
             // `unused` is also rustc's.
             ours.is_none_or(|&(_, lint)| lint == Lint::Unused)
         });

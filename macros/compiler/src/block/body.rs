@@ -5,6 +5,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 use super::attribute::take_allowed;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
+use crate::lists::{Bag, Gather};
 use crate::names::Name;
 use crate::quote::stream;
 use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
@@ -279,7 +280,7 @@ impl Parser<'_> {
         }
         let is_list = self.is_group(Delimiter::Bracket);
         let effects = self.effects(&format!("{keyword} {{ .. }}"))?;
-        state.hooks.extend(effects.into_iter().map(|effect| Hook {
+        state.hooks.put_all(effects.into_iter().map(|effect| Hook {
             moment,
             next: next.clone(),
             effect,
@@ -298,7 +299,7 @@ impl Parser<'_> {
         let mut args: Vec<TokenStream> = tokens::split_commas(&inner)
             .into_iter()
             .map(tokens::stream)
-            .collect();
+            .gather();
         if args.len() != count {
             let names = if count == 1 { "one name" } else { "two names" };
             self.diags

@@ -5,6 +5,7 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use super::body::is_item;
 use super::parser::{Parsed, Parser};
 use crate::limits;
+use crate::lists::Gather;
 use crate::names::is_keyword;
 use crate::syntax::{Code, Cond};
 use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
@@ -238,7 +239,7 @@ fn shape(found: &[TokenTree]) -> Cond {
     for (mark, join) in [('|', Cond::Any as fn(Vec<Cond>) -> Cond), ('&', Cond::All)] {
         let parts = split(found, mark);
         if parts.len() > 1 {
-            return join(parts.into_iter().map(shape).collect());
+            return join(parts.into_iter().map(shape).gather());
         }
     }
     let nots = found

@@ -5,6 +5,7 @@
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
+use crate::lists::Gather;
 use crate::tokens::{self, follows_operand, is_pair, is_punct, is_word};
 
 /// Puts real parentheses around each fragment that an operator beside it could split.
@@ -14,7 +15,7 @@ pub fn protect(stream: TokenStream) -> TokenStream {
 
 /// The same, or `None` if nothing needs them: a group that is rebuilt loses its brackets' spans.
 fn protected(stream: TokenStream) -> Option<TokenStream> {
-    let mut found: Vec<TokenTree> = stream.into_iter().collect();
+    let mut found: Vec<TokenTree> = stream.into_iter().gather();
     let mut changed = false;
     for at in 0..found.len() {
         let TokenTree::Group(group) = &found[at] else {

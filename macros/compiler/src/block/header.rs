@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 use super::attribute::take_allowed;
 use super::parser::{Parsed, Parser};
+use crate::lists::Gather;
 use crate::quote::format_ident;
 use crate::syntax::{
     Body, GenericKind, GenericParam, Generics, Header, Kind, Machine, Param, Passing,
@@ -41,7 +42,7 @@ impl Parser<'_> {
                 let parts = tokens::split_commas(&inner).into_iter().enumerate();
                 parts
                     .filter_map(|(index, part)| self.over(part).param(index).ok())
-                    .collect()
+                    .gather()
             }
             None => Vec::new(),
         };
@@ -53,7 +54,7 @@ impl Parser<'_> {
             generics.predicates = tokens::split_commas(&self.tokens[start..self.at])
                 .into_iter()
                 .map(tokens::stream)
-                .collect();
+                .gather();
         }
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
         let mut body = Body::new(name.span().into());

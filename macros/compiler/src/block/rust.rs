@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenTree};
 
 use super::expression::code;
 use super::parser::{Parsed, Parser};
+use crate::lists::Gather;
 use crate::quote::stream;
 use crate::syntax::Code;
 use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
@@ -12,7 +13,7 @@ impl Parser<'_> {
     /// The braces of a hook or a `do`.
     pub fn rust_block(&mut self, example: &str) -> Parsed<Code> {
         let mut block = self.group(Delimiter::Brace, example)?;
-        let mut found: Vec<TokenTree> = block.stream().into_iter().collect();
+        let mut found: Vec<TokenTree> = block.stream().into_iter().gather();
         if self.remove_items(&mut found) {
             block = regroup(&block, found);
         }
@@ -80,7 +81,7 @@ impl Parser<'_> {
                         && is_punct(found.get(at - 1), '!')
                         && follows_operand(found, at - 1) => {}
                 TokenTree::Group(group) => {
-                    let mut inner = group.stream().into_iter().collect();
+                    let mut inner = group.stream().into_iter().gather();
                     if self.reject_question_marks(&mut inner) {
                         (found[at], changed) = (regroup(group, inner).into(), true);
                     }

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::expression::{Until, code};
 use super::parser::{Parsed, Parser};
+use crate::lists::Bag;
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger};
@@ -82,7 +83,7 @@ impl Parser<'_> {
         let mut ends_in_block = decides;
         while self.eat_word("do") {
             ends_in_block = self.is_group(Delimiter::Brace);
-            transition.effects.extend(self.effects("do { .. }")?);
+            transition.effects.put_all(self.effects("do { .. }")?);
         }
         if acts && !decides && matches!(transition.target, Target::None) && self.is_pair('=', '>') {
             self.diags

@@ -2,6 +2,7 @@
 
 use super::{allowance, shape_level};
 use crate::diagnostic::Diagnostics;
+use crate::lists::{Gather, SortedSet};
 use crate::model::{Kind, Lint, ROOT, StateId};
 use crate::plan::{Entry, Plan};
 
@@ -48,7 +49,7 @@ impl<'p> Search<'p, '_> {
     /// Counts `state` as entered by default, on the user's word or for want of knowing better.
     fn assume(&mut self, state: StateId) {
         let model = self.plan.model;
-        let mut open: Vec<StateId> = model.upwards(state).collect();
+        let mut open: Vec<StateId> = model.upwards(state).gather();
         while let Some(next) = open.pop() {
             self.reach(next);
             let children = model[next]
@@ -125,13 +126,13 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
         return;
     }
     // A region with no children has nowhere to go.
-    let mut stuck: std::collections::BTreeSet<StateId> = leaves()
+    let mut stuck: SortedSet<StateId> = leaves()
         .filter(|&leaf| {
             model[leaf].kind != Kind::Final
                 && !model.starts_lane(leaf)
                 && !model[leaf].allow.contains(&Lint::DeadEnd)
         })
-        .collect();
+        .gather();
     for outcome in &plan.outcomes {
         let Some(change) = outcome.change.as_ref() else {
             continue;
@@ -139,8 +140,7 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
         let range = change.scope.range(model);
         if stuck
             .range(StateId(range.start)..StateId(range.end))
-            .next()
-            .is_none()
+            .is_empty()
         {
             continue;
         }
@@ -156,7 +156,7 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
             },
         );
     }
-    for leaf in stuck.into_iter().filter(|&leaf| leaf != ROOT) {
+    for leaf in stuck.iter().copied().filter(|&leaf| leaf != ROOT) {
         let name = &model[leaf].name;
         diags
             .warning(

@@ -5,6 +5,7 @@ use super::generics::Parts;
 use super::scope::{Inline, Method, Signature};
 use super::storage::Slot;
 use super::{Gen, number};
+use crate::lists::Gather;
 use crate::model::{ROOT, StateId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, format_ident, quote};
@@ -352,7 +353,7 @@ impl Gen<'_, '_> {
             slots
                 .into_iter()
                 .map(|Slot { name, empty, .. }| quote!(self.#name = #empty;))
-                .collect()
+                .gather()
         };
         let (forget_all, forget_history) = (reset(self.slots()), reset(self.memory_slots()));
         let (stir, unexited) = (

@@ -2,6 +2,7 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 
+use crate::lists::Gather;
 use crate::model::Attribute;
 use crate::quote::{Tokens, format_ident, quote, stream};
 use crate::source::Loc;
@@ -57,7 +58,7 @@ pub(super) fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
     tokens::split_commas(&tokens::list(group.stream()))
         .into_iter()
         .map(<[TokenTree]>::to_vec)
-        .collect()
+        .gather()
 }
 
 /// The derives in an attribute, and the attribute without them if anything is left.
@@ -77,7 +78,7 @@ fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<Tokens>) {
                 loc: path[0].span().into(),
             }
         };
-        arguments(meta).into_iter().map(derive).collect()
+        arguments(meta).into_iter().map(derive).gather()
     };
     let meta = &attr.meta;
     match attr.name.as_str() {
@@ -88,13 +89,13 @@ fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<Tokens>) {
             let (derived, others): (Vec<_>, Vec<_>) =
                 parts.partition(|part| tokens::is_word(part.first(), "derive"));
             let others: Vec<TokenStream> =
-                others.iter().map(|other| tokens::stream(other)).collect();
+                others.iter().map(|other| tokens::stream(other)).gather();
             let rest = (!others.is_empty()).then(|| quote!(#[cfg_attr(#condition, #(#others),*)]));
             (
                 derived
                     .iter()
                     .flat_map(|one| derives(one, Some(&condition)))
-                    .collect(),
+                    .gather(),
                 rest,
             )
         }
@@ -129,7 +130,7 @@ pub(super) fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
         }
         (attr.name != "serde").then_some(attr)
     };
-    attrs.iter().filter_map(strip).collect()
+    attrs.iter().filter_map(strip).gather()
 }
 
 pub(super) fn is_lint(attr: &Attribute) -> bool {

@@ -4,13 +4,12 @@
 //! configurations. Fields that move are taken out just before it, with an empty variant standing
 //! in. Only `take!` runs the user's code after that, and the whole machine then stands as stopped.
 
-use std::collections::HashMap;
-
 use proc_macro2::Span;
 
 use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, number, private};
+use crate::lists::{Gather, SortedMap};
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
 use crate::names::{self, generated};
 use crate::plan::{Below, Change, Entry, Fill, Member, Next, Outcome};
@@ -20,7 +19,7 @@ use crate::quote::{Quote, Tokens, quote, quote_spanned};
 #[derive(Default)]
 pub(super) struct Builder {
     /// Fields whose values are at hand.
-    pub given: HashMap<FieldId, Tokens>,
+    pub given: SortedMap<FieldId, Option<Tokens>>,
     pub statements: Tokens,
     /// The members, with their values, that the next variant holds for its ancestors.
     inherited: Vec<Tokens>,
@@ -74,7 +73,8 @@ impl Gen<'_, '_> {
             let value = match member {
                 Member::Field(field) => builder
                     .given
-                    .remove(&field)
+                    .entry(field)
+                    .take()
                     .unwrap_or_else(|| builder.local(&self.fill(field, entry.fill))),
                 Member::Below(_) => self.build_below(&entry.below, builder),
                 other => self.blank(other),
@@ -191,7 +191,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .filter(|field| !available.contains(field))
             .map(stand_in)
-            .collect()
+            .gather()
     }
 
     /// Evaluates the supplied values in written order. Bare fields that move are added to `moved`.
@@ -213,9 +213,8 @@ impl Gen<'_, '_> {
                         && change.scope.covers(model, model[*field].state);
                     if let Some(target) = one.field.filter(|_| departs && !again) {
                         moved.push(*field);
-                        builder
-                            .given
-                            .insert(target, generated::owned(*field, loc.span()).quoted());
+                        *builder.given.entry(target) =
+                            Some(generated::owned(*field, loc.span()).quoted());
                         continue;
                     }
                     let name = model[*field].name.ident();
@@ -231,9 +230,9 @@ impl Gen<'_, '_> {
             let local = private("value", index);
             let ty = one.field.map(|field| &model[field].ty).into_iter();
             output.extend(quote!(let #local #(: #ty)* = #value;));
-            builder
-                .given
-                .extend(one.field.map(|field| (field, local.quoted())));
+            if let Some(field) = one.field {
+                *builder.given.entry(field) = Some(local.quoted());
+            }
         }
         output
     }
@@ -288,7 +287,7 @@ impl Gen<'_, '_> {
         let place: Vec<Binding> = owner
             .map(|owner| (owner, Member::Below(owner), quote!(__place)))
             .into_iter()
-            .collect();
+            .gather();
         let built = builder.statements;
         if !self.taken(outcome).is_empty() {
             return self.commit_taking(

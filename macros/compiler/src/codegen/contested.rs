@@ -4,14 +4,13 @@
 //! on them all. Inlined, each set of choices is straight-line code, and a region's state is asked
 //! for once. Otherwise the choices wait in locals, and each phase of the step branches on them.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::Ident;
 
 use super::scope::{Inline, Method};
 use super::together::Step;
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
+use crate::lists::{Gather, SortedSet};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::quote::{Tokens, quote};
 
@@ -58,17 +57,17 @@ impl Gen<'_, '_> {
         let transitions = self.plan.dispatch.events.transitions.iter();
         let patterns: Vec<_> = transitions
             .filter_map(|&id| self.model[id].trigger.pattern())
-            .collect();
+            .gather();
         let (path, call) = (
             self.model.event_path(),
             self.invoke(&stage(0), false, &quote!(__event,)),
         );
-        let names: BTreeMap<usize, Ident> = patterns
-            .iter()
-            .flat_map(|pattern| &pattern.alternatives)
-            .map(|one| (one.variant, one.name.ident()))
-            .collect();
-        let (names, divert) = (names.values(), quote!({ #call; return __rt::None; }));
+        let mut seen = SortedSet::default();
+        let names: Vec<Ident> = (patterns.iter().flat_map(|pattern| &pattern.alternatives))
+            .filter(|one| seen.insert(one.variant))
+            .map(|one| one.name.ident())
+            .gather();
+        let divert = quote!({ #call; return __rt::None; });
         if self.model.reloads()
             || patterns
                 .iter()
@@ -96,7 +95,7 @@ impl Gen<'_, '_> {
         let chooses = step.visit_each_lane();
         let lanes = step.outcomes_by_lane();
         let mut size = self.weight(&group.transitions);
-        for outcomes in lanes.values() {
+        for (_, outcomes) in lanes.iter() {
             size = size.saturating_mul(outcomes.len() + 1);
         }
         if size > 2 * MOST_FANNED || step.carries() {

@@ -5,6 +5,7 @@ use proc_macro2::Literal;
 use super::attributes::{print, with_derives};
 use super::generics::Parts;
 use super::{Gen, number};
+use crate::lists::Gather;
 use crate::model::{Attribute, Enum};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -77,7 +78,7 @@ impl Gen<'_, '_> {
             derives,
             &declared.attrs,
             &self.enum_generics(declared),
-            &variants.collect(),
+            &variants.gather(),
         )
     }
 
@@ -95,7 +96,7 @@ impl Gen<'_, '_> {
             &[&PLAIN[..], &["PartialOrd", "Ord"]].concat(),
             &self.attrs.states,
             &none,
-            &states.collect(),
+            &states.gather(),
         )];
         for (declared, suffix) in [
             (&model.events, "Event"),
@@ -118,7 +119,7 @@ impl Gen<'_, '_> {
                 .requests
                 .iter()
                 .map(|request| (print(&request.rule.attrs), request.rule.name.ident()))
-                .unzip();
+                .gather();
             enums.push(self.public_enum(
                 "Request",
                 &PLAIN,
@@ -146,7 +147,7 @@ impl Gen<'_, '_> {
             .states
             .iter()
             .flat_map(|state| (state.parent.map_or(0, |parent| parent.0) as u16).to_le_bytes())
-            .collect();
+            .gather();
         let (parents, text) = (Literal::byte_string(&parents), name.to_string());
         let aliases = model.state_ids().skip(1).flat_map(|id| {
             let (state, spellings) = (

@@ -5,6 +5,7 @@ use proc_macro2::{Ident, Span, TokenTree};
 use proc_macro2::TokenStream;
 
 use super::Gen;
+use crate::lists::{Gather, sort_by_key};
 use crate::model::Enum;
 use crate::quote::{Quote, Tokens, format_ident, quote, stream};
 use crate::syntax::{GenericKind, GenericParam, Generics};
@@ -25,10 +26,10 @@ pub(super) struct Parts {
 
 impl Parts {
     pub fn new(generics: &Generics) -> Self {
-        let mut params: Vec<&GenericParam> = generics.params.iter().collect();
-        params.sort_by_key(|param| param.kind != GenericKind::Lifetime);
+        let mut params: Vec<&GenericParam> = generics.params.iter().gather();
+        sort_by_key(&mut params, |param| param.kind != GenericKind::Lifetime);
         let declarations: Vec<&TokenStream> =
-            params.iter().map(|param| &param.declaration).collect();
+            params.iter().map(|param| &param.declaration).gather();
         let (defaults, arguments) = (
             params.iter().map(|param| &param.default),
             params.iter().map(|param| &param.argument),
@@ -97,7 +98,7 @@ fn without(clause: &TokenStream, dropped: &[&GenericParam]) -> Option<TokenStrea
         .into_iter()
         .filter(stands_alone)
         .map(tokens::stream)
-        .collect();
+        .gather();
     let subject = Some(subject).filter(stands_alone).map(tokens::stream)?;
     (!bounds.is_empty()).then(|| stream!(#subject #(#bounds)+*))
 }
@@ -139,12 +140,12 @@ impl Gen<'_, '_> {
             ..param.clone()
         });
         Generics {
-            params: params.collect(),
+            params: params.gather(),
             predicates: all
                 .predicates
                 .iter()
                 .filter_map(|clause| without(clause, &dropped))
-                .collect(),
+                .gather(),
         }
     }
 

@@ -7,6 +7,7 @@ use proc_macro2::Ident;
 
 use super::scope::{At, mention, tests_in};
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{Cond, TransitionId};
 use crate::names::{self, generated};
 use crate::plan::{Decision, OutcomeId, Test};
@@ -22,7 +23,7 @@ pub(super) fn bindings(cond: &Cond) -> Vec<Ident> {
             None
         }
     });
-    patterns.flat_map(tokens::bindings).collect()
+    patterns.flat_map(tokens::bindings).gather()
 }
 
 /// Those of `names` that `later` code uses, each once.
@@ -34,7 +35,7 @@ pub(super) fn needed(names: &[Ident], later: &Mentions) -> Vec<Ident> {
         .filter(is_last)
         .map(|(_, name)| name.clone())
         .filter(|name| later.has(&names::unraw(name)))
-        .collect()
+        .gather()
 }
 
 /// A tuple of `names`, and a pattern that binds them again.
@@ -99,7 +100,7 @@ impl Check {
             .carried
             .iter()
             .map(|_| quote!(let mut #local = __rt::None;))
-            .collect();
+            .gather();
         let names = self.carried.iter();
         (
             before,

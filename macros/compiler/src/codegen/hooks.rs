@@ -2,6 +2,7 @@
 
 use super::scope::{At, Inline, Method, tests_in};
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{FieldId, Hook, MachineMoment, Moment, ROOT, StateId};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -161,7 +162,7 @@ impl Gen<'_, '_> {
             .hooks
             .iter()
             .filter(|hook| hook.moment == moment)
-            .collect();
+            .gather();
         let tests = tests_in(|visit| hooks.iter().for_each(|hook| hook.effect.each_piece(visit)));
         let mut body = self.prelude(&At::new(state, ticks), &tests);
         for (at, hook) in hooks.iter().enumerate() {
@@ -195,14 +196,14 @@ impl Gen<'_, '_> {
             .machine_hooks
             .iter()
             .filter(|hook| hook.moment == moment)
-            .collect();
+            .gather();
         let names: Vec<_> = (0..hooks[0].args.len())
             .map(|index| private("state", index))
-            .collect();
+            .gather();
         let tests: Vec<StateId> = hooks
             .iter()
             .flat_map(|hook| hook.body.tests.iter().copied())
-            .collect();
+            .gather();
         let mut body = self.prelude(&At::new(ROOT, false), &tests);
         for (at, hook) in hooks.iter().enumerate() {
             let (args, block) = (&hook.args, self.block(&hook.body, at + 1 == hooks.len()));

@@ -2,6 +2,7 @@
 
 use super::generics::Parts;
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names;
 use crate::plan::Member;
@@ -54,7 +55,7 @@ impl Gen<'_, '_> {
         let bindings: Vec<_> = fields
             .iter()
             .map(|&field| (state, Member::Field(field), local(field)))
-            .collect();
+            .gather();
         let (variant, pattern) = (
             self.state(state),
             self.pattern_within(None, state, &bindings),

@@ -40,11 +40,11 @@ mod walk;
 pub use report::{report, track};
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 
 use crate::diagnostic::Diagnostics;
+use crate::lists::{Gather, SortedSet};
 use crate::model::{MachineMoment, Model, Moment, StateId};
 use crate::plan::Plan;
 use crate::quote::{Quote, Tokens, build, format_ident, quote};
@@ -85,9 +85,9 @@ struct Gen<'p, 'm> {
     /// Whether any hook is told the next state.
     passes_next: bool,
     /// The walks below a state that the code so far has called.
-    walks: RefCell<BTreeSet<(walk::Walk, StateId)>>,
+    walks: RefCell<SortedSet<(walk::Walk, StateId)>>,
     /// The states whose enums the code so far has emptied, to move data out of them.
-    emptied: RefCell<BTreeSet<StateId>>,
+    emptied: RefCell<SortedSet<StateId>>,
 }
 
 /// The items of one machine.
@@ -206,7 +206,7 @@ impl Gen<'_, '_> {
             self.view_types(),
             self.api_types(),
             self.signal_types(),
-            self.rules_type().into_iter().collect(),
+            self.rules_type().into_iter().gather(),
         ];
         let conditions = &self.attrs.conditions;
         types
@@ -214,7 +214,7 @@ impl Gen<'_, '_> {
             .flatten()
             .chain([implementation, machine])
             .map(|item| quote!(#(#conditions)* #item))
-            .collect()
+            .gather()
     }
 
     /// `NameState::X`.

@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, Ident, TokenStream};
 
 use super::{Gen, attributes, number, private};
+use crate::lists::{Gather, sort_unique};
 use crate::model::{Code, Cond, Construct, Effect, FieldId, Piece, ROOT, StateId, Target};
 use crate::names::{self, generated};
 use crate::plan::Member;
@@ -115,8 +116,7 @@ pub(super) fn tests_in(each: impl FnOnce(&mut dyn FnMut(Piece<'_>))) -> Vec<Stat
         Piece::In(state) => tests.push(state),
         Piece::Origin(_) => {}
     });
-    tests.sort_unstable();
-    tests.dedup();
+    sort_unique(&mut tests);
     tests
 }
 
@@ -391,7 +391,7 @@ impl Gen<'_, '_> {
             );
             quote!(let #name = #active;)
         };
-        tests.iter().map(bind).collect()
+        tests.iter().map(bind).gather()
     }
 
     /// The fields that code at `at` sees.
@@ -400,7 +400,7 @@ impl Gen<'_, '_> {
             .visible_fields(at.state)
             .into_iter()
             .filter(|&field| !at.hides(&self.model[field].name.ident()))
-            .collect()
+            .gather()
     }
 
     pub(super) fn bind_root_fields(&self, fields: &[FieldId]) -> Tokens {
@@ -427,7 +427,7 @@ impl Gen<'_, '_> {
                     self.model[field].name.ident().quoted(),
                 )
             })
-            .collect();
+            .gather();
         output
             .extend(self.bind_members(&bindings, &blamed_on(&at.bound, quote!(&mut self.__state))));
         output

@@ -3,6 +3,7 @@
 use super::scope::{At, Method};
 use super::take::Flow;
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{Kind, ROOT, StateId, TransitionId, Trigger};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -68,7 +69,7 @@ impl Gen<'_, '_> {
         let compiled = |ids: &[TransitionId]| {
             ids.iter()
                 .map(|&id| self.guarded(id, None, &At::new(state, false), &flow))
-                .collect()
+                .gather()
         };
         let attempts = self.list((state, stem), transitions, with_rules, compiled);
         self.method(

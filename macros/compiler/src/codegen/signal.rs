@@ -7,6 +7,7 @@ use super::scope::At;
 use super::storage::Slot;
 use super::take::Flow;
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{Alternative, Pattern, TransitionId};
 use crate::names;
 use crate::quote::{Quote, Tokens, format_ident, quote, quote_spanned};
@@ -23,7 +24,7 @@ pub(super) fn members(variant: &Variant) -> (Vec<Tokens>, Vec<Ident>) {
             private("part", index),
         )
     };
-    variant.fields.iter().enumerate().map(member).unzip()
+    variant.fields.iter().enumerate().map(member).gather()
 }
 
 /// The braces of a clone of a payload, whose members are in scope by reference.
@@ -101,7 +102,7 @@ impl Gen<'_, '_> {
             };
             quote!(#[doc(hidden)] #(#attrs)* #[allow(dead_code, non_camel_case_types)] struct #name<#declared> #body)
         };
-        self.signals().iter().enumerate().map(declare).collect()
+        self.signals().iter().enumerate().map(declare).gather()
     }
 
     pub(super) fn signal_slots(&self) -> Vec<Slot> {
@@ -116,14 +117,14 @@ impl Gen<'_, '_> {
                 empty: quote!(__rt::None),
             }
         };
-        (0..self.signals().len()).map(slot).collect()
+        (0..self.signals().len()).map(slot).gather()
     }
 
     /// The slots that a pattern looks at, each once.
     fn slots_of(&self, pattern: &Pattern) -> Vec<usize> {
         (0..self.signals().len())
             .filter(|&index| pattern.covers(index))
-            .collect()
+            .gather()
     }
 
     /// `__duplicate` for each signal that two transitions can take in one tick.
@@ -140,7 +141,7 @@ impl Gen<'_, '_> {
                     None
                 }
             })
-            .collect();
+            .gather();
         let shared = self
             .signals()
             .iter()
@@ -164,7 +165,7 @@ impl Gen<'_, '_> {
                 }
             }
         };
-        shared.map(implement).collect()
+        shared.map(implement).gather()
     }
 
     pub(super) fn signal_method(&self) -> Tokens {
@@ -204,7 +205,7 @@ impl Gen<'_, '_> {
         let slots: Vec<Ident> = indices
             .iter()
             .map(|&index| private("signal", index))
-            .collect();
+            .gather();
         let latched = quote!((false #(|| self.#slots.is_some())*));
         if pattern.alternatives.is_empty() {
             return self.guarded(id, Some(latched), at, flow);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::Gen;
 use super::generics::Parts;
+use crate::lists::{Gather, sort_by_key};
 use crate::model::{Enum, Variant};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -20,7 +21,7 @@ impl Gen<'_, '_> {
             events.map(|events| self.parse_impl(events)),
             actions.map(|actions| self.name_impl(actions, "Action")),
         ];
-        impls.into_iter().flatten().collect()
+        impls.into_iter().flatten().gather()
     }
 
     /// An `impl` for one of the enums, of the trait in `head` if there is one.
@@ -68,8 +69,8 @@ impl Gen<'_, '_> {
             arms.extend(quote!(#text #(| #aliases)* => #value,));
             wildcards.extend(text.strip_suffix(".*").map(|stem| (stem, value)));
         }
-        wildcards.sort_by_key(|(stem, _)| Reverse(stem.len()));
-        let (stems, values): (Vec<_>, Vec<_>) = wildcards.into_iter().unzip();
+        sort_by_key(&mut wildcards, |(stem, _)| Reverse(stem.len()));
+        let (stems, values): (Vec<_>, Vec<_>) = wildcards.into_iter().gather();
         let any = events.variants.iter().find(|one| one.name.text == "*");
         let otherwise = any.map_or(refusal, value);
         let items = quote! {

@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::{Gen, attributes, private};
+use crate::lists::{Bag, Gather};
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
 use crate::quote::{Quote, Tokens, format_ident, quote};
@@ -40,7 +41,7 @@ impl Gen<'_, '_> {
 
     /// What stands in the enum of `owner` while data moves out of it.
     pub(super) fn emptied(&self, owner: Option<StateId>) -> Tokens {
-        self.emptied.borrow_mut().extend(owner);
+        self.emptied.borrow_mut().put_all(owner);
         self.vacant(&self.storage_enum(owner))
     }
 
@@ -113,7 +114,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .chain(self.signal_slots())
             .chain(self.request_slot())
-            .collect()
+            .gather()
     }
 
     /// The machine's struct, and then the types inside it. They follow from the code, so come last.
@@ -131,7 +132,7 @@ impl Gen<'_, '_> {
             let mut variants: Tokens = states
                 .into_iter()
                 .map(|state| self.variant_declaration(state))
-                .collect();
+                .gather();
             variants.extend(owner.is_none().then(|| quote!(__New,)));
             // A variant that is never used would still cost each `match` a test.
             let can_be_empty = owner.is_none_or(|owner| self.emptied.borrow().contains(&owner));
@@ -177,7 +178,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .chain(enums)
             .chain(self.memory_types())
-            .collect()
+            .gather()
     }
 
     fn variant_declaration(&self, state: StateId) -> Tokens {
@@ -273,10 +274,7 @@ impl Gen<'_, '_> {
         states: impl IntoIterator<Item = StateId>,
         storage: &Tokens,
     ) -> Tokens {
-        let patterns: Vec<Tokens> = states
-            .into_iter()
-            .map(|state| self.pattern(state))
-            .collect();
+        let patterns: Vec<Tokens> = states.into_iter().map(|state| self.pattern(state)).gather();
         if patterns.is_empty() {
             quote!(false)
         } else {

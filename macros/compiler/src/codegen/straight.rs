@@ -9,6 +9,7 @@ use proc_macro2::Ident;
 use super::scope::{Inline, Method};
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{Moment, ROOT, StateId};
 use crate::quote::{Tokens, quote};
 
@@ -43,7 +44,7 @@ impl Gen<'_, '_> {
         let parallels = model
             .lane_leaves(ROOT)
             .filter(|&leaf| model.is_parallel(leaf));
-        let methods = parallels.map(|parallel| self.relay(parallel)).collect();
+        let methods = parallels.map(|parallel| self.relay(parallel)).gather();
         Some((self.by_leaf(&|leaf| self.leaf_tick(leaf)), methods))
     }
 
@@ -88,7 +89,7 @@ impl Gen<'_, '_> {
             let mut leaves: Vec<StateId> = model
                 .lane_leaves(region)
                 .filter(|&leaf| self.has_hook(leaf, Moment::Tick))
-                .collect();
+                .gather();
             if !model.lanes_below(region).is_empty() || size * (leaves.len() + 1) > MOST_FANNED {
                 leaves.clear();
             }
@@ -106,7 +107,7 @@ impl Gen<'_, '_> {
         let path = model.downwards(parallel).into_iter();
         let mut hooks: Tokens = path
             .map(|state| self.run_hook(state, Moment::Tick))
-            .collect();
+            .gather();
         let method = |state: StateId, params: &Tokens| Method {
             ticks: true,
             inline: Inline::Fanned,

@@ -3,6 +3,7 @@
 use super::scope::{At, tests_in};
 use super::walk::{Departure, Walk};
 use super::{Gen, number};
+use crate::lists::Gather;
 use crate::model::{MachineMoment, Piece, StateId, TransitionId, Trigger};
 use crate::plan::{Below, Change, Entry, Next, Outcome, OutcomeId, Scope, Skip};
 use crate::quote::{Tokens, quote};
@@ -84,7 +85,7 @@ impl Gen<'_, '_> {
             );
             output.extend([
                 super::scope::blamed_on(&at.bound, self.exits(outcome, change)),
-                captures.collect(),
+                captures.gather(),
                 self.act(outcome, at),
                 self.commit(outcome, change, at),
             ]);
@@ -171,7 +172,7 @@ impl Gen<'_, '_> {
         self.departures(scope, source)
             .into_iter()
             .map(step)
-            .collect()
+            .gather()
     }
 
     /// Whether the `do` consumes a field, and so must run inside the commit.
@@ -266,7 +267,7 @@ impl Gen<'_, '_> {
         self.model
             .transitions_of(state)
             .filter(|&id| wanted(id, &self.model[id].trigger))
-            .collect()
+            .gather()
     }
 
     /// A transition that waits for nothing but its guard, and for `first`.

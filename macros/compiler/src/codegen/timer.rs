@@ -5,6 +5,7 @@ use proc_macro2::Literal;
 use super::scope::{At, Method, tests_in};
 use super::storage::Binding;
 use super::{Gen, private};
+use crate::lists::Gather;
 use crate::model::{Delay, Model, Quantum, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::{Member, Outcome};
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
@@ -53,7 +54,7 @@ impl Gen<'_, '_> {
             .filter(|&&member| self.plan.layout.has(state, member));
         let bindings: Vec<Binding> = present
             .map(|&member| (state, member, Quote::quoted(&self.member_name(member))))
-            .collect();
+            .gather();
         self.bind_members(&bindings, states)
     }
 
@@ -236,6 +237,6 @@ impl Gen<'_, '_> {
             &|child| self.timers(child).next().is_some(),
             &mut |child| self.deadlines(child, wanted),
         );
-        own.chain([below]).collect()
+        own.chain([below]).gather()
     }
 }

@@ -4,13 +4,12 @@
 //! Choosing moves nothing out of the event, so a payload is cloned only where two chosen
 //! transitions both bind it. What a guard binds waits in an `Option`, whose type is inferred.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::Ident;
 
 use super::guard::{carry, needed};
 use super::scope::At;
 use super::{Gen, number, private};
+use crate::lists::{Bag, Gather, SortedMap, SortedSet};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Group, Outcome, OutcomeId};
 use crate::quote::{Tokens, quote};
@@ -20,9 +19,9 @@ use crate::tokens::Mentions;
 pub(super) struct Step<'g, 'p, 'm> {
     generator: &'g Gen<'p, 'm>,
     group: &'g Group,
-    transitions: BTreeMap<StateId, Vec<TransitionId>>,
+    transitions: SortedMap<StateId, Vec<TransitionId>>,
     /// Each outcome, with the names that its guard and tree bind for it.
-    carried: BTreeMap<OutcomeId, Vec<Ident>>,
+    carried: SortedMap<OutcomeId, Vec<Ident>>,
 }
 
 impl Gen<'_, '_> {
@@ -32,9 +31,9 @@ impl Gen<'_, '_> {
         let choose = step.visit(ROOT);
         let lanes = step.outcomes_by_lane();
         let (locals, indices): (Vec<Ident>, Vec<Tokens>) = lanes
-            .keys()
-            .map(|lane| (private("chosen", lane.0), number(lane.0)))
-            .unzip();
+            .iter()
+            .map(|(lane, _)| (private("chosen", lane.0), number(lane.0)))
+            .gather();
         let count = number(lanes.len());
         let (declare, read) = if group.entangled {
             (
@@ -46,9 +45,9 @@ impl Gen<'_, '_> {
         };
         let asked = step
             .transitions
-            .keys()
-            .filter(|&&state| step.is_shared(state))
-            .map(|state| private("asked", state.0));
+            .iter()
+            .filter(|(state, _)| step.is_shared(*state))
+            .map(|(state, _)| private("asked", state.0));
         let carriers = step
             .carried
             .iter()
@@ -73,18 +72,18 @@ impl Gen<'_, '_> {
 impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     pub fn new(generator: &'g Gen<'p, 'm>, group: &'g Group) -> Self {
         let model = generator.model;
-        let mut transitions: BTreeMap<StateId, Vec<TransitionId>> = BTreeMap::new();
+        let mut transitions: SortedMap<StateId, Vec<TransitionId>> = SortedMap::default();
         for &id in &group.transitions {
-            transitions.entry(model[id].source).or_default().push(id);
+            transitions.entry(model[id].source).push(id);
         }
         for state in model.state_ids().filter(|_| group.open) {
-            transitions.entry(state).or_default();
+            transitions.entry(state);
         }
         Self {
             generator,
             group,
             transitions,
-            carried: BTreeMap::new(),
+            carried: SortedMap::default(),
         }
     }
 
@@ -93,9 +92,12 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let all = std::mem::take(&mut self.transitions);
         let mut chooses = Vec::new();
         for lane in self.generator.model.lane_ids() {
-            self.transitions = all.clone();
-            self.transitions
-                .retain(|&state, _| self.generator.model[state].lane == lane);
+            self.transitions = SortedMap::default();
+            for (state, ids) in all.iter() {
+                if self.generator.model[*state].lane == lane {
+                    self.transitions.entry(*state).clone_from(ids);
+                }
+            }
             if !self.transitions.is_empty() {
                 chooses.push((lane, self.visit(ROOT)));
             }
@@ -106,17 +108,17 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
 
     /// Whether a guard or a tree binds names for a later phase.
     pub fn carries(&self) -> bool {
-        self.carried.values().any(|names| !names.is_empty())
+        self.carried.iter().any(|(_, names)| !names.is_empty())
     }
 
     /// What each lane can choose, once the states have been visited.
-    pub fn outcomes_by_lane(&self) -> BTreeMap<LaneId, Vec<OutcomeId>> {
-        let mut lanes: BTreeMap<LaneId, Vec<OutcomeId>> = BTreeMap::new();
+    pub fn outcomes_by_lane(&self) -> SortedMap<LaneId, Vec<OutcomeId>> {
+        let mut lanes: SortedMap<LaneId, Vec<OutcomeId>> = SortedMap::default();
         for lane in self.generator.model.lane_ids().filter(|_| self.group.open) {
-            lanes.entry(lane).or_default();
+            lanes.entry(lane);
         }
-        for &outcome in self.carried.keys() {
-            lanes.entry(self.lane(outcome)).or_default().push(outcome);
+        for &(outcome, _) in self.carried.iter() {
+            lanes.entry(self.lane(outcome)).push(outcome);
         }
         lanes
     }
@@ -141,8 +143,9 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let wanted: Vec<StateId> = self
             .transitions
             .range(state..StateId(model[state].end))
-            .map(|(&inner, _)| inner)
-            .collect();
+            .iter()
+            .map(|&(inner, _)| inner)
+            .gather();
         if !model.is_parallel(state) || wanted.iter().all(|&inner| inner == state) {
             let mut output = generator.each_child(
                 state,
@@ -158,7 +161,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                     .children
                     .iter()
                     .map(|&region| self.visit(region))
-                    .collect::<Vec<_>>(),
+                    .gather::<Vec<_>>(),
                 self.ask(state),
             );
             return quote!({ let mut __any = false; #(__took = false; #regions __any |= __took;)* __took = __any; } #own);
@@ -166,8 +169,8 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         // Each region passes the step up by itself, and a state that has been asked stops it.
         let mut above: Vec<StateId> = model
             .upwards(state)
-            .filter(|above| self.transitions.contains_key(above))
-            .collect();
+            .filter(|above| self.transitions.get(above).is_some())
+            .gather();
         let mut output = Tokens::new();
         for &region in &model[state].children {
             let own = self.visit(region);
@@ -193,7 +196,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             list,
             &transitions,
             || generator.choose_rule(state, events),
-            |ids| ids.iter().map(|&id| self.attempt(id)).collect(),
+            |ids| ids.iter().map(|&id| self.attempt(id)).gather(),
         );
         quote!(if !__took { '__ask: { #attempts } })
     }
@@ -239,7 +242,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             let (carrier, tuple) = (private("carried", id.0), carry(&names).0);
             output.extend(quote!(#carrier = __rt::Some(#tuple);));
         }
-        self.carried.insert(id, names);
+        *self.carried.entry(id) = names;
         let (lane, code, source) = (
             self.lane(id),
             number(id.0 + 1),
@@ -293,7 +296,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             output.extend(quote!(let __rt::Some(#wanted) = #event else { __rt::impossible() };));
             at = at.with(&pattern.bindings);
         }
-        let names = &self.carried[&id];
+        let names = self.carried.get(&id).map_or(&[][..], Vec::as_slice);
         output.extend(take_out(&private("carried", id.0), names));
         (output, at.with(names))
     }
@@ -346,13 +349,13 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         ]
     }
 
-    pub fn phases(&self, lanes: &BTreeMap<LaneId, Vec<OutcomeId>>) -> Tokens {
+    pub fn phases(&self, lanes: &SortedMap<LaneId, Vec<OutcomeId>>) -> Tokens {
         let (generator, plan) = (self.generator, self.generator.plan);
         let (mut declarations, mut every_act) = (Tokens::new(), Tokens::new());
         let (mut exits, mut acts, mut commits, mut entries) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut captured: Vec<Ident> = Vec::new();
-        for (lane, outcomes) in lanes {
+        let mut captured = SortedSet::default();
+        for (lane, outcomes) in lanes.iter() {
             let (chosen, ends, root) = (
                 private("chosen", lane.0),
                 private("ends", lane.0),
@@ -368,7 +371,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                     continue;
                 };
                 let (locals, values): (Vec<Ident>, Vec<Tokens>) =
-                    generator.captures(change).into_iter().unzip();
+                    generator.captures(change).into_iter().gather();
                 let (exit, enter) = (generator.exits(outcome, change), generator.entries(change));
                 let next = generator.passes_next.then(|| quote!(let __next = #ends.1;));
                 arms[0].extend(
@@ -379,7 +382,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                 arms[1].extend(quote!(#code => { #next #exit #(#locals = __rt::Some(#values);)* }));
                 arms[3].extend(quote!(#code => { #commit }));
                 arms[4].extend(quote!(#code => { #enter }));
-                captured.extend(locals);
+                captured.put_all(generator.written_by(change));
             }
             if self.group.open {
                 let (declare, rule_arms) = generator.chosen_rule(*lane, &ends, self.group.events);
@@ -401,8 +404,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                 phase.push(quote!(match #chosen { #arms _ => {} }));
             }
         }
-        captured.sort();
-        captured.dedup();
+        let captured = captured.iter().map(|memory| private("captured", memory.0));
         exits.reverse();
         if self.group.entangled {
             acts = vec![

@@ -6,6 +6,7 @@ use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::{Gen, attributes};
+use crate::lists::Gather;
 use crate::model::{ROOT, StateId};
 use crate::names;
 use crate::plan::Member;
@@ -73,7 +74,7 @@ impl Gen<'_, '_> {
                 #vis struct #name<'__view, #declared> where #predicates { #(#fields),* }
             }
         };
-        self.viewed().map(declare).collect()
+        self.viewed().map(declare).gather()
     }
 
     pub(super) fn view_methods(&self) -> Tokens {
@@ -86,7 +87,7 @@ impl Gen<'_, '_> {
                 .fields
                 .iter()
                 .map(|&field| model[field].name.ident())
-                .collect();
+                .gather();
             let suffix = if mutable { "_mut" } else { "" };
             if state == ROOT {
                 let name = format_ident!("data{suffix}");
@@ -109,7 +110,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .zip(&fields)
                 .map(|(&field, name)| (state, Member::Field(field), name.quoted()))
-                .collect();
+                .gather();
             let (name, pattern) = (
                 format_ident!("{name}"),
                 self.pattern_within(None, state, &bindings),
@@ -127,6 +128,6 @@ impl Gen<'_, '_> {
                 }
             }
         };
-        self.viewed().map(method).collect()
+        self.viewed().map(method).gather()
     }
 }

@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 
 use super::scope::Method;
 use super::{Gen, private};
+use crate::lists::Gather;
 use crate::model::{Effect, ROOT, StateId, TransitionId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, quote};
@@ -56,9 +57,9 @@ impl Gen<'_, '_> {
                 .children
                 .iter()
                 .map(|&region| visit(region))
-                .collect();
+                .gather();
         }
-        let mut open: Vec<StateId> = model[state].children.iter().rev().copied().collect();
+        let mut open: Vec<StateId> = model[state].children.iter().rev().copied().gather();
         let mut arms = Tokens::new();
         while let Some(child) = open.pop() {
             if model.is_compound(child) && !wanted(child) {
@@ -174,7 +175,7 @@ impl Gen<'_, '_> {
             }
             self.method(method, body)
         };
-        self.walks.take().into_iter().map(method).collect()
+        self.walks.take().iter().copied().map(method).gather()
     }
 
     fn walk_body(&self, walk: Walk, state: StateId) -> Tokens {
@@ -190,7 +191,7 @@ impl Gen<'_, '_> {
                         .unwrap_or_default(),
                 ],
             };
-            parts.into_iter().collect()
+            parts.into_iter().gather()
         };
         if self.model.is_parallel(state) && walk != Walk::Enter {
             return self.model[state]
@@ -198,7 +199,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .rev()
                 .map(|&region| visit(region))
-                .collect();
+                .gather();
         }
         self.each_child(state, &|_| true, &mut visit)
     }

@@ -83,7 +83,7 @@ pub struct Model {
     /// Where its behaviour differs from the block's.
     pub dialect: Dialect,
     /// A second spelling from which an event parses, by the spelling of its variant.
-    pub event_aliases: std::collections::BTreeMap<String, String>,
+    pub event_aliases: std::collections::HashMap<String, String>,
     /// Whether anything raises an event.
     pub raises: bool,
     /// Part of the graph was lost to an error, so checks that need all of it stay silent.

@@ -3,6 +3,7 @@
 use std::ops::{Index, Range};
 
 use super::{Field, FieldId, Kind, LaneId, Model, State, StateId, Transition, TransitionId};
+use crate::lists::Gather;
 
 impl Index<StateId> for Model {
     type Output = State;
@@ -64,7 +65,7 @@ impl Model {
 
     /// The root, and so on down to `state`.
     pub fn downwards(&self, state: StateId) -> Vec<StateId> {
-        let mut path: Vec<StateId> = self.upwards(state).collect();
+        let mut path: Vec<StateId> = self.upwards(state).gather();
         path.reverse();
         path
     }
@@ -155,7 +156,7 @@ impl Model {
         self.downwards(state)
             .into_iter()
             .flat_map(|above| self[above].fields.iter().copied())
-            .collect()
+            .gather()
     }
 
     /// Whether `state` or an ancestor has the tag.
@@ -169,7 +170,7 @@ impl Model {
         let names: Vec<&str> = self.downwards(state)[1..]
             .iter()
             .map(|&above| self[above].name.text.as_str())
-            .collect();
+            .gather();
         names.join(".")
     }
 

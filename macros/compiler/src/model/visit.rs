@@ -4,6 +4,7 @@ use super::{
     Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, StateId, Target,
     Value,
 };
+use crate::lists::Gather;
 
 /// A leaf of a guard, effect or value.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +37,7 @@ impl Cond {
     /// The conditions that must all hold, in order, with those that bind names standing alone.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match self {
-            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).gather(),
             Self::Named(_, inner) if inner.binds() => inner.conjuncts(),
             _ => vec![self],
         }
@@ -111,8 +112,8 @@ impl Target {
             Self::States { destinations, .. } => destinations
                 .iter()
                 .filter_map(|one| one.history.as_ref()?.otherwise.as_deref())
-                .collect(),
-            Self::Previous(previous) => previous.otherwise.as_deref().into_iter().collect(),
+                .gather(),
+            Self::Previous(previous) => previous.otherwise.as_deref().into_iter().gather(),
             Self::If {
                 branches,
                 otherwise,
@@ -120,8 +121,8 @@ impl Target {
                 .iter()
                 .map(|(_, target)| target)
                 .chain(otherwise.as_deref())
-                .collect(),
-            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
+                .gather(),
+            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).gather(),
         };
         inner
             .into_iter()

@@ -1,6 +1,7 @@
 //! What is entered, and where each entered state gets its fields.
 
 use super::{MemoryKind, Plan, RestoreId};
+use crate::lists::Gather;
 use crate::model::{Destination, History, Model, ROOT, StateId, Target};
 
 /// A state that is entered, and what is entered inside it.
@@ -129,7 +130,7 @@ impl<'m> Aim<'m> {
 
 fn fallback_aims(history: &History) -> Vec<Aim<'_>> {
     match history.otherwise.as_deref() {
-        Some(Target::States { destinations, .. }) => destinations.iter().map(Aim::at).collect(),
+        Some(Target::States { destinations, .. }) => destinations.iter().map(Aim::at).gather(),
         _ => Vec::new(),
     }
 }
@@ -138,7 +139,7 @@ fn within<'m>(model: &Model, state: StateId, aims: &[Aim<'m>]) -> Vec<Aim<'m>> {
     aims.iter()
         .copied()
         .filter(|aim| model.contains(state, aim.state))
-        .collect()
+        .gather()
 }
 
 impl<'m> Plan<'m> {
@@ -183,7 +184,7 @@ impl<'m> Plan<'m> {
                     .children
                     .iter()
                     .map(|&region| self.enter(region, aims))
-                    .collect(),
+                    .gather(),
             );
         }
         let aimed = aims
@@ -237,7 +238,7 @@ impl<'m> Plan<'m> {
                     below: self.if_left(state, left, never),
                 }
             });
-            Below::Regions(regions.collect())
+            Below::Regions(regions.gather())
         } else if model.is_compound(state) {
             let memory = self.memory(MemoryKind::History { state, deep });
             let restore = self.restore(
@@ -270,7 +271,7 @@ impl<'m> Plan<'m> {
                             below: self.if_left(parallel, left.below, Some(never.below)),
                             ..left
                         })
-                        .collect(),
+                        .gather(),
                 )
             }
             (left, Some(never)) if left != never => {

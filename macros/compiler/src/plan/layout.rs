@@ -6,6 +6,7 @@
 //! which holds the data of all its regions.
 
 use super::{Entry, MemoryId, Plan};
+use crate::lists::{Bag, Gather};
 use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
 
 /// The most variants that repeat a parent's data. Each use of it is a pattern with them all.
@@ -49,7 +50,7 @@ impl Layout {
         let carried: Vec<MemoryId> = (0..plan.memories.len())
             .map(MemoryId)
             .filter(|&memory| plan[memory].is_carried())
-            .collect();
+            .gather();
         let recalling = recalling(plan);
         for state in model.state_ids() {
             // The root's fields outlive its visits, so they are on the machine itself.
@@ -58,7 +59,7 @@ impl Layout {
                 .iter()
                 .filter(|_| state != ROOT)
                 .map(|&field| Member::Field(field))
-                .collect();
+                .gather();
             let mut timed = model.reloads();
             for transition in model.transitions_and_alarms(state) {
                 let Trigger::After(delay) = &model[transition].trigger else {
@@ -66,7 +67,7 @@ impl Layout {
                 };
                 timed = true;
                 if !matches!(delay, Delay::Fixed(_)) {
-                    own.extend([Member::Limit(transition), Member::Armed(transition)]);
+                    own.put_all([Member::Limit(transition), Member::Armed(transition)]);
                 }
                 if plan
                     .outcomes_of(transition)
@@ -75,9 +76,9 @@ impl Layout {
                     own.push(Member::Fired(transition));
                 }
             }
-            own.extend(timed.then_some(Member::Time(state)));
-            own.extend(model.reloads().then_some(Member::Marks(state)));
-            own.extend(
+            own.put_all(timed.then_some(Member::Time(state)));
+            own.put_all(model.reloads().then_some(Member::Marks(state)));
+            own.put_all(
                 carried
                     .iter()
                     .filter(|&&memory| plan[memory].live[state.0])
@@ -156,7 +157,7 @@ impl Layout {
             .children
             .iter()
             .flat_map(|&child| self.variants(model, child))
-            .collect()
+            .gather()
     }
 
     /// The members that every variant below the compound `state` holds for it and its ancestors.
@@ -166,7 +167,7 @@ impl Layout {
             if self.owns_enum(above) {
                 break;
             }
-            members.extend(self.own(above).iter().map(|&member| (above, member)));
+            members.put_all(self.own(above).iter().map(|&member| (above, member)));
         }
         members
     }
@@ -182,7 +183,7 @@ impl Layout {
     pub fn members(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
         let mut members = self.with_regions(model, state);
         if let Some(parent) = model[state].parent {
-            members.extend(self.handed_down(model, parent));
+            members.put_all(self.handed_down(model, parent));
         }
         members
     }
@@ -196,7 +197,7 @@ impl Layout {
         regions
             .flat_map(|&region| self.with_regions(model, region))
             .chain(self.own(state).iter().map(|&member| (state, member)))
-            .collect()
+            .gather()
     }
 }
 

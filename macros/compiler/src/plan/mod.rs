@@ -20,6 +20,7 @@ pub use routes::Routes;
 
 use std::ops::{Index, Range};
 
+use crate::lists::{Bag, Gather, sort_by_key, sort_unique};
 use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
 
 /// The plan of one machine.
@@ -128,18 +129,19 @@ impl<'m> Plan<'m> {
             .transitions
             .iter()
             .filter(|one| matches!(one.trigger, Trigger::Done));
-        let mut states: Vec<StateId> = waiting.map(|one| one.source).collect();
+        let mut states: Vec<StateId> = waiting.map(|one| one.source).gather();
         states.dedup();
         if self.model.reloads() {
-            states.extend(
+            states.put_all(
                 self.model
                     .state_ids()
                     .filter(|&state| self.model.can_complete(state)),
             );
-            states.sort_unstable();
-            states.dedup();
+            sort_unique(&mut states);
         }
-        states.sort_by_key(|&state| (self.model[state].end, std::cmp::Reverse(state)));
+        sort_by_key(&mut states, |&state| {
+            (self.model[state].end, std::cmp::Reverse(state))
+        });
         states
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 
 use super::template::{self, Op, Repeat};
+use crate::lists::Bag;
 
 /// A piece of output. It means something only inside the call of [`build`] that made it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -149,11 +150,9 @@ impl IntoIterator for Tokens {
     }
 }
 
-impl FromIterator<Self> for Tokens {
-    fn from_iter<I: IntoIterator<Item = Self>>(pieces: I) -> Self {
-        let mut all = Self(0);
-        all.extend(pieces);
-        all
+impl Bag<Self> for Tokens {
+    fn put(&mut self, piece: Self) {
+        self.push(piece);
     }
 }
 

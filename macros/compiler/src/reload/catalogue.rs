@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::TokenStream;
 
 use super::key::{Key, Keyed, primitive};
+use crate::lists::{Bag, Gather};
 use crate::model::{
     Cond, Construct, Effect, FieldId, Model, Operand, OperandKind, Origin, OriginKind, ROOT,
     StateId, Target, TransitionId, Trigger, Value,
@@ -164,7 +165,7 @@ impl Catalogue {
                     .fields
                     .iter()
                     .map(|field| class_of.get(&tokens::text(&field.ty)).copied());
-                catalogue.parts.extend(
+                catalogue.parts.put_all(
                     classes
                         .enumerate()
                         .filter(|(_, class)| class.is_some())
@@ -172,7 +173,7 @@ impl Catalogue {
                 );
             }
         }
-        catalogue.events.extend(
+        catalogue.events.put_all(
             model
                 .events
                 .iter()
@@ -210,7 +211,7 @@ impl Catalogue {
             .fields
             .iter()
             .map(|field| tokens::text(&field.ty))
-            .collect();
+            .gather();
         let mut class_of: HashMap<String, usize> = HashMap::new();
         for (text, field) in texts.iter().zip(&model.fields) {
             class_of.entry(text.clone()).or_insert_with(|| {
@@ -233,7 +234,7 @@ impl Catalogue {
                     .for_each(|class| *class = from);
             }
         }
-        self.classes = texts.iter().map(|text| class_of[text]).collect();
+        self.classes = texts.iter().map(|text| class_of[text]).gather();
         class_of
     }
 
@@ -307,8 +308,8 @@ impl Catalogue {
                 .iter()
                 .map(|one| one.name.rust.clone())
                 .filter(|name| !self.events.contains(name))
-                .collect();
-            self.events.extend(new);
+                .gather();
+            self.events.put_all(new);
         }
         transition
             .guard

@@ -2,6 +2,7 @@
 
 use super::declaration::Table;
 use super::{Resolver, duplicate};
+use crate::lists::{Bag, Gather};
 use crate::model::{LaneId, ROOT, Request, RequestKind, StateId, Subset};
 use crate::names::Name;
 use crate::{limits, syntax};
@@ -27,7 +28,7 @@ impl Resolver<'_> {
         self.model
             .state_ids()
             .filter(|&state| self.model[state].tags.contains(&tag))
-            .collect()
+            .gather()
     }
 
     pub(super) fn requests(&mut self, written: &[syntax::Request]) {
@@ -55,7 +56,7 @@ impl Resolver<'_> {
                 }
                 found
             };
-            let cancels = request.cancels.iter().filter_map(&mut find).collect();
+            let cancels = request.cancels.iter().filter_map(&mut find).gather();
             let exit = request.exit.as_ref().and_then(find);
             if let (Some(name), Some(exit)) =
                 (&request.exit, exit.map(|exit| table.entries[exit].value))
@@ -171,10 +172,10 @@ impl Resolver<'_> {
                 .states
                 .iter()
                 .filter_map(|path| self.state(path, ROOT))
-                .collect();
+                .gather();
             for name in &subset.tags {
                 match self.tags.get(&name.rust) {
-                    Some(&tag) => without.extend(self.tagged(tag)),
+                    Some(&tag) => without.put_all(self.tagged(tag)),
                     None => self.diags.unknown(
                         &name.loc,
                         "tag",

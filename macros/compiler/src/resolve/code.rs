@@ -3,6 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 
 use super::{Resolver, Scope};
+use crate::lists::{Bag, Gather};
 use crate::model::{Code, Construct, Effect, FieldId};
 use crate::names::{self, Name, generated};
 use crate::quote::{build, quote, stream};
@@ -50,7 +51,7 @@ impl Resolver<'_> {
         scope: &Scope<'_>,
         place: Place,
     ) -> Option<TokenStream> {
-        let found: Vec<TokenTree> = stream.into_iter().collect();
+        let found: Vec<TokenTree> = stream.into_iter().gather();
         let (mut out, mut changed, mut at) = (Vec::new(), false, 0);
         while let Some(token) = found.get(at) {
             let mut replacement = None;
@@ -75,7 +76,7 @@ impl Resolver<'_> {
             }
             changed |= replacement.is_some();
             match replacement {
-                Some(replacement) => out.extend(replacement),
+                Some(replacement) => out.put_all(replacement),
                 None => out.push(token.clone()),
             }
             at += 1;
@@ -126,8 +127,8 @@ impl Resolver<'_> {
                 place,
             ) {
                 Some(Construct::Rust(event)) => {
-                    code.tests.extend(event.tests);
-                    code.takes.extend(event.takes);
+                    code.tests.put_all(event.tests);
+                    code.takes.put_all(event.takes);
                     let (call, event) = (generated::call(), event.tokens);
                     Some(stream!(at span=> #call.raise(#event)))
                 }
@@ -161,7 +162,7 @@ impl Resolver<'_> {
                 return Some(stream!(false));
             }
             let path = syntax::Path {
-                segments: names.collect(),
+                segments: names.gather(),
                 absolute: false,
                 loc: found[0].span().into(),
             };
@@ -272,7 +273,7 @@ impl Resolver<'_> {
                 fields
                     .iter()
                     .map(|(field, value)| (field.clone(), self.operand(value, scope)))
-                    .collect(),
+                    .gather(),
             ),
             syntax::Construct::Variant(name, payload) => {
                 let path = if made == Made::Event {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Resolver, duplicate};
 use crate::diagnostic::Diagnostics;
+use crate::lists::Gather;
 use crate::model::{Clock, Enum, Lint, Quantum, ROOT};
 use crate::names::Name;
 use crate::quote::stream;
@@ -206,7 +207,7 @@ impl<'a> Resolver<'a> {
         params
             .chain(self.model.clock.step.as_ref().map(|(name, _)| name))
             .map(Name::of)
-            .collect()
+            .gather()
     }
 
     pub(super) fn warn_of_unused(&mut self) {

@@ -3,6 +3,7 @@
 use proc_macro2::Span;
 
 use super::{Resolver, Scope};
+use crate::lists::{Bag, Gather};
 use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names::{self, Name};
 use crate::quote::format_ident;
@@ -30,7 +31,7 @@ impl Resolver<'_> {
             syntax::OperandKind::Constant(constant) => OperandKind::Constant(constant.clone()),
             syntax::OperandKind::Accessor(steps) => match self.origin(steps, &operand.loc, scope) {
                 Some((origin, rest)) => {
-                    OperandKind::Access(origin, rest.iter().map(|(step, _)| step.clone()).collect())
+                    OperandKind::Access(origin, rest.iter().map(|(step, _)| step.clone()).gather())
                 }
                 None => {
                     self.model.unresolved_operands = true;
@@ -49,7 +50,7 @@ impl Resolver<'_> {
                 self.check_arity(&function, args.len());
                 OperandKind::Call(
                     function,
-                    args.iter().map(|arg| self.operand(arg, scope)).collect(),
+                    args.iter().map(|arg| self.operand(arg, scope)).gather(),
                 )
             }
             syntax::OperandKind::Test(cond) => {
@@ -162,7 +163,7 @@ impl Resolver<'_> {
             .visible_fields(scope.state)
             .iter()
             .map(|&field| self.model[field].name.clone())
-            .collect();
+            .gather();
         let state = self.model.describe(scope.state);
         let (kind, fix) = if only_fields {
             (
@@ -173,17 +174,14 @@ impl Resolver<'_> {
                 ),
             )
         } else {
-            known.extend(
+            known.put_all(
                 self.model
                     .header
                     .params
                     .iter()
                     .map(|param| Name::of(&param.name)),
             );
-            let list: Vec<String> = known
-                .iter()
-                .map(|name| format!("`{}`", name.text))
-                .collect();
+            let list: Vec<String> = known.iter().map(|name| format!("`{}`", name.text)).gather();
             let visible = if list.is_empty() {
                 "nothing".to_owned()
             } else {
@@ -263,7 +261,7 @@ impl Resolver<'_> {
                 .iter()
                 .enumerate()
                 .map(|(at, one)| one.name.as_ref().map_or(at.to_string(), names::unraw))
-                .collect();
+                .gather();
             if known.contains(&field) {
                 member.clone_from(&field);
             } else if !known.contains(&member) {

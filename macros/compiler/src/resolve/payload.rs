@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use proc_macro2::Ident;
 
+use crate::lists::sort_by_key;
 use crate::model::{
     Construct, Effect, Operand, OperandKind, Origin, OriginKind, Piece, Target, Value,
 };
@@ -21,7 +22,7 @@ pub(super) fn mark_moves(effects: &mut [Effect], target: &mut Target) {
         if let Effect::Action(Construct::Data(_, fields))
         | Effect::Raise(Construct::Data(_, fields)) = effect
         {
-            fields.sort_by_key(|(_, operand)| is_whole_field(operand));
+            sort_by_key(fields, |(_, operand)| is_whole_field(operand));
             fields
                 .iter_mut()
                 .rev()
@@ -41,7 +42,8 @@ fn in_target(target: &mut Target) -> Later {
                     .and_then(|history| history.otherwise.as_deref_mut());
                 later.extend(fallback.into_iter().flat_map(in_target));
                 let values = &mut destination.values;
-                values.sort_by_key(
+                sort_by_key(
+                    values,
                     |(_, value)| matches!(value, Value::Data(operand) if is_whole_field(operand)),
                 );
                 for (_, value) in values.iter_mut().rev() {

@@ -6,6 +6,7 @@ use super::code::Place;
 use super::declaration::Table;
 use super::{Resolver, Scope, duplicate};
 use crate::diagnostic::{Diagnostics, nearest};
+use crate::lists::{Bag, Gather};
 use crate::model::{Cond, Field, FieldId, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId};
 use crate::names::{self, Name};
 use crate::{limits, syntax, tokens};
@@ -21,7 +22,7 @@ pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {
             format!("a machine has at most {} states", limits::STATES)
         } else {
             count += 1;
-            open.extend(state.children.iter().rev().map(|child| (child, depth + 1)));
+            open.put_all(state.children.iter().rev().map(|child| (child, depth + 1)));
             continue;
         };
         diags
@@ -83,7 +84,7 @@ impl<'a> Resolver<'a> {
             (kind, _) => kind,
         };
         let mut allow = parent.map_or_else(Vec::new, |parent| model[parent].allow.clone());
-        allow.extend(
+        allow.put_all(
             Lint::ALL
                 .iter()
                 .map(|&(_, lint)| lint)
@@ -279,7 +280,7 @@ impl<'a> Resolver<'a> {
             .busy
             .iter()
             .map(|cond| self.closed_condition(cond, id))
-            .collect();
+            .gather();
         self.model.states[id.0].busy = if busy.len() > 1 {
             Some(Cond::Any(busy))
         } else {
@@ -328,7 +329,7 @@ impl<'a> Resolver<'a> {
             .into_iter()
             .flatten()
             .filter_map(holder)
-            .collect();
+            .gather();
         if path.absolute {
             found.retain(|&(_, holder)| holder == ROOT);
         }
@@ -354,7 +355,7 @@ impl<'a> Resolver<'a> {
                     .iter()
                     .take(4)
                     .map(|&(id, _)| format!("`{}`", model.path(id)))
-                    .collect();
+                    .gather();
                 let error = self.diags.error(
                     &path.loc,
                     format!("`{}` could be any of {} states", last.text, found.len()),
@@ -365,7 +366,7 @@ impl<'a> Resolver<'a> {
                 }
                 self.model
                     .assumed_reachable
-                    .extend(found.iter().map(|&(id, _)| id));
+                    .put_all(found.iter().map(|&(id, _)| id));
                 None
             }
         }
@@ -392,7 +393,7 @@ impl<'a> Resolver<'a> {
                 .flatten()
         };
         let meant = near.map(|near| self.states[near][0]);
-        let written: Vec<&str> = segments.iter().map(|name| name.text.as_str()).collect();
+        let written: Vec<&str> = segments.iter().map(|name| name.text.as_str()).gather();
         let error = match stranger {
             Some(name) => self
                 .diags
@@ -411,7 +412,7 @@ impl<'a> Resolver<'a> {
             (None, None) if name.loc.in_file() => "add it to \"states\"".to_owned(),
             (None, None) => format!("declare it: `state {} {{}}`", name.text),
         });
-        self.model.assumed_reachable.extend(meant);
+        self.model.assumed_reachable.put_all(meant);
         None
     }
 }

@@ -7,6 +7,7 @@ use proc_macro2::{Literal, TokenTree};
 use super::code::Place;
 use super::condition::report_cycle;
 use super::{Resolver, Scope};
+use crate::lists::{Bag, Gather};
 use crate::model::{
     Alternative, Delay, Kind, Lint, Pattern, Quantum, StateId, Target, Transition, Trigger,
 };
@@ -72,8 +73,8 @@ impl<'a> Resolver<'a> {
             .templates
             .entries
             .iter()
-            .map(|entry| used(entry.value).into_iter().collect())
-            .collect();
+            .map(|entry| used(entry.value).into_iter().gather())
+            .gather();
         for cycle in crate::order::topological(&uses).1 {
             cycle
                 .iter()
@@ -84,7 +85,7 @@ impl<'a> Resolver<'a> {
                 &cycle
                     .iter()
                     .map(|&at| &self.templates.entries[at].name)
-                    .collect::<Vec<_>>(),
+                    .gather::<Vec<_>>(),
             );
         }
     }
@@ -175,7 +176,7 @@ impl<'a> Resolver<'a> {
             .and_then(Trigger::pattern)
             .into_iter()
             .flat_map(|pattern| &pattern.bindings);
-        scope.bound.extend(bindings.map(names::unraw));
+        scope.bound.put_all(bindings.map(names::unraw));
         let guard = written
             .guard
             .as_ref()
@@ -185,7 +186,7 @@ impl<'a> Resolver<'a> {
             .effects
             .iter()
             .filter_map(|effect| self.effect(effect, &scope, Place::Do))
-            .collect();
+            .gather();
         if matches!(
             (&written.trigger, &written.target),
             (syntax::Trigger::Always, syntax::Target::None)
@@ -350,7 +351,7 @@ impl<'a> Resolver<'a> {
         let mut pattern = Pattern {
             binder: written.binder.clone(),
             alternatives: Vec::new(),
-            bindings: written.binder.iter().cloned().collect(),
+            bindings: written.binder.iter().cloned().gather(),
         };
         for (name, payload) in &written.variants {
             if external && table.position(name).is_none() {
@@ -383,7 +384,7 @@ impl<'a> Resolver<'a> {
                 );
             }
         }
-        pattern.bindings.extend(tokens::bindings(
+        pattern.bindings.put_all(tokens::bindings(
             written
                 .variants
                 .iter()
@@ -454,5 +455,5 @@ fn bind_payload(pattern: &mut Pattern, read: &[(String, proc_macro2::Ident)]) {
     only.payload = stream!({ #(#members: #variables,)* .. });
     pattern
         .bindings
-        .extend(read.iter().map(|(_, variable)| variable.clone()));
+        .put_all(read.iter().map(|(_, variable)| variable.clone()));
 }

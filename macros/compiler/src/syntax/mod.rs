@@ -8,7 +8,7 @@ pub use declaration::*;
 pub use operand::*;
 pub use transition::*;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -90,7 +90,7 @@ pub struct Body {
     /// Where the notation's behaviour differs from the block's.
     pub dialect: Dialect,
     /// A second spelling from which an event parses, by the spelling of its variant.
-    pub event_aliases: BTreeMap<String, String>,
+    pub event_aliases: HashMap<String, String>,
     /// The root state.
     pub root: State,
     /// Part of the input could not be read, so a state or a use of a name may be missing.
@@ -116,7 +116,7 @@ impl Body {
             subsets: Vec::new(),
             limits: Limits::default(),
             dialect: Dialect::default(),
-            event_aliases: BTreeMap::new(),
+            event_aliases: HashMap::new(),
             root: State::new(Name::pascal("Root", loc)),
             partial: false,
         }

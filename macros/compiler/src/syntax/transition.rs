@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::{Code, Comparison, Effect, Operand};
+use crate::lists::Bag;
 use crate::names::Name;
 use crate::source::Loc;
 
@@ -227,7 +228,7 @@ impl Target {
                 reenter,
             } => {
                 *reenter = value;
-                inner.extend(
+                inner.put_all(
                     destinations
                         .iter_mut()
                         .filter_map(|one| one.history.as_mut()?.otherwise.as_deref_mut()),
@@ -235,20 +236,20 @@ impl Target {
             }
             Self::Previous(previous) => {
                 previous.reenter = value;
-                inner.extend(previous.otherwise.as_deref_mut());
+                inner.put_all(previous.otherwise.as_deref_mut());
             }
             Self::If {
                 branches,
                 otherwise,
             } => {
-                inner.extend(
+                inner.put_all(
                     branches
                         .iter_mut()
                         .map(|(_, target)| target)
                         .chain(otherwise.as_deref_mut()),
                 );
             }
-            Self::Match { arms, .. } => inner.extend(arms.iter_mut().map(|(_, _, target)| target)),
+            Self::Match { arms, .. } => inner.put_all(arms.iter_mut().map(|(_, _, target)| target)),
         }
         inner
             .into_iter()

@@ -18,6 +18,7 @@ use proc_macro2::Ident;
 
 use super::api::Driver;
 use super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{LaneId, StateId, TransitionId};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -144,7 +145,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .filter(|_| self.model.reloads())
             .filter_map(driver)
-            .collect()
+            .gather()
     }
 
     /// A call of a method that takes the rules, the event and the step.
@@ -267,7 +268,7 @@ impl Gen<'_, '_> {
             .model
             .state_ids()
             .filter_map(|state| Some((number(state.0), arm(state)?)))
-            .unzip();
+            .gather();
         quote!(match __index { #(#indices => { #arms })* _ => #otherwise })
     }
 

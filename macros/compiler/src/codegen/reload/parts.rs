@@ -5,6 +5,7 @@
 //! states from the two.
 
 use super::super::{Gen, number, private, signal};
+use crate::lists::Gather;
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;
 use crate::plan::Member;
@@ -111,7 +112,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .enumerate()
                 .map(|(at, &(_, member))| (self.member_name(member), private("member", at)))
-                .unzip();
+                .gather();
             let stores = members
                 .iter()
                 .zip(&locals)
@@ -287,7 +288,7 @@ impl Gen<'_, '_> {
                             }),
                         )
                     })
-                    .collect();
+                    .gather();
                 let (slot, memory, clone) = (
                     private("memory", id.0),
                     number(id.0),

@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 
 use super::super::scope::{At, Inline, Method, tests_in};
 use super::super::{Gen, number, private, signal};
+use crate::lists::Gather;
 use crate::model::{Cond, Construct, Effect, Operand, OperandKind, ROOT, Trigger, Value};
 use crate::names::{self, generated};
 use crate::quote::{Quote, Tokens, format_ident, quote};
@@ -79,7 +80,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .map(|(name, _)| name)
                 .filter(|name| mentions.has(&names::unraw(name)));
-            let (pattern, place): (Vec<_>, Vec<_>) = self.payload_of(compiled).into_iter().unzip();
+            let (pattern, place): (Vec<_>, Vec<_>) = self.payload_of(compiled).into_iter().gather();
             quote!(#index => {
                 #prelude
                 #(let __rt::Some(#step) = __elapsed else { __rt::impossible() };)*
@@ -139,7 +140,7 @@ impl Gen<'_, '_> {
             ),
         ]
         .into_iter()
-        .collect()
+        .gather()
     }
 
     /// An effect as a block, with the constants that rules can change taken from `__constants`.
@@ -208,7 +209,7 @@ impl Gen<'_, '_> {
             }));
             quote!(__rt::rules::Shape::of(|| { #[allow(unused_imports)] use __rt::rules::Lacking as _; #scope #shape }))
         };
-        catalogue.operands.pieces.iter().map(shape).collect()
+        catalogue.operands.pieces.iter().map(shape).gather()
     }
 
     /// Declarations of all that an operand reads, unless that takes a generic type.
@@ -226,7 +227,7 @@ impl Gen<'_, '_> {
         let mut names: Vec<_> = params
             .chain(model.clock.step.clone())
             .chain(fields.map(|(name, ty)| (name, crate::quote::stream!(&mut #ty))))
-            .collect();
+            .gather();
         names.retain(|(name, _)| mentions.has(&names::unraw(name)));
         let mut payload = Tokens::new();
         if let Some((pattern, _)) = self.payload_of(compiled) {
@@ -249,7 +250,7 @@ impl Gen<'_, '_> {
         let tests = tests_in(|visit| compiled.piece.pieces(visit))
             .into_iter()
             .map(|state| generated::is_in(state, Span::call_site()));
-        let (names, types): (Vec<_>, Vec<_>) = names.into_iter().unzip();
+        let (names, types): (Vec<_>, Vec<_>) = names.into_iter().gather();
         (!types.iter().any(|ty| self.is_generic(ty))).then(|| quote!(#(let #tests = false;)* #(let mut #names: #types = __rt::missing();)* #payload))
     }
 
@@ -320,6 +321,6 @@ impl Gen<'_, '_> {
                 __rt::rules::Traits { clone: __type.is_clone(), default: __type.is_default() }
             })
         };
-        catalogue.types.iter().map(shape).collect()
+        catalogue.types.iter().map(shape).gather()
     }
 }

@@ -1,6 +1,7 @@
 //! `NameRules`, and what it tells the loader about the compiled machine.
 
 use super::super::Gen;
+use crate::lists::Gather;
 use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::Catalogue;
 
@@ -25,13 +26,13 @@ impl Gen<'_, '_> {
             self.next_deadline_with(),
         ];
         [
-            methods.into_iter().collect(),
+            methods.into_iter().gather(),
             [
                 self.value_enum(&catalogue),
                 self.rules_impl(&catalogue, file),
             ]
             .into_iter()
-            .collect(),
+            .gather(),
         ]
     }
 

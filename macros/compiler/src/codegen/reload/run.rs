@@ -2,6 +2,7 @@
 
 use super::super::scope::{Inline, Method};
 use super::super::{Gen, number, private};
+use crate::lists::Gather;
 use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId};
 use crate::plan::{Member, MemoryId, MemoryKind};
 use crate::quote::{Tokens, format_ident, quote};
@@ -23,7 +24,7 @@ impl Gen<'_, '_> {
     fn previous_slots(&self) -> Vec<MemoryId> {
         self.memory_ids()
             .filter(|&id| matches!(self.plan[id].kind, MemoryKind::Previous { .. }))
-            .collect()
+            .gather()
     }
 
     /// The type of what the exits of a rule hand to its commit.
@@ -68,7 +69,7 @@ impl Gen<'_, '_> {
             self.commit_method(catalogue),
         ]
         .into_iter()
-        .collect()
+        .gather()
     }
 
     fn lookups(&self) -> Tokens {
@@ -81,7 +82,7 @@ impl Gen<'_, '_> {
         let (memories, recalled): (Vec<_>, Vec<_>) = self
             .memory_ids()
             .map(|id| (number(id.0), self.recalled(id)))
-            .unzip();
+            .gather();
         let (time, marks) = (
             self.read_member(Member::Time),
             self.read_member(Member::Marks),
@@ -135,7 +136,7 @@ impl Gen<'_, '_> {
         );
         let (signals, slots): (Vec<_>, Vec<_>) = (0..self.signals().len())
             .map(|index| (number(index), private("signal", index)))
-            .unzip();
+            .gather();
         let evaluated = self.evaluated_timers().map(|(id, delay)| {
             let (index, (before, due)) = (number(id.0), self.due(id, delay));
             quote!(#index => { #before #due })
@@ -179,7 +180,7 @@ impl Gen<'_, '_> {
             self.method(method("__rare_atom"), others),
         ]
         .into_iter()
-        .collect()
+        .gather()
     }
 
     /// A method that takes the rules and an event that it may consume.
@@ -208,7 +209,7 @@ impl Gen<'_, '_> {
                     names::ident(name, proc_macro2::Span::call_site()),
                 )
             })
-            .unzip();
+            .gather();
         let choose = quote! {
             if let __rt::Some(__offered) = __event {
                 if !__rule.awaits(match __offered { #(#path::#events { .. } => #indices,)* _ => __rt::u32::MAX }) { return __rt::rules::Answer::No; }
@@ -278,7 +279,7 @@ impl Gen<'_, '_> {
             ),
         ]
         .into_iter()
-        .collect()
+        .gather()
     }
 
     fn phase_methods(&self) -> Tokens {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::schema::path;
 use crate::codegen::Gen;
+use crate::lists::Gather;
 use crate::model::{FieldId, StateId, Target};
 use crate::plan::{Below, Decision, Entry, Fill, MemoryId, MemoryKind, Plan, Test};
 
@@ -24,7 +25,7 @@ pub(super) fn places(plan: &Plan<'_>) -> Vec<Place> {
     (0..plan.memories.len())
         .map(|memory| Place::Memory(MemoryId(memory)))
         .chain(exits)
-        .collect()
+        .gather()
 }
 
 impl Place {
@@ -37,7 +38,7 @@ impl Place {
                     .cases
                     .iter()
                     .map(|case| (case.state, memory.stored(case)))
-                    .collect()
+                    .gather()
             }
             Self::Exit(state) => vec![(state, generator.saved_fields(state))],
         }
@@ -107,7 +108,7 @@ fn previous_names(plan: &Plan<'_>, top: StateId, except: &[StateId]) -> Vec<Stri
             path(model, top)
         ));
     }
-    names.into_iter().collect()
+    names.into_iter().gather()
 }
 
 /// While `slot` holds `case`, or any if that is `None`, the machine takes it that `reads` is filled.
@@ -132,7 +133,7 @@ pub(super) fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
             add(Place::Memory(restore.memory), Some(*case), entry);
         }
     }
-    let mut open: Vec<&Decision<'_>> = plan.decisions.iter().collect();
+    let mut open: Vec<&Decision<'_>> = plan.decisions.iter().gather();
     while let Some(decision) = open.pop() {
         match decision {
             Decision::Nothing | Decision::Take(_) => {}

@@ -4,6 +4,7 @@
 
 use super::{Json, Member, Node};
 use crate::diagnostic::{Diagnostics, nearest};
+use crate::lists::Gather;
 use crate::source::Loc;
 
 /// Keys for people and editors, which any object with fixed keys may have.
@@ -122,7 +123,7 @@ impl Node {
         let text = self.text(what, diags)?;
         let chosen = choices.iter().find(|(name, _)| *name == text);
         if chosen.is_none() {
-            let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+            let names: Vec<&str> = choices.iter().map(|&(name, _)| name).gather();
             let help = near_miss(text, &names, diags)
                 .unwrap_or_else(|| format!("write {}", listed(&names)));
             let message = format!("{what} cannot be `{}`", text.escape_debug());

@@ -1,4 +1,4 @@
-//! Turns JSON as people write it into JSON as serde_json reads it, and its errors back.
+//! Turns JSON as people write it into JSON as the standard has it.
 
 use std::rc::Rc;
 
@@ -78,7 +78,7 @@ pub(super) fn to_strict(file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Optio
 }
 
 /// The offset just past the string that starts at `start`. One that is not closed ends with its line.
-pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
+fn string_end(bytes: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while at < bytes.len() {
         match bytes[at] {
@@ -88,68 +88,4 @@ pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
         }
     }
     bytes.len()
-}
-
-/// Reports serde_json's `error` about `strict` at its place in the file, with the likely fix.
-pub(super) fn report(
-    file: &Rc<SourceFile>,
-    strict: &str,
-    error: &serde_json::Error,
-    diags: &mut Diagnostics,
-) {
-    if error.is_eof() {
-        let end = strict.trim_end().len();
-        diags
-            .error(&file.loc(end..end), "the file ends before the JSON does")
-            .help("look for a missing `}`, `]` or `\"`");
-        return;
-    }
-    let lines_before = strict.split_inclusive('\n').take(error.line() - 1);
-    let mut at = (lines_before.map(str::len).sum::<usize>() + error.column()).saturating_sub(1);
-    while !strict.is_char_boundary(at) {
-        at -= 1;
-    }
-    let message = error.to_string();
-    let message = message.split(" at line ").next().unwrap_or_default();
-    let found = strict[at..].chars().next().unwrap_or(' ');
-    let (message, help) = match &strict[at..] {
-        rest if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
-            ("JSON has no such number", Some("write a finite one"))
-        }
-        _ => explain(message, found),
-    };
-    let reported = diags.error(&file.loc(at..at + found.len_utf8()), message);
-    reported.help = help.map(str::to_owned);
-}
-
-fn explain(message: &str, found: char) -> (&str, Option<&'static str>) {
-    const QUOTE: &str = "put a name or a string between straight double quotes: \"like this\"";
-    let help = match (message, found) {
-        _ if message.starts_with("control character") => {
-            return (
-                "this string is not closed on its line, or holds a tab",
-                Some("end it with `\"`; inside it, write a line break as `\\n` and a tab as `\\t`"),
-            );
-        }
-        ("invalid escape", _) => "write a backslash as `\\\\`",
-        ("invalid number", _) => "write a number like `0.5`, `-3` or `1e3`",
-        (_, '\'' | '‘' | '’' | '“' | '”' | '„') => QUOTE,
-        (_, '`') => "remove the Markdown fence around the JSON",
-        (_, '#') => "start a comment with `//`",
-        ("trailing characters", _) => {
-            return (
-                "there is more text after the end of the JSON",
-                Some("look above for a `}` too many"),
-            );
-        }
-        ("expected value" | "key must be a string", ',') => "remove this comma",
-        ("expected value", '.' | '+') => "start a number with a digit or `-`: `0.5`",
-        ("expected ident", _) => return ("expected value", Some(QUOTE)),
-        ("expected value" | "key must be a string", _) if found.is_alphabetic() => QUOTE,
-        _ if !message.starts_with("expected `,`") => return (message, None),
-        (_, ']' | '}') => "this bracket does not match the last one that was opened",
-        (_, ':') => "keys belong in `{ }`: look above for a missing `]` or `{`",
-        _ => "add a comma after the value before this",
-    };
-    (message, Some(help))
 }

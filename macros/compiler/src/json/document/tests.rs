@@ -87,3 +87,77 @@ fn an_unknown_key_suggests_the_near_miss_and_is_one_error() {
     let helps: Vec<_> = diags.iter().map(|found| found.help.as_deref()).collect();
     assert_eq!(helps, [Some("did you mean `target`?")]);
 }
+
+/// The same value as serde_json holds it, with every number a float.
+fn value_of(node: &Node) -> serde_json::Value {
+    match &node.value {
+        Json::Null => serde_json::Value::Null,
+        Json::Bool(value) => (*value).into(),
+        Json::Integer(value) => (*value as f64).into(),
+        Json::Float(value) => (*value).into(),
+        Json::Text(text) => text.as_str().into(),
+        Json::Array(items) => items.iter().map(value_of).collect(),
+        Json::Object(members) => (members.iter())
+            .map(|member| (member.key.clone(), value_of(&member.value)))
+            .collect(),
+    }
+}
+
+fn with_floats(value: serde_json::Value) -> serde_json::Value {
+    use serde_json::Value::{Array, Number, Object};
+    match value {
+        Number(number) => number.as_f64().into(),
+        Array(items) => items.into_iter().map(with_floats).collect(),
+        Object(members) => (members.into_iter())
+            .map(|(key, value)| (key, with_floats(value)))
+            .collect(),
+        other => other,
+    }
+}
+
+#[test]
+fn every_small_edit_is_read_or_refused_as_serde_json_does() {
+    let sample = r#"{"a": [0, -1.5e+2, 10E1, true, null], "é\"\\\b\f\n\r\t\u00e9\ud83e\udd16": {"bcd": false}, "xyz": []}"#;
+    let sample: Vec<char> = sample.chars().collect();
+    let (mut accepted, mut refused) = (0, 0);
+    for at in 0..sample.len() {
+        let (before, after) = (
+            String::from_iter(&sample[..at]),
+            String::from_iter(&sample[at + 1..]),
+        );
+        let mut edits = vec![before.clone(), format!("{before}{after}")];
+        for new in "{}[]:,\"\\ \t0-+.eud8é\u{1}".chars() {
+            edits.push(format!("{before}{new}{after}"));
+            edits.push(format!("{before}{new}{}{after}", sample[at]));
+        }
+        for text in edits {
+            let (ours, errors) = read(&text);
+            // A trailing comma is ours alone.
+            let strict = text
+                .replace("null,]", "null]")
+                .replace("false,}", "false}")
+                .replace("],}", "]}");
+            match serde_json::from_str(&strict) {
+                Ok(theirs) => {
+                    assert_eq!(
+                        ours.as_ref().map(value_of),
+                        Some(with_floats(theirs)),
+                        "{text}"
+                    );
+                    accepted += 1;
+                }
+                Err(_) => {
+                    assert!(ours.is_none() && !errors.is_empty(), "{text}");
+                    refused += 1;
+                }
+            }
+        }
+    }
+    assert!(accepted > 500 && refused > 500, "{accepted} and {refused}");
+}
+
+#[test]
+fn quoted_text_reads_back() {
+    let text: String = ('\0'..='\u{7F}').chain(['é', '🤖']).collect();
+    assert_eq!(quoted(&text), serde_json::Value::from(text).to_string());
+}

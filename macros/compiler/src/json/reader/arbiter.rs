@@ -2,6 +2,7 @@
 
 use super::{Reader, one_or_many};
 use crate::json::document::{Json, Node, Object};
+use crate::lists::{Bag, Gather};
 use crate::names::Name;
 use crate::syntax::{Item, Request, RequestKind, State, Subset, Target, Transition, Trigger};
 
@@ -23,16 +24,16 @@ impl Reader<'_> {
         let links = self.each(object.get("links"), "`links`", |reader, node| {
             reader.link(node, false)
         });
-        state.transitions.extend(links);
+        state.transitions.put_all(links);
         match self.optional(object.get("then"), |reader, node| reader.link(node, true)) {
-            Some(then) => state.transitions.extend(then),
+            Some(then) => state.transitions.put_all(then),
             None => self.partial = true,
         }
         // As with `conditions`, an empty list is the same as no key.
         let busy = object
             .get("busy")
             .filter(|node| !one_or_many(node).is_empty());
-        state.busy.extend(busy.map(|node| self.guard(node)));
+        state.busy.put_all(busy.map(|node| self.guard(node)));
     }
 
     fn link(&mut self, node: &Node, then: bool) -> Option<Item> {
@@ -90,7 +91,7 @@ impl Reader<'_> {
             self.request_keys(&mut request, &member.value);
             Some(request)
         });
-        requests.collect()
+        requests.gather()
     }
 
     fn request_keys(&mut self, request: &mut Request, node: &Node) -> Option<()> {

@@ -2,6 +2,7 @@
 
 use super::{Reader, one_or_many, script};
 use crate::json::document::{Json, Node};
+use crate::lists::Gather;
 use crate::syntax::{Comparison, Cond, Constant, Operand, OperandKind};
 
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ impl Reader<'_> {
 
     fn conditions(&mut self, node: &Node) -> Vec<Cond> {
         let read = |item| self.condition(item).unwrap_or_else(|| unreadable(item));
-        one_or_many(node).iter().map(read).collect()
+        one_or_many(node).iter().map(read).gather()
     }
 
     pub(super) fn condition(&mut self, node: &Node) -> Option<Cond> {

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 
 use super::{Reader, names};
 use crate::json::document::{Json, Node};
+use crate::lists::Gather;
 use crate::names::Name;
 use crate::syntax::{Construct, Effect, Operand};
 
@@ -59,7 +60,7 @@ impl Reader<'_> {
             let name = names::field(&position.to_string(), operand.loc.clone());
             (name, operand)
         };
-        Some(operands.map(named).collect())
+        Some(operands.map(named).gather())
     }
 
     /// An operand for each field that an object names.
@@ -72,7 +73,7 @@ impl Reader<'_> {
                 let operand = self.operand(&member.value);
                 name.zip(operand)
             })
-            .collect();
+            .gather();
         (fields.len() == members.len()).then_some(fields)
     }
 }

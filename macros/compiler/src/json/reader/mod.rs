@@ -19,6 +19,7 @@ use std::rc::Rc;
 use super::document::{self, Json, Member, Node, Object};
 use crate::diagnostic::Diagnostics;
 use crate::limits;
+use crate::lists::Gather;
 use crate::names::Name;
 use crate::source::{Loc, SourceFile};
 use crate::syntax::{Body, Limits};
@@ -175,7 +176,7 @@ impl Reader<'_> {
             "description" => !matches!(member.value.value, Json::Text(_)),
             _ => true,
         };
-        members.unwrap_or_default().iter().filter(named).collect()
+        members.unwrap_or_default().iter().filter(named).gather()
     }
 
     /// The items of a list that could be read.
@@ -188,7 +189,7 @@ impl Reader<'_> {
         let items = node.map_or(Some(&[][..]), |node| node.list(what, self.diags));
         let found: Vec<T> = (items.unwrap_or_default().iter())
             .filter_map(|item| read(self, item))
-            .collect();
+            .gather();
         self.partial |= items.is_none_or(|items| items.len() != found.len());
         found
     }
@@ -199,7 +200,7 @@ impl Reader<'_> {
         items: &[Node],
         mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
     ) -> Option<Vec<T>> {
-        let found: Vec<T> = items.iter().filter_map(|item| read(self, item)).collect();
+        let found: Vec<T> = items.iter().filter_map(|item| read(self, item)).gather();
         (found.len() == items.len()).then_some(found)
     }
 

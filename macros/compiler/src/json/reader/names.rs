@@ -6,6 +6,7 @@ use super::Reader;
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Node};
 use crate::limits::{LEVELS, STATES};
+use crate::lists::Gather;
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Enum, Path, Variant};
@@ -40,7 +41,7 @@ impl Used {
 
     pub(super) fn to_enum(&self) -> Option<Enum> {
         Some(Enum {
-            variants: self.names.iter().cloned().map(Variant::unit).collect(),
+            variants: self.names.iter().cloned().map(Variant::unit).gather(),
             ..Enum::new(self.names.first()?.loc.clone())
         })
     }

@@ -2,6 +2,7 @@
 
 use super::Reader;
 use crate::json::document::{Json, Node, Object};
+use crate::lists::Bag;
 use crate::names::Name;
 use crate::syntax::{Hook, Kind, Lint, Moment, State};
 
@@ -37,7 +38,7 @@ impl Reader<'_> {
             ("tick", Moment::Tick),
         ] {
             let effects = self.each(object.get(key), &format!("`{key}`"), Self::effect);
-            state.hooks.extend(effects.into_iter().map(|effect| Hook {
+            state.hooks.put_all(effects.into_iter().map(|effect| Hook {
                 moment,
                 next: None,
                 effect,

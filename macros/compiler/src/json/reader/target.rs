@@ -2,6 +2,7 @@
 
 use super::Reader;
 use crate::json::document::{Json, Node, Object};
+use crate::lists::{Bag, Gather, sort_unique};
 use crate::source::Loc;
 use crate::syntax::{Cond, Destination, FieldValue, History, Previous, Target, Value};
 
@@ -90,7 +91,7 @@ impl Reader<'_> {
             }
         })?;
         Some(Target::States {
-            destinations: lists.into_iter().flatten().collect(),
+            destinations: lists.into_iter().flatten().gather(),
             reenter: any_reenters,
         })
     }
@@ -105,9 +106,8 @@ impl Reader<'_> {
                     .iter()
                     .flat_map(|(_, kind)| kind.keys())
                     .copied()
-                    .collect();
-                keys.sort_unstable();
-                keys.dedup();
+                    .gather();
+                sort_unique(&mut keys);
                 self.object(node, "a target", &keys)?
                     .require("a target", "type", self.diags);
                 return None;
@@ -192,7 +192,7 @@ impl Reader<'_> {
                 name,
                 value: Value::Data(operand),
             };
-            Some(fields.map(value).collect())
+            Some(fields.map(value).gather())
         });
         Some(Entry {
             values: values?,
@@ -217,7 +217,7 @@ impl Reader<'_> {
         };
         let fix = match &mut target {
             Target::States { destinations, .. } => {
-                destinations.first_mut()?.values.extend(values);
+                destinations.first_mut()?.values.put_all(values);
                 return Some(target);
             }
             Target::If { .. } | Target::Match { .. } => "move `transfer` into each branch",

@@ -9,6 +9,7 @@ use super::{Reader, condition, one_or_many};
 use crate::block::UNITS;
 use crate::json::document::{Json, Member, Node, Object};
 use crate::limits::JSON_NESTING;
+use crate::lists::Gather;
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Cond, Delay, Effect, Item, Overrides, Pattern, Target, Transition, Trigger};
@@ -62,7 +63,7 @@ impl Reader<'_> {
             self.partial |= item.is_none();
             (name, item.unwrap_or_else(|| unreadable(node)))
         });
-        items.collect()
+        items.gather()
     }
 
     /// One item of `transitions`.
@@ -178,7 +179,7 @@ impl Reader<'_> {
         let given: Vec<&Member> = TRIGGERS
             .iter()
             .filter_map(|key| object.member(key))
-            .collect();
+            .gather();
         let is_on =
             |member: &&&Member| !matches!(member.value.value, Json::Null | Json::Bool(false));
         let mut on = given.iter().filter(is_on);

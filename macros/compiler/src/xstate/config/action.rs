@@ -3,10 +3,11 @@
 use super::{Action, Call, Text, get, items, keys, text};
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Node};
+use crate::lists::Gather;
 
 pub fn list<'a>(node: Option<&'a Node>, diags: &mut Diagnostics) -> Vec<Action<'a>> {
     let actions = items(node).iter().filter_map(|item| one(item, diags));
-    actions.collect()
+    actions.gather()
 }
 
 fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Action<'a>> {

@@ -7,6 +7,7 @@ use super::{Call, Guard, Text, action, items, to_json};
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Node};
 use crate::limits;
+use crate::lists::Gather;
 use crate::source::Loc;
 
 /// Whether the name of a guard or an action is code, or what an editor leaves in place of code.
@@ -30,7 +31,7 @@ pub fn read(node: &Node, diags: &mut Diagnostics) -> Option<Guard> {
     }
     let params: Vec<String> = (call.params.iter())
         .map(|param| format!("{}: {}", param.key, to_json(&param.value)))
-        .collect();
+        .gather();
     Some(Guard::Named(call.name, params.join(", ")))
 }
 
@@ -53,7 +54,7 @@ fn builtin(call: &Call, diags: &mut Diagnostics) -> Option<Guard> {
     };
     let operands = items(Some(param(&["guards", "guard", "children", "params"])?));
     let operands = operands.iter().filter_map(|node| read(node, diags));
-    Some(combine(operands.collect()))
+    Some(combine(operands.gather()))
 }
 
 /// A test of the active states: `"#id"`, `"a.b"` or `{ "a": "b" }`.
@@ -62,7 +63,7 @@ pub fn state_value(node: &Node, levels: Option<usize>, diags: &mut Diagnostics) 
     collect_paths(node, "", &mut paths, diags)?;
     let mut tests: Vec<Guard> = (paths.into_iter())
         .map(|path| Guard::In(path, levels))
-        .collect();
+        .gather();
     match tests.len() {
         1 => tests.pop(),
         _ => Some(Guard::All(tests)),

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostics, nearest};
 use crate::json::document::{Json, Member, Node};
+use crate::lists::Gather;
 
 /// Keys for people, editors and TypeScript, and options that XState 5 always has on.
 const WITHOUT_BEHAVIOUR: &[&str] = &[
@@ -76,7 +77,7 @@ pub fn params(object: &Node) -> Vec<&Member> {
                 ("params", Json::Object(params)) => params.as_slice(),
                 _ => std::slice::from_ref(member),
             });
-    params.collect()
+    params.gather()
 }
 
 /// Reports each key that is not among `keys`. XState ignores such keys and other tools add their

@@ -2,6 +2,7 @@
 
 use super::{Chart, Text};
 use crate::diagnostic::Diagnostics;
+use crate::lists::Gather;
 
 impl Chart<'_> {
     /// `state`, then its parent, and so on up to the root.
@@ -59,7 +60,7 @@ impl Chart<'_> {
                 let relative = self.is_below(index, start).then(|| self.path(start, index));
                 [format!("#{}", state.id)].into_iter().chain(relative)
             })
-            .collect();
+            .gather();
         let last = written.rsplit(['.', '#']).next().unwrap_or(written);
         let error = diags.error(&path.loc, format!("unknown state `{written}`"));
         match states().find(|(_, state)| state.key.text == last) {
@@ -77,7 +78,7 @@ impl Chart<'_> {
         let mut keys: Vec<&str> = (self.upwards(state))
             .take_while(|&above| above != start)
             .map(|above| self.states[above].key.text.as_str())
-            .collect();
+            .gather();
         keys.reverse();
         keys.join(".")
     }

@@ -10,7 +10,8 @@ mod transition;
 use std::collections::HashMap;
 
 use crate::diagnostic::Diagnostics;
-use crate::json::document::{Json, Member, Node};
+use crate::json::document::{Json, Member, Node, quoted};
+use crate::lists::{Gather, sort_by_key};
 use crate::source::Loc;
 
 pub use guard::is_inline_code;
@@ -218,8 +219,8 @@ fn text(node: &Node, what: &str, diags: &mut Diagnostics) -> Option<Text> {
 /// The members in the order that JavaScript lists them: whole numbers first, by value.
 fn in_js_order<'a>(node: Option<&'a Node>, what: &str, diags: &mut Diagnostics) -> Vec<&'a Member> {
     let members = node.and_then(|node| node.members(what, diags));
-    let mut members: Vec<&Member> = members.into_iter().flatten().collect();
-    members.sort_by_key(|member| {
+    let mut members: Vec<&Member> = members.into_iter().flatten().gather();
+    sort_by_key(&mut members, |member| {
         let index = member.key.parse::<u32>().ok();
         index
             .filter(|index| index.to_string() == member.key)
@@ -230,7 +231,6 @@ fn in_js_order<'a>(node: Option<&'a Node>, what: &str, diags: &mut Diagnostics) 
 
 /// A value as compact JSON.
 pub fn to_json(node: &Node) -> String {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
     match &node.value {
         Json::Null => "null".to_owned(),
         Json::Bool(value) => value.to_string(),
@@ -238,13 +238,13 @@ pub fn to_json(node: &Node) -> String {
         Json::Float(value) => value.to_string(),
         Json::Text(text) => quoted(text),
         Json::Array(items) => {
-            let items: Vec<String> = items.iter().map(to_json).collect();
+            let items: Vec<String> = items.iter().map(to_json).gather();
             format!("[{}]", items.join(","))
         }
         Json::Object(members) => {
             let members: Vec<String> = (members.iter())
                 .map(|member| format!("{}:{}", quoted(&member.key), to_json(&member.value)))
-                .collect();
+                .gather();
             format!("{{{}}}", members.join(","))
         }
     }

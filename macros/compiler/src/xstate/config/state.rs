@@ -6,6 +6,7 @@ use super::{
 };
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Node};
+use crate::lists::{Bag, Gather};
 
 impl<'a> Chart<'a> {
     /// Adds a state and its descendants.
@@ -54,7 +55,7 @@ impl<'a> Chart<'a> {
             return "(machine)".to_owned();
         };
         let mut parts = vec![key];
-        parts.extend(self.upwards(parent).map(|above| match above {
+        parts.put_all(self.upwards(parent).map(|above| match above {
             0 => self.states[0].id.as_str(),
             _ => self.states[above].key.text.as_str(),
         }));
@@ -71,26 +72,26 @@ impl<'a> State<'a> {
             .map(str::to_owned);
         self.tags = (items(get(node, "tags")).iter())
             .filter_map(|tag| text(tag, "a tag", diags))
-            .collect();
+            .gather();
         for key in ["entry", "onEntry"] {
-            self.entry.extend(action::list(get(node, key), diags));
+            self.entry.put_all(action::list(get(node, key), diags));
         }
         for key in ["exit", "onExit"] {
-            self.exit.extend(action::list(get(node, key), diags));
+            self.exit.put_all(action::list(get(node, key), diags));
         }
         for (at, invoke) in items(get(node, "invoke")).iter().enumerate() {
             let default_id = format!("{at}.{}", self.id);
-            self.invokes.extend(read_invoke(invoke, default_id, diags));
+            self.invokes.put_all(read_invoke(invoke, default_id, diags));
         }
         for activity in items(get(node, "activities")) {
-            self.invokes.extend(read_activity(activity, diags));
+            self.invokes.put_all(read_activity(activity, diags));
         }
         self.always = transition::list(get(node, "always"), diags);
         self.on_done = transition::list(get(node, "onDone"), diags);
         self.after = handlers(node, "after", "delay", diags);
         for handler in handlers(node, "on", "event", diags) {
             if handler.key.text.is_empty() {
-                self.always.extend(handler.candidates);
+                self.always.put_all(handler.candidates);
             } else {
                 self.on.push(handler);
             }
@@ -185,7 +186,7 @@ fn handlers<'a>(
             key: Text::key(member),
             candidates: transition::list(Some(&member.value), diags),
         });
-        return handlers.collect();
+        return handlers.gather();
     };
     let handlers = list.iter().filter_map(|item| {
         let Some(written) = get(item, label) else {
@@ -200,7 +201,7 @@ fn handlers<'a>(
         let candidates = transition::list(Some(item), diags);
         Some(Handler { key, candidates })
     });
-    handlers.collect()
+    handlers.gather()
 }
 
 fn read_invoke<'a>(
@@ -232,7 +233,7 @@ fn read_invoke<'a>(
     for member in ["input", "data"].iter().filter_map(|key| node.member(key)) {
         match &member.value.value {
             Json::Null => {}
-            Json::Object(members) => input.extend(members),
+            Json::Object(members) => input.put_all(members),
             _ => input.push(member),
         }
     }

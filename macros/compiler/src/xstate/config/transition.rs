@@ -3,6 +3,7 @@
 use super::{Guard, Text, Transition, action, get, guard, items, keys, text};
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Member, Node};
+use crate::lists::{Bag, Gather};
 
 impl Transition<'_> {
     /// A transition with nothing but one target or a list of them.
@@ -11,7 +12,7 @@ impl Transition<'_> {
         transition.targets = (items(Some(targets)).iter())
             .filter_map(|target| text(target, "a target", diags))
             .filter(|target| !target.text.is_empty())
-            .collect();
+            .gather();
         transition
     }
 
@@ -33,13 +34,13 @@ pub fn list<'a>(node: Option<&'a Node>, diags: &mut Diagnostics) -> Vec<Transiti
         match &item.value {
             Json::Object(members) if is_keyed_by_target(members) => {
                 for member in members {
-                    list.extend(one(&member.value, diags).map(|mut transition| {
+                    list.put_all(one(&member.value, diags).map(|mut transition| {
                         transition.targets = vec![Text::key(member)];
                         transition
                     }));
                 }
             }
-            _ => list.extend(one(item, diags)),
+            _ => list.put_all(one(item, diags)),
         }
     }
     list
@@ -81,10 +82,8 @@ pub fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Transition<'a>
     // XState 4 reads the path of an `in` from the grandparent of the transition's state.
     let inside = get(node, "in").and_then(|value| guard::state_value(value, Some(2), diags));
     let written = ["guard", "cond"].iter().filter_map(|key| get(node, key));
-    let mut guards: Vec<Guard> = written
-        .filter_map(|node| guard::read(node, diags))
-        .collect();
-    guards.extend(inside);
+    let mut guards: Vec<Guard> = written.filter_map(|node| guard::read(node, diags)).gather();
+    guards.put_all(inside);
     transition.guard = match guards.len() {
         0 | 1 => guards.pop(),
         _ => Some(Guard::All(guards)),

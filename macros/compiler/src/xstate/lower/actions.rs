@@ -8,6 +8,7 @@ use super::super::config::{self, Action, Chart, Invoke};
 use super::Lowering;
 use super::names::{self, Names, Wishes};
 use crate::json::document::{Json, Member, Node};
+use crate::lists::Gather;
 use crate::names::{Name, pascal_case, snake_case};
 use crate::syntax::{Body, Constant, Construct, Effect, Enum, Operand, OperandKind};
 
@@ -87,7 +88,7 @@ pub fn names(chart: &Chart, labels: &Labels, block: &Body) -> Names {
 
 impl Lowering<'_> {
     pub(super) fn effects(&mut self, actions: &[Action]) -> Vec<Effect> {
-        actions.iter().map(|action| self.effect(action)).collect()
+        actions.iter().map(|action| self.effect(action)).gather()
     }
 
     fn effect(&mut self, action: &Action) -> Effect {
@@ -140,7 +141,7 @@ impl Lowering<'_> {
         let fields: Vec<Name> = (variants.filter(|variant| variant.name.rust == name.rust))
             .flat_map(|variant| &variant.fields)
             .filter_map(|field| field.name.as_ref().map(Name::of))
-            .collect();
+            .gather();
         let mut values = Vec::new();
         let mut lost = None;
         for param in params {
@@ -157,7 +158,7 @@ impl Lowering<'_> {
         if let Some(lost) = lost {
             let fields: Vec<String> = (params.iter())
                 .map(|param| format!("{}: {}", snake_case(&param.key), rust_type(&param.value)))
-                .collect();
+                .gather();
             let message = format!("`{}` is not passed on with `{}`", lost.key, name.text);
             self.diags.warning(&lost.loc, message).help(format!(
                 "to receive it, add to the block: `{keyword} {{ {} {{ {} }} }}`",

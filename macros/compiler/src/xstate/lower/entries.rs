@@ -2,6 +2,7 @@
 
 use super::super::config::{Chart, Kind};
 use crate::diagnostic::Diagnostics;
+use crate::lists::{Bag, Gather};
 
 /// For each state, whether it is ever entered with no child chosen, and whether with one.
 pub struct Entries<'a> {
@@ -25,7 +26,7 @@ pub fn check(chart: &Chart, defaults: &[Vec<usize>], diags: &mut Diagnostics) {
         for transition in state.transitions() {
             let targets: Vec<usize> = (transition.targets.iter())
                 .filter_map(|target| chart.target(source, target, &mut Diagnostics::default()))
-                .collect();
+                .gather();
             entries.take(source, &targets, transition.reenter);
         }
     }
@@ -111,7 +112,7 @@ impl Entries<'_> {
                 _ => {}
             }
             if state.is_history() && defaults[index].is_empty() {
-                pending.extend(state.parent);
+                pending.put_all(state.parent);
             }
         }
     }

@@ -7,6 +7,7 @@ use proc_macro2::TokenStream;
 use super::super::config::{Action, Chart, Invoke, Kind, Report, State, Text};
 use super::actions::Labels;
 use super::names::{self, Names, Wishes};
+use crate::lists::{Bag, Gather};
 use crate::names::{Name, pascal_case};
 use crate::source::Loc;
 use crate::syntax::{Body, Enum, Pattern};
@@ -108,7 +109,7 @@ impl Events {
             covered.push(key);
         }
         if let Some(stem) = key.strip_suffix(".*") {
-            covered.extend(self.names.starting_with(stem).filter(|&text| {
+            covered.put_all(self.names.starting_with(stem).filter(|&text| {
                 text != key && matches!(text[stem.len()..].chars().next(), None | Some('.'))
             }));
         }
@@ -117,7 +118,7 @@ impl Events {
             .map(|text| (self.name(text, loc), TokenStream::new()));
         Pattern {
             binder: None,
-            variants: variants.collect(),
+            variants: variants.gather(),
         }
     }
 
@@ -126,7 +127,7 @@ impl Events {
     }
 
     /// The older spelling of each event that has one.
-    pub fn aliases(&self) -> BTreeMap<String, String> {
+    pub fn aliases(&self) -> std::collections::HashMap<String, String> {
         let pairs = self.aliases.iter();
         pairs.map(|(old, new)| (new.clone(), old.clone())).collect()
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::super::config::{self, Chart, Guard, Text};
 use super::Lowering;
 use super::names::{Names, Wishes};
+use crate::lists::Gather;
 use crate::names::snake_case;
 use crate::syntax::{Body, Cond};
 
@@ -103,7 +104,7 @@ impl Lowering<'_> {
     pub(super) fn condition(&mut self, source: usize, guard: &Guard) -> Cond {
         let mut each = |guards: &[Guard]| {
             let conditions = guards.iter().map(|guard| self.condition(source, guard));
-            conditions.collect()
+            conditions.gather()
         };
         match guard {
             Guard::All(guards) => Cond::All(each(guards)),

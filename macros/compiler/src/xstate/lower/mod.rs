@@ -17,6 +17,7 @@ use self::names::{Names, Wishes};
 use super::config::{self, Chart};
 use crate::diagnostic::Diagnostics;
 use crate::limits;
+use crate::lists::{Bag, Gather};
 use crate::names::{Name, pascal_case};
 use crate::syntax::{Body, Dialect, Effect, Hook, Kind, Limits, Moment, State};
 
@@ -123,7 +124,7 @@ impl Lowering<'_> {
         };
         state.tags = (node.tags.iter())
             .map(|tag| self.tags.get(&tag.text, &tag.loc))
-            .collect();
+            .gather();
 
         let mut enter = self.effects(&node.entry);
         let mut exit = self.effects(&node.exit);
@@ -132,11 +133,11 @@ impl Lowering<'_> {
             exit.push(self.invoke_effect(invoke, Edge::Stop));
         }
         if let Some(initial) = &node.default {
-            enter.extend(self.effects(&initial.actions));
+            enter.put_all(self.effects(&initial.actions));
         }
         state.hooks = hooks(Moment::Enter, enter)
             .chain(hooks(Moment::Exit, exit))
-            .collect();
+            .gather();
         if self.events.is_completing(index) {
             self.raises += 1;
             state.done_event = Some(self.events.name(&events::completion(node), &node.key.loc));

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use crate::lists::Gather;
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Enum, Variant};
@@ -26,7 +27,7 @@ impl Wishes {
     /// that want one name, the plainest gets it and the others are numbered, so that moving things
     /// about in the file renames nothing.
     pub fn grant(self, declared: &HashSet<&str>, reserved: &[&str]) -> Names {
-        let mut wishes: Vec<(String, String)> = self.wishes.into_iter().collect();
+        let mut wishes: Vec<(String, String)> = self.wishes.into_iter().gather();
         for (text, rust) in &mut wishes {
             if declared.contains(text.as_str()) {
                 rust.clone_from(text);
@@ -88,7 +89,7 @@ impl Names {
         let mut made = Enum::new(loc.clone());
         made.variants = (self.written.iter())
             .map(|(text, loc)| Variant::unit(self.get(text, loc)))
-            .collect();
+            .gather();
         made
     }
 }

@@ -3,6 +3,7 @@
 use super::super::config::{self, Chart, Kind};
 use super::Lowering;
 use crate::diagnostic::Diagnostics;
+use crate::lists::Gather;
 use crate::source::Loc;
 use crate::syntax::{Destination, History, Path, Target};
 
@@ -10,7 +11,7 @@ use crate::syntax::{Destination, History, Path, Target};
 pub fn defaults(chart: &Chart, diags: &mut Diagnostics) -> Vec<Vec<usize>> {
     let mut defaults: Vec<Vec<usize>> = (0..chart.states.len())
         .map(|state| default(chart, state, diags))
-        .collect();
+        .gather();
     // A default that is another history state stands for what that one would enter.
     for (index, state) in chart.states.iter().enumerate() {
         let mut at = index;
@@ -68,7 +69,7 @@ fn default(chart: &Chart, index: usize, diags: &mut Diagnostics) -> Vec<usize> {
         }
         allowed.then_some(found)
     });
-    found.collect()
+    found.gather()
 }
 
 impl Lowering<'_> {
@@ -76,7 +77,7 @@ impl Lowering<'_> {
         let above = self.chart.upwards(state).take_while(|&above| above != 0);
         let mut segments: Vec<_> = above
             .map(|above| self.states.get(&self.chart.states[above].key.text, loc))
-            .collect();
+            .gather();
         segments.reverse();
         Path {
             segments,
@@ -100,7 +101,7 @@ impl Lowering<'_> {
             }
         });
         let mut target = Target::States {
-            destinations: destinations.collect(),
+            destinations: destinations.gather(),
             reenter,
         };
         // It holds for the default of a history state too.
@@ -119,7 +120,7 @@ impl Lowering<'_> {
         let plain: Vec<_> = plain
             .into_iter()
             .map(|state| (state, &node.key.loc))
-            .collect();
+            .gather();
         Some(History {
             deep,
             fresh: false,

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::super::config::{self, Kind, Text};
 use super::{Lowering, events};
+use crate::lists::{Bag, Gather, sort_by_key};
 use crate::names::{ident, snake_case};
 use crate::source::Loc;
 use crate::syntax::{Code, Delay, Item, Transition, Trigger};
@@ -34,24 +35,26 @@ impl Lowering<'_> {
             let (event, loc) = (events::expiry(state, &after.key), &after.key.loc);
             handlers.push((event, loc, &after.candidates));
         }
-        handlers.extend(
+        handlers.put_all(
             (state.on.iter()).map(|on| (on.key.text.clone(), &on.key.loc, &*on.candidates)),
         );
         // An event's own name comes first, and then the wildcards from the narrowest.
-        handlers.sort_by_key(|(key, ..)| events::is_wildcard(key).then_some(Reverse(key.len())));
+        sort_by_key(&mut handlers, |(key, ..)| {
+            events::is_wildcard(key).then_some(Reverse(key.len()))
+        });
 
         for (key, loc, candidates) in handlers {
             let trigger = Trigger::Event(self.events.pattern(&key, loc));
             for candidate in candidates {
-                list.extend(self.transition(source, trigger.clone(), candidate));
+                list.put_all(self.transition(source, trigger.clone(), candidate));
             }
         }
         for candidate in &state.always {
-            list.extend(self.transition(source, Trigger::Always, candidate));
+            list.put_all(self.transition(source, Trigger::Always, candidate));
         }
         (list.into_iter())
             .map(|transition| Item::Transition(Box::new(transition)))
-            .collect()
+            .gather()
     }
 
     fn transition(
@@ -65,7 +68,7 @@ impl Lowering<'_> {
         let mut effects = self.effects(&written.actions);
         let mut targets: Vec<(usize, &Loc)> = (written.targets.iter())
             .filter_map(|target| Some((chart.target(source, target, self.diags)?, &target.loc)))
-            .collect();
+            .gather();
         if targets.len() < written.targets.len() {
             return None;
         }
@@ -84,11 +87,11 @@ impl Lowering<'_> {
             } else {
                 &self.defaults[0]
             };
-            targets = first.iter().map(|&state| (state, loc)).collect();
+            targets = first.iter().map(|&state| (state, loc)).gather();
             reenter = true;
-            effects.extend(self.effects(&root.entry));
+            effects.put_all(self.effects(&root.entry));
             if let Some(initial) = &root.default {
-                effects.extend(self.effects(&initial.actions));
+                effects.put_all(self.effects(&initial.actions));
             }
         }
         Some(Transition {
