@@ -195,12 +195,15 @@ impl Diagnostics {
 
 /// The name in `known` that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_of(written, &mut known.into_iter())
+}
+
+fn nearest_of<'a>(written: &str, known: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let fold =
         |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).gather() };
     let folded = fold(written);
     let allowed = (folded.len() / 3).max(usize::from(folded.len() > 1));
     known
-        .into_iter()
         .filter(|name| *name != written && name.len().abs_diff(written.len()) <= 4 * allowed)
         .map(|name| (edit_distance(&folded, &fold(name)), name))
         .filter(|&(distance, _)| distance <= allowed)

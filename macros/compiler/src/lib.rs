@@ -14,6 +14,7 @@ pub mod check;
 pub mod codegen;
 pub mod describe;
 pub mod diagnostic;
+#[cfg(feature = "json")]
 pub mod include;
 #[cfg(feature = "json")]
 pub mod json;
@@ -38,6 +39,7 @@ use std::path::PathBuf;
 use proc_macro2::{Span, TokenStream};
 
 use diagnostic::Diagnostics;
+use syntax::Machine;
 
 /// What the macro knows about the build that calls it.
 #[derive(Clone, Copy)]
@@ -55,19 +57,7 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     let mut diags = Diagnostics::default();
     let mut output = TokenStream::new();
     for mut machine in block::parse(input.collect(), &mut diags) {
-        let source = machine
-            .body
-            .include
-            .as_ref()
-            .and_then(|include| (host.file_of)(include.loc.span()));
-        let folders = include::Folders {
-            source: source.and_then(|file| Some(file.parent()?.to_owned())),
-            package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
-        };
-        let file = include::expand(&mut machine, &folders, &mut diags);
-        if let Some(include) = &mut machine.body.include {
-            include.reloadable &= host.features.reload && include.text.is_some();
-        }
+        let file = add_file(&mut machine, host, &mut diags);
         let model = resolve::resolve(machine, &mut diags);
         let plan = plan::Plan::new(&model);
         check::run(&plan, &mut diags);
@@ -77,4 +67,28 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     let mut reported = codegen::report(&diags);
     reported.extend(output);
     reported
+}
+
+/// Adds the file that `machine` includes, if any, and returns its path.
+#[cfg(feature = "json")]
+fn add_file(machine: &mut Machine, host: Host, diags: &mut Diagnostics) -> Option<PathBuf> {
+    let source = (host.file_of)(machine.body.include.as_ref()?.loc.span());
+    let folders = include::Folders {
+        source: source.and_then(|file| Some(file.parent()?.to_owned())),
+        package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+    };
+    let file = include::expand(machine, &folders, diags);
+    let include = machine.body.include.as_mut()?;
+    include.reloadable &= host.features.reload && include.text.is_some();
+    file
+}
+
+#[cfg(not(feature = "json"))]
+fn add_file(machine: &mut Machine, _: Host, diags: &mut Diagnostics) -> Option<PathBuf> {
+    let include = machine.body.include.as_mut()?;
+    diags
+        .error(&include.loc, "`include` needs tickstate's `json` feature")
+        .help("it is on by default: add `features = [\"json\"]` in Cargo.toml");
+    (include.reloadable, machine.body.partial) = (false, true);
+    None
 }

@@ -8,6 +8,7 @@ mod choices;
 mod crowd;
 #[cfg(feature = "inspect")]
 mod field;
+#[cfg(feature = "json")]
 pub mod operand;
 mod probe;
 #[cfg(feature = "serde")]

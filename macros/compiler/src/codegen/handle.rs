@@ -122,11 +122,11 @@ impl Gen<'_, '_> {
             },
             ..self.offer_method(format_ident!("__dispatch"), ROOT)
         };
-        output.extend([
+        output.extend(Tokens::join(&[
             self.method(dispatch, quote!(#divert #offers __rt::Some(__event))),
             self.event_copier(),
             methods,
-        ]);
+        ]));
         output
     }
 

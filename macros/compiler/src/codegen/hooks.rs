@@ -64,7 +64,10 @@ impl Gen<'_, '_> {
         } else {
             self.run_machine_hook(MachineMoment::Enter, || self.state(state))
         };
-        output.extend([self.run_hook(state, Moment::Enter), self.arm_timers(state)]);
+        output.extend(Tokens::join(&[
+            self.run_hook(state, Moment::Enter),
+            self.arm_timers(state),
+        ]));
         let due = self
             .model
             .completed_by(state)

@@ -4,12 +4,14 @@
 //! grows with the graph. A transition is straight-line code: its guard, calls of the exit hooks,
 //! one assignment, and calls of the enter hooks. Generated code reaches the runtime as `__rt`.
 
+mod absent;
 mod api;
 mod arbiter;
 mod attributes;
 mod commit;
 mod contested;
 mod crowd;
+#[cfg(feature = "json")]
 mod cue;
 mod doc;
 mod enums;
@@ -19,14 +21,17 @@ mod handle;
 mod hooks;
 mod inspect;
 mod memory;
+#[cfg(feature = "json")]
 mod operand;
 mod query;
+#[cfg(feature = "reload")]
 mod reload;
 mod report;
 mod scope;
 mod settle;
 mod signal;
 mod snapshot;
+#[cfg(feature = "json")]
 mod spelling;
 mod storage;
 mod straight;

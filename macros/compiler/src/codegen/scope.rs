@@ -415,7 +415,10 @@ impl Gen<'_, '_> {
     pub(super) fn prelude(&self, at: &At, tests: &[StateId]) -> Tokens {
         let fields = self.visible(at);
         let mut output = self.bind_tests(tests);
-        output.extend([self.bind_params(at), self.bind_root_fields(&fields)]);
+        output.extend(Tokens::join(&[
+            self.bind_params(at),
+            self.bind_root_fields(&fields),
+        ]));
         let stored = fields
             .iter()
             .filter(|&&field| self.model[field].state != ROOT);

@@ -53,27 +53,27 @@ impl Gen<'_, '_> {
             let stayed = &flow.stayed;
             output.extend(quote!(if #rests { #stayed }));
         }
-        output.extend([flow.admit, self.mark_fired(outcome)]);
+        output.extend(Tokens::join(&[flow.admit, self.mark_fired(outcome)]));
         let Some(change) = &outcome.change else {
-            output.extend([
+            output.extend(Tokens::join(&[
                 self.act(outcome, at),
                 *if outcome.ends_list {
                     &flow.stayed
                 } else {
                     &flow.passed
                 },
-            ]);
+            ]));
             return output;
         };
         if let Some(to) = self.hop(outcome, change) {
             let (from, id) = (self.model[outcome.transition].source, outcome.transition);
             let [from, id, to] = [from.0, id.0, to.0].map(number);
             let hop = quote!(__call.hopped(#from, #id, #to););
-            output.extend([
+            output.extend(Tokens::join(&[
                 self.commit(outcome, change, at),
                 hop,
                 self.renew(change.scope),
-            ]);
+            ]));
         } else {
             let captures = self
                 .captures(change)
@@ -83,13 +83,16 @@ impl Gen<'_, '_> {
                 self.ends(outcome, change)
                     .map(|ends| quote!(let (__from, __next) = #ends;)),
             );
-            output.extend([
+            output.extend(Tokens::join(&[
                 super::scope::blamed_on(&at.bound, self.exits(outcome, change)),
                 captures.gather(),
                 self.act(outcome, at),
                 self.commit(outcome, change, at),
-            ]);
-            output.extend([self.after_commit(change), self.entries(change)]);
+            ]));
+            output.extend(Tokens::join(&[
+                self.after_commit(change),
+                self.entries(change),
+            ]));
         }
         output.extend(flow.changed);
         output
@@ -217,10 +220,10 @@ impl Gen<'_, '_> {
     /// What comes between the commit and the entries.
     pub(super) fn after_commit(&self, change: &Change<'_>) -> Tokens {
         let mut output = self.keep_captures(change);
-        output.extend([
+        output.extend(Tokens::join(&[
             self.renew(change.scope),
             self.run_machine_hook(MachineMoment::Transition, || quote!(__from, __next)),
-        ]);
+        ]));
         output
     }
 

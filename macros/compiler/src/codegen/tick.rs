@@ -52,7 +52,7 @@ impl Gen<'_, '_> {
             if self.model.exits_on_finish() && !hooks.is_empty() {
                 hooks = quote!(if !self.is_finished() { #hooks });
             }
-            body.extend([hooks, settle]);
+            body.extend(Tokens::join(&[hooks, settle]));
         }
         output.extend(self.method(
             Method {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 
 use super::template::{self, Op, Repeat};
-use crate::lists::Bag;
+use crate::lists::{Bag, Gather};
 
 /// A piece of output. It means something only inside the call of [`build`] that made it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -113,6 +113,11 @@ impl Tokens {
         for piece in pieces {
             self.push(piece);
         }
+    }
+
+    /// `pieces`, one after another.
+    pub fn join(pieces: &[Self]) -> Self {
+        pieces.iter().copied().gather()
     }
 
     /// The same tokens, meaning the same, shown at `span`.

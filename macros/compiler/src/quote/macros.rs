@@ -10,6 +10,8 @@ macro_rules! quote {
 /// The same, with the template's own tokens at a span.
 macro_rules! quote_spanned {
     (@ $span:expr, $($token:tt)*) => {{
+        #[allow(unused_imports)]
+        use $crate::quote::{Quote as _, QuoteEach as _};
         let holes = $crate::quote::Holes::None;
         $crate::quote::collect! { holes $($token)* }
         holes.fill(stringify!($($token)*), $span)
@@ -43,11 +45,7 @@ macro_rules! collect {
 macro_rules! hole {
     ($holes:ident # $name:ident) => {
         // Under its own name, so that an iterator can fill a second hole.
-        let $name = {
-            #[allow(unused_imports)]
-            use $crate::quote::{Quote as _, QuoteEach as _};
-            $name.quoted()
-        };
+        let $name = $name.quoted();
         let $holes = $crate::quote::Holes::After(&$holes, $name);
     };
     ($holes:ident $before:tt ($($token:tt)*)) => { $crate::quote::collect! { $holes $($token)* } };

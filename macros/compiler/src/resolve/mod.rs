@@ -4,6 +4,7 @@ mod arbiter;
 mod code;
 mod condition;
 mod declaration;
+#[cfg(feature = "json")]
 mod operand;
 mod payload;
 mod state;
@@ -163,4 +164,15 @@ fn duplicate(diags: &mut Diagnostics, kind: &str, first: &Name, second: &Name) {
             format!("`{}` is first declared here", first.text),
         )
         .help("rename or remove one of them");
+}
+
+#[cfg(not(feature = "json"))]
+impl Resolver<'_> {
+    /// Only a file has operands, so this is never called.
+    fn operand(&mut self, operand: &syntax::Operand, _: &Scope<'_>) -> crate::model::Operand {
+        crate::model::Operand {
+            kind: crate::model::OperandKind::Constant(syntax::Constant::Null),
+            loc: operand.loc.clone(),
+        }
+    }
 }

@@ -5,13 +5,9 @@
 //! that branch is compiled away; otherwise the rules' own list runs there, over the pieces that
 //! the catalogue compiles.
 
-#[cfg(feature = "reload")]
 mod parts;
-#[cfg(feature = "reload")]
 mod pieces;
-#[cfg(feature = "reload")]
 mod rules;
-#[cfg(feature = "reload")]
 mod run;
 
 use proc_macro2::Ident;
@@ -279,11 +275,5 @@ impl Gen<'_, '_> {
             false,
             &quote!(#extra __event, __elapsed,),
         )
-    }
-
-    /// The features of the macro and of this crate go together, so this machine is not reloadable.
-    #[cfg(not(feature = "reload"))]
-    pub(super) fn reload_parts(&self) -> [Tokens; 2] {
-        Default::default()
     }
 }

@@ -322,7 +322,7 @@ impl Gen<'_, '_> {
             quote!((#root, #root))
         };
         let mut output = quote!(#[inline] fn __rule_ends(&self, __rules: &__rt::rules::Program, #outcome) -> #ends { #ends_body });
-        output.extend([
+        output.extend(Tokens::join(&[
             self.method(self.rule_method("__take_rule", &outcome, nothing), take),
             self.method(
                 self.rule_method(
@@ -337,7 +337,7 @@ impl Gen<'_, '_> {
                 self.rule_method("__rule_enter", &outcome, nothing),
                 enter_body,
             ),
-        ]);
+        ]));
         output
     }
 
