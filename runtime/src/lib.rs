@@ -92,7 +92,7 @@ pub use arbiter::Status;
 pub use graph::Graph;
 pub use log::Log;
 pub use observer::Observer;
-pub use state::UnknownName;
+pub use state::{Active, UnknownName};
 pub use step::{ActionStep, Actions, IntoActions, Step};
 #[cfg(feature = "tracing")]
 pub use tracer::Tracer;

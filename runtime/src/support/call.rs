@@ -96,11 +96,15 @@ impl<
         self.probe.enter(to);
     }
 
-    /// The same, for a transition that has no guard either.
+    /// Reports the guard of such a transition and, if it has passed, all that comes before the `do`.
     #[inline(always)]
-    pub fn jumped(&mut self, from: usize, transition: usize, to: usize) {
-        self.probe.guard(transition, true);
-        self.hopped(from, transition, to);
+    pub fn leaves(&mut self, from: usize, transition: usize, passed: bool) -> bool {
+        self.probe.guard(transition, passed);
+        if passed {
+            self.probe.exit(from);
+            self.took(transition);
+        }
+        passed
     }
 
     #[inline(always)]

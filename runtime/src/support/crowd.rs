@@ -45,20 +45,39 @@ impl<const KEYS: usize, const BLOCK: usize> Lists<KEYS, BLOCK> {
         links: [0; BLOCK],
     };
 
-    /// Each list of `block` that has machines, with its key.
+    /// The lists of `block`.
     #[inline(always)]
-    pub fn thread<'a, M, K: Fn(&M) -> usize>(
-        &'a mut self,
-        block: &[M],
-        key: K,
-    ) -> impl Iterator<Item = (usize, List<'a>)> + use<'a, M, K, KEYS, BLOCK> {
+    pub fn thread<M>(&mut self, block: &[M], key: impl Fn(&M) -> usize) -> Unwalked<'_> {
         self.heads = [END; KEYS];
         for (at, (machine, link)) in block.iter().zip(&mut self.links).enumerate().rev() {
             *link = core::mem::replace(&mut self.heads[key(machine)], at as u32);
         }
-        let links = &self.links[..];
-        let heads = self.heads.iter().enumerate();
-        heads.filter_map(move |(key, &head)| (head != END).then_some((key, List { head, links })))
+        Unwalked {
+            heads: self.heads.iter().enumerate(),
+            links: &self.links,
+        }
+    }
+}
+
+/// The lists that are still to be walked. As an iterator, it would make rustc load every iterator
+/// of `core` to check a machine.
+pub struct Unwalked<'a> {
+    heads: core::iter::Enumerate<core::slice::Iter<'a, u32>>,
+    links: &'a [u32],
+}
+
+impl<'a> Unwalked<'a> {
+    /// The next list that has machines, with its key.
+    #[inline(always)]
+    pub fn take(&mut self) -> Option<(usize, List<'a>)> {
+        let (key, &head) = self.heads.find(|&(_, &head)| head != END)?;
+        Some((
+            key,
+            List {
+                head,
+                links: self.links,
+            },
+        ))
     }
 }
 
@@ -107,7 +126,8 @@ mod tests {
         block: &mut [usize],
     ) -> Vec<(usize, usize)> {
         let mut order = Vec::new();
-        for (key, list) in lists.thread(block, |&key| key) {
+        let mut lists = lists.thread(block, |&key| key);
+        while let Some((key, list)) = lists.take() {
             list.walk(block, |index, machine| {
                 *machine = (*machine + 1) % KEYS;
                 order.push((key, index));

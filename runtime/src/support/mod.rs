@@ -38,7 +38,7 @@ pub use core::mem::replace;
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, str, u8, u16, u32, usize};
 
-use crate::{Graph, UnknownName};
+use crate::{Active, Graph, UnknownName};
 
 pub const fn graph<'a>(words: &'a [u8], text: &'a str) -> Graph<'a> {
     Graph::new(words, text)
@@ -130,11 +130,18 @@ pub const fn entry(table: &[u8], index: usize) -> usize {
     u16::from_le_bytes([table[2 * index], table[2 * index + 1]]) as usize
 }
 
+/// Whether `leaf` is `state` or below it, where `ends` has the index after each state's descendants.
+#[inline(always)]
+pub fn is_within(ends: &[u8], state: usize, leaf: usize) -> bool {
+    (state..entry(ends, state)).contains(&leaf)
+}
+
 /// The states after the root that are active.
 #[inline]
-pub fn active<S: Copy>(
-    all: &'static [S],
-    is_in: impl Fn(S) -> bool + Clone,
-) -> impl DoubleEndedIterator<Item = S> + Clone {
-    all[1..].iter().copied().filter(move |&state| is_in(state))
+pub fn active<'a, M, S>(
+    machine: &'a M,
+    all: &'a [S],
+    is_in: fn(&M, S) -> bool,
+) -> Active<'a, M, S> {
+    Active::new(machine, &all[1..], is_in)
 }

@@ -235,7 +235,8 @@ impl Gen<'_, '_> {
             #[inline(never)]
             fn __tick_mixed<const __KEYS: __rt::usize>(machines: &mut [Self], __first: __rt::usize, #params #receiver) {
                 let mut __lists = __rt::Lists::<__KEYS, #block>::EMPTY;
-                for (__key, __list) in __lists.thread(machines, Self::__key) {
+                let mut __lists = __lists.thread(machines, Self::__key);
+                while let __rt::Some((__key, __list)) = __lists.take() {
                     let __walk = match __key { #walks _ => Self::__tick_list::<#count> };
                     __walk(machines, __list, __first, #whole #lent);
                 }

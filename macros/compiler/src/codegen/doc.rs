@@ -31,10 +31,7 @@ impl Gen<'_, '_> {
         let mut page = Vec::from([summary, "", "# States and transitions", ""].map(str::to_owned));
         page.extend(lines.by_ref().take(LINES));
         if lines.next().is_some() {
-            page.extend(
-                ["", "The list stops here. `GRAPH` has the rest."]
-                    .map(str::to_owned),
-            );
+            page.extend(["", "The list stops here. `GRAPH` has the rest."].map(str::to_owned));
         }
         // Rustdoc strips the indent that all lines share, and those of a `///` have one space.
         let page: String = page.iter().map(|line| format!("\n {line}")).collect();

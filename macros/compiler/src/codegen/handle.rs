@@ -1,12 +1,12 @@
 //! Offers an event to the active states, innermost first, where only one of them can take it.
 
-use proc_macro2::{Ident, Literal};
+use proc_macro2::Ident;
 
 use super::contested::Contested;
 use super::scope::{At, Inline, Method};
 use super::take::Flow;
 use super::walk::MOST_REPEATED;
-use super::{Gen, number, private, signal};
+use super::{Gen, private, signal};
 use crate::lists::Gather;
 use crate::model::{Cond, LaneId, Pattern, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Decision;
@@ -14,10 +14,9 @@ use crate::quote::{Tokens, format_ident, quote, quote_spanned};
 
 impl Gen<'_, '_> {
     pub(super) fn event_pattern(&self, pattern: &Pattern) -> Tokens {
-        let path = self.model.event_path();
         let alternatives = pattern.alternatives.iter().map(|one| {
             let (variant, payload) = (one.name.ident(), signal::payload(one));
-            let path = Tokens::located_at(quote!(#path::), variant.span());
+            let path = self.event_prefix.located_at(variant.span());
             quote!(#path #variant #payload)
         });
         match (&pattern.binder, pattern.alternatives.is_empty()) {
@@ -63,7 +62,7 @@ impl Gen<'_, '_> {
         check.arm_if(id.0, Some(id), recalls.as_ref(), &body)
     }
 
-    fn lone_handlers(&self, state: StateId) -> Vec<TransitionId> {
+    pub(super) fn lone_handlers(&self, state: StateId) -> Vec<TransitionId> {
         self.transitions_where(state, |id, trigger| {
             matches!(trigger, Trigger::Event(_)) && !self.plan.dispatch.together[id.0]
         })
@@ -99,11 +98,10 @@ impl Gen<'_, '_> {
         }
         let mut output = Tokens::new();
         for state in self.model.state_ids() {
-            let handlers = self.lone_handlers(state);
-            output.extend((!handlers.is_empty() || self.rules_take_turns()).then(|| {
+            output.extend(self.takes_events(state).then(|| {
                 self.method(
                     self.offer_method(private("offer", state.0), state),
-                    (self.table(state, &handlers)).unwrap_or_else(|| self.offer(state, &handlers)),
+                    self.offer(state, &self.lone_handlers(state)),
                 )
             }));
         }
@@ -112,7 +110,7 @@ impl Gen<'_, '_> {
             methods,
             offered,
         } = self.contested();
-        let offers = self.offers(&offered);
+        let ((rows, tables), offers) = (self.offer_to_tables(), self.offers(&offered));
         // Raised events make a second caller.
         let dispatch = Method {
             inline: if self.model.raises {
@@ -123,15 +121,17 @@ impl Gen<'_, '_> {
             ..self.offer_method(format_ident!("__dispatch"), ROOT)
         };
         output.extend(Tokens::join(&[
-            self.method(dispatch, quote!(#divert #offers __rt::Some(__event))),
+            self.method(dispatch, quote!(#divert #rows #offers __rt::Some(__event))),
             self.event_copier(),
             methods,
+            tables,
         ]));
         output
     }
 
+    /// Whether `state` has a method that is offered events.
     fn takes_events(&self, state: StateId) -> bool {
-        !self.lone_handlers(state).is_empty() || self.rules_take_turns()
+        !self.tabled[state.0] && (!self.lone_handlers(state).is_empty() || self.rules_take_turns())
     }
 
     /// A statement that offers the event to `state`, and returns if it is taken.
@@ -174,44 +174,6 @@ impl Gen<'_, '_> {
         } else {
             self.bottom_up(ROOT, &offer)
         }
-    }
-
-    /// The body of the method of a leaf whose events only pick the next leaf: a table, with the
-    /// code that takes a row written once.
-    fn table(&self, state: StateId, handlers: &[TransitionId]) -> Option<Tokens> {
-        let layout = &self.plan.layout;
-        let is_empty = |leaf| layout.is_bare(self.model, leaf);
-        if self.model.reloads() || !is_empty(state) || layout.owner(self.model, state).is_some() {
-            return None;
-        }
-        let (mut rows, mut scope) = (Tokens::new(), None);
-        for &id in handlers {
-            let (transition, Decision::Take(outcome)) =
-                (&self.model[id], &self.plan.decisions[id.0])
-            else {
-                return None;
-            };
-            let (pattern, outcome) = (transition.trigger.pattern()?, &self.plan[*outcome]);
-            let change = outcome.change.as_ref()?;
-            let is_bare = transition.guard.is_none() && pattern.bindings.is_empty();
-            if !is_bare || !change.supplied.is_empty() || self.skip_test(outcome).is_some() {
-                return None;
-            }
-            let to = self.hop(outcome, change).filter(|&to| is_empty(to))?;
-            let (wanted, value) = (self.event_pattern(pattern), self.variant(to));
-            let [id, to] = [id.0, to.0].map(Literal::usize_unsuffixed);
-            rows.extend(quote!(#wanted => (#value, #id, #to),));
-            // Every row leads to a sibling, so all have this scope.
-            scope = Some(change.scope);
-        }
-        let (from, renew) = (number(state.0), self.renew(scope?));
-        Some(quote! {
-            let __row = match __event { #rows _ => return __rt::Some(__event) };
-            self.__state = __row.0;
-            __call.jumped(#from, __row.1, __row.2);
-            #renew
-            __rt::None
-        })
     }
 
     /// The body of one state's method. It gives the event back if nothing takes it.

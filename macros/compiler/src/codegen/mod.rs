@@ -35,6 +35,7 @@ mod snapshot;
 mod spelling;
 mod storage;
 mod straight;
+mod table;
 mod take;
 mod tick;
 mod timer;
@@ -89,6 +90,13 @@ struct Gen<'p, 'm> {
     tracks_entries: bool,
     /// Whether any hook is told the next state.
     passes_next: bool,
+    /// The leaves whose events are rows, and for each state whether it is one of them.
+    tables: Vec<table::Table>,
+    tabled: Vec<bool>,
+    /// For each state that is a variant, its path.
+    variants: Vec<Tokens>,
+    /// `NameEvent::`.
+    event_prefix: Tokens,
     /// The walks below a state that the code so far has called.
     walks: RefCell<SortedSet<(walk::Walk, StateId)>>,
     /// The states whose enums the code so far has emptied, to move data out of them.
@@ -111,6 +119,7 @@ fn write(plan: &Plan<'_>, runtime: &Tokens, features: Features, diags: &mut Diag
     let inner_ticks = model.states.iter().any(|state| {
         !state.children.is_empty() && state.hooks.iter().any(|hook| hook.moment == Moment::Tick)
     });
+    let event_path = model.event_path();
     let mut generator = Gen {
         model,
         plan,
@@ -128,10 +137,17 @@ fn write(plan: &Plan<'_>, runtime: &Tokens, features: Features, diags: &mut Diag
             .iter()
             .flat_map(|state| &state.hooks)
             .any(|hook| hook.next.is_some()),
+        tables: Vec::new(),
+        tabled: Vec::new(),
+        variants: Vec::new(),
+        event_prefix: quote!(#event_path::),
         walks: RefCell::default(),
         emptied: RefCell::default(),
     };
     generator.signature = generator.signature();
+    generator.variants = generator.variants();
+    generator.tables = generator.tables();
+    generator.tabled = generator.tabled(&generator.tables);
     let mut optional = generator.snapshot_impls(features, diags);
     optional.extend(features.inspect.then(|| generator.inspect_impl()));
     generator.items(optional)

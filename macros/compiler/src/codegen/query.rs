@@ -100,12 +100,12 @@ impl Gen<'_, '_> {
                     return match self.__state { #storage::__New | #storage::__Vacant { .. } => false, _ => true };
                 }
                 let __leaf = #leaf;
-                (__index..__rt::entry(#ends, __index)).contains(&(__leaf as __rt::usize))
+                __rt::is_within(#ends, __index, __leaf as __rt::usize)
             }
 
             /// The active states in written order, parents first, without the root.
-            #vis fn active(&self) -> impl ::core::iter::DoubleEndedIterator<Item = #state_enum> + __rt::Clone {
-                __rt::active(&#state_enum::__ALL, move |__state| self.is_in(__state))
+            #vis fn active(&self) -> #runtime::Active<'_, Self, #state_enum> {
+                __rt::active(self, &#state_enum::__ALL, Self::is_in)
             }
 
             /// Whether the machine has reached its end, or has been stopped.

@@ -30,13 +30,22 @@ impl Gen<'_, '_> {
         )
     }
 
+    pub(super) fn variants(&self) -> Vec<Tokens> {
+        let outermost = self.storage_enum(None).quoted();
+        let path = |state: StateId| {
+            let (owner, variant) = (
+                self.plan.layout.owner(self.model, state),
+                &self.model[state].variant,
+            );
+            let name = owner.map_or(outermost, |_| self.storage_enum(owner).quoted());
+            quote!(#name::#variant)
+        };
+        self.model.state_ids().map(path).gather()
+    }
+
     /// The path of the variant for `state`.
     pub(super) fn variant(&self, state: StateId) -> Tokens {
-        let (name, variant) = (
-            self.storage_enum(self.plan.layout.owner(self.model, state)),
-            &self.model[state].variant,
-        );
-        quote!(#name::#variant)
+        self.variants[state.0]
     }
 
     /// What stands in the enum of `owner` while data moves out of it.
@@ -207,6 +216,10 @@ impl Gen<'_, '_> {
 
     /// A pattern for the outermost enum that matches while `state` is active.
     pub(super) fn pattern(&self, state: StateId) -> Tokens {
+        let layout = &self.plan.layout;
+        if layout.is_bare(self.model, state) && layout.owner(self.model, state).is_none() {
+            return self.variant(state);
+        }
         self.pattern_within(None, state, &[])
     }
 

@@ -65,7 +65,8 @@ impl Gen<'_, '_> {
             ]));
             return output;
         };
-        if let Some(to) = self.hop(outcome, change) {
+        let acts = !self.model[outcome.transition].effects.is_empty();
+        if let Some(to) = self.hop(outcome, change).filter(|_| !acts) {
             let (from, id) = (self.model[outcome.transition].source, outcome.transition);
             let [from, id, to] = [from.0, id.0, to.0].map(number);
             let hop = quote!(__call.hopped(#from, #id, #to););
@@ -98,7 +99,7 @@ impl Gen<'_, '_> {
         output
     }
 
-    /// The target of a move between two leaves where nothing else happens, which one report
+    /// The target of a move between two leaves with no hooks between them, which one report
     /// serves. Most transitions of a large machine are like that, and rustc's time goes by the token.
     pub(super) fn hop(&self, outcome: &Outcome<'_>, change: &Change<'_>) -> Option<StateId> {
         let transition = &self.model[outcome.transition];
@@ -113,7 +114,7 @@ impl Gen<'_, '_> {
             let hooks = self.exit_work(from).is_empty()
                 && self.enter_work(to.state).is_empty()
                 && !self.has_machine_hook(MachineMoment::Transition);
-            hooks && transition.effects.is_empty() && self.captures(change).is_empty()
+            hooks && self.captures(change).is_empty()
         };
         (!change.scope.inclusive && is_leaf(from) && is_leaf(to.state) && is_quiet())
             .then_some(to.state)
@@ -191,30 +192,34 @@ impl Gen<'_, '_> {
 
     /// Reports the transition, and runs its `do`.
     pub(super) fn act(&self, outcome: &Outcome<'_>, at: &At) -> Tokens {
-        let (id, effects) = (
-            number(outcome.transition.0),
-            &self.model[outcome.transition].effects,
-        );
-        let report = if outcome.change.is_some() {
-            quote!(__call.took(#id);)
+        let id = number(outcome.transition.0);
+        let effects = self.transition_effects(outcome, at);
+        if outcome.change.is_some() {
+            quote!(__call.took(#id); #effects)
         } else {
-            quote!(__call.stayed(#id);)
-        };
-        if effects.is_empty() || self.acts_in_commit(outcome) {
-            return report;
+            quote!(__call.stayed(#id); #effects)
         }
-        let prelude = self.prelude(
+    }
+
+    /// The `do`, unless that runs inside the commit.
+    pub(super) fn transition_effects(&self, outcome: &Outcome<'_>, at: &At) -> Tokens {
+        let effects = &self.model[outcome.transition].effects;
+        if effects.is_empty() || self.acts_in_commit(outcome) {
+            return Tokens::new();
+        }
+        let mut prelude = self.prelude(
             at,
             &tests_in(|visit| effects.iter().for_each(|effect| effect.each_piece(visit))),
         );
-        let (untaken, effects) = (
-            outcome
-                .change
-                .is_none()
-                .then(|| self.untakeable(outcome, &[])),
-            self.effects(effects, false),
-        );
-        quote!(#report { #prelude #untaken #effects })
+        if outcome.change.is_none() {
+            prelude.extend(self.untakeable(outcome, &[]));
+        }
+        let effects = self.effects(effects, false);
+        if prelude.is_empty() {
+            effects
+        } else {
+            quote!({ #prelude #effects })
+        }
     }
 
     /// What comes between the commit and the entries.

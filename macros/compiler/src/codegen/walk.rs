@@ -179,6 +179,16 @@ impl Gen<'_, '_> {
     }
 
     fn walk_body(&self, walk: Walk, state: StateId) -> Tokens {
+        let model = self.model;
+        let is_silent =
+            |&child: &StateId| model[child].children.is_empty() && self.exit_work(child).is_empty();
+        if walk == Walk::Exit
+            && model.is_compound(state)
+            && model[state].children.iter().all(is_silent)
+        {
+            let leaf = self.leaf_below(state);
+            return quote!(__call.probe.exit(#leaf as __rt::usize););
+        }
         let mut visit = |child: StateId| {
             let below = self.walk_body(walk, child);
             let parts = match walk {

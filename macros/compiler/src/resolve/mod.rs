@@ -42,6 +42,7 @@ struct Resolver<'a> {
 
 /// What code at one place can see.
 #[derive(Clone)]
+#[cfg_attr(not(feature = "json"), expect(dead_code))]
 struct Scope<'a> {
     state: StateId,
     /// Names that patterns have bound so far. They hide fields and named conditions.
