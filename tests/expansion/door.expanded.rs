@@ -387,14 +387,11 @@ const _: () = {
                 };
             }
             let __leaf = self.__leaf0();
-            (__index..__rt::entry(b"\x03\0\x02\0\x03\0", __index))
-                .contains(&(__leaf as __rt::usize))
+            __rt::is_within(b"\x03\0\x02\0\x03\0", __index, __leaf as __rt::usize)
         }
         /// The active states in written order, parents first, without the root.
-        pub fn active(
-            &self,
-        ) -> impl ::core::iter::DoubleEndedIterator<Item = DoorState> + __rt::Clone {
-            __rt::active(&DoorState::__ALL, move |__state| self.is_in(__state))
+        pub fn active(&self) -> tickstate::Active<'_, Self, DoorState> {
+            __rt::active(self, &DoorState::__ALL, Self::is_in)
         }
         /// Whether the machine has reached its end, or has been stopped.
         #[must_use]
