@@ -17,6 +17,7 @@ mod ownership;
 mod panics;
 mod pitfalls;
 mod rust_code;
+mod shortcuts;
 mod transitions;
 
 /// What hooks have done, in order.

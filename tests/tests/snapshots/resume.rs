@@ -145,3 +145,28 @@ fn machines_load_as_parts_of_a_larger_save() {
     let game = Game { party, day: 12 };
     assert!(reloaded::<Game>(&game).iter().all(|loaded| *loaded == game));
 }
+
+#[test]
+fn a_parent_keeps_its_scalar_and_its_timer_in_any_leaf() {
+    state_machine! {
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
+        machine Patrol() {
+            state Round {
+                laps: u8 = 0;
+                after 9 => Round;
+                state Out { after 2 => Home; }
+                state Home { after 1 => Out do { *laps += 1; }; }
+            }
+        }
+    }
+    let mut patrol = Patrol::new();
+    for _ in 0..8 {
+        patrol.tick();
+        assert!(
+            reloaded::<Patrol>(&patrol)
+                .iter()
+                .all(|loaded| *loaded == patrol)
+        );
+    }
+    assert_eq!(*patrol.as_round().unwrap().laps, 2);
+}
