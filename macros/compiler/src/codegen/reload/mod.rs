@@ -57,6 +57,7 @@ impl Gen<'_, '_> {
     }
 
     /// The bit that shows, under the compiled file's rules, that this `after` has been taken.
+    #[cfg(feature = "serde")]
     pub(super) fn mark(&self, id: TransitionId) -> Option<u32> {
         let mut timers = self
             .timers(self.model[id].source)
