@@ -89,7 +89,7 @@ pub fn excerpt(file: &SourceFile, range: &Range<usize>) -> String {
     let lead: usize = before.chars().rev().take(indent).map(char::len_utf8).sum();
     let rest = after.chars().take_while(|c| !matches!(c, '\r' | '\n'));
     let near = before[before.len() - lead..].chars().chain(rest);
-    let shown: String = near.take(2 * MARGIN).map(visible).collect();
+    let shown: String = near.take(2 * MARGIN).map(visible).gather();
     let room = shown.chars().count().saturating_sub(indent);
     let marked = file
         .text

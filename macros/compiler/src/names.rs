@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::source::Loc;
 
 /// A name from the block or from a file.
@@ -185,11 +185,11 @@ pub fn pascal_case(text: &str) -> String {
     let mut name = String::new();
     for part in text.split(|c| !is_name_char(c)) {
         let mut chars = part.chars();
-        name.extend(chars.next().into_iter().flat_map(char::to_uppercase));
+        name.put_all(chars.next().into_iter().flat_map(char::to_uppercase));
         if shouting {
-            name.extend(chars.flat_map(char::to_lowercase));
+            name.put_all(chars.flat_map(char::to_lowercase));
         } else {
-            name.extend(chars);
+            name.put_all(chars);
         }
     }
     name.retain(is_name_char);

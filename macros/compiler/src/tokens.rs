@@ -351,9 +351,9 @@ pub fn string_value(token: &TokenTree) -> Option<String> {
             Some('r') => value.push('\r'),
             Some('t') => value.push('\t'),
             Some('0') => value.push('\0'),
-            Some('x') => value.push(code(chars.by_ref().take(2).collect())?),
+            Some('x') => value.push(code(chars.by_ref().take(2).gather())?),
             Some('u') => value.push(code(
-                chars.by_ref().skip(1).take_while(|&c| c != '}').collect(),
+                chars.by_ref().skip(1).take_while(|&c| c != '}').gather(),
             )?),
             Some('\n') => while chars.next_if(|c| c.is_whitespace()).is_some() {},
             Some(other) => value.push(other),

@@ -89,7 +89,7 @@ impl<'d> Parser<'d> {
             .filter(|token| tokens::is_group(Some(token), Delimiter::None))
         {
             let inner = tokens::list(group.stream());
-            self.tokens.splice(self.at..=self.at, inner);
+            crate::lists::replace(&mut self.tokens, self.at..self.at + 1, inner);
         }
     }
 

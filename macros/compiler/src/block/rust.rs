@@ -72,7 +72,11 @@ impl Parser<'_> {
                     let span = punct.span();
                     self.diags.error(&span.into(), "`?` cannot be used here: a hook or a guard has no caller to fail to")
                         .help("handle the failure with `if let` or `match`; a hook can `raise!` an event for it");
-                    found.splice(at..=at, stream!(at span=> .unwrap()));
+                    crate::lists::replace(
+                        found,
+                        at..at + 1,
+                        tokens::list(stream!(at span=> .unwrap())),
+                    );
                     changed = true;
                 }
                 // A macro may give `?` a meaning of its own.

@@ -5,7 +5,7 @@ use super::generics::Parts;
 use super::scope::{Inline, Method, Signature};
 use super::storage::Slot;
 use super::{Gen, number};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::model::{ROOT, StateId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, format_ident, quote};
@@ -114,7 +114,7 @@ impl Gen<'_, '_> {
                 )
             },
         ];
-        drivers.extend(self.model.events.as_ref().map(|_| Driver {
+        drivers.put_all(self.model.events.as_ref().map(|_| Driver {
             lifetimes: *event_lifetimes,
             leading: (quote!(event: #event,), quote!(event,)),
             ..plain("Offers an event to the active states, innermost first. A new machine starts first.", "handle", "__handle")

@@ -2,7 +2,7 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::model::Attribute;
 use crate::quote::{Tokens, format_ident, quote, stream};
 use crate::source::Loc;
@@ -179,10 +179,10 @@ impl Attributes {
         for attr in &without_serde(attrs) {
             match attr.name.as_str() {
                 "cfg" => sorted.conditions.push(print([attr])),
-                "states" => sorted.states.extend(forwarded(attr)),
-                "storage" => stored.extend(forwarded(attr)),
+                "states" => sorted.states.put_all(forwarded(attr)),
+                "storage" => stored.put_all(forwarded(attr)),
                 name => {
-                    sorted.lints.extend(is_lint(attr).then(|| print([attr])));
+                    sorted.lints.put_all(is_lint(attr).then(|| print([attr])));
                     let (derives, rest) = split_derives(attr);
                     for derive in derives {
                         match derive.name.as_str() {
@@ -191,13 +191,13 @@ impl Attributes {
                             "Default" => {}
                             _ => {
                                 sorted.machine.push(derive.attribute());
-                                shared.extend(
+                                shared.put_all(
                                     STRUCTURAL.contains(&derive.name.as_str()).then_some(derive),
                                 );
                             }
                         }
                     }
-                    sorted.machine.extend(rest.filter(|_| name != "expect"));
+                    sorted.machine.put_all(rest.filter(|_| name != "expect"));
                 }
             }
         }
@@ -205,10 +205,10 @@ impl Attributes {
             .iter()
             .find(|derive| derive.name == "Debug")
             .map(Derive::attribute);
-        sorted.storage.extend(shared.iter().map(Derive::attribute));
+        sorted.storage.put_all(shared.iter().map(Derive::attribute));
         for (derives, rest) in stored.iter().map(split_derives) {
             let is_new = |derive: &&Derive| shared.iter().all(|other| other.name != derive.name);
-            sorted.storage.extend(
+            sorted.storage.put_all(
                 derives
                     .iter()
                     .filter(is_new)

@@ -9,7 +9,7 @@ use proc_macro2::Span;
 use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, number, private};
-use crate::lists::{Gather, SortedMap};
+use crate::lists::{Bag, Gather, SortedMap};
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
 use crate::names::{self, generated};
 use crate::plan::{Below, Change, Entry, Fill, Member, Next, Outcome};
@@ -175,7 +175,7 @@ impl Gen<'_, '_> {
         let mut taken = Vec::new();
         self.each_piece(outcome, true, &mut |piece| {
             if let Piece::Code(code) = piece {
-                taken.extend(code.takes.iter().map(|&(field, _)| field));
+                taken.put_all(code.takes.iter().map(|&(field, _)| field));
             }
         });
         taken
@@ -317,7 +317,7 @@ impl Gen<'_, '_> {
         } else {
             quote!(let __place = &mut self.__state;)
         };
-        kept.extend(
+        kept.put_all(
             moved
                 .into_iter()
                 .map(|field| (model[field].state, Member::Field(field), owned(field))),
@@ -364,7 +364,7 @@ impl Gen<'_, '_> {
                 model[*field].name.ident().quoted(),
             )
         };
-        place.extend(
+        place.put_all(
             outside
                 .iter()
                 .filter(|field| visible.contains(field))

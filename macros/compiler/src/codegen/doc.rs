@@ -2,6 +2,7 @@
 
 use super::Gen;
 use crate::describe;
+use crate::lists::{Bag, Gather};
 use crate::model::{Kind, ROOT, StateId, TransitionId};
 use crate::quote::{Tokens, quote};
 
@@ -29,9 +30,9 @@ impl Gen<'_, '_> {
         let described = model.header.attrs.iter().any(|attr| attr.name == "doc");
         let summary = if described { "" } else { "A state machine." };
         let mut page = Vec::from([summary, "", "# States and transitions", ""].map(str::to_owned));
-        page.extend(lines.by_ref().take(LINES));
+        page.put_all(lines.by_ref().take(LINES));
         if lines.next().is_some() {
-            page.extend(["", "The list stops here. `GRAPH` has the rest."].map(str::to_owned));
+            page.put_all(["", "The list stops here. `GRAPH` has the rest."].map(str::to_owned));
         }
         // Rustdoc strips the indent that all lines share, and those of a `///` have one space.
         let page: String = page.iter().map(|line| format!("\n {line}")).collect();
@@ -50,19 +51,19 @@ impl Gen<'_, '_> {
             (state.kind == Kind::Final, "final"),
         ];
         let mut parts = vec![format!("**{}**", code(&model.describe(id)))];
-        parts.extend(
+        parts.put_all(
             marks
                 .iter()
                 .filter(|mark| mark.0)
                 .map(|mark| mark.1.to_owned()),
         );
-        parts.extend(
+        parts.put_all(
             state
                 .tags
                 .iter()
                 .map(|&tag| format!("tagged {}", code(&model.tags[tag].text))),
         );
-        parts.extend(
+        parts.put_all(
             state
                 .busy
                 .iter()
@@ -98,7 +99,7 @@ fn code(text: &str) -> String {
         .chars()
         .take(WIDTH)
         .map(|c| if is_unfit(c) { ' ' } else { c })
-        .collect();
+        .gather();
     shown.extend(text.chars().nth(WIDTH).map(|_| '…'));
     let longest = shown.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest + 1);

@@ -5,7 +5,7 @@ use proc_macro2::Literal;
 use super::attributes::{print, with_derives};
 use super::generics::Parts;
 use super::{Gen, number};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::model::{Attribute, Enum};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -103,7 +103,7 @@ impl Gen<'_, '_> {
             (&model.signals, "Signal"),
             (&model.actions, "Action"),
         ] {
-            enums.extend(
+            enums.put_all(
                 declared
                     .as_ref()
                     .filter(|declared| declared.external.is_none())

@@ -158,9 +158,7 @@ impl Gen<'_, '_> {
                 .map(|variant| &variant.payload)
                 .chain(&declared.external),
         );
-        generics
-            .params
-            .splice(0..0, declared.generics.params.iter().cloned());
+        crate::lists::replace(&mut generics.params, 0..0, declared.generics.params.clone());
         Parts::new(&generics)
     }
 

@@ -7,7 +7,7 @@ use proc_macro2::Ident;
 
 use super::scope::{At, mention, tests_in};
 use super::{Gen, number, private};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::model::{Cond, TransitionId};
 use crate::names::{self, generated};
 use crate::plan::{Decision, OutcomeId, Test};
@@ -237,19 +237,19 @@ impl Gen<'_, '_> {
                 Decision::Nothing => {}
                 Decision::Take(outcome) => self.outcome_mentions(*outcome, true, &mut mentions),
                 Decision::If(branches, otherwise) => {
-                    conds.extend(branches.iter().filter_map(|(test, _)| {
+                    conds.put_all(branches.iter().filter_map(|(test, _)| {
                         if let Test::Cond(cond) = test {
                             Some(*cond)
                         } else {
                             None
                         }
                     }));
-                    open.extend(branches.iter().map(|(_, then)| then).chain([&**otherwise]));
+                    open.put_all(branches.iter().map(|(_, then)| then).chain([&**otherwise]));
                 }
                 Decision::Match(scrutinee, arms) => {
                     mentions.add(&scrutinee.tokens);
-                    conds.extend(arms.iter().filter_map(|(_, guard, _)| *guard));
-                    open.extend(arms.iter().map(|(_, _, then)| then));
+                    conds.put_all(arms.iter().filter_map(|(_, guard, _)| *guard));
+                    open.put_all(arms.iter().map(|(_, _, then)| then));
                 }
             }
             conds
@@ -292,11 +292,11 @@ impl Gen<'_, '_> {
                 let mut tests = scrutinee.tests.clone();
                 for (index, (pattern, guard, then)) in arms.iter().enumerate() {
                     let mut names = tokens::bindings((*pattern).clone());
-                    names.extend(guard.iter().flat_map(|guard| bindings(guard)));
+                    names.put_all(guard.iter().flat_map(|guard| bindings(guard)));
                     let names = needed(&names, &self.mentions(then));
                     let (local, (tuple, unpacked)) = (private("arm", index), carry(&names));
                     let choose = quote!(#local = __rt::Some(#tuple););
-                    tests.extend(
+                    tests.put_all(
                         guard
                             .iter()
                             .flat_map(|guard| tests_in(|visit| guard.each_piece(visit))),

@@ -5,7 +5,7 @@ use proc_macro2::{Ident, Span};
 use super::commit::Builder;
 use super::storage::{Binding, Slot};
 use super::{Gen, number, private};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;
 use crate::plan::{Case, Change, Member, MemoryId, MemoryKind, Restore, Test};
@@ -315,7 +315,7 @@ impl Gen<'_, '_> {
             let unless = (!inside.is_empty())
                 .then(|| self.any_active(inside, &quote!(self.__state)))
                 .into_iter();
-            states.extend(quote!(#held => #state,));
+            states.put_all(quote!(#held => #state,));
             captures.extend(quote!(#active #(if !#unless)* => #copy,));
             copies.extend(quote!(#held => #copy,));
         }

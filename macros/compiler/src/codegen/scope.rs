@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Ident, TokenStream};
 
 use super::{Gen, attributes, number, private};
-use crate::lists::{Gather, sort_unique};
+use crate::lists::{Bag, Gather, sort_unique};
 use crate::model::{Code, Cond, Construct, Effect, FieldId, Piece, ROOT, StateId, Target};
 use crate::names::{self, generated};
 use crate::plan::Member;
@@ -269,21 +269,21 @@ impl Gen<'_, '_> {
             }
         };
         for transition in &model.transitions {
-            bound.extend(
+            bound.put_all(
                 transition
                     .trigger
                     .pattern()
                     .iter()
                     .flat_map(|pattern| pattern.bindings.clone()),
             );
-            bound.extend(transition.guard.iter().flat_map(of_guard));
+            bound.put_all(transition.guard.iter().flat_map(of_guard));
             transition.target.each_target(&mut |target| match target {
                 Target::If { branches, .. } => {
-                    bound.extend(branches.iter().flat_map(|(cond, _)| of_guard(cond)))
+                    bound.put_all(branches.iter().flat_map(|(cond, _)| of_guard(cond)))
                 }
                 Target::Match { arms, .. } => {
                     for (pattern, guard, _) in arms {
-                        bound.extend(
+                        bound.put_all(
                             tokens::bindings(pattern.clone())
                                 .into_iter()
                                 .chain(guard.iter().flat_map(of_guard)),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Gen;
 use super::generics::Parts;
-use crate::lists::{Gather, sort_by_key};
+use crate::lists::{Bag, Gather, sort_by_key};
 use crate::model::{Enum, Variant};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -67,7 +67,7 @@ impl Gen<'_, '_> {
             let (text, value) = (&variant.name.text, value(variant));
             let aliases = self.model.event_aliases.get(text).into_iter();
             arms.extend(quote!(#text #(| #aliases)* => #value,));
-            wildcards.extend(text.strip_suffix(".*").map(|stem| (stem, value)));
+            wildcards.put_all(text.strip_suffix(".*").map(|stem| (stem, value)));
         }
         sort_by_key(&mut wildcards, |(stem, _)| Reverse(stem.len()));
         let (stems, values): (Vec<_>, Vec<_>) = wildcards.into_iter().gather();

@@ -250,7 +250,7 @@ impl Gen<'_, '_> {
                 // With our span on the name, rustc does not ask for the shorthand.
                 let mut name = self.member_name(*member);
                 name.set_span(proc_macro2::Span::call_site());
-                members.extend(quote!(#name: #pattern,));
+                members.put_all(quote!(#name: #pattern,));
             }
             if layout.is_variant(above) {
                 variants = vec![above];

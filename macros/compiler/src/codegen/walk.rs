@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 
 use super::scope::Method;
 use super::{Gen, private};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::model::{Effect, ROOT, StateId, TransitionId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, quote};
@@ -125,7 +125,7 @@ impl Gen<'_, '_> {
     pub(super) fn departures(&self, scope: Scope, source: StateId) -> Vec<Departure> {
         let mut steps = Vec::new();
         self.depart(scope.top, source, &mut steps);
-        steps.extend(scope.inclusive.then_some(Departure::State(scope.top)));
+        steps.put_all(scope.inclusive.then_some(Departure::State(scope.top)));
         steps
     }
 
@@ -133,7 +133,7 @@ impl Gen<'_, '_> {
         let model = self.model;
         if !model.is_below(source, state) {
             return steps
-                .extend((!model[state].children.is_empty()).then_some(Departure::Below(state)));
+                .put_all((!model[state].children.is_empty()).then_some(Departure::Below(state)));
         }
         let toward = [model.child_toward(state, source)];
         for &child in if model.is_parallel(state) {

@@ -1,7 +1,7 @@
 //! Joins a file's states and declarations with the block's.
 
 use crate::diagnostic::Diagnostics;
-use crate::lists::Bag;
+use crate::lists::{Bag, Gather, replace};
 use crate::syntax::{Body, Enum, Kind, State};
 
 /// Puts the file's graph under the block's code. The file's states replace the block's tree.
@@ -13,10 +13,10 @@ pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
     ] {
         merge_enum(declared, used, diags);
     }
-    block.conditions.splice(0..0, file.conditions);
-    block.templates.splice(0..0, file.templates);
-    block.requests.splice(0..0, file.requests);
-    block.subsets.splice(0..0, file.subsets);
+    replace(&mut block.conditions, 0..0, file.conditions);
+    replace(&mut block.templates, 0..0, file.templates);
+    replace(&mut block.requests, 0..0, file.requests);
+    replace(&mut block.subsets, 0..0, file.subsets);
     block.clock = block.clock.take().or(file.clock);
     block.limits.queue = block.limits.queue.or(file.limits.queue);
     block.limits.cascade = block.limits.cascade.or(file.limits.cascade);
@@ -43,7 +43,7 @@ fn merge_enum(declared: &mut Option<Enum>, used: Option<Enum>, diags: &mut Diagn
         .iter()
         .enumerate()
         .map(|(at, variant)| (variant.name.rust.clone(), at))
-        .collect();
+        .gather();
     let mut spelled = vec![false; declared.variants.len()];
     for variant in used.variants {
         match places.get(&variant.name.rust) {

@@ -8,6 +8,9 @@ mod sorted;
 pub use sorted::{SortedMap, SortedSet};
 
 use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
+use std::ops::Range;
 
 /// A collection that [`Gather`] can fill.
 pub trait Bag<T>: Default {
@@ -35,6 +38,30 @@ impl<A, B> Bag<(A, B)> for (Vec<A>, Vec<B>) {
     }
 }
 
+impl Bag<char> for String {
+    fn put(&mut self, item: char) {
+        self.push(item);
+    }
+}
+
+impl<T: Eq + Hash> Bag<T> for HashSet<T> {
+    fn put(&mut self, item: T) {
+        self.insert(item);
+    }
+}
+
+impl<K: Eq + Hash, V> Bag<(K, V)> for HashMap<K, V> {
+    fn put(&mut self, (key, value): (K, V)) {
+        self.insert(key, value);
+    }
+}
+
+impl<K: Ord, V> Bag<(K, V)> for BTreeMap<K, V> {
+    fn put(&mut self, (key, value): (K, V)) {
+        self.insert(key, value);
+    }
+}
+
 /// Iterators that fill a [`Bag`].
 pub trait Gather: Iterator + Sized {
     /// As `collect` or `unzip`.
@@ -48,6 +75,14 @@ pub trait Gather: Iterator + Sized {
 }
 
 impl<I: Iterator> Gather for I {}
+
+/// As `splice`.
+pub fn replace<T>(items: &mut Vec<T>, range: Range<usize>, mut with: Vec<T>) {
+    let mut after = items.split_off(range.end);
+    items.truncate(range.start);
+    items.append(&mut with);
+    items.append(&mut after);
+}
 
 /// As `sort_by_key`: items with equal keys keep their order.
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {

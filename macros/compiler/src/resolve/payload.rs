@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use proc_macro2::Ident;
 
-use crate::lists::sort_by_key;
+use crate::lists::{Bag, sort_by_key};
 use crate::model::{
     Construct, Effect, Operand, OperandKind, Origin, OriginKind, Piece, Target, Value,
 };
@@ -40,7 +40,7 @@ fn in_target(target: &mut Target) -> Later {
                     .history
                     .as_mut()
                     .and_then(|history| history.otherwise.as_deref_mut());
-                later.extend(fallback.into_iter().flat_map(in_target));
+                later.put_all(fallback.into_iter().flat_map(in_target));
                 let values = &mut destination.values;
                 sort_by_key(
                     values,
@@ -58,13 +58,13 @@ fn in_target(target: &mut Target) -> Later {
             branches,
             otherwise,
         } => {
-            later.extend(branches.iter_mut().flat_map(|(_, leaf)| in_target(leaf)));
+            later.put_all(branches.iter_mut().flat_map(|(_, leaf)| in_target(leaf)));
             otherwise.as_deref_mut()
         }
         Target::Previous(previous) => previous.otherwise.as_deref_mut(),
         Target::None | Target::Stay | Target::Match { .. } => None,
     };
-    later.extend(otherwise.into_iter().flat_map(in_target));
+    later.put_all(otherwise.into_iter().flat_map(in_target));
     later
 }
 

@@ -196,7 +196,7 @@ impl<'a> Resolver<'a> {
             .into_iter()
             .chain(above)
             .map(|name| (name.rust.clone(), name))
-            .collect();
+            .gather();
         for field in fields {
             let name = Name::of(&field.name);
             if let Some(first) = taken.get(&name.rust) {
@@ -230,7 +230,7 @@ impl<'a> Resolver<'a> {
             self.model.state_ids().partition(|&id| {
                 self.states[&self.model[id].name.rust].len() == 1 || self.model[id].depth == 1
             });
-        taken.extend(
+        taken.put_all(
             unique
                 .into_iter()
                 .map(|id| (self.model[id].name.rust.clone(), id)),

@@ -15,6 +15,7 @@ const DEFAULTS: &str = r##"  graph [compound=true, fontname="Arial", fontsize=13
 "##;
 
 impl Display for Dot<'_> {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "digraph {{\n{DEFAULTS}")?;
         contents(f, self.0.root(), 1)?;
@@ -26,6 +27,7 @@ impl Display for Dot<'_> {
 }
 
 /// Writes a state's title and all that is in its frame.
+#[inline]
 fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Result {
     let indent = Indent(depth);
     write!(f, "{indent}label=<<b>")?;
@@ -82,6 +84,7 @@ fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Resul
     Ok(())
 }
 
+#[inline]
 fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
     write!(f, "{}{node} [", Indent(depth))?;
     f.write_str(match node {
@@ -110,6 +113,7 @@ fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
     f.write_str(">]\n")
 }
 
+#[inline]
 fn arrow(f: &mut Formatter<'_>, arrow: Arrow<'_>) -> fmt::Result {
     write!(f, "  {} -> {} [", Foot(arrow.from), Head(arrow.to))?;
     clip(f, "ltail", arrow.from)?;
@@ -127,6 +131,7 @@ fn arrow(f: &mut Formatter<'_>, arrow: Arrow<'_>) -> fmt::Result {
 }
 
 /// Ends an arrow at the border of `node`, if that is a frame.
+#[inline]
 fn clip(f: &mut Formatter<'_>, end: &str, node: Node<'_>) -> fmt::Result {
     match node {
         Node::State(state) if has_frame(state) => write!(f, "{end}=cluster_{}, ", state.index()),
@@ -141,17 +146,20 @@ struct Head<'a>(Node<'a>);
 struct Foot<'a>(Node<'a>);
 
 impl Display for Head<'_> {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_end(f, self.0, "start")
     }
 }
 
 impl Display for Foot<'_> {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_end(f, self.0, "end")
     }
 }
 
+#[inline]
 fn write_end(f: &mut Formatter<'_>, node: Node<'_>, point: &str) -> fmt::Result {
     match node {
         Node::State(state) if has_frame(state) => write!(f, "{point}_{}", state.index()),
@@ -171,6 +179,7 @@ impl Text<'_, '_> {
     /// Or here, space or not: Graphviz refuses a very long word.
     const CUT: usize = 100;
 
+    #[inline]
     fn write(
         out: &mut Formatter<'_>,
         words: impl FnOnce(&mut dyn Write) -> fmt::Result,
@@ -187,6 +196,7 @@ impl Text<'_, '_> {
 }
 
 impl Write for Text<'_, '_> {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for c in text.chars().map(printable) {
             let parts = c == '\n' || (c == ' ' && self.column >= Self::WRAP);

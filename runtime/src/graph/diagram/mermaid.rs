@@ -10,6 +10,7 @@ use crate::graph::{Graph, State, StateKind};
 pub struct Mermaid<'a>(pub(super) Graph<'a>);
 
 impl Display for Mermaid<'_> {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let root = self.0.root();
         f.write_str("stateDiagram-v2\n")?;
@@ -36,6 +37,7 @@ impl Display for Mermaid<'_> {
     }
 }
 
+#[inline]
 fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Result {
     let indent = Indent(depth);
     let divided = state.kind() == StateKind::Parallel;
@@ -61,6 +63,7 @@ fn contents(f: &mut Formatter<'_>, state: State<'_>, depth: usize) -> fmt::Resul
     Ok(())
 }
 
+#[inline]
 fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
     let indent = Indent(depth);
     if let Node::Choice(_) = node {
@@ -109,6 +112,7 @@ struct Text<'a, 'b> {
 }
 
 impl<'a, 'b> Text<'a, 'b> {
+    #[inline]
     fn new(out: &'a mut Formatter<'b>) -> Self {
         Self {
             out,
@@ -116,10 +120,12 @@ impl<'a, 'b> Text<'a, 'b> {
         }
     }
 
+    #[inline]
     fn is_empty(&self) -> bool {
         self.recent == [0; 9]
     }
 
+    #[inline]
     fn is_harmless(&self, c: char, next: Option<char>) -> bool {
         let last = self.recent[8];
         match c {
@@ -138,6 +144,7 @@ impl<'a, 'b> Text<'a, 'b> {
 }
 
 impl Write for Text<'_, '_> {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let mut chars = text.chars().map(printable).peekable();
         while let Some(c) = chars.next() {

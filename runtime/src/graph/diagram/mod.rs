@@ -1,4 +1,6 @@
 //! Drawings of a graph. This file decides what is drawn; the others spell it in one notation each.
+//!
+//! Every function here is `#[inline]`, so that only a program that draws has it compiled.
 
 mod dot;
 mod mermaid;
@@ -13,12 +15,14 @@ use super::{Edge, EdgeKind, Graph, State, Transition, Trigger};
 impl<'a> Graph<'a> {
     /// The machine as a [Mermaid](https://mermaid.js.org) state diagram, to print.
     #[must_use]
+    #[inline]
     pub fn mermaid(self) -> Mermaid<'a> {
         Mermaid(self)
     }
 
     /// The machine in [Graphviz](https://graphviz.org)'s DOT language, to print.
     #[must_use]
+    #[inline]
     pub fn dot(self) -> Dot<'a> {
         Dot(self)
     }
@@ -46,6 +50,7 @@ enum Node<'a> {
 
 impl<'a> Node<'a> {
     /// The state in whose frame it is drawn.
+    #[inline]
     fn frame(self) -> Option<State<'a>> {
         match self {
             Self::State(state) => state.parent(),
@@ -64,11 +69,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    #[inline]
     fn is_inside(self, state: State<'a>) -> bool {
         state.parent().is_none() || self.frame().is_some_and(|frame| state.contains(frame))
     }
 
     /// Writes a name that no state's can equal, since it has an underscore.
+    #[inline]
     fn write_id(self, out: &mut dyn Write) -> fmt::Result {
         match self {
             Self::State(state) if is_plain_word(state.name()) => out.write_str(state.name()),
@@ -83,6 +90,7 @@ impl<'a> Node<'a> {
     }
 
     /// Writes the text that names it.
+    #[inline]
     fn write_title(self, out: &mut dyn Write) -> fmt::Result {
         match self {
             Self::State(state) if state.parent().is_none() => out.write_str(state.graph().name()),
@@ -98,6 +106,7 @@ impl<'a> Node<'a> {
     }
 
     /// Visits the lines under its title: tags, `busy while`, and transitions that change no state.
+    #[inline]
     fn details(self, mut line: impl FnMut(&dyn Display) -> fmt::Result) -> fmt::Result {
         let state = match self {
             Self::Any(state) => state,
@@ -124,12 +133,14 @@ impl<'a> Node<'a> {
 
 /// Displays as its name in the diagram's source.
 impl Display for Node<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_id(f)
     }
 }
 
 /// Whether a state's name can serve as its id in both notations, which keeps the source readable.
+#[inline]
 fn is_plain_word(name: &str) -> bool {
     // Both notations ignore the case of keywords.
     const KEYWORDS: &str = "accDescr accTitle as class click default digraph edge end graph hide \
@@ -149,15 +160,18 @@ fn is_plain_word(name: &str) -> bool {
         && !FRAGMENTS.into_iter().any(holds)
 }
 
+#[inline]
 fn has_frame(state: State<'_>) -> bool {
     state.parent().is_none() || state.children().next().is_some()
 }
 
+#[inline]
 fn is_link(transition: Transition<'_>) -> bool {
     matches!(transition.trigger(), Trigger::Link(_) | Trigger::Then)
 }
 
 /// Whether it is listed in its state's box, having no arrow.
+#[inline]
 fn is_internal(transition: Transition<'_>) -> bool {
     let stays = |edge: Edge<'_>| edge.kind() == EdgeKind::Stay && edge.branch().is_none();
     transition.edges().all(stays)
@@ -173,6 +187,7 @@ enum Label<'a> {
 }
 
 impl Display for Label<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Trigger(transition) => {
@@ -207,6 +222,7 @@ struct Arrow<'a> {
 }
 
 impl<'a> Arrow<'a> {
+    #[inline]
     fn new(from: Node<'a>, to: Node<'a>, label: Option<Label<'a>>) -> Self {
         let from = match from {
             Node::State(state) if has_frame(state) && (from == to || to.is_inside(state)) => {
@@ -223,6 +239,7 @@ impl<'a> Arrow<'a> {
 }
 
 /// The arrows that draw one transition.
+#[inline]
 fn arrows(transition: Transition<'_>) -> impl Iterator<Item = Arrow<'_>> {
     let source = Node::State(transition.source());
     let trigger = Some(Label::Trigger(transition));
@@ -266,6 +283,7 @@ fn arrows(transition: Transition<'_>) -> impl Iterator<Item = Arrow<'_>> {
 }
 
 /// The nodes that `state`'s own transitions fork at, of those that are drawn in `frame`.
+#[inline]
 fn forks<'a>(state: State<'a>, frame: State<'a>) -> impl Iterator<Item = Node<'a>> {
     let ends = state.transitions().flat_map(arrows).map(|arrow| arrow.to);
     ends.filter(move |node| {
@@ -274,6 +292,7 @@ fn forks<'a>(state: State<'a>, frame: State<'a>) -> impl Iterator<Item = Node<'a
 }
 
 /// What is drawn in a state's frame, other than its children and their forks.
+#[inline]
 fn extras(state: State<'_>) -> impl Iterator<Item = Node<'_>> {
     let graph = state.graph();
     let touched = |by: State<'_>, node: Node<'_>| {
@@ -303,6 +322,7 @@ fn extras(state: State<'_>) -> impl Iterator<Item = Node<'_>> {
 struct Commas<I>(I);
 
 impl<'a, I: Iterator<Item = &'a str> + Clone> Display for Commas<I> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (at, item) in self.0.clone().enumerate() {
             write!(f, "{}{item}", if at == 0 { "" } else { ", " })?;
@@ -315,12 +335,14 @@ impl<'a, I: Iterator<Item = &'a str> + Clone> Display for Commas<I> {
 struct Indent(usize);
 
 impl Display for Indent {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:1$}", "", 2 * self.0)
     }
 }
 
 /// `c`, unless no picture can hold it.
+#[inline]
 fn printable(c: char) -> char {
     match c {
         '\n' => c,

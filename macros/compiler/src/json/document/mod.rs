@@ -10,6 +10,7 @@ pub use expect::{ANNOTATIONS, Object};
 use std::rc::Rc;
 
 use crate::diagnostic::Diagnostics;
+use crate::lists::Bag;
 use crate::source::{Loc, SourceFile};
 use strict::Reader;
 
@@ -73,7 +74,7 @@ pub fn quoted(text: &str) -> String {
     let mut output = String::from('"');
     for c in text.chars() {
         match "\"\\\u{8}\u{C}\n\r\t".find(c) {
-            Some(at) => output.extend(['\\', b"\"\\bfnrt"[at] as char]),
+            Some(at) => output.put_all(['\\', b"\"\\bfnrt"[at] as char]),
             None if c < ' ' => output.push_str(&format!("\\u{:04x}", c as u32)),
             None => output.push(c),
         }

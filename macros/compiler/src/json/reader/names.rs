@@ -6,7 +6,7 @@ use super::Reader;
 use crate::diagnostic::Diagnostics;
 use crate::json::document::{Json, Node};
 use crate::limits::{LEVELS, STATES};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Enum, Path, Variant};
@@ -113,7 +113,7 @@ impl Reader<'_> {
                 return None;
             }
             let dotted = name.filter(|name| name.contains('.'));
-            self.dotted.extend(dotted.map(str::to_owned));
+            self.dotted.put_all(dotted.map(str::to_owned));
             self.survey(state, count)
         };
         match parent.member("states").map(|states| &states.value.value) {

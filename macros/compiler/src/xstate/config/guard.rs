@@ -144,7 +144,7 @@ impl Formula<'_> {
             return self.eat(')').then_some(inner);
         }
         let in_name = |c: &char| c.is_alphanumeric() || " _-.".contains(*c);
-        let name: String = std::iter::from_fn(|| self.rest.next_if(in_name)).collect();
+        let name: String = std::iter::from_fn(|| self.rest.next_if(in_name)).gather();
         let name = Text::new(name.trim_end(), self.loc);
         (!name.text.is_empty()).then_some(Guard::Named(name, String::new()))
     }

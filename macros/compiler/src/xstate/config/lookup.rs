@@ -2,7 +2,7 @@
 
 use super::{Chart, Text};
 use crate::diagnostic::Diagnostics;
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 
 impl Chart<'_> {
     /// `state`, then its parent, and so on up to the root.
@@ -97,7 +97,7 @@ fn first_step(path: &str, find: impl Fn(String) -> Option<usize>) -> Option<(usi
                 return Some((found, chars.as_str()));
             }
         }
-        name.extend(if c == '\\' { chars.next() } else { Some(c) });
+        name.put_all(if c == '\\' { chars.next() } else { Some(c) });
     }
     Some((find(name)?, ""))
 }

@@ -8,7 +8,7 @@ use super::super::config::{self, Action, Chart, Invoke};
 use super::Lowering;
 use super::names::{self, Names, Wishes};
 use crate::json::document::{Json, Member, Node};
-use crate::lists::Gather;
+use crate::lists::{Bag, Gather};
 use crate::names::{Name, pascal_case, snake_case};
 use crate::syntax::{Body, Constant, Construct, Effect, Enum, Operand, OperandKind};
 
@@ -32,13 +32,13 @@ impl Labels {
                 label => label.clone(),
             };
             let mut uses: HashMap<String, usize> =
-                (labels.values()).map(|label| (label.clone(), 1)).collect();
+                (labels.values()).map(|label| (label.clone(), 1)).gather();
             for label in invokes.values().filter_map(label) {
                 *uses.entry(label).or_default() += 1;
             }
             invokes.retain(|&id, place| {
                 let unique = label(place).filter(|label| uses[label] == 1);
-                labels.extend(unique.clone().map(|label| (id.clone(), label)));
+                labels.put_all(unique.clone().map(|label| (id.clone(), label)));
                 unique.is_none()
             });
         }

@@ -32,7 +32,7 @@ impl Events {
                 .flat_map(|state| &state.on)
                 .map(|on| on.key.text.as_str())
         };
-        let named: HashSet<&str> = keys().collect();
+        let named: HashSet<&str> = keys().gather();
         // Even an event that nothing takes makes XState try each `always` again.
         let all_heard = chart.states.iter().any(|state| !state.always.is_empty())
             || keys().any(|key| key == "*" || (key.starts_with("xstate.") && key.ends_with(".*")));
@@ -45,7 +45,7 @@ impl Events {
             if !state.on_done.is_empty() || (completes && heard) {
                 wishes.add(&done, format!("DoneState{key}"), &state.key.loc);
                 aliases.insert(old, done);
-                completing.extend(completes.then_some(index));
+                completing.put_all(completes.then_some(index));
             }
             for after in &state.after {
                 let wish = format!(
@@ -129,7 +129,7 @@ impl Events {
     /// The older spelling of each event that has one.
     pub fn aliases(&self) -> std::collections::HashMap<String, String> {
         let pairs = self.aliases.iter();
-        pairs.map(|(old, new)| (new.clone(), old.clone())).collect()
+        pairs.map(|(old, new)| (new.clone(), old.clone())).gather()
     }
 }
 

@@ -21,7 +21,7 @@ impl Guards {
     pub fn new(chart: &Chart, block: &Body) -> Self {
         let declared: HashSet<&str> = (block.conditions.iter())
             .map(|(name, _)| name.rust.as_str())
-            .collect();
+            .gather();
         let mut named = BTreeMap::new();
         for transition in chart.states.iter().flat_map(|state| state.transitions()) {
             if let Some(guard) = &transition.guard {
@@ -53,7 +53,7 @@ impl Guards {
         }
         Self {
             names: wishes.grant(&declared, &[]),
-            declared: declared.into_iter().map(str::to_owned).collect(),
+            declared: declared.into_iter().map(str::to_owned).gather(),
             without_params,
         }
     }

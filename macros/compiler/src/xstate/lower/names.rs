@@ -33,11 +33,11 @@ impl Wishes {
                 rust.clone_from(text);
             }
         }
-        wishes.sort_by_cached_key(|(text, rust)| {
+        crate::lists::sort_by_key(&mut wishes, |(text, rust)| {
             let symbols = text.chars().filter(|c| !c.is_alphanumeric()).count();
             (text != rust, symbols)
         });
-        let mut taken: HashSet<String> = reserved.iter().map(|&name| name.to_owned()).collect();
+        let mut taken: HashSet<String> = reserved.iter().map(|&name| name.to_owned()).gather();
         let (mut granted, losers): (Vec<_>, Vec<_>) =
             (wishes.into_iter()).partition(|(_, rust)| taken.insert(rust.clone()));
         let mut counts: HashMap<String, usize> = HashMap::new();
@@ -55,7 +55,7 @@ impl Wishes {
             granted.push((text, rust));
         }
         Names {
-            rust: granted.into_iter().collect(),
+            rust: granted.into_iter().gather(),
             written: self.written,
         }
     }
@@ -97,5 +97,5 @@ impl Names {
 /// The names of the variants that the block declares.
 pub fn variants(declared: Option<&Enum>) -> HashSet<&str> {
     let variants = declared.iter().flat_map(|declared| &declared.variants);
-    variants.map(|variant| variant.name.rust.as_str()).collect()
+    variants.map(|variant| variant.name.rust.as_str()).gather()
 }
