@@ -161,9 +161,7 @@ const _: () = {
                 __DoorStates::__New => {
                     __rt::rarely();
                     self.__start(__call, motor);
-                    let __rt::Some(__event) = self.__offer1(__call, __event, motor) else {
-                        return
-                    };
+                    self.__offer1(__call, __event, motor);
                     return;
                 }
                 __DoorStates::__Vacant { .. } => return,

@@ -40,7 +40,7 @@ fn measure(workload: &mut Workload) -> Result<Outcome> {
     if workload.id != "clean-build" {
         measure::check(workload)?;
     }
-    let (seconds, min_rounds) = if is_build { (20, 3) } else { (4, 9) };
+    let (seconds, min_rounds) = if is_build { (20, 7) } else { (6, 9) };
     let mut outcome = measure::interleave(workload, Duration::from_secs(seconds), min_rounds)?;
     if workload.variants.iter().all(|variant| variant.local) {
         callgrind::count(workload, &mut outcome)?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::targets::{Bound, TARGETS};
+use super::targets::{Bound, LEVEL, TARGETS};
 use super::{Outcomes, duration, grouped, ratio};
 use crate::workloads::{self, AGAIN, HAND, OURS, SCALE};
 
@@ -22,6 +22,13 @@ pub fn targets(outcomes: Outcomes<'_>) -> Result<String> {
             _ => ratio(share),
         };
         let (target, met) = match bound {
+            Bound::Level => {
+                let counted = instructions.is_some_and(|share| share <= LEVEL);
+                (
+                    format!("at most {LEVEL}×, in both"),
+                    counted && time <= LEVEL,
+                )
+            }
             Bound::AtMost(most) => (format!("at most {most}×"), time <= most),
             Bound::Faster(least) => (format!("{least}× faster"), 1.0 / time >= least),
             Bound::Open => ("none".into(), true),

@@ -1,11 +1,16 @@
 //! The ratios that the project holds itself to.
 
-use self::Bound::{AtMost, Faster, Open};
+use self::Bound::{AtMost, Faster, Level, Open};
 use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
 use crate::workloads::{FILE, HAND, OURS, arbiter};
 
+/// What counts as the cost of hand-written code.
+pub const LEVEL: f64 = 1.02;
+
 #[derive(Clone, Copy)]
 pub enum Bound {
+    /// It takes at most [`LEVEL`] of the other's time, and of its instructions.
+    Level,
     /// It takes at most this share of the other's time.
     AtMost(f64),
     /// It is at least this many times faster than the other.
@@ -18,18 +23,18 @@ pub enum Bound {
 pub type Target = (&'static str, &'static str, &'static str, Bound);
 
 pub const TARGETS: &[Target] = &[
-    ("tick-robot", OURS, HAND, AtMost(1.02)),
-    ("tick-robot", FILE, HAND, AtMost(1.02)),
+    ("tick-robot", OURS, HAND, Level),
+    ("tick-robot", FILE, HAND, Level),
     ("tick-robot", RULES, FILE, AtMost(3.0)),
     ("tick-robot", RULES, WALKER, Faster(15.0)),
-    ("tick-nested", OURS, HAND, AtMost(1.02)),
-    ("tick-parallel", OURS, HAND, AtMost(1.02)),
-    ("handle-flat", OURS, HAND, AtMost(1.02)),
-    ("handle-flat", FILE, HAND, AtMost(1.02)),
-    ("handle-nested", OURS, HAND, AtMost(1.02)),
+    ("tick-nested", OURS, HAND, Level),
+    ("tick-parallel", OURS, HAND, Level),
+    ("handle-flat", OURS, HAND, Level),
+    ("handle-flat", FILE, HAND, Level),
+    ("handle-nested", OURS, HAND, Level),
     ("handle-nested", OURS, "nested `match`", AtMost(0.85)),
     ("handle-nested", OURS, "statig", Faster(2.5)),
-    ("handle-parallel", OURS, HAND, AtMost(1.02)),
+    ("handle-parallel", OURS, HAND, Level),
     ("robots-mixed", OURS, HAND, AtMost(0.60)),
     ("robots-mixed", OURS, BOXED, Faster(3.0)),
     ("robots-mixed", OURS, TABLES, Faster(3.0)),

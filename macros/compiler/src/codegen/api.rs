@@ -395,9 +395,7 @@ impl Gen<'_, '_> {
         ));
         if self.model.events.is_some() {
             let (running, dispatch) = (
-                self.ensure_running(&|leaf| {
-                    (!self.tabled[leaf.0]).then(|| self.offer_upwards(leaf))
-                }),
+                self.ensure_running(&|leaf| self.offer_alone(leaf)),
                 self.invoke(&format_ident!("__dispatch"), false, &quote!(__event,)),
             );
             let room = self.settles.then(|| {

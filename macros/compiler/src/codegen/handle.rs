@@ -150,15 +150,15 @@ impl Gen<'_, '_> {
         })
     }
 
-    /// Statements that offer the event to `leaf` and its ancestors, in a method with no result.
-    pub(super) fn offer_upwards(&self, leaf: StateId) -> Tokens {
-        let takers = self
-            .model
-            .upwards(leaf)
-            .filter(|&state| self.takes_events(state));
-        let calls =
-            takers.map(|state| self.invoke(&private("offer", state.0), false, &quote!(__event,)));
-        quote!(#(let __rt::Some(__event) = #calls else { return };)*)
+    /// A statement that offers the event to `leaf`, if nothing else would be offered it. With
+    /// ancestors, a second copy keeps the optimiser from joining their tests into one jump.
+    pub(super) fn offer_alone(&self, leaf: StateId) -> Option<Tokens> {
+        let mut above = self.model.upwards(leaf).skip(1);
+        if !self.takes_events(leaf) || above.any(|above| self.takes_events(above)) {
+            return None;
+        }
+        let call = self.invoke(&private("offer", leaf.0), false, &quote!(__event,));
+        Some(quote!(#call;))
     }
 
     /// Passes the event from the active leaves up, but not in the lanes that have been `offered` it.
