@@ -49,7 +49,8 @@ impl<const KEYS: usize, const BLOCK: usize> Lists<KEYS, BLOCK> {
     #[inline(always)]
     pub fn thread<M>(&mut self, block: &[M], key: impl Fn(&M) -> usize) -> Unwalked<'_> {
         self.heads = [END; KEYS];
-        for (at, (machine, link)) in block.iter().zip(&mut self.links).enumerate().rev() {
+        // Forwards, which the processor prefetches best. Each list then runs backwards.
+        for (at, (machine, link)) in block.iter().zip(&mut self.links).enumerate() {
             *link = core::mem::replace(&mut self.heads[key(machine)], at as u32);
         }
         Unwalked {
@@ -89,7 +90,7 @@ pub struct List<'a> {
 }
 
 impl List<'_> {
-    /// Calls `tick` with each of them and its index, in the order of `block`.
+    /// Calls `tick` with each of them and its index.
     #[inline(always)]
     pub fn walk<M>(self, block: &mut [M], mut tick: impl FnMut(usize, &mut M)) {
         let (links, mut at) = (&self.links[..block.len()], self.head as usize);
@@ -142,7 +143,7 @@ mod tests {
         for len in [64, 0, 1, 63, 7] {
             let mut block: Vec<usize> = (0..len).map(|at| at * at % 5).collect();
             let mut expected: Vec<_> = block.iter().copied().zip(0..).collect();
-            expected.sort_unstable();
+            expected.sort_by_key(|&(key, index)| (key, core::cmp::Reverse(index)));
             assert_eq!(walked(&mut lists, &mut block), expected);
         }
     }
