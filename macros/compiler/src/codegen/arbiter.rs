@@ -2,7 +2,8 @@
 
 use proc_macro2::Literal;
 
-use super::scope::{At, Inline, Method};
+use super::method::{Inline, Method};
+use super::scope::At;
 use super::storage::Slot;
 use super::take::Flow;
 use super::walk::{Departure, Walk};

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, TokenTree};
 
 use proc_macro2::TokenStream;
 
-use super::scope::{Inline, Method, copied};
+use super::method::{Inline, Method, copied};
 use super::walk::MOST_REPEATED;
 use super::{Gen, number};
 use crate::lists::Gather;

@@ -1,6 +1,6 @@
 //! Events that a machine sends to itself, in a notation whose delays and completion are events.
 
-use super::scope::Method;
+use super::method::Method;
 use super::{Gen, number};
 use crate::lists::Gather;
 use crate::model::{ROOT, StateId, Target, Trigger};

@@ -3,7 +3,8 @@
 use proc_macro2::Ident;
 
 use super::contested::Contested;
-use super::scope::{At, Inline, Method};
+use super::method::{Inline, Method};
+use super::scope::At;
 use super::take::Flow;
 use super::walk::MOST_REPEATED;
 use super::{Gen, private, signal};
@@ -224,19 +225,7 @@ impl Gen<'_, '_> {
 
     /// Clones those events, and only those, that more than one transition may bind.
     fn event_copier(&self) -> Tokens {
-        let sharers = self
-            .model
-            .transition_ids()
-            .filter(|id| self.plan.dispatch.clones[id.0]);
-        let patterns: Vec<&Pattern> = sharers
-            .filter_map(|id| {
-                if let Trigger::Event(pattern) = &self.model[id].trigger {
-                    Some(pattern)
-                } else {
-                    None
-                }
-            })
-            .gather();
+        let patterns = self.cloned_patterns(|trigger| matches!(trigger, Trigger::Event(_)));
         let Some(events) = self.model.events.as_ref().filter(|_| !patterns.is_empty()) else {
             return Tokens::new();
         };

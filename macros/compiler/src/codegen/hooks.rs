@@ -1,6 +1,7 @@
 //! Each hook and default as one method, and the code that enters or exits one state.
 
-use super::scope::{At, Inline, Method, tests_in};
+use super::method::{Inline, Method};
+use super::scope::{At, tests_in};
 use super::{Gen, number, private};
 use crate::lists::Gather;
 use crate::model::{FieldId, Hook, MachineMoment, Moment, ROOT, StateId};

@@ -20,7 +20,9 @@ mod guard;
 mod handle;
 mod hooks;
 mod inspect;
+mod life_cycle;
 mod memory;
+mod method;
 #[cfg(feature = "json")]
 mod operand;
 mod query;
@@ -56,7 +58,7 @@ use crate::plan::Plan;
 use crate::quote::{Quote, Tokens, build, format_ident, quote};
 use attributes::Attributes;
 use generics::Parts;
-use scope::Signature;
+use method::Signature;
 
 /// The features of `tickstate` that change the generated code.
 #[derive(Clone, Copy, Debug, Default)]

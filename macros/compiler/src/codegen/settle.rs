@@ -1,6 +1,7 @@
 //! Settling: `always`, `on done` and raised events, until none is left.
 
-use super::scope::{At, Method};
+use super::method::Method;
+use super::scope::At;
 use super::take::Flow;
 use super::{Gen, number, private};
 use crate::lists::Gather;

@@ -8,7 +8,7 @@ use super::storage::Slot;
 use super::take::Flow;
 use super::{Gen, number, private};
 use crate::lists::Gather;
-use crate::model::{Alternative, Pattern, TransitionId};
+use crate::model::{Alternative, Pattern, TransitionId, Trigger};
 use crate::names;
 use crate::quote::{Quote, Tokens, format_ident, quote, quote_spanned};
 use crate::syntax::Variant;
@@ -127,21 +127,22 @@ impl Gen<'_, '_> {
             .gather()
     }
 
+    /// The patterns of the `wanted` triggers that bind a copy of their payload.
+    pub(super) fn cloned_patterns(&self, wanted: fn(&Trigger) -> bool) -> Vec<&Pattern> {
+        let transitions = self
+            .model
+            .transitions
+            .iter()
+            .zip(&self.plan.dispatch.clones);
+        transitions
+            .filter(|(transition, clones)| **clones && wanted(&transition.trigger))
+            .filter_map(|(transition, _)| transition.trigger.pattern())
+            .gather()
+    }
+
     /// `__duplicate` for each signal that two transitions can take in one tick.
     pub(super) fn signal_impls(&self) -> Tokens {
-        let sharers = self
-            .model
-            .transition_ids()
-            .filter(|id| self.plan.dispatch.clones[id.0]);
-        let patterns: Vec<&Pattern> = sharers
-            .filter_map(|id| {
-                if let crate::model::Trigger::Signal(pattern) = &self.model[id].trigger {
-                    Some(pattern)
-                } else {
-                    None
-                }
-            })
-            .gather();
+        let patterns = self.cloned_patterns(|trigger| matches!(trigger, Trigger::Signal(_)));
         let shared = self
             .signals()
             .iter()

@@ -6,7 +6,7 @@
 
 use proc_macro2::Ident;
 
-use super::scope::{Inline, Method};
+use super::method::{Inline, Method};
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
 use crate::lists::Gather;

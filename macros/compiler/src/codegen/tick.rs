@@ -1,6 +1,7 @@
 //! The tick: polled transitions from the outside in, then the arbiter, then the `tick` hooks.
 
-use super::scope::{At, Inline, Method};
+use super::method::{Inline, Method};
+use super::scope::At;
 use super::take::Flow;
 use super::{Gen, number, private};
 use crate::lists::Gather;

@@ -2,7 +2,8 @@
 
 use proc_macro2::Literal;
 
-use super::scope::{At, Method, tests_in};
+use super::method::Method;
+use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, private};
 use crate::lists::Gather;

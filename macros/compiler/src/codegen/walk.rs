@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 
-use super::scope::Method;
+use super::method::Method;
 use super::{Gen, private};
 use crate::lists::{Bag, Gather};
 use crate::model::{Effect, ROOT, StateId, TransitionId};

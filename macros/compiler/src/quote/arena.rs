@@ -1,11 +1,12 @@
-//! Where output is kept while it is written, and how it becomes tokens.
+//! Where output is kept while it is written.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 
 use super::template::{self, Op, Repeat};
+use super::writer;
 use crate::lists::{Bag, Gather};
 
 /// A piece of output. It means something only inside the call of [`build`] that made it.
@@ -20,7 +21,7 @@ pub enum Holes<'a> {
     After(&'a Self, Tokens),
 }
 
-enum Node {
+pub(super) enum Node {
     Tree(TokenTree),
     Trees(Vec<TokenTree>),
     Pair(Tokens, Tokens),
@@ -30,7 +31,7 @@ enum Node {
     Located(Tokens, Span),
 }
 
-struct Arena {
+pub(super) struct Arena {
     /// `Tokens(n)` is node `n - 1`, and `Tokens(0)` is empty. Only a list can be an empty node.
     nodes: Vec<Node>,
     holes: Vec<Tokens>,
@@ -131,18 +132,7 @@ impl Tokens {
 
     /// The tokens themselves.
     pub fn stream(self) -> TokenStream {
-        ARENA.with_borrow(|arena| {
-            let mut writer = Writer {
-                arena,
-                tasks: vec![Task::Node(self)],
-                output: Vec::new(),
-                opens: Vec::new(),
-            };
-            while let Some(task) = writer.tasks.pop() {
-                writer.run(task);
-            }
-            writer.since(0)
-        })
+        ARENA.with_borrow(|arena| writer::write(arena, self))
     }
 }
 
@@ -193,11 +183,11 @@ impl Holes<'_> {
 
 /// Where in a filled template an [`Op`] runs.
 #[derive(Clone, Copy)]
-struct Place {
-    first: usize,
+pub(super) struct Place {
+    pub first: usize,
     /// In a repetition, which item of its lists is wanted.
-    turn: Option<usize>,
-    span: Option<Span>,
+    pub turn: Option<usize>,
+    pub span: Option<Span>,
 }
 
 impl Arena {
@@ -221,7 +211,7 @@ impl Arena {
         ops
     }
 
-    fn node(&self, tokens: Tokens) -> Option<&Node> {
+    pub(super) fn node(&self, tokens: Tokens) -> Option<&Node> {
         if tokens.0 == 0 {
             None
         } else {
@@ -229,7 +219,7 @@ impl Arena {
         }
     }
 
-    fn hole(&self, hole: usize, place: Place) -> Tokens {
+    pub(super) fn hole(&self, hole: usize, place: Place) -> Tokens {
         let tokens = self.holes.as_slice()[place.first + hole];
         if let Some(turn) = place.turn
             && let Some(Node::List(items)) = self.node(tokens)
@@ -240,7 +230,7 @@ impl Arena {
     }
 
     /// The length of the shortest list in a repetition.
-    fn turns(&self, repeat: &Repeat, place: Place) -> usize {
+    pub(super) fn turns(&self, repeat: &Repeat, place: Place) -> usize {
         let mut turns = None;
         for hole in repeat.holes.clone() {
             if let Some(Node::List(items)) = self.node(self.holes[place.first + hole]) {
@@ -270,113 +260,5 @@ impl Arena {
             ops = rest;
         }
         false
-    }
-}
-
-enum Task<'a> {
-    Node(Tokens),
-    Ops(&'a [Op], Place),
-    /// Moves the output from this index on to a span.
-    Locate(usize, Span),
-}
-
-/// Writes output out. What is left to do is a list, since output can nest deeper than the stack.
-struct Writer<'a> {
-    arena: &'a Arena,
-    tasks: Vec<Task<'a>>,
-    output: Vec<TokenTree>,
-    /// Where in the output each open bracket is.
-    opens: Vec<usize>,
-}
-
-impl<'a> Writer<'a> {
-    fn since(&mut self, start: usize) -> TokenStream {
-        self.output.split_off(start).into_iter().collect()
-    }
-
-    fn run(&mut self, task: Task<'a>) {
-        match task {
-            Task::Node(tokens) => self.node(tokens),
-            Task::Ops(ops, place) => self.ops(ops, place),
-            Task::Locate(start, span) => {
-                for tree in &mut self.output[start..] {
-                    crate::tokens::locate(tree, span);
-                }
-            }
-        }
-    }
-
-    fn node(&mut self, tokens: Tokens) {
-        match self.arena.node(tokens) {
-            None => {}
-            Some(Node::Tree(tree)) => self.output.push(tree.clone()),
-            Some(Node::Trees(trees)) => self.output.extend_from_slice(trees),
-            Some(&Node::Pair(first, second)) => {
-                self.tasks.push(Task::Node(second));
-                self.tasks.push(Task::Node(first));
-            }
-            Some(Node::List(items)) => {
-                for &item in items.iter().rev() {
-                    self.tasks.push(Task::Node(item));
-                }
-            }
-            Some(&Node::Filled(ref ops, first, span)) => {
-                self.tasks.push(Task::Ops(
-                    ops,
-                    Place {
-                        first,
-                        turn: None,
-                        span,
-                    },
-                ));
-            }
-            Some(&Node::Located(inner, span)) => {
-                self.tasks.push(Task::Locate(self.output.len(), span));
-                self.tasks.push(Task::Node(inner));
-            }
-        }
-    }
-
-    fn ops(&mut self, mut ops: &'a [Op], place: Place) {
-        while let [op, rest @ ..] = ops {
-            ops = rest;
-            let mut tree = match op {
-                Op::Tree(tree) => tree.clone(),
-                Op::Open => {
-                    self.opens.push(self.output.len());
-                    continue;
-                }
-                Op::Close(delimiter) => {
-                    let start = self.opens.pop().unwrap_or_default();
-                    TokenTree::Group(Group::new(*delimiter, self.since(start)))
-                }
-                Op::Hole(hole) => {
-                    let tokens = self.arena.hole(*hole, place);
-                    if tokens.0 == 0 {
-                        continue;
-                    }
-                    self.tasks.push(Task::Ops(rest, place));
-                    return self.node(tokens);
-                }
-                Op::Repeat(repeat) => {
-                    self.tasks.push(Task::Ops(rest, place));
-                    for turn in (0..self.arena.turns(repeat, place)).rev() {
-                        let place = Place {
-                            turn: Some(turn),
-                            ..place
-                        };
-                        self.tasks.push(Task::Ops(&repeat.body, place));
-                        if turn > 0 {
-                            self.tasks.push(Task::Ops(&repeat.separator, place));
-                        }
-                    }
-                    return;
-                }
-            };
-            if let Some(span) = place.span {
-                tree.set_span(span);
-            }
-            self.output.push(tree);
-        }
     }
 }

@@ -10,6 +10,7 @@ mod macros;
 mod template;
 #[cfg(test)]
 mod tests;
+mod writer;
 
 pub use arena::{Holes, Tokens, build};
 pub(crate) use macros::{collect, format_ident, hole, quote, quote_spanned, stream};

@@ -4,7 +4,7 @@
 //! fills such an array with the new fields, opens the old states into another, and builds the new
 //! states from the two.
 
-use super::super::{Gen, number, private, signal};
+use crate::codegen::{Gen, number, private, signal};
 use crate::lists::Gather;
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;

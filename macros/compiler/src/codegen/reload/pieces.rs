@@ -4,8 +4,9 @@ use proc_macro2::Span;
 
 use proc_macro2::TokenStream;
 
-use super::super::scope::{At, Inline, Method, tests_in};
-use super::super::{Gen, number, private, signal};
+use crate::codegen::method::{Inline, Method};
+use crate::codegen::scope::{At, tests_in};
+use crate::codegen::{Gen, number, private, signal};
 use crate::lists::Gather;
 use crate::model::{Cond, Construct, Effect, Operand, OperandKind, ROOT, Trigger, Value};
 use crate::names::{self, generated};

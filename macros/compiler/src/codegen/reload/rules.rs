@@ -1,6 +1,6 @@
 //! `NameRules`, and what it tells the loader about the compiled machine.
 
-use super::super::Gen;
+use crate::codegen::Gen;
 use crate::lists::Gather;
 use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::Catalogue;

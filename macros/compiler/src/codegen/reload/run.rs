@@ -1,7 +1,7 @@
 //! Checks and takes a rule, in the same phases as a compiled transition.
 
-use super::super::scope::{Inline, Method};
-use super::super::{Gen, number, private};
+use crate::codegen::method::{Inline, Method};
+use crate::codegen::{Gen, number, private};
 use crate::lists::Gather;
 use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId};
 use crate::plan::{Member, MemoryId, MemoryKind};
