@@ -96,9 +96,9 @@ impl<
         self.probe.enter(to);
     }
 
-    /// Reports the guard of such a transition and, if it has passed, all that comes before the `do`.
+    /// Reports the guard of such a transition and, if it has passed, the exit and the transition.
     #[inline(always)]
-    pub fn leaves(&mut self, from: usize, transition: usize, passed: bool) -> bool {
+    pub fn departs(&mut self, from: usize, transition: usize, passed: bool) -> bool {
         self.probe.guard(transition, passed);
         if passed {
             self.probe.exit(from);

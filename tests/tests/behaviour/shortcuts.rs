@@ -146,6 +146,7 @@ fn regions_are_all_polled_before_any_hook_runs() {
             state_machine! {
                 machine $name(die: u8, log: &mut Log) {
                     tick { log.push("root"); }
+                    #[deny(unreachable_code)]
                     parallel state Awake {
                         tick { log.push("awake"); }
                         when die == 1 => Asleep;

@@ -49,6 +49,15 @@ fn states() {
 }
 
 #[test]
+fn regions_that_all_take_one_event() {
+    let regions: String = (0..4096)
+        .map(|at| format!("state R{at} {{ on Go => stay; tick {{}} }}"))
+        .collect();
+    let block = format!("parallel machine M() {{ events {{ Go }} {regions} }}");
+    assert_eq!(errors("regions", &block, None), "");
+}
+
+#[test]
 fn levels() {
     let tower = |depth| {
         errors(

@@ -14,6 +14,9 @@ use crate::lists::{Gather, SortedSet};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::quote::{Tokens, quote};
 
+/// The most copies of transitions. Few sets of choices can come from one event, so most fold away.
+const MOST_CHOSEN: usize = 2 * MOST_FANNED;
+
 /// The code for contested events.
 #[derive(Default)]
 pub(super) struct Contested {
@@ -91,6 +94,12 @@ impl Gen<'_, '_> {
         if group.entangled || group.transitions.iter().any(is_shared) {
             return None;
         }
+        // Each lane at least doubles the size, and visiting the lanes one by one is not free.
+        let sources = group.transitions.iter().map(|&id| model[id].source);
+        let choosing: SortedSet<LaneId> = sources.map(|source| model[source].lane).gather();
+        if choosing.len() > MOST_CHOSEN.ilog2() as usize {
+            return None;
+        }
         let mut step = Step::new(self, group);
         let chooses = step.visit_each_lane();
         let lanes = step.outcomes_by_lane();
@@ -98,7 +107,7 @@ impl Gen<'_, '_> {
         for (_, outcomes) in lanes.iter() {
             size = size.saturating_mul(outcomes.len() + 1);
         }
-        if size > 2 * MOST_FANNED || step.carries() {
+        if size > MOST_CHOSEN || step.carries() {
             return None;
         }
 

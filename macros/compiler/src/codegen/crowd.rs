@@ -1,8 +1,6 @@
 //! `tick_all`: a plain loop, which hands blocks of machines in mixed states to one loop per leaf.
 
-use proc_macro2::{Delimiter, TokenTree};
-
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::method::{Inline, Method, copied};
 use super::walk::MOST_REPEATED;
@@ -15,6 +13,9 @@ use crate::tokens;
 
 /// With more leaves, a block has too few machines in each for its own loop to pay.
 const MOST_LOOPS: usize = 256;
+
+/// The loops may repeat more code than a tick may, as each is a function of its own.
+const MOST_IN_LOOPS: usize = 8 * MOST_REPEATED;
 
 /// Whether a type is `str`, a slice or a trait object. A slice holds references to those.
 fn is_unsized(ty: &TokenStream) -> bool {
@@ -264,7 +265,7 @@ impl Gen<'_, '_> {
         let has_own_loops = model.lanes.len() == 1
             && self.ticks_straight()
             && groups.len() <= MOST_LOOPS
-            && self.repeated(&|state| self.tick_weight(state)) <= 8 * MOST_REPEATED;
+            && self.repeated(&|state| self.tick_weight(state)) <= MOST_IN_LOOPS;
         // A finished machine does not tick, and a leaf with nothing to do needs no loop.
         let works = |leaf| {
             model

@@ -1,8 +1,6 @@
 //! Generic parameters, for the machine and for the types that use only some of them.
 
-use proc_macro2::{Ident, Span, TokenTree};
-
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 
 use super::Gen;
 use crate::lists::{Gather, sort_by_key};

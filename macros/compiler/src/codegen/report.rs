@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use proc_macro2::{Literal, Span};
-
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, Span, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Level};
 use crate::quote::stream;

@@ -13,6 +13,9 @@ use crate::lists::Gather;
 use crate::model::{Moment, ROOT, StateId};
 use crate::quote::{Tokens, quote};
 
+/// In a debug build, each region's call stays on the stack until the hooks have run.
+const MOST_REGIONS: usize = 16;
+
 impl Gen<'_, '_> {
     /// Whether the `tick` hooks follow the polls at once.
     pub(super) fn ticks_straight(&self) -> bool {
@@ -34,7 +37,8 @@ impl Gen<'_, '_> {
     /// its copies.
     pub(super) fn straight_tick(&self) -> Option<(Tokens, Tokens)> {
         let model = self.model;
-        if !self.ticks_straight() {
+        let is_wide = |leaf: StateId| model[leaf].children.len() > MOST_REGIONS;
+        if !self.ticks_straight() || model.lane_leaves(ROOT).any(is_wide) {
             return None;
         }
         let repeated = self.repeated(&|state| self.tick_weight(state));
@@ -88,7 +92,7 @@ impl Gen<'_, '_> {
         for &region in model[parallel].children.iter().rev() {
             let mut leaves: Vec<StateId> = model
                 .lane_leaves(region)
-                .filter(|&leaf| self.has_hook(leaf, Moment::Tick))
+                .filter(|&leaf| leaf != region && self.has_hook(leaf, Moment::Tick))
                 .gather();
             if !model.lanes_below(region).is_empty() || size * (leaves.len() + 1) > MOST_FANNED {
                 leaves.clear();

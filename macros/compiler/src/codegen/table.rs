@@ -99,6 +99,8 @@ impl Gen<'_, '_> {
             methods.extend(self.method(method, self.table(table, &patterns)));
         }
         let offer = (!arms.is_empty()).then(|| quote! {
+            // rustc takes far longer to check a `?`.
+            #[allow(clippy::question_mark)]
             let __rt::Some(mut __event) = (match self.__state { #arms _ => __rt::Some(__event) }) else { return __rt::None };
         });
         (offer.unwrap_or_default(), methods)
@@ -116,7 +118,7 @@ impl Gen<'_, '_> {
         let take = if table.has_code {
             quote!(self.__state = __row;)
         } else {
-            quote!(self.__state = __row.0; __call.leaves(__from, __row.1, true);)
+            quote!(self.__state = __row.0; __call.departs(__from, __row.1, true);)
         };
         let renew = self.renew(Scope {
             top: table.parent,
@@ -148,6 +150,6 @@ impl Gen<'_, '_> {
             None => quote!(true),
         };
         let effects = self.transition_effects(outcome, &at);
-        Some(quote!(#wanted if __call.leaves(__from, #id, #guard) => { #effects #value }))
+        Some(quote!(#wanted if __call.departs(__from, #id, #guard) => { #effects #value }))
     }
 }

@@ -218,7 +218,7 @@ fn is_light(model: &Model, state: StateId) -> bool {
 fn recalling(plan: &Plan<'_>) -> Vec<bool> {
     let mut recalling = vec![false; plan.model.states.len()];
     let mut note = |entry: &Entry| {
-        if entry.below.is_dynamic() {
+        if entry.below.is_dynamic() && !recalling[entry.state.0] {
             for above in plan.model.upwards(entry.state) {
                 recalling[above.0] = true;
             }

@@ -4,6 +4,9 @@
 //! here. It turns each token of a template into code, and each piece of output into calls to rustc.
 //! In this module a template stays a string, and a piece of output is a [`Tokens`]: a number that
 //! stands for a template with its holes filled. [`build`] makes the real tokens once, at the end.
+//!
+//! A template's own literals are whole numbers and strings without escapes; any other goes in
+//! through a hole. A repetition must name a list, and cannot hold another repetition.
 
 mod arena;
 mod macros;

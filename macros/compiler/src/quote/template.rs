@@ -104,7 +104,7 @@ impl Reader {
         let (start, first) = (self.at, self.byte());
         let word = self.word();
         if word.is_empty() || (word == "r" && matches!(self.byte(), b'"' | b'#')) {
-            // No template has an escaped quote. A doc comment is a raw string.
+            // A doc comment is a raw string.
             let rest = &self.text[self.at..];
             let (hashes, inside) = rest.split_once('"').unwrap_or_default();
             let length = inside.find(&format!("\"{hashes}")).unwrap_or_default();

@@ -1,8 +1,6 @@
 //! The catalogue's operands, tests, values and effects, each behind its index.
 
-use proc_macro2::Span;
-
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 
 use crate::codegen::method::{Inline, Method};
 use crate::codegen::scope::{At, tests_in};

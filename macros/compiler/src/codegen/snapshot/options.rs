@@ -1,8 +1,6 @@
 //! What `#[serde(..)]` says about a field.
 
-use proc_macro2::{Span, TokenTree};
-
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream, TokenTree};
 
 use crate::codegen::attributes::{Derive, arguments};
 use crate::diagnostic::Diagnostics;

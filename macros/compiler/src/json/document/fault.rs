@@ -47,7 +47,12 @@ impl Fault {
             }
             _ => (self.message(), self.help(found.unwrap_or(' '))),
         };
-        let place = file.loc(at..at + found.map_or(0, char::len_utf8));
+        let length = match self {
+            Self::Huge => rest.find([' ', ',', ']', '}']).unwrap_or(rest.len()),
+            Self::Surrogate => super::relaxed::string_end(rest.as_bytes(), 0),
+            _ => found.map_or(0, char::len_utf8),
+        };
+        let place = file.loc(at..at + length);
         diags.error(&place, message).help = help.map(str::to_owned);
     }
 

@@ -78,7 +78,7 @@ pub(super) fn to_strict(file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Optio
 }
 
 /// The offset just past the string that starts at `start`. One that is not closed ends with its line.
-fn string_end(bytes: &[u8], start: usize) -> usize {
+pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while at < bytes.len() {
         match bytes[at] {

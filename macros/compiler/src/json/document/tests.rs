@@ -161,3 +161,12 @@ fn quoted_text_reads_back() {
     let text: String = ('\0'..='\u{7F}').chain(['é', '🤖']).collect();
     assert_eq!(quoted(&text), serde_json::Value::from(text).to_string());
 }
+
+#[test]
+fn a_value_that_cannot_be_held_is_underlined_whole() {
+    for value in ["-1e999", "\"a\\ud800é\""] {
+        let errors = read(&format!("[{value}, 1]")).1;
+        let marks = errors.chars().filter(|&c| c == '^').count();
+        assert_eq!(marks, value.chars().count(), "{errors}");
+    }
+}
