@@ -214,8 +214,8 @@ fn many_plain_leaves_share_one_match() {
                     events = Input;
                     turns: u32 = 0;
                     on Other(text) do { log.push(text); };
+                    on Next do { log.push("refused"); };
                     state Ring {
-                        on Next do { log.push("refused"); };
                         $($($p)* state $a { on Next => $b; on Back | Other(_) => A; })*
                         $($($q)* state $c {
                             on Next if die < 200 && is_in!(Ring) => $d do { *turns += 1; log.push(*turns); return; };

@@ -2,24 +2,24 @@
 //!
 //! rustc's time goes by the method and by the call. Where a transition only leads from one leaf to
 //! the next, with no hook or field at either end, its row names the target, and the code that takes
-//! a row is written once. The optimiser makes the same of it as of a method per state.
+//! a row is written once.
 
 use super::scope::At;
 use super::{Gen, attributes, number, private};
-use crate::lists::{Gather, SortedMap};
-use crate::model::{Cond, StateId, TransitionId};
+use crate::lists::Gather;
+use crate::model::{Cond, ROOT, StateId, TransitionId};
 use crate::plan::{Decision, Outcome, Scope};
 use crate::quote::{Tokens, quote};
 
 /// Fewer leaves than this are quick to check anyway.
 const FEWEST: usize = 16;
 
-/// The most leaves in one method, since the time to check a method grows faster than its size.
-const MOST_IN_ONE: usize = 64;
+/// The most leaves in one method, since the time to check a method grows faster than its size. A
+/// second table costs a second jump, as do the calls of any machine with more states than this.
+const MOST_IN_ONE: usize = 256;
 
-/// Siblings whose events one method takes.
+/// Leaves whose events one method takes.
 pub(super) struct Table {
-    parent: StateId,
     /// Whether the user's code runs in the rows. If not, reports can wait until a row is picked.
     has_code: bool,
     leaves: Vec<StateId>,
@@ -40,40 +40,44 @@ impl Gen<'_, '_> {
         (is_plain && !binds && !self.acts_in_commit(outcome)).then_some((outcome, to))
     }
 
+    /// Whether all events of `leaf` can be rows. An ancestor that takes events would need a second
+    /// jump on the state, and one with lint attributes a method of its own.
+    fn fits_table(&self, leaf: StateId) -> bool {
+        let (model, layout, handlers) = (self.model, &self.plan.layout, self.lone_handlers(leaf));
+        let is_neutral = |state: StateId| {
+            let has_lints = model[state].attrs.iter().any(attributes::is_lint);
+            state == ROOT || (!has_lints && (state == leaf || self.lone_handlers(state).is_empty()))
+        };
+        // An event that is raised in a tick must note how deep the new states begin.
+        let notes_depth = model.raises && model[leaf].parent != Some(ROOT);
+        layout.is_bare(model, leaf)
+            && layout.owner(model, leaf).is_none()
+            && !handlers.is_empty()
+            && !notes_depth
+            && model.upwards(leaf).all(is_neutral)
+            && handlers.iter().all(|&id| self.row(id).is_some())
+    }
+
     pub(super) fn tables(&self) -> Vec<Table> {
-        let (model, layout) = (self.model, &self.plan.layout);
+        let model = self.model;
         if model.states.len() < FEWEST || model.reloads() {
             return Vec::new();
         }
-        let (mut groups, mut count) = (SortedMap::<_, Vec<StateId>>::default(), 0);
-        for leaf in model.state_ids() {
-            let handlers = self.lone_handlers(leaf);
-            let fits = layout.is_bare(model, leaf)
-                && layout.owner(model, leaf).is_none()
-                && !model[leaf].attrs.iter().any(attributes::is_lint)
-                && !handlers.is_empty()
-                && handlers.iter().all(|&id| self.row(id).is_some());
-            if let Some(parent) = model[leaf].parent.filter(|_| fits) {
-                let has_code =
-                    |&id: &TransitionId| model[id].guard.is_some() || !model[id].effects.is_empty();
-                groups
-                    .entry((parent, handlers.iter().any(has_code)))
-                    .push(leaf);
-                count += 1;
-            }
+        let leaves: Vec<StateId> = model
+            .state_ids()
+            .filter(|&leaf| self.fits_table(leaf))
+            .gather();
+        if leaves.len() < FEWEST {
+            return Vec::new();
         }
-        let mut tables = Vec::new();
-        for &((parent, has_code), ref leaves) in groups.iter().filter(|_| count >= FEWEST) {
-            for leaves in leaves.chunks(MOST_IN_ONE) {
-                let leaves = leaves.to_vec();
-                tables.push(Table {
-                    parent,
-                    has_code,
-                    leaves,
-                });
-            }
-        }
-        tables
+        let has_code =
+            |id: TransitionId| model[id].guard.is_some() || !model[id].effects.is_empty();
+        let table = |leaves: &[StateId]| Table {
+            has_code: (leaves.iter())
+                .any(|&leaf| self.lone_handlers(leaf).into_iter().any(has_code)),
+            leaves: leaves.to_vec(),
+        };
+        leaves.chunks(MOST_IN_ONE).map(table).gather()
     }
 
     /// For each state, whether one of `tables` takes its events.
@@ -89,21 +93,28 @@ impl Gen<'_, '_> {
 
     /// A statement that returns if a table takes the event, and the methods that it calls.
     pub(super) fn offer_to_tables(&self) -> (Tokens, Tokens) {
-        let (mut arms, mut methods) = (Tokens::new(), Tokens::new());
+        let (mut arms, mut methods, mut calls) = (Tokens::new(), Tokens::new(), Vec::new());
         for (at, table) in self.tables.iter().enumerate() {
             let patterns: Vec<Tokens> =
                 table.leaves.iter().map(|&leaf| self.variant(leaf)).gather();
-            let method = self.offer_method(private("table", at), table.parent);
+            let method = self.offer_method(private("table", at), ROOT);
             let call = self.invoke(&method.name, false, &quote!(__event,));
             arms.extend(quote!(#(#patterns)|* => #call,));
+            calls.push(call);
             methods.extend(self.method(method, self.table(table, &patterns)));
         }
-        let offer = (!arms.is_empty()).then(|| quote! {
+        let call = match calls[..] {
+            [] => return Default::default(),
+            // A table passes on the events of states that it lacks.
+            [only] => only,
+            _ => quote!((match self.__state { #arms _ => __rt::Some(__event) })),
+        };
+        let offer = quote! {
             // rustc takes far longer to check a `?`.
             #[allow(clippy::question_mark)]
-            let __rt::Some(mut __event) = (match self.__state { #arms _ => __rt::Some(__event) }) else { return __rt::None };
-        });
-        (offer.unwrap_or_default(), methods)
+            let __rt::Some(mut __event) = #call else { return __rt::None };
+        };
+        (offer, methods)
     }
 
     fn table(&self, table: &Table, patterns: &[Tokens]) -> Tokens {
@@ -118,15 +129,16 @@ impl Gen<'_, '_> {
         let take = if table.has_code {
             quote!(self.__state = __row;)
         } else {
-            quote!(self.__state = __row.0; __call.departs(__from, __row.1, true);)
+            quote!(__call.departs(self.__leaf0() as __rt::usize, __row.1, true); self.__state = __row.0;)
         };
-        let renew = self.renew(Scope {
-            top: table.parent,
-            inclusive: false,
+        let renew = self.model.raises.then(|| {
+            self.renew(Scope {
+                top: ROOT,
+                inclusive: false,
+            })
         });
         quote! {
             '__table: {
-                let __from = self.__leaf0() as __rt::usize;
                 let __row = match self.__state { #arms _ => break '__table };
                 #take
                 __call.probe.enter(self.__leaf0() as __rt::usize);
@@ -150,6 +162,7 @@ impl Gen<'_, '_> {
             None => quote!(true),
         };
         let effects = self.transition_effects(outcome, &at);
-        Some(quote!(#wanted if __call.departs(__from, #id, #guard) => { #effects #value }))
+        let from = number(transition.source.0);
+        Some(quote!(#wanted if __call.departs(#from, #id, #guard) => { #effects #value }))
     }
 }
