@@ -12,6 +12,9 @@ use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
 /// The most variants that repeat a parent's data. Each use of it is a pattern with them all.
 const MOST_HEIRS: usize = 16;
 
+/// The most members of one parent that are repeated. Each transition below it moves them all.
+const MOST_HANDED_DOWN: usize = 8;
+
 /// Types that cost no more to move from variant to variant than a tag costs to write.
 const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
 
@@ -86,9 +89,9 @@ impl Layout {
             );
             let is_region = state != ROOT && model.starts_lane(state);
             let is_compound = model.is_compound(state);
-            let has_level = is_compound
-                && (is_region
-                    || !(own.is_empty() || (!recalling[state.0] && is_light(model, state))));
+            let is_handed_down =
+                || own.len() <= MOST_HANDED_DOWN && !recalling[state.0] && is_light(model, state);
+            let has_level = is_compound && (is_region || !(own.is_empty() || is_handed_down()));
             if has_level {
                 // First, so that inner fields drop before outer ones.
                 own.insert(0, Member::Below(state));
