@@ -135,16 +135,20 @@ impl Gen<'_, '_> {
         !self.tabled[state.0] && (!self.lone_handlers(state).is_empty() || self.rules_take_turns())
     }
 
+    /// The call that offers the event to `state`, and whether an ancestor would be offered it next.
+    fn offer_call(&self, state: StateId) -> Option<(Tokens, bool)> {
+        self.takes_events(state).then(|| {
+            let call = self.invoke(&private("offer", state.0), false, &quote!(__event,));
+            let mut above = self.model.upwards(state).skip(1);
+            (call, above.any(|above| self.takes_events(above)))
+        })
+    }
+
     /// A statement that offers the event to `state`, and returns if it is taken.
     pub(super) fn offer_to(&self, state: StateId) -> Option<Tokens> {
-        if !self.takes_events(state) {
-            return None;
-        }
-        let call = self.invoke(&private("offer", state.0), false, &quote!(__event,));
+        let (call, bubbles) = self.offer_call(state)?;
         // rustc takes far longer to check a `?` than a `return`.
-        let mut above = self.model.upwards(state).skip(1);
-        let is_last = self.model.lanes.len() == 1 && !above.any(|above| self.takes_events(above));
-        Some(if is_last {
+        Some(if self.model.lanes.len() == 1 && !bubbles {
             quote!(return #call;)
         } else {
             quote!(__event = #call?;)
@@ -154,12 +158,8 @@ impl Gen<'_, '_> {
     /// A statement that offers the event to `leaf`, if nothing else would be offered it. With
     /// ancestors, a second copy keeps the optimiser from joining their tests into one jump.
     pub(super) fn offer_alone(&self, leaf: StateId) -> Option<Tokens> {
-        let mut above = self.model.upwards(leaf).skip(1);
-        if !self.takes_events(leaf) || above.any(|above| self.takes_events(above)) {
-            return None;
-        }
-        let call = self.invoke(&private("offer", leaf.0), false, &quote!(__event,));
-        Some(quote!(#call;))
+        let (call, bubbles) = self.offer_call(leaf)?;
+        (!bubbles).then(|| quote!(#call;))
     }
 
     /// Passes the event from the active leaves up, but not in the lanes that have been `offered` it.

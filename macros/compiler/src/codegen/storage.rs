@@ -48,6 +48,22 @@ impl Gen<'_, '_> {
         self.variants[state.0]
     }
 
+    /// The variant for `state`, with `value`'s code for each member and the state that it belongs to.
+    #[cfg(any(feature = "reload", feature = "serde"))]
+    pub(super) fn variant_with(
+        &self,
+        state: StateId,
+        value: &dyn Fn(StateId, Member) -> Tokens,
+    ) -> Tokens {
+        let members = self.plan.layout.members(self.model, state);
+        let members = members.into_iter().map(|(of, member)| {
+            let (name, value) = (self.member_name(member), value(of, member));
+            quote!(#name: #value)
+        });
+        let variant = self.variant(state);
+        quote!(#variant { #(#members),* })
+    }
+
     /// What stands in the enum of `owner` while data moves out of it.
     pub(super) fn emptied(&self, owner: Option<StateId>) -> Tokens {
         self.emptied.borrow_mut().put_all(owner);
@@ -134,10 +150,7 @@ impl Gen<'_, '_> {
             .filter(|&state| layout.owns_enum(state))
             .map(Some);
         let enums = [None].into_iter().chain(owners).map(|owner| {
-            let states = owner.map_or_else(
-                || layout.variants(model, ROOT),
-                |owner| layout.variants_below(model, owner),
-            );
+            let states = layout.variants_in(model, owner);
             let mut variants: Tokens = states
                 .into_iter()
                 .map(|state| self.variant_declaration(state))
@@ -250,7 +263,7 @@ impl Gen<'_, '_> {
                 // With our span on the name, rustc does not ask for the shorthand.
                 let mut name = self.member_name(*member);
                 name.set_span(proc_macro2::Span::call_site());
-                members.put_all(quote!(#name: #pattern,));
+                members.extend(quote!(#name: #pattern,));
             }
             if layout.is_variant(above) {
                 variants = vec![above];

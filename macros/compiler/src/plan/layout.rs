@@ -146,11 +146,19 @@ impl Layout {
     }
 
     /// The variants that stand for `state`: itself, or its descendants if it has no level.
-    pub fn variants(&self, model: &Model, state: StateId) -> Vec<StateId> {
+    fn variants(&self, model: &Model, state: StateId) -> Vec<StateId> {
         if self.is_variant(state) {
             vec![state]
         } else {
             self.variants_below(model, state)
+        }
+    }
+
+    /// The variants of the enum of `owner`, or of the outermost one.
+    pub fn variants_in(&self, model: &Model, owner: Option<StateId>) -> Vec<StateId> {
+        match owner {
+            Some(owner) => self.variants_below(model, owner),
+            None => self.variants(model, ROOT),
         }
     }
 

@@ -101,19 +101,9 @@ impl Tokens {
         self.0 == 0
     }
 
-    fn push(&mut self, more: Self) {
-        if self.0 == 0 {
-            *self = more;
-        } else if more.0 != 0 {
-            *self = add(Node::Pair(*self, more));
-        }
-    }
-
     /// Appends each of `pieces`.
     pub fn extend(&mut self, pieces: impl IntoIterator<Item = Self>) {
-        for piece in pieces {
-            self.push(piece);
-        }
+        self.put_all(pieces);
     }
 
     /// `pieces`, one after another.
@@ -147,7 +137,11 @@ impl IntoIterator for Tokens {
 
 impl Bag<Self> for Tokens {
     fn put(&mut self, piece: Self) {
-        self.push(piece);
+        if self.0 == 0 {
+            *self = piece;
+        } else if piece.0 != 0 {
+            *self = add(Node::Pair(*self, piece));
+        }
     }
 }
 

@@ -62,13 +62,6 @@ impl Gen<'_, '_> {
             .collect()
     }
 
-    fn variants_of(&self, owner: Option<StateId>) -> Vec<StateId> {
-        owner.map_or_else(
-            || self.plan.layout.variants(self.model, ROOT),
-            |owner| self.plan.layout.variants_below(self.model, owner),
-        )
-    }
-
     pub(super) fn part_methods(&self, catalogue: &Catalogue) -> Tokens {
         let (parts, arguments, states, places) = (
             self.parts_type(catalogue),
@@ -106,7 +99,8 @@ impl Gen<'_, '_> {
         value: &Tokens,
         place: &dyn Fn(Member) -> (Tokens, Tokens),
     ) -> Tokens {
-        let arms = self.variants_of(owner).into_iter().map(|state| {
+        let variants = self.plan.layout.variants_in(self.model, owner);
+        let arms = variants.into_iter().map(|state| {
             let members = self.plan.layout.members(self.model, state);
             let (names, locals): (Vec<_>, Vec<_>) = members
                 .iter()
@@ -134,19 +128,20 @@ impl Gen<'_, '_> {
         owner: Option<StateId>,
         place: &dyn Fn(Member) -> (Tokens, Tokens),
     ) -> Tokens {
-        let arms = self.variants_of(owner).into_iter().map(|state| {
-            let members = self.plan.layout.members(self.model, state).into_iter().map(|(of, member)| {
-                let name = self.member_name(member);
-                if let Member::Below(inner) = member {
-                    let value = self.assemble(Some(inner), place);
-                    return quote!(#name: #value);
-                }
-                let ((index, holder), of) = (place(member), number(of.0));
-                let blank = if matches!(member, Member::Field(_)) { quote!(__rt::impossible()) } else { self.blank(member) };
-                quote!(#name: match if __scope.covers(#of) { &mut __new[#index] } else { &mut __old[#index] }.take() { __rt::Some(#holder(__part)) => __part, _ => #blank })
-            });
-            let (variant, first, end) = (self.variant(state), number(state.0), number(self.model[state].end));
-            quote!(#first..#end => #variant { #(#members),* },)
+        let value = |of: StateId, member: Member| {
+            let blank = match member {
+                Member::Below(inner) => return self.assemble(Some(inner), place),
+                Member::Field(_) => quote!(__rt::impossible()),
+                _ => self.blank(member),
+            };
+            let ((index, holder), of) = (place(member), number(of.0));
+            quote!(match if __scope.covers(#of) { &mut __new[#index] } else { &mut __old[#index] }.take() { __rt::Some(#holder(__part)) => __part, _ => #blank })
+        };
+        let variants = self.plan.layout.variants_in(self.model, owner);
+        let arms = variants.into_iter().map(|state| {
+            let (first, end) = (number(state.0), number(self.model[state].end));
+            let variant = self.variant_with(state, &value);
+            quote!(#first..#end => #variant,)
         });
         let lane = number(owner.map_or(0, |owner| self.model[owner].lane.0));
         quote!(match __leaves[#lane] { #(#arms)* _ => __rt::impossible() })

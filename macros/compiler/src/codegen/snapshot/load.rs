@@ -143,7 +143,7 @@ impl Gen<'_, '_> {
         let (storage, stopped, running) = (
             self.storage_enum(None),
             self.stopped(),
-            self.loaded_enum(schema, self.plan.layout.variants(self.model, ROOT)),
+            self.loaded_enum(schema, None),
         );
         let fields = self.model[ROOT]
             .fields
@@ -171,23 +171,13 @@ impl Gen<'_, '_> {
         }
     }
 
-    /// The one of `variants` that is active, with its members.
-    fn loaded_enum(&self, schema: &Schema, variants: Vec<StateId>) -> Tokens {
+    /// The active variant of the enum of `owner`, with its members.
+    fn loaded_enum(&self, schema: &Schema, owner: Option<StateId>) -> Tokens {
+        let value = |of, member| self.loaded_member(schema, of, member);
+        let variants = self.plan.layout.variants_in(self.model, owner);
         let arms = variants.into_iter().map(|state| {
-            let members =
-                self.plan
-                    .layout
-                    .members(self.model, state)
-                    .into_iter()
-                    .map(|(of, member)| {
-                        let (name, value) = (
-                            self.member_name(member),
-                            self.loaded_member(schema, of, member),
-                        );
-                        quote!(#name: #value)
-                    });
-            let (index, variant) = (number(state.0), self.variant(state));
-            quote!(() if __found.active[#index] => #variant { #(#members),* },)
+            let (index, variant) = (number(state.0), self.variant_with(state, &value));
+            quote!(() if __found.active[#index] => #variant,)
         });
         quote!(match () { #(#arms)* () => __rt::impossible() })
     }
@@ -198,9 +188,7 @@ impl Gen<'_, '_> {
             quote!(__found.after(#index))
         };
         match member {
-            Member::Below(_) => {
-                self.loaded_enum(schema, self.plan.layout.variants_below(self.model, state))
-            }
+            Member::Below(_) => self.loaded_enum(schema, Some(state)),
             Member::Field(field) => {
                 let record = &schema.states[state.0];
                 record.take(&record.values[field.0 - self.model[state].fields[0].0])
