@@ -6,11 +6,12 @@ use std::rc::Rc;
 use proc_macro2::{LexError, Span, TokenStream};
 use tickstate::Graph;
 use tickstate_compiler::diagnostic::{Diagnostic, Diagnostics, Level};
-use tickstate_compiler::include::{self, Folders};
+use tickstate_compiler::expand::{self, Folders};
+use tickstate_compiler::front::{block, json, xstate};
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
 use tickstate_compiler::syntax::{self, Body, Header};
-use tickstate_compiler::{block, check, describe, json, resolve, xstate};
+use tickstate_compiler::{check, describe, resolve};
 
 use crate::blocks;
 
@@ -106,7 +107,7 @@ impl Input {
                     .help("`cargo check` checks it wherever that macro is called");
             } else {
                 for mut machine in block::parse(found.tokens, &mut diags) {
-                    include::expand(&mut machine, &folders, &mut diags);
+                    expand::expand(&mut machine, &folders, &mut diags);
                     // As in a build with tickstate's default features.
                     machine
                         .body

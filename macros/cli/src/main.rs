@@ -70,7 +70,7 @@ fn main() -> ExitCode {
             format,
             machine,
         } => diagram(&file, format, machine.as_deref()),
-        Command::Schema => print(tickstate_compiler::json::SCHEMA).map(|()| true),
+        Command::Schema => print(tickstate_compiler::front::json::SCHEMA).map(|()| true),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use crate::lists::{Bag, Gather};
 use crate::model::{
     Attribute, Cond, Construct, Delay, Effect, Kind, Model, Operand, OperandKind, Pattern, Quantum,
     State, StateId, Target, TransitionId, Trigger,
@@ -49,11 +48,11 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             .busy
             .as_ref()
             .map_or_else(String::new, |busy| condition(model, busy));
-        states.put_all(
+        states.extend(
             [&state.name.text, &state.label, &description(state), &busy]
                 .map(|text| strings.add(text)),
         );
-        states.put_all([
+        states.extend([
             strings.ends.len(),
             state.tags.len(),
             state.parent.map_or(0, |parent| parent.0),
@@ -68,7 +67,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             Kind::Parallel => 2,
             Kind::Final => 3,
         };
-        states.put_all([
+        states.extend([
             kind,
             state.initial.map_or(0, |initial| initial.0),
             state.transitions.start,
@@ -87,10 +86,10 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             .effects
             .iter()
             .filter_map(|effect| action(model, effect))
-            .gather();
+            .collect();
         let mut ways = Vec::new();
         leaves(plan, id, &transition.target, "", &mut ways);
-        transitions.put_all([
+        transitions.extend([
             transition.source.0,
             kind,
             strings.add(&text),
@@ -99,13 +98,13 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             edges.len() / 3,
             ways.len(),
         ]);
-        edges.put_all(
+        edges.extend(
             ways.into_iter()
                 .flat_map(|(kind, target, branch)| [kind, target.0, strings.add(&branch)]),
         );
     }
     for request in &model.requests {
-        requests.put_all([
+        requests.extend([
             strings.add(&request.rule.name.text),
             request.rule.kind as usize,
             request.rule.priority.cast_unsigned() as usize,
@@ -131,7 +130,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
         words
             .into_iter()
             .flat_map(|word| (word as u32).to_le_bytes())
-            .gather(),
+            .collect(),
         strings.text,
     )
 }
@@ -177,7 +176,7 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
         };
         (target, branch)
     };
-    let mut ways: Vec<(String, String)> = edges.into_iter().map(way).gather();
+    let mut ways: Vec<(String, String)> = edges.into_iter().map(way).collect();
     ways.dedup();
     (cause, ways)
 }
@@ -200,7 +199,7 @@ fn description(state: &State) -> String {
         .iter()
         .cloned()
         .chain(lines)
-        .gather::<Vec<_>>()
+        .collect::<Vec<_>>()
         .join("\n")
 }
 
@@ -257,7 +256,7 @@ fn pattern(pattern: &Pattern) -> String {
     if pattern.alternatives.is_empty() {
         "_".to_owned()
     } else {
-        alternatives.gather::<Vec<_>>().join(" | ")
+        alternatives.collect::<Vec<_>>().join(" | ")
     }
 }
 
@@ -292,7 +291,7 @@ fn action(model: &Model, effect: &Effect) -> Option<String> {
             fields
                 .iter()
                 .map(|(_, value)| operand(model, value))
-                .gather::<Vec<_>>()
+                .collect::<Vec<_>>()
                 .join(", ")
         ),
     })
@@ -311,7 +310,7 @@ pub fn condition(model: &Model, cond: &Cond) -> String {
         if parts.is_empty() {
             empty.to_owned()
         } else {
-            parts.iter().map(part).gather::<Vec<_>>().join(with)
+            parts.iter().map(part).collect::<Vec<_>>().join(with)
         }
     };
     match cond {
@@ -361,7 +360,7 @@ pub fn operand(model: &Model, value: &Operand) -> String {
             function.name.text,
             args.iter()
                 .map(|arg| operand(model, arg))
-                .gather::<Vec<_>>()
+                .collect::<Vec<_>>()
                 .join(", ")
         ),
         OperandKind::Test(cond) => format!("({})", condition(model, cond)),
@@ -391,7 +390,7 @@ fn leaves(
                     one.state,
                     way.to_owned(),
                 ));
-                inner.put_all(
+                inner.extend(
                     one.history
                         .iter()
                         .flat_map(|history| &history.otherwise)
@@ -410,8 +409,8 @@ fn leaves(
                 .filter(|memory| memory.kind == kind)
                 .flat_map(|memory| &memory.cases);
             // Past this many, the edges would only bury a diagram.
-            edges.put_all(cases.take(64).map(|case| (3, case.state, way.to_owned())));
-            inner.put_all(
+            edges.extend(cases.take(64).map(|case| (3, case.state, way.to_owned())));
+            inner.extend(
                 previous
                     .otherwise
                     .as_deref()
@@ -422,19 +421,19 @@ fn leaves(
             branches,
             otherwise,
         } => {
-            inner.put_all(
+            inner.extend(
                 branches
                     .iter()
                     .map(|(cond, then)| (condition(model, cond), then)),
             );
-            inner.put_all(
+            inner.extend(
                 otherwise
                     .as_deref()
                     .map(|otherwise| ("else".to_owned(), otherwise)),
             );
         }
         Target::Match { scrutinee, arms } => {
-            inner.put_all(arms.iter().map(|(pattern, guard, then)| {
+            inner.extend(arms.iter().map(|(pattern, guard, then)| {
                 let guard = guard.as_ref().map_or_else(String::new, |guard| {
                     format!(" if {}", condition(model, guard))
                 });

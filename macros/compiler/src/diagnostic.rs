@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use proc_macro2::{Literal, Span, TokenStream};
 
-use crate::lists::Gather;
 use crate::quote::stream;
 use crate::source::{Loc, SourceFile};
 
@@ -89,7 +88,7 @@ pub fn excerpt(file: &SourceFile, range: &Range<usize>) -> String {
     let lead: usize = before.chars().rev().take(indent).map(char::len_utf8).sum();
     let rest = after.chars().take_while(|c| !matches!(c, '\r' | '\n'));
     let near = before[before.len() - lead..].chars().chain(rest);
-    let shown: String = near.take(2 * MARGIN).map(visible).gather();
+    let shown: String = near.take(2 * MARGIN).map(visible).collect();
     let room = shown.chars().count().saturating_sub(indent);
     let marked = file
         .text
@@ -200,7 +199,7 @@ pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
 
 fn nearest_of<'a>(written: &str, known: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let fold =
-        |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).gather() };
+        |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).collect() };
     let folded = fold(written);
     let allowed = (folded.len() / 3).max(usize::from(folded.len() > 1));
     known
@@ -214,7 +213,7 @@ fn nearest_of<'a>(written: &str, known: &mut dyn Iterator<Item = &'a str>) -> Op
 /// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
 fn edit_distance(a: &[char], b: &[char]) -> usize {
     let mut before: Vec<usize> = Vec::new();
-    let mut above: Vec<usize> = (0..=b.len()).gather();
+    let mut above: Vec<usize> = (0..=b.len()).collect();
     for i in 0..a.len() {
         let mut row = vec![i + 1];
         for j in 0..b.len() {

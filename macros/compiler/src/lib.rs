@@ -9,17 +9,14 @@
 //! No stage stops at an error. Each reports it, repairs what it can, and hands on something well
 //! formed, so that one build shows every mistake and the user's types still exist.
 
-pub mod block;
 pub mod check;
 pub mod codegen;
 pub mod describe;
 pub mod diagnostic;
 #[cfg(feature = "json")]
-pub mod include;
-#[cfg(feature = "json")]
-pub mod json;
+pub mod expand;
+pub mod front;
 pub mod limits;
-mod lists;
 pub mod model;
 pub mod names;
 mod order;
@@ -31,8 +28,6 @@ pub mod resolve;
 pub mod source;
 pub mod syntax;
 pub mod tokens;
-#[cfg(feature = "json")]
-pub mod xstate;
 
 use std::path::PathBuf;
 
@@ -56,7 +51,7 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     let runtime: TokenStream = input.next().into_iter().collect();
     let mut diags = Diagnostics::default();
     let mut output = TokenStream::new();
-    for mut machine in block::parse(input.collect(), &mut diags) {
+    for mut machine in front::block::parse(input.collect(), &mut diags) {
         let file = add_file(&mut machine, host, &mut diags);
         let model = resolve::resolve(machine, &mut diags);
         let plan = plan::Plan::new(&model);
@@ -73,11 +68,11 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
 #[cfg(feature = "json")]
 fn add_file(machine: &mut Machine, host: Host, diags: &mut Diagnostics) -> Option<PathBuf> {
     let source = (host.file_of)(machine.body.include.as_ref()?.loc.span());
-    let folders = include::Folders {
+    let folders = expand::Folders {
         source: source.and_then(|file| Some(file.parent()?.to_owned())),
         package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
     };
-    let file = include::expand(machine, &folders, diags);
+    let file = expand::expand(machine, &folders, diags);
     let include = machine.body.include.as_mut()?;
     include.reloadable &= host.features.reload && include.text.is_some();
     file

@@ -2,7 +2,6 @@
 
 use proc_macro2::Ident;
 
-use crate::lists::{Bag, Gather};
 use crate::source::Loc;
 
 /// A name from the block or from a file.
@@ -161,7 +160,7 @@ fn is_name_char(c: char) -> bool {
 fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     for part in text.split(|c| !is_name_char(c)) {
-        let chars: Vec<char> = part.chars().gather();
+        let chars: Vec<char> = part.chars().collect();
         let mut start = 0;
         for at in 1..chars.len() {
             let lower_follows = chars.get(at + 1).is_some_and(|c| c.is_lowercase());
@@ -185,11 +184,11 @@ pub fn pascal_case(text: &str) -> String {
     let mut name = String::new();
     for part in text.split(|c| !is_name_char(c)) {
         let mut chars = part.chars();
-        name.put_all(chars.next().into_iter().flat_map(char::to_uppercase));
+        name.extend(chars.next().into_iter().flat_map(char::to_uppercase));
         if shouting {
-            name.put_all(chars.flat_map(char::to_lowercase));
+            name.extend(chars.flat_map(char::to_lowercase));
         } else {
-            name.put_all(chars);
+            name.extend(chars);
         }
     }
     name.retain(is_name_char);

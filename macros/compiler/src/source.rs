@@ -6,8 +6,6 @@ use std::rc::Rc;
 
 use proc_macro2::Span;
 
-use crate::lists::Gather;
-
 /// The decoded text of an included file.
 #[derive(Debug)]
 pub struct SourceFile {
@@ -38,7 +36,7 @@ impl SourceFile {
         });
         let line_starts = std::iter::once(0)
             .chain(ends.map(|(at, _)| at + 1))
-            .gather();
+            .collect();
         // Most files are ASCII, where a byte is a character.
         let mut block_starts = Vec::new();
         if !text.is_ascii() {

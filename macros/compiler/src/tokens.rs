@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 
-use crate::lists::{Bag, Gather};
 use crate::names::{is_keyword, unraw};
 
 /// The tokens as a list. A `macro_rules!` fragment of one token, or none, loses its wrapper.
@@ -15,7 +14,7 @@ pub fn list(stream: TokenStream) -> Vec<TokenTree> {
             TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
                 let inner = list(group.stream());
                 if inner.len() <= 1 {
-                    tokens.put_all(inner)
+                    tokens.extend(inner)
                 } else {
                     tokens.push(token)
                 }
@@ -40,7 +39,7 @@ pub fn one(token: impl Into<TokenTree>) -> TokenStream {
 pub fn locate(token: &mut TokenTree, span: Span) {
     let place = token.span().located_at(span);
     if let TokenTree::Group(group) = token {
-        let mut inner: Vec<TokenTree> = group.stream().into_iter().gather();
+        let mut inner: Vec<TokenTree> = group.stream().into_iter().collect();
         for token in &mut inner {
             locate(token, span);
         }
@@ -351,9 +350,9 @@ pub fn string_value(token: &TokenTree) -> Option<String> {
             Some('r') => value.push('\r'),
             Some('t') => value.push('\t'),
             Some('0') => value.push('\0'),
-            Some('x') => value.push(code(chars.by_ref().take(2).gather())?),
+            Some('x') => value.push(code(chars.by_ref().take(2).collect())?),
             Some('u') => value.push(code(
-                chars.by_ref().skip(1).take_while(|&c| c != '}').gather(),
+                chars.by_ref().skip(1).take_while(|&c| c != '}').collect(),
             )?),
             Some('\n') => while chars.next_if(|c| c.is_whitespace()).is_some() {},
             Some(other) => value.push(other),

@@ -10,8 +10,8 @@ use std::{fmt, format, slice, vec};
 
 use proc_macro2::Span;
 use tickstate_compiler::diagnostic::{Diagnostic, Diagnostics};
-use tickstate_compiler::json::document::{self, ANNOTATIONS, Json, Node, Object};
-use tickstate_compiler::json::file;
+use tickstate_compiler::front::json::document::{self, ANNOTATIONS, Json, Node, Object};
+use tickstate_compiler::front::json::file;
 use tickstate_compiler::source::{Loc, SourceFile};
 
 use super::selector::{Layer, Rule, Subject, Variant};

@@ -10,9 +10,10 @@ use std::vec::Vec;
 
 use proc_macro2::Span;
 use tickstate_compiler::diagnostic::{Diagnostics, Level};
+use tickstate_compiler::front::json;
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
-use tickstate_compiler::{check, json, reload};
+use tickstate_compiler::{check, reload};
 
 use super::program::Program;
 use super::shape::{Shape, Traits};

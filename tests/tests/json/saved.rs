@@ -2,10 +2,11 @@
 
 use proc_macro2::Span;
 use tickstate_compiler::diagnostic::Diagnostics;
-use tickstate_compiler::json::document::{self, Json, Node};
+use tickstate_compiler::front::json;
+use tickstate_compiler::front::json::document::{self, Json, Node};
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::syntax::{Header, Machine};
-use tickstate_compiler::{check, describe, json, resolve};
+use tickstate_compiler::{check, describe, resolve};
 
 const FILES: [&str; 4] = [
     include_str!("machines/base.json"),

@@ -7,8 +7,8 @@ use boon::{Compiler, Schemas};
 use proc_macro2::Span;
 use serde_json::{Value, json};
 use tickstate_compiler::diagnostic::Diagnostics;
-use tickstate_compiler::json::document::{self, Json, Node};
-use tickstate_compiler::json::{self, SCHEMA};
+use tickstate_compiler::front::json::document::{self, Json, Node};
+use tickstate_compiler::front::json::{self, SCHEMA};
 
 /// The validator's complaint about a document, if any.
 fn validator() -> impl Fn(&Value) -> Result<(), String> {

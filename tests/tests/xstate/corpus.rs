@@ -89,7 +89,8 @@ fn real_files_start_or_are_refused_for_a_good_reason() {
     for (name, text) in &files {
         let file = SourceFile::new(name.clone(), text.clone(), proc_macro2::Span::call_site());
         let mut diags = Diagnostics::default();
-        let body = tickstate_compiler::xstate::read(&file, &Body::new(file.loc(0..0)), &mut diags);
+        let body =
+            tickstate_compiler::front::xstate::read(&file, &Body::new(file.loc(0..0)), &mut diags);
         let errors: Vec<_> = diags
             .iter()
             .filter(|one| one.level == Level::Error)

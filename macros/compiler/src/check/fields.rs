@@ -1,7 +1,8 @@
 //! Every entered field gets a value, and every value has a field.
 
+use std::collections::BTreeSet;
+
 use crate::diagnostic::Diagnostics;
-use crate::lists::{Bag, Gather, SortedSet};
 use crate::model::{FieldId, Model, Piece, ROOT, Trigger};
 use crate::plan::{Below, Change, Entry, Fill, Plan, RestoreId};
 
@@ -20,18 +21,18 @@ fn lacking<'m>(model: &'m Model, entry: &Entry) -> impl Iterator<Item = FieldId>
 fn lacking_below(
     plan: &Plan<'_>,
     below: &Below,
-    seen: &mut SortedSet<RestoreId>,
-    found: &mut SortedSet<FieldId>,
+    seen: &mut BTreeSet<RestoreId>,
+    found: &mut BTreeSet<FieldId>,
 ) {
     let mut restores = Vec::new();
     below.each_possible(
-        &mut |entry| found.put_all(lacking(plan.model, entry)),
+        &mut |entry| found.extend(lacking(plan.model, entry)),
         &mut |restore| restores.push(restore),
     );
     for restore in restores {
         if seen.insert(restore) {
             for (_, entry) in &plan[restore].cases {
-                found.put_all(lacking(plan.model, entry));
+                found.extend(lacking(plan.model, entry));
                 lacking_below(plan, &entry.below, seen, found);
             }
         }
@@ -40,8 +41,8 @@ fn lacking_below(
 
 pub(super) fn entered_states_get_their_fields(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    let mut seen = SortedSet::default();
-    let mut at_start = SortedSet::default();
+    let mut seen = BTreeSet::default();
+    let mut at_start = BTreeSet::default();
     lacking_below(plan, &plan.start.below, &mut seen, &mut at_start);
     for &field in at_start.iter().filter(|_| !model.partial) {
         let (name, state) = (&model[field].name, model.describe(model[field].state));
@@ -62,9 +63,9 @@ pub(super) fn entered_states_get_their_fields(plan: &Plan<'_>, diags: &mut Diagn
         let Some(change) = &outcome.change else {
             continue;
         };
-        let mut missing: SortedSet<FieldId> = lacking(model, &change.entry)
+        let mut missing: BTreeSet<FieldId> = lacking(model, &change.entry)
             .filter(|_| change.scope.inclusive)
-            .gather();
+            .collect();
         lacking_below(plan, &change.entry.below, &mut seen, &mut missing);
         for supplied in &change.supplied {
             // A misspelt field is one mistake, which the next check reports.
@@ -161,7 +162,7 @@ pub(super) fn supplied_fields_are_entered(plan: &Plan<'_>, diags: &mut Diagnosti
             } else {
                 let (mut known, mut last) = (Vec::new(), change.scope.top);
                 change.each_entered(&mut |entry| {
-                    known.put_all(
+                    known.extend(
                         model[entry.state]
                             .fields
                             .iter()

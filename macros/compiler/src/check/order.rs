@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::{allowance, shape_level};
 use crate::diagnostic::Diagnostics;
-use crate::lists::Gather;
 use crate::model::{Cond, Delay, Lint, Pattern, StateId, TransitionId, Trigger};
 use crate::plan::{Decision, Plan, Skip};
 use crate::tokens;
@@ -119,7 +118,7 @@ pub(super) fn always_comes_to_rest(plan: &Plan<'_>, diags: &mut Diagnostics) {
                 .transitions_of(state)
                 .find(|&id| matches!(model[id].trigger, Trigger::Always))
         })
-        .gather();
+        .collect();
     let certain = |id: TransitionId| match plan.decisions[id.0] {
         Decision::Take(outcome)
             if is_unguarded(plan, id)
@@ -160,13 +159,13 @@ pub(super) fn always_comes_to_rest(plan: &Plan<'_>, diags: &mut Diagnostics) {
                 .filter_map(|&leaf| model.upwards(leaf).find_map(|above| first[above.0]))
                 .filter(|&next| !is_skipped(next))
                 .map(|next| next.0)
-                .gather(),
+                .collect(),
         )
     };
     let edges: Vec<Vec<usize>> = model
         .transition_ids()
         .map(|id| follows(id).unwrap_or_default())
-        .gather();
+        .collect();
     for cycle in crate::order::topological(&edges).1 {
         if cycle.len() == 1 && model.dialect.always_rests {
             continue;
@@ -176,7 +175,7 @@ pub(super) fn always_comes_to_rest(plan: &Plan<'_>, diags: &mut Diagnostics) {
             .take(8)
             .chain(&cycle[..1])
             .map(|&id| format!("`{}`", model.describe(model.transitions[id].source)))
-            .gather();
+            .collect();
         let error = diags.report(
             shape_level(model),
             &model.transitions[cycle[0]].loc,

@@ -1,8 +1,9 @@
 //! Every state has a way in, and every leaf a way out.
 
+use std::collections::BTreeSet;
+
 use super::{allowance, shape_level};
 use crate::diagnostic::Diagnostics;
-use crate::lists::{Gather, SortedSet};
 use crate::model::{Kind, Lint, ROOT, StateId};
 use crate::plan::{Entry, Plan};
 
@@ -49,7 +50,7 @@ impl<'p> Search<'p, '_> {
     /// Counts `state` as entered by default, on the user's word or for want of knowing better.
     fn assume(&mut self, state: StateId) {
         let model = self.plan.model;
-        let mut open: Vec<StateId> = model.upwards(state).gather();
+        let mut open: Vec<StateId> = model.upwards(state).collect();
         while let Some(next) = open.pop() {
             self.reach(next);
             let children = model[next]
@@ -126,13 +127,13 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
         return;
     }
     // A region with no children has nowhere to go.
-    let mut stuck: SortedSet<StateId> = leaves()
+    let mut stuck: BTreeSet<StateId> = leaves()
         .filter(|&leaf| {
             model[leaf].kind != Kind::Final
                 && !model.starts_lane(leaf)
                 && !model[leaf].allow.contains(&Lint::DeadEnd)
         })
-        .gather();
+        .collect();
     for outcome in &plan.outcomes {
         let Some(change) = outcome.change.as_ref() else {
             continue;
@@ -140,7 +141,8 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
         let range = change.scope.range(model);
         if stuck
             .range(StateId(range.start)..StateId(range.end))
-            .is_empty()
+            .next()
+            .is_none()
         {
             continue;
         }

@@ -4,7 +4,6 @@ use super::generics::Parts;
 use super::method::Signature;
 use super::storage::Slot;
 use super::{Gen, number};
-use crate::lists::Bag;
 use crate::model::ROOT;
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -112,7 +111,7 @@ impl Gen<'_, '_> {
                 )
             },
         ];
-        drivers.put_all(self.model.events.as_ref().map(|_| Driver {
+        drivers.extend(self.model.events.as_ref().map(|_| Driver {
             lifetimes: *event_lifetimes,
             leading: (quote!(event: #event,), quote!(event,)),
             ..plain("Offers an event to the active states, innermost first. A new machine starts first.", "handle", "__handle")

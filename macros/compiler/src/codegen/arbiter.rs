@@ -8,7 +8,6 @@ use super::storage::Slot;
 use super::take::Flow;
 use super::walk::{Departure, Walk};
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{LaneId, ROOT, StateId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, format_ident, quote};
@@ -129,7 +128,7 @@ impl Gen<'_, '_> {
             .departures(scope, source)
             .into_iter()
             .filter_map(test)
-            .gather();
+            .collect();
         (!tests.is_empty()).then(|| quote!((#(#tests)||*)))
     }
 

@@ -2,7 +2,6 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use crate::lists::{Bag, Gather};
 use crate::model::Attribute;
 use crate::quote::{Tokens, format_ident, quote, stream};
 use crate::source::Loc;
@@ -58,7 +57,7 @@ pub(super) fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
     tokens::split_commas(&tokens::list(group.stream()))
         .into_iter()
         .map(<[TokenTree]>::to_vec)
-        .gather()
+        .collect()
 }
 
 /// The derives in an attribute, and the attribute without them if anything is left.
@@ -78,7 +77,7 @@ fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<Tokens>) {
                 loc: path[0].span().into(),
             }
         };
-        arguments(meta).into_iter().map(derive).gather()
+        arguments(meta).into_iter().map(derive).collect()
     };
     let meta = &attr.meta;
     match attr.name.as_str() {
@@ -89,13 +88,13 @@ fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<Tokens>) {
             let (derived, others): (Vec<_>, Vec<_>) =
                 parts.partition(|part| tokens::is_word(part.first(), "derive"));
             let others: Vec<TokenStream> =
-                others.iter().map(|other| tokens::stream(other)).gather();
+                others.iter().map(|other| tokens::stream(other)).collect();
             let rest = (!others.is_empty()).then(|| quote!(#[cfg_attr(#condition, #(#others),*)]));
             (
                 derived
                     .iter()
                     .flat_map(|one| derives(one, Some(&condition)))
-                    .gather(),
+                    .collect(),
                 rest,
             )
         }
@@ -130,7 +129,7 @@ pub(super) fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
         }
         (attr.name != "serde").then_some(attr)
     };
-    attrs.iter().filter_map(strip).gather()
+    attrs.iter().filter_map(strip).collect()
 }
 
 pub(super) fn is_lint(attr: &Attribute) -> bool {
@@ -179,10 +178,10 @@ impl Attributes {
         for attr in &without_serde(attrs) {
             match attr.name.as_str() {
                 "cfg" => sorted.conditions.push(print([attr])),
-                "states" => sorted.states.put_all(forwarded(attr)),
-                "storage" => stored.put_all(forwarded(attr)),
+                "states" => sorted.states.extend(forwarded(attr)),
+                "storage" => stored.extend(forwarded(attr)),
                 name => {
-                    sorted.lints.put_all(is_lint(attr).then(|| print([attr])));
+                    sorted.lints.extend(is_lint(attr).then(|| print([attr])));
                     let (derives, rest) = split_derives(attr);
                     for derive in derives {
                         match derive.name.as_str() {
@@ -191,13 +190,13 @@ impl Attributes {
                             "Default" => {}
                             _ => {
                                 sorted.machine.push(derive.attribute());
-                                shared.put_all(
+                                shared.extend(
                                     STRUCTURAL.contains(&derive.name.as_str()).then_some(derive),
                                 );
                             }
                         }
                     }
-                    sorted.machine.put_all(rest.filter(|_| name != "expect"));
+                    sorted.machine.extend(rest.filter(|_| name != "expect"));
                 }
             }
         }
@@ -205,10 +204,10 @@ impl Attributes {
             .iter()
             .find(|derive| derive.name == "Debug")
             .map(Derive::attribute);
-        sorted.storage.put_all(shared.iter().map(Derive::attribute));
+        sorted.storage.extend(shared.iter().map(Derive::attribute));
         for (derives, rest) in stored.iter().map(split_derives) {
             let is_new = |derive: &&Derive| shared.iter().all(|other| other.name != derive.name);
-            sorted.storage.put_all(
+            sorted.storage.extend(
                 derives
                     .iter()
                     .filter(is_new)

@@ -4,12 +4,13 @@
 //! configurations. Fields that move are taken out just before it, with an empty variant standing
 //! in. Only `take!` runs the user's code after that, and the whole machine then stands as stopped.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::Span;
 
 use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, number, private};
-use crate::lists::{Bag, Gather, SortedMap};
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
 use crate::names::{self, generated};
 use crate::plan::{Below, Change, Entry, Fill, Member, Next, Outcome};
@@ -19,7 +20,7 @@ use crate::quote::{Quote, Tokens, quote, quote_spanned};
 #[derive(Default)]
 pub(super) struct Builder {
     /// Fields whose values are at hand.
-    pub given: SortedMap<FieldId, Option<Tokens>>,
+    pub given: BTreeMap<FieldId, Option<Tokens>>,
     pub statements: Tokens,
     /// The members, with their values, that the next variant holds for its ancestors.
     inherited: Vec<Tokens>,
@@ -74,6 +75,7 @@ impl Gen<'_, '_> {
                 Member::Field(field) => builder
                     .given
                     .entry(field)
+                    .or_default()
                     .take()
                     .unwrap_or_else(|| builder.local(&self.fill(field, entry.fill))),
                 Member::Below(_) => self.build_below(&entry.below, builder),
@@ -175,7 +177,7 @@ impl Gen<'_, '_> {
         let mut taken = Vec::new();
         self.each_piece(outcome, true, &mut |piece| {
             if let Piece::Code(code) = piece {
-                taken.put_all(code.takes.iter().map(|&(field, _)| field));
+                taken.extend(code.takes.iter().map(|&(field, _)| field));
             }
         });
         taken
@@ -191,7 +193,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .filter(|field| !available.contains(field))
             .map(stand_in)
-            .gather()
+            .collect()
     }
 
     /// Evaluates the supplied values in written order. Bare fields that move are added to `moved`.
@@ -213,7 +215,7 @@ impl Gen<'_, '_> {
                         && change.scope.covers(model, model[*field].state);
                     if let Some(target) = one.field.filter(|_| departs && !again) {
                         moved.push(*field);
-                        *builder.given.entry(target) =
+                        *builder.given.entry(target).or_default() =
                             Some(generated::owned(*field, loc.span()).quoted());
                         continue;
                     }
@@ -231,7 +233,7 @@ impl Gen<'_, '_> {
             let ty = one.field.map(|field| &model[field].ty).into_iter();
             output.extend(quote!(let #local #(: #ty)* = #value;));
             if let Some(field) = one.field {
-                *builder.given.entry(field) = Some(local.quoted());
+                *builder.given.entry(field).or_default() = Some(local.quoted());
             }
         }
         output
@@ -287,7 +289,7 @@ impl Gen<'_, '_> {
         let place: Vec<Binding> = owner
             .map(|owner| (owner, Member::Below(owner), quote!(__place)))
             .into_iter()
-            .gather();
+            .collect();
         let built = builder.statements;
         if !self.taken(outcome).is_empty() {
             return self.commit_taking(
@@ -317,7 +319,7 @@ impl Gen<'_, '_> {
         } else {
             quote!(let __place = &mut self.__state;)
         };
-        kept.put_all(
+        kept.extend(
             moved
                 .into_iter()
                 .map(|field| (model[field].state, Member::Field(field), owned(field))),
@@ -364,7 +366,7 @@ impl Gen<'_, '_> {
                 model[*field].name.ident().quoted(),
             )
         };
-        place.put_all(
+        place.extend(
             outside
                 .iter()
                 .filter(|field| visible.contains(field))

@@ -4,13 +4,14 @@
 //! on them all. Inlined, each set of choices is straight-line code, and a region's state is asked
 //! for once. Otherwise the choices wait in locals, and each phase of the step branches on them.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::Ident;
 
 use super::method::{Inline, Method};
 use super::together::Step;
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
-use crate::lists::{Gather, SortedSet};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::quote::{Tokens, quote};
 
@@ -60,16 +61,16 @@ impl Gen<'_, '_> {
         let transitions = self.plan.dispatch.events.transitions.iter();
         let patterns: Vec<_> = transitions
             .filter_map(|&id| self.model[id].trigger.pattern())
-            .gather();
+            .collect();
         let (path, call) = (
             self.model.event_path(),
             self.invoke(&stage(0), false, &quote!(__event,)),
         );
-        let mut seen = SortedSet::default();
+        let mut seen = BTreeSet::default();
         let names: Vec<Ident> = (patterns.iter().flat_map(|pattern| &pattern.alternatives))
             .filter(|one| seen.insert(one.variant))
             .map(|one| one.name.ident())
-            .gather();
+            .collect();
         let divert = quote!({ #call; return __rt::None; });
         if self.model.reloads()
             || patterns
@@ -96,7 +97,7 @@ impl Gen<'_, '_> {
         }
         // Each lane at least doubles the size, and visiting the lanes one by one is not free.
         let sources = group.transitions.iter().map(|&id| model[id].source);
-        let choosing: SortedSet<LaneId> = sources.map(|source| model[source].lane).gather();
+        let choosing: BTreeSet<LaneId> = sources.map(|source| model[source].lane).collect();
         if choosing.len() > MOST_CHOSEN.ilog2() as usize {
             return None;
         }

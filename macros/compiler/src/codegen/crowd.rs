@@ -5,7 +5,6 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use super::method::{Inline, Method, copied};
 use super::walk::MOST_REPEATED;
 use super::{Gen, number};
-use crate::lists::Gather;
 use crate::model::{Moment, ROOT, StateId};
 use crate::quote::{Tokens, format_ident, quote};
 use crate::syntax::{Param, Passing};
@@ -274,7 +273,7 @@ impl Gen<'_, '_> {
         };
         let leaves: Vec<(usize, StateId)> = (groups.iter().copied().enumerate())
             .filter(|&(_, leaf)| has_own_loops && !model.ends_machine(leaf) && works(leaf))
-            .gather();
+            .collect();
         // A large machine is spared a second `match` on all its leaves, which takes time to check.
         if model.lanes.len() == 1 && leaves.is_empty() {
             return Keys {
@@ -308,6 +307,6 @@ impl Gen<'_, '_> {
         model
             .subtree(ROOT)
             .filter(|&state| model[state].children.is_empty() && model.upwards(state).all(leads))
-            .gather()
+            .collect()
     }
 }

@@ -2,7 +2,6 @@
 
 use super::method::Method;
 use super::{Gen, number};
-use crate::lists::Gather;
 use crate::model::{ROOT, StateId, Target, Trigger};
 use crate::names::Name;
 use crate::plan::{Outcome, Scope};
@@ -82,7 +81,7 @@ impl Gen<'_, '_> {
                 let (index, event) = (number(id.0), self.event(event));
                 quote!(__rt::Some((_, #index)) => { #(#marks)* #event })
             })
-            .gather();
+            .collect();
         if arms.is_empty() {
             return None;
         }

@@ -2,7 +2,6 @@
 
 use super::Gen;
 use crate::describe;
-use crate::lists::{Bag, Gather};
 use crate::model::{Kind, ROOT, StateId, TransitionId};
 use crate::quote::{Tokens, quote};
 
@@ -30,9 +29,9 @@ impl Gen<'_, '_> {
         let described = model.header.attrs.iter().any(|attr| attr.name == "doc");
         let summary = if described { "" } else { "A state machine." };
         let mut page = Vec::from([summary, "", "# States and transitions", ""].map(str::to_owned));
-        page.put_all(lines.by_ref().take(LINES));
+        page.extend(lines.by_ref().take(LINES));
         if lines.next().is_some() {
-            page.put_all(["", "The list stops here. `GRAPH` has the rest."].map(str::to_owned));
+            page.extend(["", "The list stops here. `GRAPH` has the rest."].map(str::to_owned));
         }
         // Rustdoc strips the indent that all lines share, and those of a `///` have one space.
         let page: String = page.iter().map(|line| format!("\n {line}")).collect();
@@ -51,19 +50,19 @@ impl Gen<'_, '_> {
             (state.kind == Kind::Final, "final"),
         ];
         let mut parts = vec![format!("**{}**", code(&model.describe(id)))];
-        parts.put_all(
+        parts.extend(
             marks
                 .iter()
                 .filter(|mark| mark.0)
                 .map(|mark| mark.1.to_owned()),
         );
-        parts.put_all(
+        parts.extend(
             state
                 .tags
                 .iter()
                 .map(|&tag| format!("tagged {}", code(&model.tags[tag].text))),
         );
-        parts.put_all(
+        parts.extend(
             state
                 .busy
                 .iter()
@@ -99,7 +98,7 @@ fn code(text: &str) -> String {
         .chars()
         .take(WIDTH)
         .map(|c| if is_unfit(c) { ' ' } else { c })
-        .gather();
+        .collect();
     shown.extend(text.chars().nth(WIDTH).map(|_| '…'));
     let longest = shown.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest + 1);

@@ -5,7 +5,6 @@ use proc_macro2::Literal;
 use super::attributes::{print, with_derives};
 use super::generics::Parts;
 use super::{Gen, number};
-use crate::lists::{Bag, Gather};
 use crate::model::{Attribute, Enum};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -78,7 +77,7 @@ impl Gen<'_, '_> {
             derives,
             &declared.attrs,
             &self.enum_generics(declared),
-            &variants.gather(),
+            &variants.collect(),
         )
     }
 
@@ -96,14 +95,14 @@ impl Gen<'_, '_> {
             &[&PLAIN[..], &["PartialOrd", "Ord"]].concat(),
             &self.attrs.states,
             &none,
-            &states.gather(),
+            &states.collect(),
         )];
         for (declared, suffix) in [
             (&model.events, "Event"),
             (&model.signals, "Signal"),
             (&model.actions, "Action"),
         ] {
-            enums.put_all(
+            enums.extend(
                 declared
                     .as_ref()
                     .filter(|declared| declared.external.is_none())
@@ -119,7 +118,7 @@ impl Gen<'_, '_> {
                 .requests
                 .iter()
                 .map(|request| (print(&request.rule.attrs), request.rule.name.ident()))
-                .gather();
+                .collect();
             enums.push(self.public_enum(
                 "Request",
                 &PLAIN,
@@ -147,7 +146,7 @@ impl Gen<'_, '_> {
             .states
             .iter()
             .flat_map(|state| (state.parent.map_or(0, |parent| parent.0) as u16).to_le_bytes())
-            .gather();
+            .collect();
         let (parents, text) = (Literal::byte_string(&parents), name.to_string());
         let aliases = model.state_ids().skip(1).flat_map(|id| {
             let (state, spellings) = (

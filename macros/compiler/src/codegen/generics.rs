@@ -3,7 +3,6 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 
 use super::Gen;
-use crate::lists::{Gather, sort_by_key};
 use crate::model::Enum;
 use crate::quote::{Quote, Tokens, format_ident, quote, stream};
 use crate::syntax::{GenericKind, GenericParam, Generics};
@@ -24,10 +23,10 @@ pub(super) struct Parts {
 
 impl Parts {
     pub fn new(generics: &Generics) -> Self {
-        let mut params: Vec<&GenericParam> = generics.params.iter().gather();
-        sort_by_key(&mut params, |param| param.kind != GenericKind::Lifetime);
+        let mut params: Vec<&GenericParam> = generics.params.iter().collect();
+        params.sort_by_key(|param| param.kind != GenericKind::Lifetime);
         let declarations: Vec<&TokenStream> =
-            params.iter().map(|param| &param.declaration).gather();
+            params.iter().map(|param| &param.declaration).collect();
         let (defaults, arguments) = (
             params.iter().map(|param| &param.default),
             params.iter().map(|param| &param.argument),
@@ -96,7 +95,7 @@ fn without(clause: &TokenStream, dropped: &[&GenericParam]) -> Option<TokenStrea
         .into_iter()
         .filter(stands_alone)
         .map(tokens::stream)
-        .gather();
+        .collect();
     let subject = Some(subject).filter(stands_alone).map(tokens::stream)?;
     (!bounds.is_empty()).then(|| stream!(#subject #(#bounds)+*))
 }
@@ -138,12 +137,12 @@ impl Gen<'_, '_> {
             ..param.clone()
         });
         Generics {
-            params: params.gather(),
+            params: params.collect(),
             predicates: all
                 .predicates
                 .iter()
                 .filter_map(|clause| without(clause, &dropped))
-                .gather(),
+                .collect(),
         }
     }
 
@@ -156,7 +155,9 @@ impl Gen<'_, '_> {
                 .map(|variant| &variant.payload)
                 .chain(&declared.external),
         );
-        crate::lists::replace(&mut generics.params, 0..0, declared.generics.params.clone());
+        generics
+            .params
+            .splice(0..0, declared.generics.params.clone());
         Parts::new(&generics)
     }
 

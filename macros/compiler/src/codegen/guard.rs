@@ -7,7 +7,6 @@ use proc_macro2::Ident;
 
 use super::scope::{At, mention, tests_in};
 use super::{Gen, number, private};
-use crate::lists::{Bag, Gather};
 use crate::model::{Cond, TransitionId};
 use crate::names::{self, generated};
 use crate::plan::{Decision, OutcomeId, Test};
@@ -23,7 +22,7 @@ pub(super) fn bindings(cond: &Cond) -> Vec<Ident> {
             None
         }
     });
-    patterns.flat_map(tokens::bindings).gather()
+    patterns.flat_map(tokens::bindings).collect()
 }
 
 /// Those of `names` that `later` code uses, each once.
@@ -35,7 +34,7 @@ pub(super) fn needed(names: &[Ident], later: &Mentions) -> Vec<Ident> {
         .filter(is_last)
         .map(|(_, name)| name.clone())
         .filter(|name| later.has(&names::unraw(name)))
-        .gather()
+        .collect()
 }
 
 /// A tuple of `names`, and a pattern that binds them again.
@@ -100,7 +99,7 @@ impl Check {
             .carried
             .iter()
             .map(|_| quote!(let mut #local = __rt::None;))
-            .gather();
+            .collect();
         let names = self.carried.iter();
         (
             before,
@@ -237,19 +236,19 @@ impl Gen<'_, '_> {
                 Decision::Nothing => {}
                 Decision::Take(outcome) => self.outcome_mentions(*outcome, true, &mut mentions),
                 Decision::If(branches, otherwise) => {
-                    conds.put_all(branches.iter().filter_map(|(test, _)| {
+                    conds.extend(branches.iter().filter_map(|(test, _)| {
                         if let Test::Cond(cond) = test {
                             Some(*cond)
                         } else {
                             None
                         }
                     }));
-                    open.put_all(branches.iter().map(|(_, then)| then).chain([&**otherwise]));
+                    open.extend(branches.iter().map(|(_, then)| then).chain([&**otherwise]));
                 }
                 Decision::Match(scrutinee, arms) => {
                     mentions.add(&scrutinee.tokens);
-                    conds.put_all(arms.iter().filter_map(|(_, guard, _)| *guard));
-                    open.put_all(arms.iter().map(|(_, _, then)| then));
+                    conds.extend(arms.iter().filter_map(|(_, guard, _)| *guard));
+                    open.extend(arms.iter().map(|(_, _, then)| then));
                 }
             }
             conds
@@ -292,11 +291,11 @@ impl Gen<'_, '_> {
                 let mut tests = scrutinee.tests.clone();
                 for (index, (pattern, guard, then)) in arms.iter().enumerate() {
                     let mut names = tokens::bindings((*pattern).clone());
-                    names.put_all(guard.iter().flat_map(|guard| bindings(guard)));
+                    names.extend(guard.iter().flat_map(|guard| bindings(guard)));
                     let names = needed(&names, &self.mentions(then));
                     let (local, (tuple, unpacked)) = (private("arm", index), carry(&names));
                     let choose = quote!(#local = __rt::Some(#tuple););
-                    tests.put_all(
+                    tests.extend(
                         guard
                             .iter()
                             .flat_map(|guard| tests_in(|visit| guard.each_piece(visit))),

@@ -8,7 +8,6 @@ use super::scope::At;
 use super::take::Flow;
 use super::walk::MOST_REPEATED;
 use super::{Gen, private, signal};
-use crate::lists::Gather;
 use crate::model::{Cond, LaneId, Pattern, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Decision;
 use crate::quote::{Tokens, format_ident, quote, quote_spanned};
@@ -171,7 +170,7 @@ impl Gen<'_, '_> {
         let repeated = self.repeated(&|state| self.weight(&self.lone_handlers(state)));
         let is_plain = self.model.lanes.len() == 1 && !self.model.reloads();
         if is_plain && (1..=MOST_REPEATED).contains(&repeated) {
-            self.by_leaf(&|leaf| self.model.upwards(leaf).filter_map(offer).gather())
+            self.by_leaf(&|leaf| self.model.upwards(leaf).filter_map(offer).collect())
         } else {
             self.bottom_up(ROOT, &offer)
         }

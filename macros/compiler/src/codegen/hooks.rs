@@ -3,7 +3,6 @@
 use super::method::{Inline, Method};
 use super::scope::{At, tests_in};
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{FieldId, Hook, MachineMoment, Moment, ROOT, StateId};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -166,7 +165,7 @@ impl Gen<'_, '_> {
             .hooks
             .iter()
             .filter(|hook| hook.moment == moment)
-            .gather();
+            .collect();
         let tests = tests_in(|visit| hooks.iter().for_each(|hook| hook.effect.each_piece(visit)));
         let mut body = self.prelude(&At::new(state, ticks), &tests);
         for (at, hook) in hooks.iter().enumerate() {
@@ -200,14 +199,14 @@ impl Gen<'_, '_> {
             .machine_hooks
             .iter()
             .filter(|hook| hook.moment == moment)
-            .gather();
+            .collect();
         let names: Vec<_> = (0..hooks[0].args.len())
             .map(|index| private("state", index))
-            .gather();
+            .collect();
         let tests: Vec<StateId> = hooks
             .iter()
             .flat_map(|hook| hook.body.tests.iter().copied())
-            .gather();
+            .collect();
         let mut body = self.prelude(&At::new(ROOT, false), &tests);
         for (at, hook) in hooks.iter().enumerate() {
             let (args, block) = (&hook.args, self.block(&hook.body, at + 1 == hooks.len()));

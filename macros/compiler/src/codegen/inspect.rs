@@ -2,7 +2,6 @@
 
 use super::generics::Parts;
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names;
 use crate::plan::Member;
@@ -55,7 +54,7 @@ impl Gen<'_, '_> {
         let bindings: Vec<_> = fields
             .iter()
             .map(|&field| (state, Member::Field(field), local(field)))
-            .gather();
+            .collect();
         let (variant, pattern) = (
             self.state(state),
             self.pattern_within(None, state, &bindings),

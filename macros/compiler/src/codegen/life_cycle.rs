@@ -4,7 +4,6 @@ use super::Gen;
 use super::commit::Builder;
 use super::method::{Inline, Method};
 use super::storage::Slot;
-use crate::lists::Gather;
 use crate::model::{ROOT, StateId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, format_ident, quote};
@@ -100,7 +99,7 @@ impl Gen<'_, '_> {
             slots
                 .into_iter()
                 .map(|Slot { name, empty, .. }| quote!(self.#name = #empty;))
-                .gather()
+                .collect()
         };
         let (forget_all, forget_history) = (reset(self.slots()), reset(self.memory_slots()));
         let (stir, unexited) = (

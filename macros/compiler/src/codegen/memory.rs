@@ -5,7 +5,6 @@ use proc_macro2::{Ident, Span};
 use super::commit::Builder;
 use super::storage::{Binding, Slot};
 use super::{Gen, number, private};
-use crate::lists::{Bag, Gather};
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;
 use crate::plan::{Case, Change, Member, MemoryId, MemoryKind, Restore, Test};
@@ -15,7 +14,7 @@ fn locals(fields: &[FieldId]) -> Vec<Ident> {
     fields
         .iter()
         .map(|&field| generated::owned(field, Span::call_site()))
-        .gather()
+        .collect()
 }
 
 impl Gen<'_, '_> {
@@ -45,9 +44,9 @@ impl Gen<'_, '_> {
                 );
                 quote!(#variant(#(#types),*),)
             });
-            self.private_enum(&self.memory_enum(id), &variants.gather(), true)
+            self.private_enum(&self.memory_enum(id), &variants.collect(), true)
         };
-        self.memory_ids().map(declare).gather()
+        self.memory_ids().map(declare).collect()
     }
 
     pub(super) fn memory_slots(&self) -> Vec<Slot> {
@@ -72,7 +71,7 @@ impl Gen<'_, '_> {
                     empty: quote!(__rt::None),
                 }
             });
-        memories.chain(saved).gather()
+        memories.chain(saved).collect()
     }
 
     /// The fields that are kept from the last exit of `state`. The root's never go away.
@@ -110,7 +109,7 @@ impl Gen<'_, '_> {
                     quote!(#local),
                 )
             })
-            .gather()
+            .collect()
     }
 
     fn clones(&self, fields: &[FieldId]) -> Vec<Tokens> {
@@ -118,7 +117,7 @@ impl Gen<'_, '_> {
             .iter()
             .zip(locals(fields))
             .map(|(&field, local)| self.duplicate(field, &quote!(#local)))
-            .gather()
+            .collect()
     }
 
     /// The patterns of the states that carry a slot, each binding it as `__slot`.
@@ -226,7 +225,7 @@ impl Gen<'_, '_> {
             !self.plan[id].cases.is_empty()
                 && ((in_lane && !is_dead) || model.lanes_below(scope.top).contains(&lane.0))
         };
-        self.memory_ids().filter(writes).gather()
+        self.memory_ids().filter(writes).collect()
     }
 
     /// For each `previous` slot that a change writes, a local and its value after the exits.
@@ -235,7 +234,7 @@ impl Gen<'_, '_> {
             let method = private("capture", id.0);
             (private("captured", id.0), quote!(self.#method()))
         };
-        self.written_by(change).into_iter().map(capture).gather()
+        self.written_by(change).into_iter().map(capture).collect()
     }
 
     /// Stores those locals, once the commit shows whether the leaf has changed.
@@ -244,11 +243,11 @@ impl Gen<'_, '_> {
             let (method, local) = (private("keep", id.0), private("captured", id.0));
             quote!(self.#method(#local);)
         };
-        self.written_by(change).into_iter().map(keep).gather()
+        self.written_by(change).into_iter().map(keep).collect()
     }
 
     pub(super) fn memory_methods(&self) -> Tokens {
-        let mut output: Tokens = self.memory_ids().map(|id| self.slot_methods(id)).gather();
+        let mut output: Tokens = self.memory_ids().map(|id| self.slot_methods(id)).collect();
         output.extend(
             self.plan
                 .restores
@@ -264,7 +263,7 @@ impl Gen<'_, '_> {
             let own = self.memory_ids().filter(|&id| matches!(self.plan[id].kind, MemoryKind::History { state: of, .. } if of == state));
             let (slots, captures): (Vec<Ident>, Vec<Ident>) = own
                 .map(|id| (private("memory", id.0), private("capture", id.0)))
-                .gather();
+                .collect();
             // Every clone is made before any slot is written, in case one panics.
             let mut body = quote!(#(let #slots = self.#captures();)*);
             if self.plan.saved[state.0] {
@@ -311,11 +310,11 @@ impl Gen<'_, '_> {
                 .iter()
                 .copied()
                 .filter(|&skipped| self.model.is_below(skipped, case.state))
-                .gather();
+                .collect();
             let unless = (!inside.is_empty())
                 .then(|| self.any_active(inside, &quote!(self.__state)))
                 .into_iter();
-            states.put_all(quote!(#held => #state,));
+            states.extend(quote!(#held => #state,));
             captures.extend(quote!(#active #(if !#unless)* => #copy,));
             copies.extend(quote!(#held => #copy,));
         }

@@ -3,7 +3,6 @@
 use proc_macro2::Ident;
 
 use super::{Gen, attributes, number, private};
-use crate::lists::Bag;
 use crate::model::{Cond, StateId, Target};
 use crate::names::{self};
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
@@ -190,21 +189,21 @@ impl Gen<'_, '_> {
             }
         };
         for transition in &model.transitions {
-            bound.put_all(
+            bound.extend(
                 transition
                     .trigger
                     .pattern()
                     .iter()
                     .flat_map(|pattern| pattern.bindings.clone()),
             );
-            bound.put_all(transition.guard.iter().flat_map(of_guard));
+            bound.extend(transition.guard.iter().flat_map(of_guard));
             transition.target.each_target(&mut |target| match target {
                 Target::If { branches, .. } => {
-                    bound.put_all(branches.iter().flat_map(|(cond, _)| of_guard(cond)))
+                    bound.extend(branches.iter().flat_map(|(cond, _)| of_guard(cond)))
                 }
                 Target::Match { arms, .. } => {
                     for (pattern, guard, _) in arms {
-                        bound.put_all(
+                        bound.extend(
                             tokens::bindings(pattern.clone())
                                 .into_iter()
                                 .chain(guard.iter().flat_map(of_guard)),

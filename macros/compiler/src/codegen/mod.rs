@@ -47,12 +47,13 @@ mod walk;
 
 pub use report::{report, track};
 
+use std::collections::BTreeSet;
+
 use std::cell::RefCell;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 
 use crate::diagnostic::Diagnostics;
-use crate::lists::{Gather, SortedSet};
 use crate::model::{MachineMoment, Model, Moment, StateId};
 use crate::plan::Plan;
 use crate::quote::{Quote, Tokens, build, format_ident, quote};
@@ -100,9 +101,9 @@ struct Gen<'p, 'm> {
     /// `NameEvent::`.
     event_prefix: Tokens,
     /// The walks below a state that the code so far has called.
-    walks: RefCell<SortedSet<(walk::Walk, StateId)>>,
+    walks: RefCell<BTreeSet<(walk::Walk, StateId)>>,
     /// The states whose enums the code so far has emptied, to move data out of them.
-    emptied: RefCell<SortedSet<StateId>>,
+    emptied: RefCell<BTreeSet<StateId>>,
 }
 
 /// The items of one machine.
@@ -229,7 +230,7 @@ impl Gen<'_, '_> {
             self.view_types(),
             self.api_types(),
             self.signal_types(),
-            self.rules_type().into_iter().gather(),
+            self.rules_type().into_iter().collect(),
         ];
         let conditions = &self.attrs.conditions;
         types
@@ -237,7 +238,7 @@ impl Gen<'_, '_> {
             .flatten()
             .chain([implementation, machine])
             .map(|item| quote!(#(#conditions)* #item))
-            .gather()
+            .collect()
     }
 
     /// `NameState::X`.

@@ -1,11 +1,12 @@
 //! A file's operands as Rust expressions, which suit whatever types the block gives them.
 
+use std::collections::BTreeMap;
+
 use std::path::Path;
 
 use proc_macro2::{Ident, Literal, Span};
 
 use super::Gen;
-use crate::lists::{Gather, SortedMap};
 use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names;
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
@@ -65,7 +66,7 @@ struct Writer<'g> {
     /// The macro whose code is being written.
     current: String,
     /// For each macro, the expressions that it stands for.
-    macros: SortedMap<String, Vec<Tokens>>,
+    macros: BTreeMap<String, Vec<Tokens>>,
 }
 
 impl<'g> Writer<'g> {
@@ -79,7 +80,7 @@ impl<'g> Writer<'g> {
             generator,
             span,
             current: String::new(),
-            macros: SortedMap::default(),
+            macros: BTreeMap::default(),
         };
         let expression = writer.at(loc, body);
         let definitions = writer.macros.iter().map(|(name, bodies)| {
@@ -99,7 +100,7 @@ impl<'g> Writer<'g> {
         let expression = body(self);
         let name = std::mem::replace(&mut self.current, outer);
         let ident = Ident::new(&name, self.span);
-        let bodies = self.macros.entry(name);
+        let bodies = self.macros.entry(name).or_default();
         let number = Literal::usize_unsuffixed(bodies.len());
         bodies.push(expression);
         quote_spanned!(self.span=> #ident!(#number))
@@ -278,7 +279,7 @@ impl<'g> Writer<'g> {
             .enumerate()
             .map(|(at, arg)| (arg, at < last_method));
         let Some(builtin) = function.builtin() else {
-            let args: Vec<_> = args.map(|(arg, held)| self.argument(arg, held)).gather();
+            let args: Vec<_> = args.map(|(arg, held)| self.argument(arg, held)).collect();
             return self.at(&function.name.loc, |writer| {
                 let name = names::ident(&function.name.rust, writer.span);
                 let path = function
@@ -289,7 +290,7 @@ impl<'g> Writer<'g> {
             });
         };
         if builtin == Builtin::Distance {
-            let views: Vec<_> = args.map(|(arg, held)| self.view(arg, held)).gather();
+            let views: Vec<_> = args.map(|(arg, held)| self.view(arg, held)).collect();
             return self.call("Distance::to", views);
         }
         let numbers = args.map(|(arg, _)| {
@@ -298,7 +299,7 @@ impl<'g> Writer<'g> {
                 writer.call("Numeric::untyped", [view])
             })
         });
-        let numbers: Vec<_> = numbers.gather();
+        let numbers: Vec<_> = numbers.collect();
         match builtin {
             Builtin::Abs => self.call("abs", numbers),
             _ => self.reduce(&function.name.rust, &numbers),

@@ -3,7 +3,6 @@
 use proc_macro2::Literal;
 
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{ROOT, StateId};
 use crate::quote::{Tokens, quote};
 
@@ -26,11 +25,11 @@ impl Gen<'_, '_> {
                 .model
                 .lane_leaves(top)
                 .map(|leaf| (self.pattern(leaf), self.state(leaf)))
-                .gather();
+                .collect();
             let name = private("leaf", lane);
             quote!(#[inline] fn #name(&self) -> #state_enum { match self.__state { #(#patterns => #states,)* _ => #root } })
         };
-        self.model.lanes.iter().enumerate().map(method).gather()
+        self.model.lanes.iter().enumerate().map(method).collect()
     }
 
     pub(super) fn queries(&self) -> Tokens {
@@ -57,7 +56,7 @@ impl Gen<'_, '_> {
                 &model
                     .state_ids()
                     .flat_map(|state| (value(state) as u16).to_le_bytes())
-                    .gather::<Vec<u8>>(),
+                    .collect::<Vec<u8>>(),
             )
         };
         let ends = table(&|state| model[state].end);

@@ -3,7 +3,6 @@
 use proc_macro2::{Delimiter, Ident, TokenStream};
 
 use super::{Gen, number, private};
-use crate::lists::{Gather, sort_unique};
 use crate::model::{Code, Construct, Effect, FieldId, Piece, ROOT, StateId};
 use crate::names::{self, generated};
 use crate::plan::Member;
@@ -50,7 +49,8 @@ pub(super) fn tests_in(each: impl FnOnce(&mut dyn FnMut(Piece<'_>))) -> Vec<Stat
         Piece::In(state) => tests.push(state),
         Piece::Origin(_) => {}
     });
-    sort_unique(&mut tests);
+    tests.sort_unstable();
+    tests.dedup();
     tests
 }
 
@@ -125,7 +125,7 @@ impl Gen<'_, '_> {
             );
             quote!(let #name = #active;)
         };
-        tests.iter().map(bind).gather()
+        tests.iter().map(bind).collect()
     }
 
     /// The fields that code at `at` sees.
@@ -134,7 +134,7 @@ impl Gen<'_, '_> {
             .visible_fields(at.state)
             .into_iter()
             .filter(|&field| !at.hides(&self.model[field].name.ident()))
-            .gather()
+            .collect()
     }
 
     pub(super) fn bind_root_fields(&self, fields: &[FieldId]) -> Tokens {
@@ -164,7 +164,7 @@ impl Gen<'_, '_> {
                     self.model[field].name.ident().quoted(),
                 )
             })
-            .gather();
+            .collect();
         output
             .extend(self.bind_members(&bindings, &blamed_on(&at.bound, quote!(&mut self.__state))));
         output

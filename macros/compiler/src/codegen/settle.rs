@@ -4,7 +4,6 @@ use super::method::Method;
 use super::scope::At;
 use super::take::Flow;
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{Kind, ROOT, StateId, TransitionId, Trigger};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -70,7 +69,7 @@ impl Gen<'_, '_> {
         let compiled = |ids: &[TransitionId]| {
             ids.iter()
                 .map(|&id| self.guarded(id, None, &At::new(state, false), &flow))
-                .gather()
+                .collect()
         };
         let attempts = self.list((state, stem), transitions, with_rules, compiled);
         self.method(

@@ -7,7 +7,6 @@ use super::scope::At;
 use super::storage::Slot;
 use super::take::Flow;
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{Alternative, Pattern, TransitionId, Trigger};
 use crate::names;
 use crate::quote::{Quote, Tokens, format_ident, quote, quote_spanned};
@@ -24,7 +23,7 @@ pub(super) fn members(variant: &Variant) -> (Vec<Tokens>, Vec<Ident>) {
             private("part", index),
         )
     };
-    variant.fields.iter().enumerate().map(member).gather()
+    variant.fields.iter().enumerate().map(member).collect()
 }
 
 /// The braces of a clone of a payload, whose members are in scope by reference.
@@ -102,7 +101,7 @@ impl Gen<'_, '_> {
             };
             quote!(#[doc(hidden)] #(#attrs)* #[allow(dead_code, non_camel_case_types)] struct #name<#declared> #body)
         };
-        self.signals().iter().enumerate().map(declare).gather()
+        self.signals().iter().enumerate().map(declare).collect()
     }
 
     pub(super) fn signal_slots(&self) -> Vec<Slot> {
@@ -117,14 +116,14 @@ impl Gen<'_, '_> {
                 empty: quote!(__rt::None),
             }
         };
-        (0..self.signals().len()).map(slot).gather()
+        (0..self.signals().len()).map(slot).collect()
     }
 
     /// The slots that a pattern looks at, each once.
     fn slots_of(&self, pattern: &Pattern) -> Vec<usize> {
         (0..self.signals().len())
             .filter(|&index| pattern.covers(index))
-            .gather()
+            .collect()
     }
 
     /// The patterns of the `wanted` triggers that bind a copy of their payload.
@@ -137,7 +136,7 @@ impl Gen<'_, '_> {
         transitions
             .filter(|(transition, clones)| **clones && wanted(&transition.trigger))
             .filter_map(|(transition, _)| transition.trigger.pattern())
-            .gather()
+            .collect()
     }
 
     /// `__duplicate` for each signal that two transitions can take in one tick.
@@ -166,7 +165,7 @@ impl Gen<'_, '_> {
                 }
             }
         };
-        shared.map(implement).gather()
+        shared.map(implement).collect()
     }
 
     pub(super) fn signal_method(&self) -> Tokens {
@@ -206,7 +205,7 @@ impl Gen<'_, '_> {
         let slots: Vec<Ident> = indices
             .iter()
             .map(|&index| private("signal", index))
-            .gather();
+            .collect();
         let latched = quote!((false #(|| self.#slots.is_some())*));
         if pattern.alternatives.is_empty() {
             return self.guarded(id, Some(latched), at, flow);

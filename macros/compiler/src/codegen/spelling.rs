@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::Gen;
 use super::generics::Parts;
-use crate::lists::{Bag, Gather, sort_by_key};
 use crate::model::{Enum, Variant};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -21,7 +20,7 @@ impl Gen<'_, '_> {
             events.map(|events| self.parse_impl(events)),
             actions.map(|actions| self.name_impl(actions, "Action")),
         ];
-        impls.into_iter().flatten().gather()
+        impls.into_iter().flatten().collect()
     }
 
     /// An `impl` for one of the enums, of the trait in `head` if there is one.
@@ -67,10 +66,10 @@ impl Gen<'_, '_> {
             let (text, value) = (&variant.name.text, value(variant));
             let aliases = self.model.event_aliases.get(text).into_iter();
             arms.extend(quote!(#text #(| #aliases)* => #value,));
-            wildcards.put_all(text.strip_suffix(".*").map(|stem| (stem, value)));
+            wildcards.extend(text.strip_suffix(".*").map(|stem| (stem, value)));
         }
-        sort_by_key(&mut wildcards, |(stem, _)| Reverse(stem.len()));
-        let (stems, values): (Vec<_>, Vec<_>) = wildcards.into_iter().gather();
+        wildcards.sort_by_key(|(stem, _)| Reverse(stem.len()));
+        let (stems, values): (Vec<_>, Vec<_>) = wildcards.into_iter().collect();
         let any = events.variants.iter().find(|one| one.name.text == "*");
         let otherwise = any.map_or(refusal, value);
         let items = quote! {

@@ -4,7 +4,6 @@ use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::{Gen, attributes, private};
-use crate::lists::{Bag, Gather};
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
 use crate::quote::{Quote, Tokens, format_ident, quote};
@@ -40,7 +39,7 @@ impl Gen<'_, '_> {
             let name = owner.map_or(outermost, |_| self.storage_enum(owner).quoted());
             quote!(#name::#variant)
         };
-        self.model.state_ids().map(path).gather()
+        self.model.state_ids().map(path).collect()
     }
 
     /// The path of the variant for `state`.
@@ -66,7 +65,7 @@ impl Gen<'_, '_> {
 
     /// What stands in the enum of `owner` while data moves out of it.
     pub(super) fn emptied(&self, owner: Option<StateId>) -> Tokens {
-        self.emptied.borrow_mut().put_all(owner);
+        self.emptied.borrow_mut().extend(owner);
         self.vacant(&self.storage_enum(owner))
     }
 
@@ -139,7 +138,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .chain(self.signal_slots())
             .chain(self.request_slot())
-            .gather()
+            .collect()
     }
 
     /// The machine's struct, and then the types inside it. They follow from the code, so come last.
@@ -154,7 +153,7 @@ impl Gen<'_, '_> {
             let mut variants: Tokens = states
                 .into_iter()
                 .map(|state| self.variant_declaration(state))
-                .gather();
+                .collect();
             variants.extend(owner.is_none().then(|| quote!(__New,)));
             // A variant that is never used would still cost each `match` a test.
             let can_be_empty = owner.is_none_or(|owner| self.emptied.borrow().contains(&owner));
@@ -200,7 +199,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .chain(enums)
             .chain(self.memory_types())
-            .gather()
+            .collect()
     }
 
     fn variant_declaration(&self, state: StateId) -> Tokens {
@@ -300,7 +299,10 @@ impl Gen<'_, '_> {
         states: impl IntoIterator<Item = StateId>,
         storage: &Tokens,
     ) -> Tokens {
-        let patterns: Vec<Tokens> = states.into_iter().map(|state| self.pattern(state)).gather();
+        let patterns: Vec<Tokens> = states
+            .into_iter()
+            .map(|state| self.pattern(state))
+            .collect();
         if patterns.is_empty() {
             quote!(false)
         } else {

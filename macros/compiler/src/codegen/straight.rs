@@ -9,7 +9,6 @@ use proc_macro2::Ident;
 use super::method::{Inline, Method};
 use super::walk::{MOST_FANNED, MOST_REPEATED};
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{Moment, ROOT, StateId};
 use crate::quote::{Tokens, quote};
 
@@ -48,7 +47,7 @@ impl Gen<'_, '_> {
         let parallels = model
             .lane_leaves(ROOT)
             .filter(|&leaf| model.is_parallel(leaf));
-        let methods = parallels.map(|parallel| self.relay(parallel)).gather();
+        let methods = parallels.map(|parallel| self.relay(parallel)).collect();
         Some((self.by_leaf(&|leaf| self.leaf_tick(leaf)), methods))
     }
 
@@ -93,7 +92,7 @@ impl Gen<'_, '_> {
             let mut leaves: Vec<StateId> = model
                 .lane_leaves(region)
                 .filter(|&leaf| leaf != region && self.has_hook(leaf, Moment::Tick))
-                .gather();
+                .collect();
             if !model.lanes_below(region).is_empty() || size * (leaves.len() + 1) > MOST_FANNED {
                 leaves.clear();
             }
@@ -111,7 +110,7 @@ impl Gen<'_, '_> {
         let path = model.downwards(parallel).into_iter();
         let mut hooks: Tokens = path
             .map(|state| self.run_hook(state, Moment::Tick))
-            .gather();
+            .collect();
         let method = |state: StateId, params: &Tokens| Method {
             ticks: true,
             inline: Inline::Fanned,

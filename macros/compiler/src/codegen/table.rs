@@ -6,7 +6,6 @@
 
 use super::scope::At;
 use super::{Gen, attributes, number, private};
-use crate::lists::Gather;
 use crate::model::{Cond, ROOT, StateId, TransitionId};
 use crate::plan::{Decision, Outcome, Scope};
 use crate::quote::{Tokens, quote};
@@ -66,7 +65,7 @@ impl Gen<'_, '_> {
         let leaves: Vec<StateId> = model
             .state_ids()
             .filter(|&leaf| self.fits_table(leaf))
-            .gather();
+            .collect();
         if leaves.len() < FEWEST {
             return Vec::new();
         }
@@ -77,7 +76,7 @@ impl Gen<'_, '_> {
                 .any(|&leaf| self.lone_handlers(leaf).into_iter().any(has_code)),
             leaves: leaves.to_vec(),
         };
-        leaves.chunks(MOST_IN_ONE).map(table).gather()
+        leaves.chunks(MOST_IN_ONE).map(table).collect()
     }
 
     /// For each state, whether one of `tables` takes its events.
@@ -95,8 +94,11 @@ impl Gen<'_, '_> {
     pub(super) fn offer_to_tables(&self) -> (Tokens, Tokens) {
         let (mut arms, mut methods, mut calls) = (Tokens::new(), Tokens::new(), Vec::new());
         for (at, table) in self.tables.iter().enumerate() {
-            let patterns: Vec<Tokens> =
-                table.leaves.iter().map(|&leaf| self.variant(leaf)).gather();
+            let patterns: Vec<Tokens> = table
+                .leaves
+                .iter()
+                .map(|&leaf| self.variant(leaf))
+                .collect();
             let method = self.offer_method(private("table", at), ROOT);
             let call = self.invoke(&method.name, false, &quote!(__event,));
             arms.extend(quote!(#(#patterns)|* => #call,));

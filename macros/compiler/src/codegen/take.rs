@@ -3,7 +3,6 @@
 use super::scope::{At, tests_in};
 use super::walk::{Departure, Walk};
 use super::{Gen, number};
-use crate::lists::Gather;
 use crate::model::{MachineMoment, Piece, StateId, TransitionId, Trigger};
 use crate::plan::{Below, Change, Entry, Next, Outcome, OutcomeId, Scope, Skip};
 use crate::quote::{Tokens, quote};
@@ -86,7 +85,7 @@ impl Gen<'_, '_> {
             );
             output.extend(Tokens::join(&[
                 super::scope::blamed_on(&at.bound, self.exits(outcome, change)),
-                captures.gather(),
+                captures.collect(),
                 self.act(outcome, at),
                 self.commit(outcome, change, at),
             ]));
@@ -176,7 +175,7 @@ impl Gen<'_, '_> {
         self.departures(scope, source)
             .into_iter()
             .map(step)
-            .gather()
+            .collect()
     }
 
     /// Whether the `do` consumes a field, and so must run inside the commit.
@@ -275,7 +274,7 @@ impl Gen<'_, '_> {
         self.model
             .transitions_of(state)
             .filter(|&id| wanted(id, &self.model[id].trigger))
-            .gather()
+            .collect()
     }
 
     /// A transition that waits for nothing but its guard, and for `first`.

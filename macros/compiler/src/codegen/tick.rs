@@ -4,7 +4,6 @@ use super::method::{Inline, Method};
 use super::scope::At;
 use super::take::Flow;
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{Moment, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Member;
 use crate::quote::{Tokens, format_ident, quote};
@@ -24,7 +23,7 @@ impl Gen<'_, '_> {
             .state_ids()
             .filter(|&state| self.polls(state))
             .map(|state| self.poll_method(state))
-            .gather();
+            .collect();
         let (begin, clear) = (self.begin_tick(), self.clear_signals());
         let mut body = self.ensure_running(&|leaf| {
             let tick = self.ticks_straight().then(|| self.leaf_tick(leaf))?;
@@ -80,7 +79,7 @@ impl Gen<'_, '_> {
                 let (before, due) = self.due(id, delay);
                 [before, self.guarded(id, Some(due), &at, flow)]
                     .into_iter()
-                    .gather()
+                    .collect()
             }
             _ => self.guarded(id, None, &at, flow),
         }
@@ -106,7 +105,7 @@ impl Gen<'_, '_> {
         let compiled = |ids: &[TransitionId]| {
             ids.iter()
                 .flat_map(|&id| [room.unwrap_or_default(), self.poll(id, &flow)])
-                .gather()
+                .collect()
         };
         let polled = self.transitions_where(state, |_, trigger| trigger.is_polled());
         body.extend(self.list((state, "polled"), &polled, with_rules, compiled));

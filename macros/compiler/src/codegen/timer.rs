@@ -6,7 +6,6 @@ use super::method::Method;
 use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, private};
-use crate::lists::Gather;
 use crate::model::{Delay, Model, Quantum, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::{Member, Outcome};
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
@@ -55,7 +54,7 @@ impl Gen<'_, '_> {
             .filter(|&&member| self.plan.layout.has(state, member));
         let bindings: Vec<Binding> = present
             .map(|&member| (state, member, Quote::quoted(&self.member_name(member))))
-            .gather();
+            .collect();
         self.bind_members(&bindings, states)
     }
 
@@ -238,6 +237,6 @@ impl Gen<'_, '_> {
             &|child| self.timers(child).next().is_some(),
             &mut |child| self.deadlines(child, wanted),
         );
-        own.chain([below]).gather()
+        own.chain([below]).collect()
     }
 }

@@ -4,12 +4,13 @@
 //! Choosing moves nothing out of the event, so a payload is cloned only where two chosen
 //! transitions both bind it. What a guard binds waits in an `Option`, whose type is inferred.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use proc_macro2::Ident;
 
 use super::guard::{carry, needed};
 use super::scope::At;
 use super::{Gen, number, private};
-use crate::lists::{Bag, Gather, SortedMap, SortedSet};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Group, Outcome, OutcomeId};
 use crate::quote::{Tokens, quote};
@@ -19,9 +20,9 @@ use crate::tokens::Mentions;
 pub(super) struct Step<'g, 'p, 'm> {
     generator: &'g Gen<'p, 'm>,
     group: &'g Group,
-    transitions: SortedMap<StateId, Vec<TransitionId>>,
+    transitions: BTreeMap<StateId, Vec<TransitionId>>,
     /// Each outcome, with the names that its guard and tree bind for it.
-    carried: SortedMap<OutcomeId, Vec<Ident>>,
+    carried: BTreeMap<OutcomeId, Vec<Ident>>,
 }
 
 impl Gen<'_, '_> {
@@ -33,7 +34,7 @@ impl Gen<'_, '_> {
         let (locals, indices): (Vec<Ident>, Vec<Tokens>) = lanes
             .iter()
             .map(|(lane, _)| (private("chosen", lane.0), number(lane.0)))
-            .gather();
+            .collect();
         let count = number(lanes.len());
         let (declare, read) = if group.entangled {
             (
@@ -46,7 +47,7 @@ impl Gen<'_, '_> {
         let asked = step
             .transitions
             .iter()
-            .filter(|(state, _)| step.is_shared(*state))
+            .filter(|(state, _)| step.is_shared(**state))
             .map(|(state, _)| private("asked", state.0));
         let carriers = step
             .carried
@@ -72,18 +73,18 @@ impl Gen<'_, '_> {
 impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     pub fn new(generator: &'g Gen<'p, 'm>, group: &'g Group) -> Self {
         let model = generator.model;
-        let mut transitions: SortedMap<StateId, Vec<TransitionId>> = SortedMap::default();
+        let mut transitions: BTreeMap<StateId, Vec<TransitionId>> = BTreeMap::default();
         for &id in &group.transitions {
-            transitions.entry(model[id].source).push(id);
+            transitions.entry(model[id].source).or_default().push(id);
         }
         for state in model.state_ids().filter(|_| group.open) {
-            transitions.entry(state);
+            transitions.entry(state).or_default();
         }
         Self {
             generator,
             group,
             transitions,
-            carried: SortedMap::default(),
+            carried: BTreeMap::default(),
         }
     }
 
@@ -92,10 +93,10 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let all = std::mem::take(&mut self.transitions);
         let mut chooses = Vec::new();
         for lane in self.generator.model.lane_ids() {
-            self.transitions = SortedMap::default();
+            self.transitions = BTreeMap::default();
             for (state, ids) in all.iter() {
                 if self.generator.model[*state].lane == lane {
-                    self.transitions.entry(*state).clone_from(ids);
+                    self.transitions.entry(*state).or_default().clone_from(ids);
                 }
             }
             if !self.transitions.is_empty() {
@@ -112,13 +113,13 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
     }
 
     /// What each lane can choose, once the states have been visited.
-    pub fn outcomes_by_lane(&self) -> SortedMap<LaneId, Vec<OutcomeId>> {
-        let mut lanes: SortedMap<LaneId, Vec<OutcomeId>> = SortedMap::default();
+    pub fn outcomes_by_lane(&self) -> BTreeMap<LaneId, Vec<OutcomeId>> {
+        let mut lanes: BTreeMap<LaneId, Vec<OutcomeId>> = BTreeMap::default();
         for lane in self.generator.model.lane_ids().filter(|_| self.group.open) {
-            lanes.entry(lane);
+            lanes.entry(lane).or_default();
         }
-        for &(outcome, _) in self.carried.iter() {
-            lanes.entry(self.lane(outcome)).push(outcome);
+        for &outcome in self.carried.keys() {
+            lanes.entry(self.lane(outcome)).or_default().push(outcome);
         }
         lanes
     }
@@ -143,9 +144,8 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let wanted: Vec<StateId> = self
             .transitions
             .range(state..StateId(model[state].end))
-            .iter()
-            .map(|&(inner, _)| inner)
-            .gather();
+            .map(|(&inner, _)| inner)
+            .collect();
         if !model.is_parallel(state) || wanted.iter().all(|&inner| inner == state) {
             let mut output = generator.each_child(
                 state,
@@ -161,7 +161,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                     .children
                     .iter()
                     .map(|&region| self.visit(region))
-                    .gather::<Vec<_>>(),
+                    .collect::<Vec<_>>(),
                 self.ask(state),
             );
             return quote!({ let mut __any = false; #(__took = false; #regions __any |= __took;)* __took = __any; } #own);
@@ -170,7 +170,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         let mut above: Vec<StateId> = model
             .upwards(state)
             .filter(|above| self.transitions.get(above).is_some())
-            .gather();
+            .collect();
         let mut output = Tokens::new();
         for &region in &model[state].children {
             let own = self.visit(region);
@@ -196,7 +196,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             list,
             &transitions,
             || generator.choose_rule(state, events),
-            |ids| ids.iter().map(|&id| self.attempt(id)).gather(),
+            |ids| ids.iter().map(|&id| self.attempt(id)).collect(),
         );
         quote!(if !__took { '__ask: { #attempts } })
     }
@@ -242,7 +242,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
             let (carrier, tuple) = (private("carried", id.0), carry(&names).0);
             output.extend(quote!(#carrier = __rt::Some(#tuple);));
         }
-        *self.carried.entry(id) = names;
+        *self.carried.entry(id).or_default() = names;
         let (lane, code, source) = (
             self.lane(id),
             number(id.0 + 1),
@@ -349,12 +349,12 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
         ]
     }
 
-    pub fn phases(&self, lanes: &SortedMap<LaneId, Vec<OutcomeId>>) -> Tokens {
+    pub fn phases(&self, lanes: &BTreeMap<LaneId, Vec<OutcomeId>>) -> Tokens {
         let (generator, plan) = (self.generator, self.generator.plan);
         let (mut declarations, mut every_act) = (Tokens::new(), Tokens::new());
         let (mut exits, mut acts, mut commits, mut entries) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut captured = SortedSet::default();
+        let mut captured = BTreeSet::default();
         for (lane, outcomes) in lanes.iter() {
             let (chosen, ends, root) = (
                 private("chosen", lane.0),
@@ -371,7 +371,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                     continue;
                 };
                 let (locals, values): (Vec<Ident>, Vec<Tokens>) =
-                    generator.captures(change).into_iter().gather();
+                    generator.captures(change).into_iter().collect();
                 let (exit, enter) = (generator.exits(outcome, change), generator.entries(change));
                 let next = generator.passes_next.then(|| quote!(let __next = #ends.1;));
                 arms[0].extend(
@@ -382,7 +382,7 @@ impl<'g, 'p, 'm> Step<'g, 'p, 'm> {
                 arms[1].extend(quote!(#code => { #next #exit #(#locals = __rt::Some(#values);)* }));
                 arms[3].extend(quote!(#code => { #commit }));
                 arms[4].extend(quote!(#code => { #enter }));
-                captured.put_all(generator.written_by(change));
+                captured.extend(generator.written_by(change));
             }
             if self.group.open {
                 let (declare, rule_arms) = generator.chosen_rule(*lane, &ends, self.group.events);

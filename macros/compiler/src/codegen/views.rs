@@ -6,7 +6,6 @@ use proc_macro2::Ident;
 
 use super::generics::Parts;
 use super::{Gen, attributes};
-use crate::lists::Gather;
 use crate::model::{ROOT, StateId};
 use crate::names;
 use crate::plan::Member;
@@ -74,7 +73,7 @@ impl Gen<'_, '_> {
                 #vis struct #name<'__view, #declared> where #predicates { #(#fields),* }
             }
         };
-        self.viewed().map(declare).gather()
+        self.viewed().map(declare).collect()
     }
 
     pub(super) fn view_methods(&self) -> Tokens {
@@ -87,7 +86,7 @@ impl Gen<'_, '_> {
                 .fields
                 .iter()
                 .map(|&field| model[field].name.ident())
-                .gather();
+                .collect();
             let suffix = if mutable { "_mut" } else { "" };
             if state == ROOT {
                 let name = format_ident!("data{suffix}");
@@ -110,7 +109,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .zip(&fields)
                 .map(|(&field, name)| (state, Member::Field(field), name.quoted()))
-                .gather();
+                .collect();
             let (name, pattern) = (
                 format_ident!("{name}"),
                 self.pattern_within(None, state, &bindings),
@@ -128,6 +127,6 @@ impl Gen<'_, '_> {
                 }
             }
         };
-        self.viewed().map(method).gather()
+        self.viewed().map(method).collect()
     }
 }

@@ -4,7 +4,6 @@ use proc_macro2::Ident;
 
 use super::method::Method;
 use super::{Gen, private};
-use crate::lists::{Bag, Gather};
 use crate::model::{Effect, ROOT, StateId, TransitionId};
 use crate::plan::Scope;
 use crate::quote::{Tokens, quote};
@@ -57,9 +56,9 @@ impl Gen<'_, '_> {
                 .children
                 .iter()
                 .map(|&region| visit(region))
-                .gather();
+                .collect();
         }
-        let mut open: Vec<StateId> = model[state].children.iter().rev().copied().gather();
+        let mut open: Vec<StateId> = model[state].children.iter().rev().copied().collect();
         let mut arms = Tokens::new();
         while let Some(child) = open.pop() {
             if model.is_compound(child) && !wanted(child) {
@@ -125,7 +124,7 @@ impl Gen<'_, '_> {
     pub(super) fn departures(&self, scope: Scope, source: StateId) -> Vec<Departure> {
         let mut steps = Vec::new();
         self.depart(scope.top, source, &mut steps);
-        steps.put_all(scope.inclusive.then_some(Departure::State(scope.top)));
+        steps.extend(scope.inclusive.then_some(Departure::State(scope.top)));
         steps
     }
 
@@ -133,7 +132,7 @@ impl Gen<'_, '_> {
         let model = self.model;
         if !model.is_below(source, state) {
             return steps
-                .put_all((!model[state].children.is_empty()).then_some(Departure::Below(state)));
+                .extend((!model[state].children.is_empty()).then_some(Departure::Below(state)));
         }
         let toward = [model.child_toward(state, source)];
         for &child in if model.is_parallel(state) {
@@ -175,7 +174,7 @@ impl Gen<'_, '_> {
             }
             self.method(method, body)
         };
-        self.walks.take().iter().copied().map(method).gather()
+        self.walks.take().iter().copied().map(method).collect()
     }
 
     fn walk_body(&self, walk: Walk, state: StateId) -> Tokens {
@@ -201,7 +200,7 @@ impl Gen<'_, '_> {
                         .unwrap_or_default(),
                 ],
             };
-            parts.into_iter().gather()
+            parts.into_iter().collect()
         };
         if self.model.is_parallel(state) && walk != Walk::Enter {
             return self.model[state]
@@ -209,7 +208,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .rev()
                 .map(|&region| visit(region))
-                .gather();
+                .collect();
         }
         self.each_child(state, &|_| true, &mut visit)
     }

@@ -3,7 +3,6 @@
 use std::ops::{Index, Range};
 
 use super::{Field, FieldId, Kind, LaneId, Model, State, StateId, Transition, TransitionId};
-use crate::lists::Gather;
 
 impl Index<StateId> for Model {
     type Output = State;
@@ -65,7 +64,7 @@ impl Model {
 
     /// The root, and so on down to `state`.
     pub fn downwards(&self, state: StateId) -> Vec<StateId> {
-        let mut path: Vec<StateId> = self.upwards(state).gather();
+        let mut path: Vec<StateId> = self.upwards(state).collect();
         path.reverse();
         path
     }
@@ -156,7 +155,7 @@ impl Model {
         self.downwards(state)
             .into_iter()
             .flat_map(|above| self[above].fields.iter().copied())
-            .gather()
+            .collect()
     }
 
     /// Whether `state` or an ancestor has the tag.
@@ -170,7 +169,7 @@ impl Model {
         let names: Vec<&str> = self.downwards(state)[1..]
             .iter()
             .map(|&above| self[above].name.text.as_str())
-            .gather();
+            .collect();
         names.join(".")
     }
 

@@ -4,7 +4,6 @@ use super::{
     Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, StateId, Target,
     Value,
 };
-use crate::lists::Gather;
 
 /// A leaf of a guard, effect or value.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +36,7 @@ impl Cond {
     /// The conditions that must all hold, in order, with those that bind names standing alone.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match self {
-            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).gather(),
+            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
             Self::Named(_, inner) if inner.binds() => inner.conjuncts(),
             _ => vec![self],
         }
@@ -112,8 +111,8 @@ impl Target {
             Self::States { destinations, .. } => destinations
                 .iter()
                 .filter_map(|one| one.history.as_ref()?.otherwise.as_deref())
-                .gather(),
-            Self::Previous(previous) => previous.otherwise.as_deref().into_iter().gather(),
+                .collect(),
+            Self::Previous(previous) => previous.otherwise.as_deref().into_iter().collect(),
             Self::If {
                 branches,
                 otherwise,
@@ -121,8 +120,8 @@ impl Target {
                 .iter()
                 .map(|(_, target)| target)
                 .chain(otherwise.as_deref())
-                .gather(),
-            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).gather(),
+                .collect(),
+            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
         };
         inner
             .into_iter()

@@ -1,7 +1,6 @@
 //! How many actions one call can return.
 
 use super::{Outcome, Plan, Skip};
-use crate::lists::{Bag, Gather};
 use crate::model::{Effect, Model, Moment, ROOT, StateId, TransitionId, Trigger};
 
 fn count<'m>(effects: impl IntoIterator<Item = &'m Effect>) -> usize {
@@ -26,7 +25,7 @@ impl Hooks {
                 .filter(|hook| hook.moment == moment)
                 .map(|hook| &hook.effect)
         };
-        let own: Vec<usize> = model.state_ids().map(|state| count(hooks(state))).gather();
+        let own: Vec<usize> = model.state_ids().map(|state| count(hooks(state))).collect();
         let mut most = own.clone();
         for state in model.state_ids().rev() {
             most[state.0] += combine(model, state, &most);
@@ -102,7 +101,7 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
                 .max()
                 .unwrap_or(0)
         })
-        .gather();
+        .collect();
 
     // A lane takes one event transition, or one link, in a step.
     let per_lane = |wanted: fn(&Trigger) -> bool| {
@@ -182,7 +181,7 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
         let mut next: Vec<TransitionId> = Vec::new();
         for outcome in plan.outcomes_of(id).map(|outcome| &plan[outcome]) {
             let Some(change) = &outcome.change else {
-                next.put_all(
+                next.extend(
                     model
                         .upwards(model[id].source)
                         .flat_map(|above| waiting(above, false)),
@@ -190,7 +189,7 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
                 continue;
             };
             let repeats = |other: &TransitionId| *other != id || change.skip == Skip::Never;
-            next.put_all(
+            next.extend(
                 model
                     .upwards(change.scope.top)
                     .flat_map(|above| waiting(above, false))
@@ -199,7 +198,7 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
             let mut entered: Vec<StateId> = Vec::new();
             change.each_entered(&mut |entry| entered.push(entry.state));
             change.entry.each_certain(&mut |entry| {
-                entered.put_all(
+                entered.extend(
                     model
                         .subtree(entry.state)
                         .skip(1)
@@ -207,7 +206,7 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
                 )
             });
             for state in entered {
-                next.put_all(
+                next.extend(
                     waiting(state, false).chain(
                         model
                             .completed_by(state)
@@ -216,7 +215,7 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
                 );
             }
         }
-        next.into_iter().map(|next| next.0).gather()
+        next.into_iter().map(|next| next.0).collect()
     };
     let settling = |id: TransitionId| matches!(model[id].trigger, Trigger::Always | Trigger::Done);
     let edges: Vec<Vec<usize>> = model
@@ -228,7 +227,7 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
                 Vec::new()
             }
         })
-        .gather();
+        .collect();
     let (order, cycles) = crate::order::topological(&edges);
     let mut longest = vec![0; edges.len()];
     for id in order.into_iter().filter(|&id| settling(TransitionId(id))) {

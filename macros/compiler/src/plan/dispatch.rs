@@ -4,7 +4,6 @@
 //! chooses before anything exits, and only there can a payload need `Clone`.
 
 use super::Plan;
-use crate::lists::{Bag, Gather};
 use crate::model::{Model, Pattern, StateId, TransitionId, Trigger};
 
 /// Transitions that regions choose together: on events, or `always`.
@@ -58,11 +57,14 @@ impl Dispatch {
             let always: Vec<TransitionId> = model
                 .transition_ids()
                 .filter(|&id| matches!(model[id].trigger, Trigger::Always))
-                .gather();
+                .collect();
             if model.reloads()
                 || concurrent(
                     model,
-                    &always.iter().map(|&id| model[id].source).gather::<Vec<_>>(),
+                    &always
+                        .iter()
+                        .map(|&id| model[id].source)
+                        .collect::<Vec<_>>(),
                     false,
                 )
             {
@@ -90,11 +92,11 @@ impl Dispatch {
             .iter()
             .copied()
             .filter(binds)
-            .gather();
+            .collect();
         let signals: Vec<TransitionId> = model
             .transition_ids()
             .filter(|&id| matches!(model[id].trigger, Trigger::Signal(_)))
-            .gather();
+            .collect();
         for id in model.transition_ids().filter(binds) {
             dispatch.clones[id.0] = if dispatch.together[id.0] {
                 binders.iter().any(|&other| share_event(plan, id, other))
@@ -156,7 +158,7 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
                 None
             }
         })
-        .gather();
+        .collect();
     // One more than the named variants, for those that only `_` matches.
     let count = patterns
         .iter()
@@ -167,9 +169,9 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
     let mut takers: Vec<Vec<usize>> = vec![Vec::new(); count];
     let variants = |pattern: &Pattern| -> Vec<usize> {
         if pattern.alternatives.is_empty() {
-            (0..count).gather()
+            (0..count).collect()
         } else {
-            pattern.alternatives.iter().map(|one| one.variant).gather()
+            pattern.alternatives.iter().map(|one| one.variant).collect()
         }
     };
     for (at, (_, pattern)) in patterns.iter().enumerate() {
@@ -181,18 +183,18 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
         takers[variant]
             .iter()
             .map(|&at| model[patterns[at].0].source)
-            .gather::<Vec<_>>()
+            .collect::<Vec<_>>()
     };
     let mut open: Vec<usize> = (0..count)
         .filter(|&variant| {
             model.reloads() || concurrent(model, &sources(variant), model.dialect.regions_shield)
         })
-        .gather();
+        .collect();
     let mut contested = vec![false; patterns.len()];
     while let Some(variant) = open.pop() {
         for at in std::mem::take(&mut takers[variant]) {
             if !std::mem::replace(&mut contested[at], true) {
-                open.put_all(variants(patterns[at].1));
+                open.extend(variants(patterns[at].1));
             }
         }
     }
@@ -201,7 +203,7 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
         .zip(contested)
         .filter(|(_, contested)| *contested)
         .map(|((id, _), _)| *id)
-        .gather()
+        .collect()
 }
 
 fn overlap(model: &Model, a: TransitionId, b: TransitionId) -> bool {

@@ -1,7 +1,6 @@
 //! What is entered, and where each entered state gets its fields.
 
 use super::{MemoryKind, Plan, RestoreId};
-use crate::lists::Gather;
 use crate::model::{Destination, History, Model, ROOT, StateId, Target};
 
 /// A state that is entered, and what is entered inside it.
@@ -130,7 +129,7 @@ impl<'m> Aim<'m> {
 
 fn fallback_aims(history: &History) -> Vec<Aim<'_>> {
     match history.otherwise.as_deref() {
-        Some(Target::States { destinations, .. }) => destinations.iter().map(Aim::at).gather(),
+        Some(Target::States { destinations, .. }) => destinations.iter().map(Aim::at).collect(),
         _ => Vec::new(),
     }
 }
@@ -139,7 +138,7 @@ fn within<'m>(model: &Model, state: StateId, aims: &[Aim<'m>]) -> Vec<Aim<'m>> {
     aims.iter()
         .copied()
         .filter(|aim| model.contains(state, aim.state))
-        .gather()
+        .collect()
 }
 
 impl<'m> Plan<'m> {
@@ -184,7 +183,7 @@ impl<'m> Plan<'m> {
                     .children
                     .iter()
                     .map(|&region| self.enter(region, aims))
-                    .gather(),
+                    .collect(),
             );
         }
         let aimed = aims
@@ -238,7 +237,7 @@ impl<'m> Plan<'m> {
                     below: self.if_left(state, left, never),
                 }
             });
-            Below::Regions(regions.gather())
+            Below::Regions(regions.collect())
         } else if model.is_compound(state) {
             let memory = self.memory(MemoryKind::History { state, deep });
             let restore = self.restore(
@@ -271,7 +270,7 @@ impl<'m> Plan<'m> {
                             below: self.if_left(parallel, left.below, Some(never.below)),
                             ..left
                         })
-                        .gather(),
+                        .collect(),
                 )
             }
             (left, Some(never)) if left != never => {

@@ -6,7 +6,6 @@
 //! which holds the data of all its regions.
 
 use super::{Entry, MemoryId, Plan};
-use crate::lists::{Bag, Gather};
 use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
 
 /// The most variants that repeat a parent's data. Each use of it is a pattern with them all.
@@ -53,7 +52,7 @@ impl Layout {
         let carried: Vec<MemoryId> = (0..plan.memories.len())
             .map(MemoryId)
             .filter(|&memory| plan[memory].is_carried())
-            .gather();
+            .collect();
         let recalling = recalling(plan);
         for state in model.state_ids() {
             // The root's fields outlive its visits, so they are on the machine itself.
@@ -62,7 +61,7 @@ impl Layout {
                 .iter()
                 .filter(|_| state != ROOT)
                 .map(|&field| Member::Field(field))
-                .gather();
+                .collect();
             let mut timed = model.reloads();
             for transition in model.transitions_and_alarms(state) {
                 let Trigger::After(delay) = &model[transition].trigger else {
@@ -70,7 +69,7 @@ impl Layout {
                 };
                 timed = true;
                 if !matches!(delay, Delay::Fixed(_)) {
-                    own.put_all([Member::Limit(transition), Member::Armed(transition)]);
+                    own.extend([Member::Limit(transition), Member::Armed(transition)]);
                 }
                 if plan
                     .outcomes_of(transition)
@@ -79,9 +78,9 @@ impl Layout {
                     own.push(Member::Fired(transition));
                 }
             }
-            own.put_all(timed.then_some(Member::Time(state)));
-            own.put_all(model.reloads().then_some(Member::Marks(state)));
-            own.put_all(
+            own.extend(timed.then_some(Member::Time(state)));
+            own.extend(model.reloads().then_some(Member::Marks(state)));
+            own.extend(
                 carried
                     .iter()
                     .filter(|&&memory| plan[memory].live[state.0])
@@ -168,7 +167,7 @@ impl Layout {
             .children
             .iter()
             .flat_map(|&child| self.variants(model, child))
-            .gather()
+            .collect()
     }
 
     /// The members that every variant below the compound `state` holds for it and its ancestors.
@@ -178,7 +177,7 @@ impl Layout {
             if self.owns_enum(above) {
                 break;
             }
-            members.put_all(self.own(above).iter().map(|&member| (above, member)));
+            members.extend(self.own(above).iter().map(|&member| (above, member)));
         }
         members
     }
@@ -194,7 +193,7 @@ impl Layout {
     pub fn members(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
         let mut members = self.with_regions(model, state);
         if let Some(parent) = model[state].parent {
-            members.put_all(self.handed_down(model, parent));
+            members.extend(self.handed_down(model, parent));
         }
         members
     }
@@ -208,7 +207,7 @@ impl Layout {
         regions
             .flat_map(|&region| self.with_regions(model, region))
             .chain(self.own(state).iter().map(|&member| (state, member)))
-            .gather()
+            .collect()
     }
 }
 

@@ -1,7 +1,6 @@
 //! The slots behind history and `previous`.
 
 use super::{Below, Entry, Fill, Plan};
-use crate::lists::Gather;
 use crate::model::{Destination, FieldId, LaneId, Model, ROOT, StateId, Target, Trigger};
 
 /// A slot.
@@ -97,7 +96,7 @@ impl Plan<'_> {
         match kind {
             MemoryKind::History { state, deep } => {
                 let states: Vec<StateId> = if deep {
-                    model.lane_leaves(state).gather()
+                    model.lane_leaves(state).collect()
                 } else {
                     model[state].children.clone()
                 };
@@ -106,9 +105,13 @@ impl Plan<'_> {
                     .into_iter()
                     .map(|state| Case {
                         state,
-                        fields: model.visible_fields(state).into_iter().filter(own).gather(),
+                        fields: model
+                            .visible_fields(state)
+                            .into_iter()
+                            .filter(own)
+                            .collect(),
                     })
-                    .gather();
+                    .collect();
             }
             MemoryKind::Previous { lane, except } => {
                 trace_previous(model, lane, &except, &mut memory, &mut self.budget)
@@ -131,11 +134,11 @@ impl Plan<'_> {
         let states = self[memory].cases.iter().map(|case| case.state).enumerate();
         let states: Vec<(usize, StateId)> = states
             .filter(|&(_, state)| model.is_below(state, top))
-            .gather();
+            .collect();
         let cases = states
             .into_iter()
             .map(|(case, state)| (case, self.revive_case(memory, top, state, fill)))
-            .gather();
+            .collect();
         self.restores.push(Restore {
             memory,
             top,
@@ -158,7 +161,7 @@ impl Plan<'_> {
                     .children
                     .iter()
                     .map(|&region| self.enter_history(region, true, fresh, None))
-                    .gather(),
+                    .collect(),
             )
         } else {
             self.enter(state, &[]).below
@@ -195,7 +198,7 @@ fn trace_previous(
     budget: &mut usize,
 ) {
     let top = model.lanes[lane.0];
-    let leaves: Vec<StateId> = model.lane_leaves(top).filter(|&leaf| leaf != top).gather();
+    let leaves: Vec<StateId> = model.lane_leaves(top).filter(|&leaf| leaf != top).collect();
     let skipped = |leaf: StateId| except.iter().any(|&state| model.contains(state, leaf));
     let maybe_skipped =
         |leaf: StateId| skipped(leaf) || except.iter().any(|&state| model.contains(leaf, state));
@@ -276,7 +279,7 @@ fn trace_previous(
             .iter()
             .copied()
             .filter(|&leaf| feeds[leaf.0] && !live[leaf.0] && maybe_skipped(leaf))
-            .gather();
+            .collect();
         let returns = leaves
             .iter()
             .any(|&leaf| feeds[leaf.0] && live[leaf.0] && !skipped(leaf));
@@ -296,7 +299,7 @@ fn trace_previous(
             state,
             fields: model[state].fields.clone(),
         })
-        .gather();
+        .collect();
     memory.carriable = top == ROOT
         && !model.reloads()
         && leaves.iter().all(|&leaf| !live[leaf.0] || skipped(leaf));

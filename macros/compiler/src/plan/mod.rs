@@ -20,7 +20,6 @@ pub use routes::Routes;
 
 use std::ops::{Index, Range};
 
-use crate::lists::{Bag, Gather, sort_by_key, sort_unique};
 use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
 
 /// The plan of one machine.
@@ -129,19 +128,18 @@ impl<'m> Plan<'m> {
             .transitions
             .iter()
             .filter(|one| matches!(one.trigger, Trigger::Done));
-        let mut states: Vec<StateId> = waiting.map(|one| one.source).gather();
+        let mut states: Vec<StateId> = waiting.map(|one| one.source).collect();
         states.dedup();
         if self.model.reloads() {
-            states.put_all(
+            states.extend(
                 self.model
                     .state_ids()
                     .filter(|&state| self.model.can_complete(state)),
             );
-            sort_unique(&mut states);
+            states.sort_unstable();
+            states.dedup();
         }
-        sort_by_key(&mut states, |&state| {
-            (self.model[state].end, std::cmp::Reverse(state))
-        });
+        states.sort_by_key(|&state| (self.model[state].end, std::cmp::Reverse(state)));
         states
     }
 

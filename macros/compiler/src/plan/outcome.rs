@@ -4,7 +4,6 @@ use proc_macro2::TokenStream;
 
 use super::entry::Aim;
 use super::{Below, Entry, Fill, MemoryId, MemoryKind, Plan};
-use crate::lists::Gather;
 use crate::model::{
     Code, Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId,
     Trigger, Value,
@@ -229,7 +228,7 @@ impl<'m> Plan<'m> {
                 let branches = branches
                     .iter()
                     .map(|(cond, then)| (Test::Cond(cond), self.decide(transition, then)))
-                    .gather();
+                    .collect();
                 Decision::If(
                     branches,
                     self.decide_otherwise(transition, otherwise.as_deref()),
@@ -241,7 +240,7 @@ impl<'m> Plan<'m> {
                     .map(|(pattern, guard, then)| {
                         (pattern, guard.as_ref(), self.decide(transition, then))
                     })
-                    .gather(),
+                    .collect(),
             ),
         }
     }
@@ -284,7 +283,7 @@ impl<'m> Plan<'m> {
     ) -> Decision<'m> {
         let model = self.model;
         let source = model[transition].source;
-        let mut aims: Vec<Aim<'m>> = destinations.iter().map(Aim::at).gather();
+        let mut aims: Vec<Aim<'m>> = destinations.iter().map(Aim::at).collect();
         let targets: Vec<(StateId, bool)> = aims
             .iter()
             .map(|aim| {
@@ -293,7 +292,7 @@ impl<'m> Plan<'m> {
                     aim.history.is_some() && model.dialect.history_stays,
                 )
             })
-            .gather();
+            .collect();
         let scope = Scope::of(model, source, &targets, reenter);
         if scope.range(model).is_empty() {
             return self.take(transition, true, None);
@@ -335,7 +334,7 @@ impl<'m> Plan<'m> {
                 otherwise: fallback,
             }),
             skip: if skips {
-                Skip::Active(aims.iter().map(|aim| aim.state).gather())
+                Skip::Active(aims.iter().map(|aim| aim.state).collect())
             } else {
                 Skip::Never
             },
@@ -453,7 +452,7 @@ fn supply<'m>(
                 },
             )
         })
-        .gather();
+        .collect();
     if supplied.is_empty() {
         return supplied;
     }

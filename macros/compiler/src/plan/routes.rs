@@ -5,7 +5,6 @@ use std::collections::BinaryHeap;
 
 use super::{Change, Plan};
 use crate::limits;
-use crate::lists::{Bag, Gather, sort_unique};
 use crate::model::{Kind, LaneId, Model, StateId, TransitionId, Trigger};
 
 /// No link leads there.
@@ -93,11 +92,12 @@ impl Routes {
         }
         routes
             .lanes
-            .put_all(model.requests.iter().map(|request| request.lane));
+            .extend(model.requests.iter().map(|request| request.lane));
         routes
             .lanes
-            .put_all(model.lane_ids().filter(|_| model.reloads()));
-        sort_unique(&mut routes.lanes);
+            .extend(model.lane_ids().filter(|_| model.reloads()));
+        routes.lanes.sort_unstable();
+        routes.lanes.dedup();
         let width = 2 + model.requests.len();
         let searches = (1 + model.subsets.len()) * width;
         let inherited = |leaf: StateId| {
@@ -120,7 +120,7 @@ impl Routes {
             return Some(routes);
         }
         for leaf in model.state_ids().filter(moves) {
-            network.edges[leaf.0] = inherited(leaf).flatten().copied().gather();
+            network.edges[leaf.0] = inherited(leaf).flatten().copied().collect();
             network.edges[leaf.0]
                 .iter()
                 .for_each(|&edge| network.arriving[edge.to.0].push((leaf, edge)));
@@ -143,8 +143,8 @@ impl Routes {
                 .find(|&state| network.is_own_concern(state, &states));
             routes
                 .stranded
-                .put_all(stranded.map(|state| (subset - 1, state)));
-            routes.table.put_all(
+                .extend(stranded.map(|state| (subset - 1, state)));
+            routes.table.extend(
                 model
                     .state_ids()
                     .flat_map(|state| columns.iter().map(move |column| column[state.0])),
@@ -158,7 +158,7 @@ impl Routes {
         self.table
             .iter()
             .flat_map(|entry| entry.to_le_bytes())
-            .gather()
+            .collect()
     }
 }
 
@@ -196,7 +196,7 @@ impl Network<'_, '_> {
                     let users = self.arriving[self.changes[link].entry.landing().0]
                         .iter()
                         .filter(|(_, edge)| edge.then && usize::from(edge.link) == link);
-                    lost.put_all(
+                    lost.extend(
                         users
                             .filter(|&&(from, edge)| {
                                 self.then(from).is_some_and(|then| then.link == edge.link)
@@ -242,7 +242,7 @@ impl Network<'_, '_> {
                 links,
             )
         });
-        [then.gather(), escape].into_iter().chain(toward).gather()
+        [then.collect(), escape].into_iter().chain(toward).collect()
     }
 
     /// For each leaf, the first link of the cheapest way to a goal: Dijkstra's search, backwards.
@@ -275,6 +275,6 @@ impl Network<'_, '_> {
                 edges.iter().find(cheapest).map_or(NONE, |edge| edge.link)
             }
         };
-        self.edges.iter().zip(&distance).map(first).gather()
+        self.edges.iter().zip(&distance).map(first).collect()
     }
 }

@@ -3,7 +3,7 @@ use crate::diagnostic::Diagnostics;
 
 fn model(body: &str) -> Model {
     let mut diags = Diagnostics::default();
-    let machine = crate::block::parse(
+    let machine = crate::front::block::parse(
         format!("machine M() {{ {body} }}").parse().unwrap(),
         &mut diags,
     )

@@ -7,7 +7,6 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 
 use super::template::{self, Op, Repeat};
 use super::writer;
-use crate::lists::{Bag, Gather};
 
 /// A piece of output. It means something only inside the call of [`build`] that made it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -103,12 +102,18 @@ impl Tokens {
 
     /// Appends each of `pieces`.
     pub fn extend(&mut self, pieces: impl IntoIterator<Item = Self>) {
-        self.put_all(pieces);
+        for piece in pieces {
+            if self.0 == 0 {
+                *self = piece;
+            } else if piece.0 != 0 {
+                *self = add(Node::Pair(*self, piece));
+            }
+        }
     }
 
     /// `pieces`, one after another.
     pub fn join(pieces: &[Self]) -> Self {
-        pieces.iter().copied().gather()
+        pieces.iter().copied().collect()
     }
 
     /// The same tokens, meaning the same, shown at `span`.
@@ -135,13 +140,11 @@ impl IntoIterator for Tokens {
     }
 }
 
-impl Bag<Self> for Tokens {
-    fn put(&mut self, piece: Self) {
-        if self.0 == 0 {
-            *self = piece;
-        } else if piece.0 != 0 {
-            *self = add(Node::Pair(*self, piece));
-        }
+impl FromIterator<Tokens> for Tokens {
+    fn from_iter<I: IntoIterator<Item = Tokens>>(items: I) -> Self {
+        let mut all = Self::new();
+        all.extend(items);
+        all
     }
 }
 

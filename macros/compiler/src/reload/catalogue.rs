@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use proc_macro2::TokenStream;
 
 use super::key::{Key, Keyed, primitive};
-use crate::lists::{Bag, Gather};
 use crate::model::{
     Cond, Construct, Effect, FieldId, Model, Operand, OperandKind, Origin, OriginKind, ROOT,
     StateId, Target, TransitionId, Trigger, Value,
@@ -165,7 +164,7 @@ impl Catalogue {
                     .fields
                     .iter()
                     .map(|field| class_of.get(&tokens::text(&field.ty)).copied());
-                catalogue.parts.put_all(
+                catalogue.parts.extend(
                     classes
                         .enumerate()
                         .filter(|(_, class)| class.is_some())
@@ -173,7 +172,7 @@ impl Catalogue {
                 );
             }
         }
-        catalogue.events.put_all(
+        catalogue.events.extend(
             model
                 .events
                 .iter()
@@ -211,7 +210,7 @@ impl Catalogue {
             .fields
             .iter()
             .map(|field| tokens::text(&field.ty))
-            .gather();
+            .collect();
         let mut class_of: HashMap<String, usize> = HashMap::new();
         for (text, field) in texts.iter().zip(&model.fields) {
             class_of.entry(text.clone()).or_insert_with(|| {
@@ -234,7 +233,7 @@ impl Catalogue {
                     .for_each(|class| *class = from);
             }
         }
-        self.classes = texts.iter().map(|text| class_of[text]).gather();
+        self.classes = texts.iter().map(|text| class_of[text]).collect();
         class_of
     }
 
@@ -308,8 +307,8 @@ impl Catalogue {
                 .iter()
                 .map(|one| one.name.rust.clone())
                 .filter(|name| !self.events.contains(name))
-                .gather();
-            self.events.put_all(new);
+                .collect();
+            self.events.extend(new);
         }
         transition
             .guard

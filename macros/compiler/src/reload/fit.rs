@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::key::{Keyed, adjustable};
 use crate::diagnostic::Diagnostics;
-use crate::lists::{Bag, Gather, sort_by_key};
 use crate::model::{Construct, Effect, Model, ROOT, StateId, Target, TransitionId, Trigger};
 use crate::plan::Plan;
 use crate::source::{Loc, SourceFile};
@@ -53,7 +52,8 @@ pub(super) fn align(
             .iter()
             .position(|request| request.name.rust == name)
     };
-    sort_by_key(&mut new.requests, |request| place(&request.name.rust));
+    new.requests
+        .sort_by_key(|request| place(&request.name.rust));
     match new
         .requests
         .first()
@@ -145,7 +145,7 @@ fn align_state(old: &State, new: &mut State, top: &Loc, diags: &mut Diagnostics)
     {
         rebuild(diags, loc, "another initial state");
     }
-    sort_by_key(&mut new.children, place);
+    new.children.sort_by_key(place);
     if let Some((Some(at), loc)) = first {
         new.children[at].initial = Some(loc);
     }
@@ -168,7 +168,7 @@ fn effect_text(model: &Model, state: StateId, effect: &Effect) -> String {
         fields
             .iter()
             .map(|field| adjustable(model, effect, field))
-            .gather::<Vec<_>>()
+            .collect::<Vec<_>>()
     )
 }
 
@@ -180,13 +180,13 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
         "{:?}",
         crate::describe::trigger(model, &transition.trigger)
     )];
-    parts.put_all(
+    parts.extend(
         transition
             .guard
             .iter()
             .map(|guard| guard.key(model, state).text),
     );
-    parts.put_all(
+    parts.extend(
         transition
             .effects
             .iter()
@@ -205,7 +205,7 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
                         .as_ref()
                         .map(|history| (history.deep, history.fresh))
                 ));
-                parts.put_all(one.values.iter().map(|(name, value)| {
+                parts.extend(one.values.iter().map(|(name, value)| {
                     format!(
                         "{}: {}",
                         name.rust,
@@ -219,9 +219,9 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
             (&previous.except, previous.fresh, previous.reenter)
         )),
         Target::If { branches, .. } => {
-            parts.put_all(branches.iter().map(|(cond, _)| cond.key(model, state).text))
+            parts.extend(branches.iter().map(|(cond, _)| cond.key(model, state).text))
         }
-        Target::Match { arms, .. } => parts.put_all(
+        Target::Match { arms, .. } => parts.extend(
             arms.iter()
                 .flat_map(|(_, guard, _)| guard)
                 .map(|guard| guard.key(model, state).text),
@@ -266,8 +266,8 @@ pub fn fits(
                         effect_text(model, state, &hook.effect),
                     )
                 })
-                .gather();
-            sort_by_key(&mut hooks, |&(moment, _)| moment);
+                .collect();
+            hooks.sort_by_key(|&(moment, _)| moment);
             hooks
         };
         let tags = |model: &Model| {
@@ -287,13 +287,13 @@ pub fn fits(
             model
                 .transitions_of(state)
                 .filter(|&id| !model.is_rule(id))
-                .gather::<Vec<_>>()
+                .collect::<Vec<_>>()
         };
         let texts = |model: &Model| {
             own(model)
                 .into_iter()
                 .map(|id| transition_text(model, id))
-                .gather::<Vec<_>>()
+                .collect::<Vec<_>>()
         };
         changed(hooks(old) != hooks(new), "the actions");
         changed(tags(old) != tags(new), "the tags");
@@ -330,7 +330,7 @@ pub fn fits(
             .subsets
             .iter()
             .map(|subset| subset.condition.key(model, ROOT))
-            .gather::<Vec<_>>()
+            .collect::<Vec<_>>()
     };
     if subsets(old) != subsets(new) {
         rebuild(

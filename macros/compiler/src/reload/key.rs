@@ -1,7 +1,6 @@
 //! When two pieces of two versions of a file are the same piece.
 
 use crate::describe;
-use crate::lists::Gather;
 use crate::model::{
     Cond, Construct, Effect, FieldId, Model, Operand, OperandKind, OriginKind, Piece, StateId,
     Value,
@@ -50,7 +49,7 @@ pub trait Keyed: Clone {
             .filter(|&field| mentions.has(&model[field].name.rust));
         Key {
             text: detached.text(model),
-            fields: fields.gather(),
+            fields: fields.collect(),
         }
     }
 }
@@ -107,7 +106,7 @@ impl Keyed for Cond {
         match self {
             // The one part may be an `||`.
             Self::All(parts) | Self::Any(parts) => {
-                let parts: Vec<String> = parts.iter().map(|part| part.text(model)).gather();
+                let parts: Vec<String> = parts.iter().map(|part| part.text(model)).collect();
                 format!(
                     "{}({})",
                     if matches!(self, Self::All(_)) {

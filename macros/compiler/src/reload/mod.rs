@@ -15,9 +15,10 @@ pub use key::{Key, Keyed, adjustable};
 use std::rc::Rc;
 
 use crate::diagnostic::Diagnostics;
+use crate::front::{block, json};
 use crate::model::Model;
 use crate::source::SourceFile;
-use crate::{block, include, json, resolve, syntax};
+use crate::{expand, resolve, syntax};
 
 fn joined(block: &str, file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Option<syntax::Machine> {
     let mut machine = block::parse(block.parse().ok()?, diags).pop()?;
@@ -25,7 +26,7 @@ fn joined(block: &str, file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Option
     if body.partial {
         return None;
     }
-    include::merge(&mut machine.body, body, diags);
+    expand::merge(&mut machine.body, body, diags);
     Some(machine)
 }
 

@@ -2,7 +2,6 @@
 
 use super::declaration::Table;
 use super::{Resolver, duplicate};
-use crate::lists::{Bag, Gather};
 use crate::model::{LaneId, ROOT, Request, RequestKind, StateId, Subset};
 use crate::names::Name;
 use crate::{limits, syntax};
@@ -28,7 +27,7 @@ impl Resolver<'_> {
         self.model
             .state_ids()
             .filter(|&state| self.model[state].tags.contains(&tag))
-            .gather()
+            .collect()
     }
 
     pub(super) fn requests(&mut self, written: &[syntax::Request]) {
@@ -56,7 +55,7 @@ impl Resolver<'_> {
                 }
                 found
             };
-            let cancels = request.cancels.iter().filter_map(&mut find).gather();
+            let cancels = request.cancels.iter().filter_map(&mut find).collect();
             let exit = request.exit.as_ref().and_then(find);
             if let (Some(name), Some(exit)) =
                 (&request.exit, exit.map(|exit| table.entries[exit].value))
@@ -172,10 +171,10 @@ impl Resolver<'_> {
                 .states
                 .iter()
                 .filter_map(|path| self.state(path, ROOT))
-                .gather();
+                .collect();
             for name in &subset.tags {
                 match self.tags.get(&name.rust) {
-                    Some(&tag) => without.put_all(self.tagged(tag)),
+                    Some(&tag) => without.extend(self.tagged(tag)),
                     None => self.diags.unknown(
                         &name.loc,
                         "tag",

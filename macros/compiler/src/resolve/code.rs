@@ -3,13 +3,13 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 
 use super::{Resolver, Scope};
-use crate::lists::{Bag, Gather};
+use crate::front::block;
 use crate::model::{Code, Construct, Effect, FieldId};
 use crate::names::{self, Name, generated};
 use crate::quote::{build, quote, stream};
 use crate::source::Loc;
+use crate::syntax;
 use crate::tokens::{self, is_pair, is_punct};
-use crate::{block, syntax};
 
 /// The kinds of place where code stands. They differ in which of our macros they allow.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Resolver<'_> {
         scope: &Scope<'_>,
         place: Place,
     ) -> Option<TokenStream> {
-        let found: Vec<TokenTree> = stream.into_iter().gather();
+        let found: Vec<TokenTree> = stream.into_iter().collect();
         let (mut out, mut changed, mut at) = (Vec::new(), false, 0);
         while let Some(token) = found.get(at) {
             let mut replacement = None;
@@ -76,7 +76,7 @@ impl Resolver<'_> {
             }
             changed |= replacement.is_some();
             match replacement {
-                Some(replacement) => out.put_all(replacement),
+                Some(replacement) => out.extend(replacement),
                 None => out.push(token.clone()),
             }
             at += 1;
@@ -127,8 +127,8 @@ impl Resolver<'_> {
                 place,
             ) {
                 Some(Construct::Rust(event)) => {
-                    code.tests.put_all(event.tests);
-                    code.takes.put_all(event.takes);
+                    code.tests.extend(event.tests);
+                    code.takes.extend(event.takes);
                     let (call, event) = (generated::call(), event.tokens);
                     Some(stream!(at span=> #call.raise(#event)))
                 }
@@ -162,7 +162,7 @@ impl Resolver<'_> {
                 return Some(stream!(false));
             }
             let path = syntax::Path {
-                segments: names.gather(),
+                segments: names.collect(),
                 absolute: false,
                 loc: found[0].span().into(),
             };
@@ -273,7 +273,7 @@ impl Resolver<'_> {
                 fields
                     .iter()
                     .map(|(field, value)| (field.clone(), self.operand(value, scope)))
-                    .gather(),
+                    .collect(),
             ),
             syntax::Construct::Variant(name, payload) => {
                 let path = if made == Made::Event {

@@ -5,7 +5,6 @@ use proc_macro2::TokenTree;
 use super::code::Place;
 use super::{Resolver, Scope};
 use crate::limits;
-use crate::lists::{Bag, Gather};
 use crate::model::{Cond, StateId};
 use crate::names::Name;
 use crate::syntax::{self, OperandKind};
@@ -32,7 +31,7 @@ impl Measure {
         self.terms += 1;
         self.depth = self.depth.max(depth);
         match cond {
-            syntax::Cond::Rust(code) => self.names.put_all(lone_name(code)),
+            syntax::Cond::Rust(code) => self.names.extend(lone_name(code)),
             syntax::Cond::Named(name) => self.names.push(name.clone()),
             syntax::Cond::Not(inner) => self.add(inner, depth + 1),
             syntax::Cond::All(parts) | syntax::Cond::Any(parts) => {
@@ -71,14 +70,14 @@ impl Resolver<'_> {
                     .names
                     .iter()
                     .filter_map(|name| self.conditions.position(name))
-                    .gather(),
+                    .collect(),
             );
             measures.push(measure);
         }
         let (order, cycles) = crate::order::topological(&uses);
         for cycle in cycles {
             let entries = &mut self.conditions.entries;
-            let names: Vec<&Name> = cycle.iter().map(|&at| &entries[at].name).gather();
+            let names: Vec<&Name> = cycle.iter().map(|&at| &entries[at].name).collect();
             report_cycle(self.diags, "condition", &names);
             cycle
                 .into_iter()
@@ -154,13 +153,13 @@ impl Resolver<'_> {
                 parts
                     .iter()
                     .map(|part| self.condition(part, scope))
-                    .gather(),
+                    .collect(),
             ),
             syntax::Cond::Any(parts) => Cond::Any(
                 parts
                     .iter()
                     .map(|part| self.condition(part, &mut scope.clone()))
-                    .gather(),
+                    .collect(),
             ),
             syntax::Cond::Compare(sides, loc) => Cond::Compare(
                 Box::new((
@@ -227,7 +226,7 @@ pub(super) fn report_cycle(
         .take(8)
         .chain(&cycle[..1])
         .map(|name| format!("`{}`", name.text))
-        .gather();
+        .collect();
     let error = diags.error(
         &cycle[0].loc,
         format!("the {kind} `{}` is defined by itself", cycle[0].text),

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::{Resolver, duplicate};
 use crate::diagnostic::Diagnostics;
-use crate::lists::Gather;
 use crate::model::{Clock, Enum, Lint, Quantum, ROOT};
 use crate::names::Name;
 use crate::quote::stream;
@@ -207,7 +206,7 @@ impl<'a> Resolver<'a> {
         params
             .chain(self.model.clock.step.as_ref().map(|(name, _)| name))
             .map(Name::of)
-            .gather()
+            .collect()
     }
 
     pub(super) fn warn_of_unused(&mut self) {

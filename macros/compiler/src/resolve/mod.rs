@@ -16,7 +16,6 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, TokenStream};
 
 use crate::diagnostic::Diagnostics;
-use crate::lists::Bag;
 use crate::model::{Limits, Model, Quantum, ROOT, StateId};
 use crate::names::Name;
 use crate::syntax::{self, MachineHook};
@@ -67,7 +66,7 @@ impl Scope<'_> {
     }
 
     fn bind(&mut self, pattern: &TokenStream) {
-        self.bound.put_all(
+        self.bound.extend(
             crate::tokens::bindings(pattern.clone())
                 .iter()
                 .map(crate::names::unraw),

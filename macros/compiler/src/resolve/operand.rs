@@ -3,7 +3,6 @@
 use proc_macro2::Span;
 
 use super::{Resolver, Scope};
-use crate::lists::{Bag, Gather};
 use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names::{self, Name};
 use crate::quote::format_ident;
@@ -31,7 +30,7 @@ impl Resolver<'_> {
             syntax::OperandKind::Constant(constant) => OperandKind::Constant(constant.clone()),
             syntax::OperandKind::Accessor(steps) => match self.origin(steps, &operand.loc, scope) {
                 Some((origin, rest)) => {
-                    OperandKind::Access(origin, rest.iter().map(|(step, _)| step.clone()).gather())
+                    OperandKind::Access(origin, rest.iter().map(|(step, _)| step.clone()).collect())
                 }
                 None => {
                     self.model.unresolved_operands = true;
@@ -50,7 +49,7 @@ impl Resolver<'_> {
                 self.check_arity(&function, args.len());
                 OperandKind::Call(
                     function,
-                    args.iter().map(|arg| self.operand(arg, scope)).gather(),
+                    args.iter().map(|arg| self.operand(arg, scope)).collect(),
                 )
             }
             syntax::OperandKind::Test(cond) => {
@@ -163,7 +162,7 @@ impl Resolver<'_> {
             .visible_fields(scope.state)
             .iter()
             .map(|&field| self.model[field].name.clone())
-            .gather();
+            .collect();
         let state = self.model.describe(scope.state);
         let (kind, fix) = if only_fields {
             (
@@ -174,14 +173,17 @@ impl Resolver<'_> {
                 ),
             )
         } else {
-            known.put_all(
+            known.extend(
                 self.model
                     .header
                     .params
                     .iter()
                     .map(|param| Name::of(&param.name)),
             );
-            let list: Vec<String> = known.iter().map(|name| format!("`{}`", name.text)).gather();
+            let list: Vec<String> = known
+                .iter()
+                .map(|name| format!("`{}`", name.text))
+                .collect();
             let visible = if list.is_empty() {
                 "nothing".to_owned()
             } else {
@@ -261,7 +263,7 @@ impl Resolver<'_> {
                 .iter()
                 .enumerate()
                 .map(|(at, one)| one.name.as_ref().map_or(at.to_string(), names::unraw))
-                .gather();
+                .collect();
             if known.contains(&field) {
                 member.clone_from(&field);
             } else if !known.contains(&member) {

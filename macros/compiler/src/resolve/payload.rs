@@ -7,7 +7,6 @@ use std::collections::HashSet;
 
 use proc_macro2::Ident;
 
-use crate::lists::{Bag, sort_by_key};
 use crate::model::{
     Construct, Effect, Operand, OperandKind, Origin, OriginKind, Piece, Target, Value,
 };
@@ -22,7 +21,7 @@ pub(super) fn mark_moves(effects: &mut [Effect], target: &mut Target) {
         if let Effect::Action(Construct::Data(_, fields))
         | Effect::Raise(Construct::Data(_, fields)) = effect
         {
-            sort_by_key(fields, |(_, operand)| is_whole_field(operand));
+            fields.sort_by_key(|(_, operand)| is_whole_field(operand));
             fields
                 .iter_mut()
                 .rev()
@@ -40,10 +39,9 @@ fn in_target(target: &mut Target) -> Later {
                     .history
                     .as_mut()
                     .and_then(|history| history.otherwise.as_deref_mut());
-                later.put_all(fallback.into_iter().flat_map(in_target));
+                later.extend(fallback.into_iter().flat_map(in_target));
                 let values = &mut destination.values;
-                sort_by_key(
-                    values,
+                values.sort_by_key(
                     |(_, value)| matches!(value, Value::Data(operand) if is_whole_field(operand)),
                 );
                 for (_, value) in values.iter_mut().rev() {
@@ -58,13 +56,13 @@ fn in_target(target: &mut Target) -> Later {
             branches,
             otherwise,
         } => {
-            later.put_all(branches.iter_mut().flat_map(|(_, leaf)| in_target(leaf)));
+            later.extend(branches.iter_mut().flat_map(|(_, leaf)| in_target(leaf)));
             otherwise.as_deref_mut()
         }
         Target::Previous(previous) => previous.otherwise.as_deref_mut(),
         Target::None | Target::Stay | Target::Match { .. } => None,
     };
-    later.put_all(otherwise.into_iter().flat_map(in_target));
+    later.extend(otherwise.into_iter().flat_map(in_target));
     later
 }
 

@@ -6,7 +6,6 @@ use super::code::Place;
 use super::declaration::Table;
 use super::{Resolver, Scope, duplicate};
 use crate::diagnostic::{Diagnostics, nearest};
-use crate::lists::{Bag, Gather};
 use crate::model::{Cond, Field, FieldId, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId};
 use crate::names::{self, Name};
 use crate::{limits, syntax, tokens};
@@ -22,7 +21,7 @@ pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {
             format!("a machine has at most {} states", limits::STATES)
         } else {
             count += 1;
-            open.put_all(state.children.iter().rev().map(|child| (child, depth + 1)));
+            open.extend(state.children.iter().rev().map(|child| (child, depth + 1)));
             continue;
         };
         diags
@@ -84,7 +83,7 @@ impl<'a> Resolver<'a> {
             (kind, _) => kind,
         };
         let mut allow = parent.map_or_else(Vec::new, |parent| model[parent].allow.clone());
-        allow.put_all(
+        allow.extend(
             Lint::ALL
                 .iter()
                 .map(|&(_, lint)| lint)
@@ -196,7 +195,7 @@ impl<'a> Resolver<'a> {
             .into_iter()
             .chain(above)
             .map(|name| (name.rust.clone(), name))
-            .gather();
+            .collect();
         for field in fields {
             let name = Name::of(&field.name);
             if let Some(first) = taken.get(&name.rust) {
@@ -230,7 +229,7 @@ impl<'a> Resolver<'a> {
             self.model.state_ids().partition(|&id| {
                 self.states[&self.model[id].name.rust].len() == 1 || self.model[id].depth == 1
             });
-        taken.put_all(
+        taken.extend(
             unique
                 .into_iter()
                 .map(|id| (self.model[id].name.rust.clone(), id)),
@@ -280,7 +279,7 @@ impl<'a> Resolver<'a> {
             .busy
             .iter()
             .map(|cond| self.closed_condition(cond, id))
-            .gather();
+            .collect();
         self.model.states[id.0].busy = if busy.len() > 1 {
             Some(Cond::Any(busy))
         } else {
@@ -329,7 +328,7 @@ impl<'a> Resolver<'a> {
             .into_iter()
             .flatten()
             .filter_map(holder)
-            .gather();
+            .collect();
         if path.absolute {
             found.retain(|&(_, holder)| holder == ROOT);
         }
@@ -355,7 +354,7 @@ impl<'a> Resolver<'a> {
                     .iter()
                     .take(4)
                     .map(|&(id, _)| format!("`{}`", model.path(id)))
-                    .gather();
+                    .collect();
                 let error = self.diags.error(
                     &path.loc,
                     format!("`{}` could be any of {} states", last.text, found.len()),
@@ -366,7 +365,7 @@ impl<'a> Resolver<'a> {
                 }
                 self.model
                     .assumed_reachable
-                    .put_all(found.iter().map(|&(id, _)| id));
+                    .extend(found.iter().map(|&(id, _)| id));
                 None
             }
         }
@@ -393,7 +392,7 @@ impl<'a> Resolver<'a> {
                 .flatten()
         };
         let meant = near.map(|near| self.states[near][0]);
-        let written: Vec<&str> = segments.iter().map(|name| name.text.as_str()).gather();
+        let written: Vec<&str> = segments.iter().map(|name| name.text.as_str()).collect();
         let error = match stranger {
             Some(name) => self
                 .diags
@@ -412,7 +411,7 @@ impl<'a> Resolver<'a> {
             (None, None) if name.loc.in_file() => "add it to \"states\"".to_owned(),
             (None, None) => format!("declare it: `state {} {{}}`", name.text),
         });
-        self.model.assumed_reachable.put_all(meant);
+        self.model.assumed_reachable.extend(meant);
         None
     }
 }

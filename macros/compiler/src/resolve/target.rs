@@ -4,7 +4,6 @@ use proc_macro2::TokenTree;
 
 use super::code::Place;
 use super::{Resolver, Scope};
-use crate::lists::{Bag, Gather, sort_by_key, sort_unique};
 use crate::model::{
     Destination, History, OperandKind, Origin, OriginKind, Previous, StateId, Target, Value,
 };
@@ -25,7 +24,7 @@ impl Resolver<'_> {
                 let found: Vec<Destination> = destinations
                     .iter()
                     .filter_map(|one| self.destination(one, several, scope))
-                    .gather();
+                    .collect();
                 if found.len() == destinations.len()
                     && !found.is_empty()
                     && self.can_coexist(&found)
@@ -37,7 +36,7 @@ impl Resolver<'_> {
                 }
                 self.model
                     .assumed_reachable
-                    .put_all(found.iter().map(|one| one.state));
+                    .extend(found.iter().map(|one| one.state));
                 Target::None
             }
             syntax::Target::Previous(previous) => {
@@ -45,8 +44,9 @@ impl Resolver<'_> {
                     .except
                     .iter()
                     .filter_map(|path| self.state(path, scope.state))
-                    .gather();
-                sort_unique(&mut except);
+                    .collect();
+                except.sort_unstable();
+                except.dedup();
                 let otherwise = self.otherwise(previous.otherwise.as_deref(), scope);
                 Target::Previous(Previous {
                     except,
@@ -68,7 +68,7 @@ impl Resolver<'_> {
                     )
                 });
                 Target::If {
-                    branches: branches.gather(),
+                    branches: branches.collect(),
                     otherwise: self.otherwise(otherwise.as_deref(), scope),
                 }
             }
@@ -84,7 +84,7 @@ impl Resolver<'_> {
                 });
                 Target::Match {
                     scrutinee,
-                    arms: arms.gather(),
+                    arms: arms.collect(),
                 }
             }
         }
@@ -108,7 +108,7 @@ impl Resolver<'_> {
             .values
             .iter()
             .map(|one| (one.name.clone(), self.value(&one.value, scope)))
-            .gather();
+            .collect();
         let state = self.state(&written.path, scope.state)?;
         let mut history = written
             .history
@@ -169,8 +169,8 @@ impl Resolver<'_> {
     }
 
     fn can_coexist(&mut self, destinations: &[Destination]) -> bool {
-        let mut sorted: Vec<&Destination> = destinations.iter().gather();
-        sort_by_key(&mut sorted, |one| one.state);
+        let mut sorted: Vec<&Destination> = destinations.iter().collect();
+        sorted.sort_by_key(|one| one.state);
         // In written order, any two that clash imply two neighbours that do.
         let clashes = |pair: &&[&Destination]| {
             !self.model.coexist(pair[0].state, pair[1].state)

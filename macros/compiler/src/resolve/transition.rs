@@ -7,7 +7,6 @@ use proc_macro2::{Literal, TokenTree};
 use super::code::Place;
 use super::condition::report_cycle;
 use super::{Resolver, Scope};
-use crate::lists::{Bag, Gather};
 use crate::model::{
     Alternative, Delay, Kind, Lint, Pattern, Quantum, StateId, Target, Transition, Trigger,
 };
@@ -73,8 +72,8 @@ impl<'a> Resolver<'a> {
             .templates
             .entries
             .iter()
-            .map(|entry| used(entry.value).into_iter().gather())
-            .gather();
+            .map(|entry| used(entry.value).into_iter().collect())
+            .collect();
         for cycle in crate::order::topological(&uses).1 {
             cycle
                 .iter()
@@ -85,7 +84,7 @@ impl<'a> Resolver<'a> {
                 &cycle
                     .iter()
                     .map(|&at| &self.templates.entries[at].name)
-                    .gather::<Vec<_>>(),
+                    .collect::<Vec<_>>(),
             );
         }
     }
@@ -176,7 +175,7 @@ impl<'a> Resolver<'a> {
             .and_then(Trigger::pattern)
             .into_iter()
             .flat_map(|pattern| &pattern.bindings);
-        scope.bound.put_all(bindings.map(names::unraw));
+        scope.bound.extend(bindings.map(names::unraw));
         let guard = written
             .guard
             .as_ref()
@@ -186,7 +185,7 @@ impl<'a> Resolver<'a> {
             .effects
             .iter()
             .filter_map(|effect| self.effect(effect, &scope, Place::Do))
-            .gather();
+            .collect();
         if matches!(
             (&written.trigger, &written.target),
             (syntax::Trigger::Always, syntax::Target::None)
@@ -351,7 +350,7 @@ impl<'a> Resolver<'a> {
         let mut pattern = Pattern {
             binder: written.binder.clone(),
             alternatives: Vec::new(),
-            bindings: written.binder.iter().cloned().gather(),
+            bindings: written.binder.iter().cloned().collect(),
         };
         for (name, payload) in &written.variants {
             if external && table.position(name).is_none() {
@@ -384,7 +383,7 @@ impl<'a> Resolver<'a> {
                 );
             }
         }
-        pattern.bindings.put_all(tokens::bindings(
+        pattern.bindings.extend(tokens::bindings(
             written
                 .variants
                 .iter()
@@ -455,5 +454,5 @@ fn bind_payload(pattern: &mut Pattern, read: &[(String, proc_macro2::Ident)]) {
     only.payload = stream!({ #(#members: #variables,)* .. });
     pattern
         .bindings
-        .put_all(read.iter().map(|(_, variable)| variable.clone()));
+        .extend(read.iter().map(|(_, variable)| variable.clone()));
 }

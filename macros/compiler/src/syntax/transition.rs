@@ -3,7 +3,6 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::{Code, Comparison, Effect, Operand};
-use crate::lists::Bag;
 use crate::names::Name;
 use crate::source::Loc;
 
@@ -228,7 +227,7 @@ impl Target {
                 reenter,
             } => {
                 *reenter = value;
-                inner.put_all(
+                inner.extend(
                     destinations
                         .iter_mut()
                         .filter_map(|one| one.history.as_mut()?.otherwise.as_deref_mut()),
@@ -236,20 +235,20 @@ impl Target {
             }
             Self::Previous(previous) => {
                 previous.reenter = value;
-                inner.put_all(previous.otherwise.as_deref_mut());
+                inner.extend(previous.otherwise.as_deref_mut());
             }
             Self::If {
                 branches,
                 otherwise,
             } => {
-                inner.put_all(
+                inner.extend(
                     branches
                         .iter_mut()
                         .map(|(_, target)| target)
                         .chain(otherwise.as_deref_mut()),
                 );
             }
-            Self::Match { arms, .. } => inner.put_all(arms.iter_mut().map(|(_, _, target)| target)),
+            Self::Match { arms, .. } => inner.extend(arms.iter_mut().map(|(_, _, target)| target)),
         }
         inner
             .into_iter()

@@ -1,7 +1,7 @@
 //! Layouts of random machines.
 
 use tickstate_compiler::diagnostic::Diagnostics;
-use tickstate_compiler::{block, describe, plan::Plan, resolve};
+use tickstate_compiler::{describe, front::block, plan::Plan, resolve};
 use tickstate_examples::Random;
 
 use super::*;

@@ -14,7 +14,6 @@ use proc_macro2::Ident;
 
 use super::api::Driver;
 use super::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{LaneId, StateId, TransitionId};
 use crate::quote::{Tokens, format_ident, quote};
 
@@ -142,7 +141,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .filter(|_| self.model.reloads())
             .filter_map(driver)
-            .gather()
+            .collect()
     }
 
     /// A call of a method that takes the rules, the event and the step.
@@ -265,7 +264,7 @@ impl Gen<'_, '_> {
             .model
             .state_ids()
             .filter_map(|state| Some((number(state.0), arm(state)?)))
-            .gather();
+            .collect();
         quote!(match __index { #(#indices => { #arms })* _ => #otherwise })
     }
 

@@ -5,7 +5,6 @@
 //! states from the two.
 
 use crate::codegen::{Gen, number, private, signal};
-use crate::lists::Gather;
 use crate::model::{FieldId, ROOT, StateId};
 use crate::names::generated;
 use crate::plan::Member;
@@ -106,7 +105,7 @@ impl Gen<'_, '_> {
                 .iter()
                 .enumerate()
                 .map(|(at, &(_, member))| (self.member_name(member), private("member", at)))
-                .gather();
+                .collect();
             let stores = members
                 .iter()
                 .zip(&locals)
@@ -283,7 +282,7 @@ impl Gen<'_, '_> {
                             }),
                         )
                     })
-                    .gather();
+                    .collect();
                 let (slot, memory, clone) = (
                     private("memory", id.0),
                     number(id.0),

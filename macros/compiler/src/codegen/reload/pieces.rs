@@ -5,7 +5,6 @@ use proc_macro2::{Span, TokenStream};
 use crate::codegen::method::{Inline, Method};
 use crate::codegen::scope::{At, tests_in};
 use crate::codegen::{Gen, number, private, signal};
-use crate::lists::Gather;
 use crate::model::{Cond, Construct, Effect, Operand, OperandKind, ROOT, Trigger, Value};
 use crate::names::{self, generated};
 use crate::quote::{Quote, Tokens, format_ident, quote};
@@ -79,7 +78,8 @@ impl Gen<'_, '_> {
                 .iter()
                 .map(|(name, _)| name)
                 .filter(|name| mentions.has(&names::unraw(name)));
-            let (pattern, place): (Vec<_>, Vec<_>) = self.payload_of(compiled).into_iter().gather();
+            let (pattern, place): (Vec<_>, Vec<_>) =
+                self.payload_of(compiled).into_iter().collect();
             quote!(#index => {
                 #prelude
                 #(let __rt::Some(#step) = __elapsed else { __rt::impossible() };)*
@@ -139,7 +139,7 @@ impl Gen<'_, '_> {
             ),
         ]
         .into_iter()
-        .gather()
+        .collect()
     }
 
     /// An effect as a block, with the constants that rules can change taken from `__constants`.
@@ -208,7 +208,7 @@ impl Gen<'_, '_> {
             }));
             quote!(__rt::rules::Shape::of(|| { #[allow(unused_imports)] use __rt::rules::Lacking as _; #scope #shape }))
         };
-        catalogue.operands.pieces.iter().map(shape).gather()
+        catalogue.operands.pieces.iter().map(shape).collect()
     }
 
     /// Declarations of all that an operand reads, unless that takes a generic type.
@@ -226,7 +226,7 @@ impl Gen<'_, '_> {
         let mut names: Vec<_> = params
             .chain(model.clock.step.clone())
             .chain(fields.map(|(name, ty)| (name, crate::quote::stream!(&mut #ty))))
-            .gather();
+            .collect();
         names.retain(|(name, _)| mentions.has(&names::unraw(name)));
         let mut payload = Tokens::new();
         if let Some((pattern, _)) = self.payload_of(compiled) {
@@ -249,7 +249,7 @@ impl Gen<'_, '_> {
         let tests = tests_in(|visit| compiled.piece.pieces(visit))
             .into_iter()
             .map(|state| generated::is_in(state, Span::call_site()));
-        let (names, types): (Vec<_>, Vec<_>) = names.into_iter().gather();
+        let (names, types): (Vec<_>, Vec<_>) = names.into_iter().collect();
         (!types.iter().any(|ty| self.is_generic(ty))).then(|| quote!(#(let #tests = false;)* #(let mut #names: #types = __rt::missing();)* #payload))
     }
 
@@ -320,6 +320,6 @@ impl Gen<'_, '_> {
                 __rt::rules::Traits { clone: __type.is_clone(), default: __type.is_default() }
             })
         };
-        catalogue.types.iter().map(shape).gather()
+        catalogue.types.iter().map(shape).collect()
     }
 }

@@ -1,7 +1,6 @@
 //! `NameRules`, and what it tells the loader about the compiled machine.
 
 use crate::codegen::Gen;
-use crate::lists::Gather;
 use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::Catalogue;
 
@@ -26,13 +25,13 @@ impl Gen<'_, '_> {
             self.next_deadline_with(),
         ];
         [
-            methods.into_iter().gather(),
+            methods.into_iter().collect(),
             [
                 self.value_enum(&catalogue),
                 self.rules_impl(&catalogue, file),
             ]
             .into_iter()
-            .gather(),
+            .collect(),
         ]
     }
 

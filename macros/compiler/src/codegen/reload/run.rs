@@ -2,7 +2,6 @@
 
 use crate::codegen::method::{Inline, Method};
 use crate::codegen::{Gen, number, private};
-use crate::lists::Gather;
 use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId};
 use crate::plan::{Member, MemoryId, MemoryKind};
 use crate::quote::{Tokens, format_ident, quote};
@@ -24,7 +23,7 @@ impl Gen<'_, '_> {
     fn previous_slots(&self) -> Vec<MemoryId> {
         self.memory_ids()
             .filter(|&id| matches!(self.plan[id].kind, MemoryKind::Previous { .. }))
-            .gather()
+            .collect()
     }
 
     /// The type of what the exits of a rule hand to its commit.
@@ -69,7 +68,7 @@ impl Gen<'_, '_> {
             self.commit_method(catalogue),
         ]
         .into_iter()
-        .gather()
+        .collect()
     }
 
     fn lookups(&self) -> Tokens {
@@ -82,7 +81,7 @@ impl Gen<'_, '_> {
         let (memories, recalled): (Vec<_>, Vec<_>) = self
             .memory_ids()
             .map(|id| (number(id.0), self.recalled(id)))
-            .gather();
+            .collect();
         let (time, marks) = (
             self.read_member(Member::Time),
             self.read_member(Member::Marks),
@@ -136,7 +135,7 @@ impl Gen<'_, '_> {
         );
         let (signals, slots): (Vec<_>, Vec<_>) = (0..self.signals().len())
             .map(|index| (number(index), private("signal", index)))
-            .gather();
+            .collect();
         let evaluated = self.evaluated_timers().map(|(id, delay)| {
             let (index, (before, due)) = (number(id.0), self.due(id, delay));
             quote!(#index => { #before #due })
@@ -180,7 +179,7 @@ impl Gen<'_, '_> {
             self.method(method("__rare_atom"), others),
         ]
         .into_iter()
-        .gather()
+        .collect()
     }
 
     /// A method that takes the rules and an event that it may consume.
@@ -209,7 +208,7 @@ impl Gen<'_, '_> {
                     names::ident(name, proc_macro2::Span::call_site()),
                 )
             })
-            .gather();
+            .collect();
         let choose = quote! {
             if let __rt::Some(__offered) = __event {
                 if !__rule.awaits(match __offered { #(#path::#events { .. } => #indices,)* _ => __rt::u32::MAX }) { return __rt::rules::Answer::No; }
@@ -279,7 +278,7 @@ impl Gen<'_, '_> {
             ),
         ]
         .into_iter()
-        .gather()
+        .collect()
     }
 
     fn phase_methods(&self) -> Tokens {

@@ -4,7 +4,6 @@ use super::schema::{Record, Schema, Value};
 use super::slots::Place;
 use crate::codegen::generics::Parts;
 use crate::codegen::{Gen, number, private, signal};
-use crate::lists::{Gather, sort_by_key};
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
 use crate::quote::{Quote, Tokens, quote};
@@ -25,7 +24,7 @@ impl Gen<'_, '_> {
         );
         let (indices, cells): (Vec<_>, Vec<_>) = (0..schema.cells)
             .map(|cell| (number(cell), private("cell", cell)))
-            .gather();
+            .collect();
         let types = schema.values().map(|value| &value.ty);
         let reads = schema.values().map(|Value { ty, options, .. }| {
             options.deserialize_with.as_ref().map_or_else(
@@ -100,7 +99,7 @@ impl Gen<'_, '_> {
                 number(index),
                 slot.cases
                     .iter()
-                    .map(|record| record.taken().gather::<Vec<_>>()),
+                    .map(|record| record.taken().collect::<Vec<_>>()),
             );
             let (name, cases, empty): (_, Vec<Tokens>, _) = match slot.place {
                 Place::Memory(id) => {
@@ -111,7 +110,7 @@ impl Gen<'_, '_> {
                         .map(|(case, values)| self.case(id, case, values));
                     (
                         private("memory", id.0),
-                        cases.gather(),
+                        cases.collect(),
                         self.vacant(&self.memory_enum(id)),
                     )
                 }
@@ -119,7 +118,7 @@ impl Gen<'_, '_> {
                     private("saved", state.0),
                     values
                         .map(|values| quote!(__rt::Some((#(#values,)*))))
-                        .gather(),
+                        .collect(),
                     quote!(__rt::None),
                 ),
             };
@@ -150,8 +149,8 @@ impl Gen<'_, '_> {
             .iter()
             .map(|&field| &self.model[field]);
         // As in `new`, a default sees the fields that have none, and those before it.
-        let mut roots: Vec<_> = fields.clone().zip(schema.states[0].taken()).gather();
-        sort_by_key(&mut roots, |(field, _)| field.default.is_some());
+        let mut roots: Vec<_> = fields.clone().zip(schema.states[0].taken()).collect();
+        roots.sort_by_key(|(field, _)| field.default.is_some());
         let roots = roots.into_iter().map(|(field, value)| {
             let name = field.name.ident();
             quote!(let #name = #value;)
@@ -199,9 +198,9 @@ impl Gen<'_, '_> {
             }
             Member::Limit(id) => [after(id), quote!(.delay.unwrap_or(__rt::Time::ZERO))]
                 .into_iter()
-                .gather(),
-            Member::Armed(id) => [after(id), quote!(.delay.is_some())].into_iter().gather(),
-            Member::Fired(id) => [after(id), quote!(.fired)].into_iter().gather(),
+                .collect(),
+            Member::Armed(id) => [after(id), quote!(.delay.is_some())].into_iter().collect(),
+            Member::Fired(id) => [after(id), quote!(.fired)].into_iter().collect(),
             Member::Marks(_) => {
                 let kept = self
                     .model
@@ -209,7 +208,7 @@ impl Gen<'_, '_> {
                     .filter(|&id| self.plan.layout.has(state, Member::Fired(id)));
                 let (afters, marks): (Vec<_>, Vec<_>) = kept
                     .filter_map(|id| Some((after(id), self.mark(id)?)))
-                    .gather();
+                    .collect();
                 quote!(0 #(| if #afters.fired { #marks } else { 0 })*)
             }
             Member::Carried(memory) => Quote::quoted(&private("memory", memory.0)),

@@ -4,7 +4,6 @@ use super::schema::{Record, Schema, Value};
 use super::slots::Place;
 use crate::codegen::generics::Parts;
 use crate::codegen::{Gen, number, private, signal};
-use crate::lists::Gather;
 use crate::model::{ROOT, StateId};
 use crate::plan::Member;
 use crate::quote::{Quote, Tokens, quote};
@@ -35,7 +34,7 @@ impl Gen<'_, '_> {
         );
         let (indices, signals): (Vec<_>, Vec<_>) = (0..schema.signals.len())
             .map(|index| (number(index), private("signal", index)))
-            .gather();
+            .collect();
         let request = self.request_slot().map(|_| {
             quote!(
                 fn request(&self, __index: __rt::usize) -> __rt::snapshot::Standing {
@@ -167,7 +166,7 @@ impl Gen<'_, '_> {
             let cases = (0..slot.cases.len()).map(number);
             quote!(#index => match #place { #(#patterns => __rt::Some(#cases),)* _ => __rt::None },)
         });
-        arms.gather()
+        arms.collect()
     }
 
     fn timer_answers(&self, schema: &Schema) -> Tokens {
@@ -177,7 +176,7 @@ impl Gen<'_, '_> {
             let present = members.iter().filter(|&&member| layout.has(state, member));
             let bindings: Vec<_> = present
                 .map(|&member| (state, member, self.member_name(member).quoted()))
-                .gather();
+                .collect();
             let (index, pattern) = (number(index), self.pattern_within(None, state, &bindings));
             quote!(#index => match &self.__state { #pattern => __rt::Some(#answer), _ => __rt::None },)
         };

@@ -8,7 +8,6 @@ use super::options::{self, Options};
 use super::slots::{self, Place};
 use crate::codegen::{Gen, number};
 use crate::diagnostic::Diagnostics;
-use crate::lists::Gather;
 use crate::model::{Attribute, FieldId, Kind, Model, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Member;
 use crate::quote::{Tokens, quote, quote_spanned};
@@ -56,7 +55,7 @@ impl Schema {
         options::check_machine(&model.header.attrs, &generator.attrs.serde, diags);
         let fields: Vec<Value> = (0..model.fields.len())
             .map(|field| generator.field_value(FieldId(field), diags))
-            .gather();
+            .collect();
         let values =
             |ids: &[FieldId]| Vec::from_iter(ids.iter().map(|field| fields[field.0].clone()));
         let mut schema = Self::default();
@@ -82,7 +81,7 @@ impl Schema {
                 .cases(generator)
                 .into_iter()
                 .map(|(state, ids)| schema.record(path(model, state), values(ids)))
-                .gather();
+                .collect();
             schema.slots.push(Slot { place, cases });
         }
         for signal in generator.signals() {
@@ -218,7 +217,7 @@ fn afters(generator: &Gen<'_, '_>, state: StateId) -> Vec<(TransitionId, String)
             .then(|| (id, describe::delay(model, delay)))
     };
     let mut afters: Vec<(TransitionId, String)> =
-        model.transitions_of(state).filter_map(delay).gather();
+        model.transitions_of(state).filter_map(delay).collect();
     let mut equals: HashMap<String, usize> = HashMap::new();
     afters
         .iter()
@@ -298,7 +297,7 @@ impl Gen<'_, '_> {
                 None,
             )
         });
-        values.gather()
+        values.collect()
     }
 }
 
@@ -314,7 +313,7 @@ fn leading_attributes(field: &[TokenTree]) -> Vec<Attribute> {
         }
         _ => None,
     };
-    field.chunks(2).map_while(attribute).gather()
+    field.chunks(2).map_while(attribute).collect()
 }
 
 fn value(name: String, ty: &TokenStream, options: Options, own_default: Option<Tokens>) -> Value {

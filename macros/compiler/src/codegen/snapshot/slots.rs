@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::schema::path;
 use crate::codegen::Gen;
-use crate::lists::Gather;
 use crate::model::{FieldId, StateId, Target};
 use crate::plan::{Below, Decision, Entry, Fill, MemoryId, MemoryKind, Plan, Test};
 
@@ -25,7 +24,7 @@ pub(super) fn places(plan: &Plan<'_>) -> Vec<Place> {
     (0..plan.memories.len())
         .map(|memory| Place::Memory(MemoryId(memory)))
         .chain(exits)
-        .gather()
+        .collect()
 }
 
 impl Place {
@@ -38,7 +37,7 @@ impl Place {
                     .cases
                     .iter()
                     .map(|case| (case.state, memory.stored(case)))
-                    .gather()
+                    .collect()
             }
             Self::Exit(state) => vec![(state, generator.saved_fields(state))],
         }
@@ -108,7 +107,7 @@ fn previous_names(plan: &Plan<'_>, top: StateId, except: &[StateId]) -> Vec<Stri
             path(model, top)
         ));
     }
-    names.into_iter().gather()
+    names.into_iter().collect()
 }
 
 /// While `slot` holds `case`, or any if that is `None`, the machine takes it that `reads` is filled.
@@ -133,7 +132,7 @@ pub(super) fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
             add(Place::Memory(restore.memory), Some(*case), entry);
         }
     }
-    let mut open: Vec<&Decision<'_>> = plan.decisions.iter().gather();
+    let mut open: Vec<&Decision<'_>> = plan.decisions.iter().collect();
     while let Some(decision) = open.pop() {
         match decision {
             Decision::Nothing | Decision::Take(_) => {}

@@ -1,0 +1,311 @@
+//! The items between the braces of a machine or a state.
+
+use proc_macro2::{Delimiter, Group, Ident, TokenStream};
+
+use super::attribute::take_allowed;
+use super::expression::Until;
+use super::parser::{Parsed, Parser, Reported};
+use crate::names::Name;
+use crate::quote::stream;
+use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
+use crate::tokens;
+
+const STATE_ITEMS: [&str; 19] = [
+    "state",
+    "initial",
+    "parallel",
+    "final",
+    "enter",
+    "exit",
+    "tick",
+    "when",
+    "on",
+    "after",
+    "always",
+    "decide",
+    "use",
+    "tags",
+    "link",
+    "then",
+    "busy",
+    "condition",
+    "template",
+];
+const MACHINE_ITEMS: [&str; 12] = [
+    "clock",
+    "events",
+    "signals",
+    "actions",
+    "on_enter",
+    "on_exit",
+    "on_transition",
+    "include",
+    "functions",
+    "requests",
+    "subsets",
+    "limits",
+];
+
+/// Whether an item can start with `word`.
+pub fn is_item(word: &str) -> bool {
+    STATE_ITEMS.contains(&word) || MACHINE_ITEMS.contains(&word)
+}
+
+impl Parser<'_> {
+    /// Whether the next token starts an item.
+    pub fn starts_item(&self) -> bool {
+        self.is_punct('#') || self.is_labelled() || self.word().is_some_and(|word| is_item(&word))
+    }
+
+    /// Reads every item into `state`, or into `body` if it is the machine's.
+    pub fn items(&mut self, state: &mut State, body: &mut Body, is_root: bool) {
+        while !self.is_done() {
+            if self.eat_punct(';') {
+                continue;
+            }
+            let start = self.at;
+            if self.item(state, body, is_root).is_err() {
+                body.partial = true;
+                self.at = self.at.max(start + 1);
+                while !self.is_done() && !self.is_punct(';') && !self.resumes() {
+                    self.at += 1;
+                }
+            }
+        }
+    }
+
+    /// Whether reading can go on here after an error.
+    fn resumes(&self) -> bool {
+        tokens::is_group(self.tokens.get(self.at - 1), Delimiter::Brace) && self.starts_item()
+    }
+
+    fn item(&mut self, state: &mut State, body: &mut Body, is_root: bool) -> Parsed<()> {
+        let attrs = self.inner_attributes();
+        if self.is_word("pub") {
+            self.diags
+                .error(&self.loc(), "only the machine takes `pub`")
+                .help("remove it: states and fields share the machine's visibility");
+            self.at += 1;
+            self.eat_group(Delimiter::Parenthesis);
+        }
+        if self.is_labelled() {
+            return self.field(attrs, state);
+        }
+        let word = self.word().unwrap_or_default();
+        match word.as_str() {
+            "state" | "initial" | "parallel" | "final" => {
+                state.children.push(self.state(attrs, body)?)
+            }
+            "enter" => self.hook(Moment::Enter, state)?,
+            "exit" => self.hook(Moment::Exit, state)?,
+            "tick" => self.hook(Moment::Tick, state)?,
+            "when" | "on" | "after" | "always" | "decide" | "use" => {
+                self.transition(|item| state.transitions.push(item))?
+            }
+            "tags" | "link" | "then" | "busy" => self.graph_item(state)?,
+            "condition" => {
+                const EXAMPLE: &str = "condition low_hp = npc.hp < 20;";
+                let name = self.definition(EXAMPLE)?;
+                body.conditions
+                    .push((name, self.condition(Until::End, EXAMPLE)?));
+                self.semicolon()?;
+            }
+            "template" => {
+                let name = self.definition("template flee = when low_hp => Flee;")?;
+                self.transition(|item| body.templates.push((name, item)))?;
+            }
+            _ if MACHINE_ITEMS.contains(&word.as_str()) => {
+                if !is_root {
+                    self.diags
+                        .error(
+                            &self.loc(),
+                            format!("`{word}` belongs to the machine, not to a state"),
+                        )
+                        .help("move it out of this state, to the machine's own braces");
+                }
+                self.machine_item(&word, attrs, body)?;
+            }
+            _ => return self.unknown_item(&word, state, body, is_root),
+        }
+        Ok(())
+    }
+
+    fn unknown_item(
+        &mut self,
+        word: &str,
+        state: &mut State,
+        body: &mut Body,
+        is_root: bool,
+    ) -> Parsed<()> {
+        let known = STATE_ITEMS.into_iter().chain(MACHINE_ITEMS);
+        let meant = if word == "entry" {
+            Some("enter")
+        } else {
+            crate::diagnostic::nearest(word, known)
+        };
+        let bare_state =
+            tokens::is_capitalised(word) && tokens::is_group(self.ahead(1), Delimiter::Brace);
+        let is_assigned =
+            !word.is_empty() && meant.is_none() && tokens::is_punct(self.ahead(1), '=');
+        let span = self.span();
+        let error = self.expected("a state, field, hook or transition");
+        // Read on as if the fix had been made, so that this is the only error.
+        if bare_state {
+            error.help(format!(
+                "a state starts with `state`: `state {word} {{ .. }}`"
+            ));
+            self.tokens
+                .insert(self.at, Ident::new("state", span).into());
+        } else if is_assigned {
+            error.help(format!("a field has a type: `{word}: Type = default;`"));
+            return Err(Reported);
+        } else if word == "let" {
+            error.help("a field has no `let`: `name: Type = default;`");
+            self.at += 1;
+            self.eat_word("mut");
+            if !self.is_labelled() {
+                return Err(Reported);
+            }
+        } else if let Some(meant) = meant {
+            error.help(format!("did you mean `{meant}`?"));
+            self.tokens[self.at] = Ident::new(meant, span).into();
+        } else {
+            error.help(match word {
+                "if" => "a transition starts with `when`: `when CONDITION => Target;`",
+
+                "fn" | "struct" | "enum" | "impl" | "const" => "Rust items go outside the machine",
+                _ => "Rust code goes in a hook: `enter { .. }`, `exit { .. }` or `tick { .. }`",
+            });
+            return Err(Reported);
+        }
+        self.item(state, body, is_root)
+    }
+
+    /// `keyword name =`
+    fn definition(&mut self, example: &str) -> Parsed<Name> {
+        self.at += 1;
+        let name = self.name("a name", example)?;
+        self.punct('=', example)?;
+        Ok(name)
+    }
+
+    fn field(&mut self, attrs: Vec<Attribute>, state: &mut State) -> Parsed<()> {
+        const EXAMPLE: &str = "count: u32 = 0;";
+        let name = self.ident("a field's name", EXAMPLE)?;
+        self.at += 1;
+        let ty = self.ty(EXAMPLE)?;
+        let default = if self.eat_punct('=') {
+            Some(self.expression(Until::Comma, EXAMPLE)?)
+        } else {
+            None
+        };
+        state.fields.push(Field {
+            attrs,
+            name,
+            ty,
+            default,
+        });
+        self.semicolon()
+    }
+
+    fn state(&mut self, mut attrs: Vec<Attribute>, body: &mut Body) -> Parsed<State> {
+        const EXAMPLE: &str = "state Idle { .. }";
+        let (mut initial, mut kind) = (None, Kind::Plain);
+        loop {
+            let loc = self.loc();
+            let before = kind;
+            if self.eat_word("initial") {
+                initial = Some(loc);
+                continue;
+            } else if self.eat_word("parallel") {
+                kind = Kind::Parallel;
+            } else if self.eat_word("final") {
+                kind = Kind::Final;
+            } else {
+                break;
+            }
+            if before != Kind::Plain {
+                self.diags
+                    .error(&loc, "a state is `parallel` or `final`, not both")
+                    .help("remove one of the two");
+                kind = before;
+            }
+        }
+        if !self.eat_word("state") {
+            self.expected("`state`")
+                .help("write it like this: `final state Done {}`");
+            if self.word().is_none() {
+                return Err(Reported);
+            }
+        }
+        let mut state = State::new(self.name("the state's name", EXAMPLE)?);
+        state.allow = take_allowed(&mut attrs);
+        (state.attrs, state.initial, state.kind) = (attrs, initial, kind);
+        if self.is_group(Delimiter::Parenthesis) {
+            self.expected("`{`")
+                .help("a state's data are its fields: `state Attack { enemy: EnemyId; }`");
+            self.at += 1;
+            if !self.is_group(Delimiter::Brace) {
+                return Ok(state);
+            }
+        }
+        if let Some(braces) = self.eat_group(Delimiter::Brace) {
+            self.inside(&braces).items(&mut state, body, false);
+        } else if !self.eat_punct(';') {
+            self.expected("`{`")
+                .help(format!("write it like this: `{EXAMPLE}`"));
+            self.eat_punct(',');
+        }
+        Ok(state)
+    }
+
+    fn hook(&mut self, moment: Moment, state: &mut State) -> Parsed<()> {
+        let keyword = self.word().unwrap_or_default();
+        self.at += 1;
+        let mut next = None;
+        if let Some(group) = self.eat_group(Delimiter::Parenthesis) {
+            if moment == Moment::Exit {
+                next = self.hook_arguments(&group, 1, "exit(next) { .. }").pop();
+            } else {
+                self.diags
+                    .error(
+                        &group.span().into(),
+                        format!("`{keyword}` takes no arguments"),
+                    )
+                    .help(format!(
+                        "write `{keyword} {{ .. }}`: a hook sees the parameters and fields by name"
+                    ));
+            }
+        }
+        let is_list = self.is_group(Delimiter::Bracket);
+        let effects = self.effects(&format!("{keyword} {{ .. }}"))?;
+        state.hooks.extend(effects.into_iter().map(|effect| Hook {
+            moment,
+            next: next.clone(),
+            effect,
+        }));
+        if is_list { self.semicolon() } else { Ok(()) }
+    }
+
+    /// Exactly `count` names, made up if they are missing.
+    pub fn hook_arguments(
+        &mut self,
+        group: &Group,
+        count: usize,
+        example: &str,
+    ) -> Vec<TokenStream> {
+        let inner = tokens::list(group.stream());
+        let mut args: Vec<TokenStream> = tokens::split_commas(&inner)
+            .into_iter()
+            .map(tokens::stream)
+            .collect();
+        if args.len() != count {
+            let names = if count == 1 { "one name" } else { "two names" };
+            self.diags
+                .error(&group.span().into(), format!("this hook takes {names}"))
+                .help(format!("write it like this: `{example}`"));
+        }
+        args.resize(count, stream!(_));
+        args
+    }
+}

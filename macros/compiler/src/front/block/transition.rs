@@ -1,0 +1,262 @@
+//! `TRIGGER [if GUARD] [=> TARGET] [do ..];`
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+use super::expression::{Until, code};
+use super::parser::{Parsed, Parser};
+use crate::names::Name;
+use crate::source::Loc;
+use crate::syntax::{Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger};
+use crate::tokens::{self, is_pair, is_punct};
+
+/// The units of time, in nanoseconds.
+pub const UNITS: [(&str, u128); 6] = [
+    ("ns", 1),
+    ("us", 1_000),
+    ("ms", 1_000_000),
+    ("s", 1_000_000_000),
+    ("min", 60_000_000_000),
+    ("h", 3_600_000_000_000),
+];
+
+impl Parser<'_> {
+    /// Reads a transition and gives it to `keep`. Half of one is kept too, so that an editor
+    /// sees its guard.
+    pub fn transition(&mut self, keep: impl FnOnce(Item)) -> Parsed<()> {
+        if self.eat_word("use") {
+            keep(Item::Use(self.name("a template's name", "use flee;")?));
+            return self.semicolon();
+        }
+        let mut transition = self.trigger()?;
+        let rest = self.target_and_effects(&mut transition);
+        keep(Item::Transition(Box::new(transition)));
+        rest
+    }
+
+    fn trigger(&mut self) -> Parsed<Transition> {
+        let loc = self.loc();
+        let (mut guard, mut target) = (None, Target::None);
+        let trigger = if self.eat_word("when") {
+            guard = Some(self.condition(Until::End, "when npc.hp == 0 => Dead;")?);
+            Trigger::Tick
+        } else if self.eat_word("decide") {
+            target = self.tree(true)?;
+            Trigger::Tick
+        } else if self.eat_word("always") {
+            Trigger::Always
+        } else if self.eat_word("after") {
+            Trigger::After(self.delay()?)
+        } else if !self.eat_word("on") {
+            return self.fail("a transition", "when npc.hp == 0 => Dead;");
+        } else if self.eat_word("done") {
+            Trigger::Done
+        } else if self.eat_word("signal") {
+            Trigger::Signal(self.pattern("on signal Alarm => Flee;")?)
+        } else {
+            Trigger::Event(self.pattern("on Hit(damage) => Hurt;")?)
+        };
+        if guard.is_none() && matches!(target, Target::None) {
+            if self.is_word("when") {
+                self.expected("`if`")
+                    .help("a guard after a trigger starts with `if`: `on Hit if low_hp => Flee;`");
+            }
+            if self.eat_word("if") || self.eat_word("when") {
+                guard = Some(self.condition(Until::End, "on Hit if low_hp => Flee;")?);
+            }
+        }
+        Ok(Transition {
+            trigger,
+            guard,
+            target,
+            effects: Vec::new(),
+            loc,
+        })
+    }
+
+    fn target_and_effects(&mut self, transition: &mut Transition) -> Parsed<()> {
+        let decides = !matches!(transition.target, Target::None);
+        if !decides && self.arrow() {
+            transition.target = self.target(false)?;
+        }
+        let acts = self.is_word("do");
+        let mut ends_in_block = decides;
+        while self.eat_word("do") {
+            ends_in_block = self.is_group(Delimiter::Brace);
+            transition.effects.extend(self.effects("do { .. }")?);
+        }
+        if acts && !decides && matches!(transition.target, Target::None) && self.is_pair('=', '>') {
+            self.diags
+                .error(&self.loc(), "the target comes before `do`")
+                .help("write `TRIGGER => Target do { .. };`");
+            self.at += 2;
+            transition.target = self.target(false)?;
+        }
+        if !acts && matches!(transition.target, Target::None) && !self.is_punct(';') {
+            return self.fail("`=>` or `do`", "on Hit => Hurt;` or `on Hit do { .. };");
+        }
+        // As after a block in Rust, the `;` may be left out.
+        if ends_in_block && (self.is_done() || self.starts_item()) {
+            Ok(())
+        } else {
+            self.semicolon()
+        }
+    }
+
+    /// `=>`, or `->` with an error.
+    pub fn arrow(&mut self) -> bool {
+        if self.is_pair('-', '>') {
+            self.diags
+                .error(&self.loc(), "expected `=>`, found `->`")
+                .help("a target follows `=>`, as in a `match`");
+        }
+        self.eat_pair('=', '>') || self.eat_pair('-', '>')
+    }
+
+    /// A block, or a list of actions.
+    pub fn effects(&mut self, example: &str) -> Parsed<Vec<Effect>> {
+        if let Some(list) = self.eat_group(Delimiter::Bracket) {
+            return self.inside(&list).commas("[Stop, Play(1)]", |parser| {
+                let action = parser.expression(Until::Comma, "[Stop, Play(1)]")?;
+                Ok(Effect::Action(construct(&tokens::list(action.tokens))))
+            });
+        }
+        Ok(vec![Effect::Run(self.rust_block(example)?)])
+    }
+
+    fn pattern(&mut self, example: &str) -> Parsed<Pattern> {
+        let mut pattern = Pattern {
+            binder: None,
+            variants: Vec::new(),
+        };
+        self.open_fragment();
+        let binds = |word: String| {
+            word != "_" && !tokens::is_capitalised(&word) && !crate::names::is_keyword(&word)
+        };
+        let leads = is_pair(&self.tokens, self.at + 1, ':', ':')
+            || matches!(self.ahead(1), Some(TokenTree::Group(_)));
+        if self.word().is_some_and(binds) && !leads {
+            pattern.binder = Some(self.ident("a name", example)?);
+            if !self.eat_punct('@') {
+                return Ok(pattern);
+            }
+        }
+        if self.alternatives(&mut pattern.variants, example)? {
+            pattern.variants.clear();
+        }
+        Ok(pattern)
+    }
+
+    /// Reads `A | B(x)`, and returns whether one of them is `_`.
+    fn alternatives(
+        &mut self,
+        variants: &mut Vec<(Name, TokenStream)>,
+        example: &str,
+    ) -> Parsed<bool> {
+        let mut any = false;
+        self.eat_punct('|');
+        loop {
+            self.open_fragment();
+            if self.eat_word("_") {
+                any = true;
+            } else if let Some(group) = self.eat_group(Delimiter::Parenthesis) {
+                let mut inner = self.inside(&group);
+                any |= inner.alternatives(variants, example)?;
+                inner.finish(example)?;
+            } else {
+                // The enum is known, so a path before the variant adds nothing.
+                while is_pair(&self.tokens, self.at + 1, ':', ':') {
+                    self.at += 3;
+                }
+                let name = self.name("the name of an event or signal", example)?;
+                let payload = self
+                    .eat_group(Delimiter::Parenthesis)
+                    .or_else(|| self.eat_group(Delimiter::Brace));
+                variants.push((name, payload.map(TokenTree::from).into_iter().collect()));
+            }
+            if !self.eat_punct('|') {
+                return Ok(any);
+            }
+        }
+    }
+
+    fn delay(&mut self) -> Parsed<Delay> {
+        let delay = self.expression(Until::Guard, "after 2s => Patrol;")?;
+        let found = tokens::list(delay.tokens.clone());
+        let negative = is_punct(found.first(), '-');
+        let [TokenTree::Literal(literal)] = &found[usize::from(negative)..] else {
+            return Ok(Delay::Rust(delay));
+        };
+        let written = literal.to_string().replace('_', "");
+        let (digits, suffix) = written.split_at(
+            written
+                .find(|c: char| !c.is_ascii_digit() && c != '.')
+                .unwrap_or(written.len()),
+        );
+        let Ok(number) = digits.parse::<f64>() else {
+            return Ok(Delay::Rust(delay));
+        };
+        if negative {
+            self.diags.error(&delay.loc, "a delay cannot be negative");
+        }
+        let unit = UNITS
+            .iter()
+            .find(|(name, _)| *name == suffix)
+            .map(|&(_, nanos)| nanos);
+        if let Some(unit) = unit {
+            let exact = digits
+                .parse::<u128>()
+                .ok()
+                .map(|whole| whole.saturating_mul(unit));
+            return Ok(Delay::Time(
+                exact.unwrap_or((number * unit as f64).round() as u128),
+            ));
+        }
+        if suffix.is_empty()
+            && self
+                .word()
+                .is_some_and(|word| UNITS.iter().any(|(name, _)| *name == word))
+        {
+            let unit = self.word().unwrap_or_default();
+            self.diags
+                .error(&self.loc(), "a unit follows its number with no space")
+                .help(format!("write `{digits}{unit}`"));
+            self.at += 1;
+            return Ok(Delay::Number(number));
+        }
+        // Beyond 2^53 an `f64` drops digits, so rustc reads the literal.
+        if suffix.is_empty() && number < 9e15 {
+            return Ok(Delay::Number(number));
+        }
+        if !suffix.is_empty()
+            && suffix.chars().all(char::is_alphabetic)
+            && !suffix.ends_with("size")
+            && !suffix.starts_with('x')
+        {
+            self.unknown_unit(&delay.loc, suffix);
+            return Ok(Delay::Number(number));
+        }
+        Ok(Delay::Rust(delay))
+    }
+
+    pub fn unknown_unit(&mut self, loc: &Loc, written: &str) {
+        self.diags
+            .error(loc, format!("unknown unit `{written}`"))
+            .help("the units are `ns`, `us`, `ms`, `s`, `min` and `h`");
+    }
+}
+
+/// An item of an action list, or the argument of `raise!`. There is at least one token.
+pub(crate) fn construct(found: &[TokenTree]) -> Construct {
+    match found {
+        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
+            construct(&tokens::list(fragment.stream()))
+        }
+        [TokenTree::Ident(name), payload @ ..]
+            if tokens::is_capitalised(&name.to_string())
+                && matches!(payload, [] | [TokenTree::Group(_)]) =>
+        {
+            Construct::Variant(Name::of(name), tokens::stream(payload))
+        }
+        _ => Construct::Rust(code(found)),
+    }
+}

@@ -1,0 +1,144 @@
+//! Tags, links, requests and subsets.
+
+use super::{Reader, one_or_many};
+use crate::front::json::document::{Json, Node, Object};
+use crate::names::Name;
+use crate::syntax::{Item, Request, RequestKind, State, Subset, Target, Transition, Trigger};
+
+const REQUEST_KINDS: [(&str, RequestKind); 4] = [
+    ("switch", RequestKind::Switch),
+    ("job", RequestKind::Job),
+    ("action", RequestKind::Action),
+    ("state", RequestKind::State),
+];
+
+impl Reader<'_> {
+    /// The keys of a state that only the arbiter reads.
+    pub(super) fn arbiter_keys(&mut self, state: &mut State, object: &Object<'_>) {
+        state.tags = self.each(object.get("tags"), "`tags`", |reader, node| {
+            let name = reader.pascal(node, "a tag")?;
+            reader.tags.add("tag", &name, reader.diags);
+            Some(name)
+        });
+        let links = self.each(object.get("links"), "`links`", |reader, node| {
+            reader.link(node, false)
+        });
+        state.transitions.extend(links);
+        match self.optional(object.get("then"), |reader, node| reader.link(node, true)) {
+            Some(then) => state.transitions.extend(then),
+            None => self.partial = true,
+        }
+        // As with `conditions`, an empty list is the same as no key.
+        let busy = object
+            .get("busy")
+            .filter(|node| !one_or_many(node).is_empty());
+        state.busy.extend(busy.map(|node| self.guard(node)));
+    }
+
+    fn link(&mut self, node: &Node, then: bool) -> Option<Item> {
+        let (target, cost) = match node.value {
+            Json::Text(_) => (node, Some(None)),
+            Json::Object(_) => {
+                let object = self.object(node, "a link", &["target", "cost"])?;
+                let cost = self.optional(object.get("cost"), Self::cost);
+                (object.require("a link", "target", self.diags)?, cost)
+            }
+            _ => return node.mismatch("a link", "a state's name or an object", self.diags),
+        };
+        Some(Item::Transition(Box::new(Transition {
+            trigger: Trigger::Link {
+                // A link with a bad cost still says what it reaches.
+                cost: cost.flatten().unwrap_or(1.0),
+                then,
+            },
+            guard: None,
+            target: Target::States {
+                destinations: vec![self.destination(target, "a link's `target`")?],
+                reenter: false,
+            },
+            effects: Vec::new(),
+            loc: node.loc.clone(),
+        })))
+    }
+
+    fn cost(&mut self, node: &Node) -> Option<f64> {
+        let cost = node.number("`cost`", self.diags)?;
+        if cost > 0.0 {
+            return Some(cost);
+        }
+        self.diags
+            .error(&node.loc, "a link's cost must be above zero")
+            .help("leave `cost` out for a cost of 1");
+        None
+    }
+
+    pub(super) fn requests(&mut self, node: Option<&Node>) -> Vec<Request> {
+        let members = self.entries(node, "`requests`");
+        let requests = members.into_iter().filter_map(|member| {
+            let name = self.name(&member.key, &member.loc, Name::pascal)?;
+            // Even a bad request keeps its name, so that no use of it is a second error.
+            let mut request = Request {
+                attrs: Vec::new(),
+                name,
+                kind: RequestKind::Switch,
+                priority: 0,
+                duration: None,
+                exit: None,
+                urgent: false,
+                cancels: Vec::new(),
+            };
+            self.request_keys(&mut request, &member.value);
+            Some(request)
+        });
+        requests.collect()
+    }
+
+    fn request_keys(&mut self, request: &mut Request, node: &Node) -> Option<()> {
+        let keys = ["type", "priority", "duration", "exit", "urgent", "cancels"];
+        let object = self.object(node, "a request", &keys)?;
+        let kind = (object.require("a request", "type", self.diags))
+            .and_then(|kind| kind.choice("a request's `type`", &REQUEST_KINDS, self.diags));
+        let priority = object.get("priority").and_then(|node| {
+            node.integer("`priority`", i32::MIN.into(), i32::MAX.into(), self.diags)
+        });
+        let duration = object.get("duration").and_then(|node| {
+            let ticks = node.integer("`duration`", 0, u32::MAX.into(), self.diags)?;
+            Some((ticks as u32, node.loc.clone()))
+        });
+        let exit = object
+            .get("exit")
+            .and_then(|node| self.pascal(node, "`exit`"));
+        request.priority = priority.unwrap_or(0) as i32;
+        request.urgent = self.flag(&object, "urgent");
+        request.cancels = self.each(object.get("cancels"), "`cancels`", |reader, node| {
+            reader.pascal(node, "a request in `cancels`")
+        });
+        // These two are checked against the kind, so they mean nothing without it.
+        request.kind = kind?;
+        request.duration = duration;
+        request.exit = exit;
+        Some(())
+    }
+
+    pub(super) fn subset(&mut self, node: &Node) -> Option<Subset> {
+        let keys = ["name", "without", "without_tags", "conditions"];
+        let object = self.object(node, "a subset", &keys)?;
+        let name = (object.require("a subset", "name", self.diags))
+            .and_then(|name| self.pascal(name, "`name`"));
+        let states = self.each(object.get("without"), "`without`", |reader, node| {
+            reader.path(node, "a state in `without`")
+        });
+        let tags = self.each(
+            object.get("without_tags"),
+            "`without_tags`",
+            |reader, node| reader.pascal(node, "a tag"),
+        );
+        let conditions = object.require("a subset", "conditions", self.diags)?;
+        Some(Subset {
+            condition: self.guard(conditions),
+            name: name?,
+            states,
+            tags,
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! Conditions: comparisons, their combinations, and lines of script.
+
+use super::{Reader, one_or_many, script};
+use crate::front::json::document::{Json, Node};
+use crate::syntax::{Comparison, Cond, Constant, Operand, OperandKind};
+
+#[derive(Clone, Copy)]
+enum Type {
+    Compare(Comparison),
+    All,
+    Any,
+    Not,
+    In,
+}
+
+/// Whether an object is meant as a condition with a `type`, even if that key is missing.
+pub(super) fn is_typed(node: &Node) -> bool {
+    (["type", "left", "right"].iter()).any(|key| node.member(key).is_some())
+}
+
+/// Stands for a condition that could not be read, so that what it guards is still checked.
+pub(super) fn unreadable(node: &Node) -> Cond {
+    Cond::Truth(Box::new(Operand {
+        kind: OperandKind::Constant(Constant::Bool(false)),
+        loc: node.loc.clone(),
+    }))
+}
+
+impl Reader<'_> {
+    /// A list of conditions that must all hold, or one by itself.
+    pub(super) fn guard(&mut self, node: &Node) -> Cond {
+        let mut all = self.conditions(node);
+        if all.len() == 1 {
+            all.remove(0)
+        } else {
+            Cond::All(all)
+        }
+    }
+
+    fn conditions(&mut self, node: &Node) -> Vec<Cond> {
+        let read = |item| self.condition(item).unwrap_or_else(|| unreadable(item));
+        one_or_many(node).iter().map(read).collect()
+    }
+
+    pub(super) fn condition(&mut self, node: &Node) -> Option<Cond> {
+        match &node.value {
+            Json::Text(line) => {
+                let parsed = script::parse(line, &node.loc, self.diags);
+                self.partial |= parsed.is_none();
+                parsed
+            }
+            Json::Object(_) if is_typed(node) => self.typed_condition(node),
+            Json::Object(_) => self.truth(node),
+            _ => node.mismatch("a condition", "an object or a line of script", self.diags),
+        }
+    }
+
+    fn typed_condition(&mut self, node: &Node) -> Option<Cond> {
+        let comparisons = Comparison::ALL.map(|(symbol, one)| (symbol, Type::Compare(one)));
+        let others = [
+            ("all", Type::All),
+            ("any", Type::Any),
+            ("not", Type::Not),
+            ("in", Type::In),
+        ];
+        let kind = node.member("type").and_then(|member| {
+            let types = [&comparisons[..], &others].concat();
+            member
+                .value
+                .choice("a condition's `type`", &types, self.diags)
+        });
+        let key = match kind {
+            Some(Type::Compare(comparison)) => return self.comparison(node, Some(comparison)),
+            Some(Type::All | Type::Any) => "conditions",
+            Some(Type::Not) => "condition",
+            Some(Type::In) => "state",
+            None if node.member("left").or(node.member("right")).is_some() => {
+                return self.comparison(node, None);
+            }
+            None => {
+                self.partial = true;
+                return None;
+            }
+        };
+        let what = "this type of condition";
+        let inner = (self.object(node, what, &["type", key])?).require(what, key, self.diags)?;
+        Some(match kind? {
+            Type::Any => Cond::Any(self.conditions(inner)),
+            Type::Not => Cond::Not(Box::new(self.guard(inner))),
+            Type::In => Cond::In(self.path(inner, "`state`")?),
+            Type::All | Type::Compare(_) => Cond::All(self.conditions(inner)),
+        })
+    }
+
+    /// Without its `comparison` it is lost, but its two sides are still checked.
+    fn comparison(&mut self, node: &Node, comparison: Option<Comparison>) -> Option<Cond> {
+        let what = "a comparison";
+        let object = self.object(node, what, &["type", "left", "right"])?;
+        object.require(what, "type", self.diags);
+        let [left, right] = ["left", "right"].map(|key| {
+            let side = object.require(what, key, self.diags)?;
+            self.operand(side)
+        });
+        let (left, comparison, right) = (left?, comparison?, right?);
+        let ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        for side in [&left, &right] {
+            if ordered && matches!(side.kind, OperandKind::Constant(Constant::Null)) {
+                self.diags
+                    .error(
+                        &side.loc,
+                        "`null` is neither less nor greater than anything",
+                    )
+                    .help("compare it with `=` or `!=`");
+                return None;
+            }
+        }
+        Some(Cond::Compare(
+            Box::new((left, comparison, right)),
+            node.loc.clone(),
+        ))
+    }
+
+    /// An operand that stands as a condition.
+    fn truth(&mut self, node: &Node) -> Option<Cond> {
+        let operand = self.operand(node)?;
+        match operand.kind {
+            OperandKind::Constant(Constant::Bool(_)) => {}
+            OperandKind::Constant(_) => {
+                self.diags
+                    .error(
+                        &node.loc,
+                        "a value that is a whole condition must be `true` or `false`",
+                    )
+                    .help("compare it: `{ \"type\": \"=\", \"left\": .., \"right\": .. }`");
+                return None;
+            }
+            _ => {}
+        }
+        Some(Cond::Truth(Box::new(operand)))
+    }
+}

@@ -1,0 +1,165 @@
+//! States: their nesting, their kind and which child starts.
+
+use super::Reader;
+use crate::front::json::document::{Json, Node, Object};
+use crate::names::Name;
+use crate::syntax::{Hook, Kind, Lint, Moment, State};
+
+/// The keys of any state, and of the top level.
+pub(super) const KEYS: [&str; 12] = [
+    "transitions",
+    "states",
+    "initial",
+    "parallel",
+    "enter",
+    "exit",
+    "tick",
+    "tags",
+    "links",
+    "then",
+    "busy",
+    "allow",
+];
+
+impl Reader<'_> {
+    /// Fills `state` from its keys, in an order that does not depend on theirs.
+    pub(super) fn state_keys(&mut self, state: &mut State, object: &Object<'_>, root: bool) {
+        if let Some(Json::Text(text)) = object.get("description").map(|node| &node.value) {
+            state.description = Some(text.clone());
+        }
+        state.kind = self.kind(object, root);
+        state.allow = self.each(object.get("allow"), "`allow`", |reader, node| {
+            node.choice("a check in `allow`", &Lint::ALL, reader.diags)
+        });
+        for (key, moment) in [
+            ("enter", Moment::Enter),
+            ("exit", Moment::Exit),
+            ("tick", Moment::Tick),
+        ] {
+            let effects = self.each(object.get(key), &format!("`{key}`"), Self::effect);
+            state.hooks.extend(effects.into_iter().map(|effect| Hook {
+                moment,
+                next: None,
+                effect,
+            }));
+        }
+        state.transitions = self.each(object.get("transitions"), "`transitions`", Self::transition);
+        self.arbiter_keys(state, object);
+        let before = self.diags.errors();
+        if let Some(states) = object.get("states") {
+            state.children = self.children(states);
+        }
+        let found_all = !state.children.is_empty() || self.diags.errors() == before;
+        if found_all && self.initial(state, object, root).is_none() {
+            self.partial = true;
+        }
+    }
+
+    fn kind(&mut self, object: &Object<'_>, root: bool) -> Kind {
+        let parallel = self.flag(object, "parallel");
+        match object.member("final") {
+            Some(member) if !root && self.flag(object, "final") => {
+                if !parallel {
+                    return Kind::Final;
+                }
+                self.partial = true;
+                self.diags
+                    .error(&member.loc, "a state cannot be both `parallel` and `final`")
+                    .help("a parallel state completes when each region is in a `final` state");
+                Kind::Parallel
+            }
+            _ if parallel => Kind::Parallel,
+            _ => Kind::Plain,
+        }
+    }
+
+    fn children(&mut self, states: &Node) -> Vec<State> {
+        let keys = [&KEYS[..], &["final", "name"]].concat();
+        if let Json::Array(_) = states.value {
+            return self.each(Some(states), "`states`", |reader, node| {
+                let what = "a state in a list";
+                let object = reader.object(node, what, &keys)?;
+                let name = object.require(what, "name", reader.diags)?;
+                let mut state = State::new(reader.pascal(name, "`name`")?);
+                reader.state_keys(&mut state, &object, false);
+                Some(state)
+            });
+        }
+        let mut children = Vec::new();
+        for member in self.entries(Some(states), "`states`") {
+            let Some(name) = self.name(&member.key, &member.loc, Name::pascal) else {
+                continue;
+            };
+            let mut state = State::new(name);
+            if let Some(object) = self.object(&member.value, "a state", &keys[..keys.len() - 1]) {
+                self.state_keys(&mut state, &object, false);
+            }
+            children.push(state);
+        }
+        children
+    }
+
+    /// Marks the child that `initial` or `start` names.
+    fn initial(&mut self, state: &mut State, object: &Object<'_>, root: bool) -> Option<()> {
+        let start = object.member("start").filter(|_| root);
+        let node = match (start, object.member("initial")) {
+            (None, None) => return self.no_initial(state, object, root),
+            (None, Some(initial)) => &initial.value,
+            (Some(start), None) => {
+                let object = self.object(&start.value, "`start`", &["state"])?;
+                object.require("`start`", "state", self.diags)?
+            }
+            (Some(start), Some(initial)) => {
+                self.diags
+                    .error(
+                        &initial.loc,
+                        "`initial` and `start` both name the first state",
+                    )
+                    .related(&start.loc, "`start` is here")
+                    .help("remove one of them");
+                return None;
+            }
+        };
+        let name = self.pascal(node, "the first state")?;
+        if state.kind == Kind::Parallel {
+            self.diags
+                .error(&name.loc, "a parallel state has no initial child")
+                .help("all of its regions start together; remove this, or `parallel`");
+            return None;
+        }
+        let mut children = state.children.iter_mut();
+        if let Some(child) = children.find(|child| child.name.rust == name.rust) {
+            child.initial = Some(name.loc);
+            return Some(());
+        }
+        let known = state.children.iter().map(|child| child.name.text.as_str());
+        let fix = "name a state directly under this `states`; each level has its own `initial`";
+        self.diags
+            .unknown(&name.loc, "state", &name.text, known, fix);
+        None
+    }
+
+    /// Tools sort the keys of an object, so only a list has a first state that can be relied on.
+    fn no_initial(&mut self, state: &State, object: &Object<'_>, root: bool) -> Option<()> {
+        let (Some(states), [first, _, ..]) = (object.member("states"), &state.children[..]) else {
+            return Some(());
+        };
+        let listed = matches!(states.value.value, Json::Array(_));
+        if listed || state.kind != Kind::Plain || !object.complete {
+            return Some(());
+        }
+        let first = &first.name.text;
+        let fix = if root {
+            format!("add `\"start\": {{ \"state\": {first:?} }}` beside `states`")
+        } else {
+            format!("add `\"initial\": {first:?}` beside `states`")
+        };
+        self.diags
+            .error(
+                &states.loc,
+                "nothing says which of these states comes first",
+            )
+            .help(fix);
+        None
+    }
+}

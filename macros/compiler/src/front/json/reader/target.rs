@@ -1,0 +1,244 @@
+//! Targets: states, history and decision trees.
+
+use super::Reader;
+use crate::front::json::document::{Json, Node, Object};
+use crate::source::Loc;
+use crate::syntax::{Cond, Destination, FieldValue, History, Previous, Target, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Type {
+    State,
+    Previous,
+    History,
+    DeepHistory,
+    Decision,
+    Stay,
+}
+
+const TYPES: [(&str, Type); 6] = [
+    ("history_first", Type::Previous),
+    ("history", Type::History),
+    ("deep_history", Type::DeepHistory),
+    ("decision", Type::Decision),
+    ("stay", Type::Stay),
+    ("state", Type::State),
+];
+
+impl Type {
+    fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::State => &["type", "state", "transfer", "reenter"],
+            Self::Previous => &["type", "ignore", "restore_transfer_variables", "default"],
+            Self::History | Self::DeepHistory => &["type", "state", "fresh", "default"],
+            Self::Decision => &["type", "branches", "default"],
+            Self::Stay => &["type"],
+        }
+    }
+}
+
+/// The keys beside a target that say how it is entered.
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub(super) values: Option<Vec<FieldValue>>,
+    pub(super) reenter: Option<bool>,
+}
+
+impl Reader<'_> {
+    pub(super) fn target(&mut self, node: &Node) -> Option<Target> {
+        match &node.value {
+            Json::Text(_) => Some(single(self.destination(node, "`target`")?)),
+            Json::Array(items) => self.several(items, &node.loc),
+            Json::Object(_) => self.typed_target(node),
+            _ => node.mismatch(
+                "a target",
+                "a state's name, a list or an object",
+                self.diags,
+            ),
+        }
+    }
+
+    /// A state by its name or path, with nothing more.
+    pub(super) fn destination(&mut self, node: &Node, what: &str) -> Option<Destination> {
+        Some(Destination {
+            path: self.path(node, what)?,
+            values: Vec::new(),
+            history: None,
+        })
+    }
+
+    /// One target in each of several regions.
+    fn several(&mut self, items: &[Node], loc: &Loc) -> Option<Target> {
+        if items.is_empty() {
+            self.diags
+                .error(loc, "this list of targets is empty")
+                .help("name one state in each region, or write `{ \"type\": \"stay\" }`");
+            return None;
+        }
+        let mut any_reenters = false;
+        let lists = self.all(items, |reader, item| match reader.target(item)? {
+            Target::States {
+                destinations,
+                reenter,
+            } => {
+                any_reenters |= reenter;
+                Some(destinations)
+            }
+            _ => {
+                let message = "a list of targets holds only states, `history` and `deep_history`";
+                reader.diags.error(&item.loc, message);
+                None
+            }
+        })?;
+        Some(Target::States {
+            destinations: lists.into_iter().flatten().collect(),
+            reenter: any_reenters,
+        })
+    }
+
+    fn typed_target(&mut self, node: &Node) -> Option<Target> {
+        let what = "this type of target";
+        let kind = match node.member("type") {
+            Some(kind) => kind.value.choice("a target's `type`", &TYPES, self.diags)?,
+            None if node.member("state").is_some() => Type::State,
+            None => {
+                let mut keys: Vec<_> = TYPES
+                    .iter()
+                    .flat_map(|(_, kind)| kind.keys())
+                    .copied()
+                    .collect();
+                keys.sort_unstable();
+                keys.dedup();
+                self.object(node, "a target", &keys)?
+                    .require("a target", "type", self.diags);
+                return None;
+            }
+        };
+        let object = self.object(node, what, kind.keys())?;
+        let default = object
+            .get("default")
+            .filter(|_| kind.keys().contains(&"default"));
+        let otherwise = self.optional(default, |reader, node| reader.target(node).map(Box::new));
+        let target = match kind {
+            Type::Stay => Target::Stay,
+            Type::Previous => Target::Previous(Previous {
+                except: self.each(object.get("ignore"), "`ignore`", |reader, node| {
+                    reader.path(node, "a state in `ignore`")
+                }),
+                fresh: !self.flag(&object, "restore_transfer_variables"),
+                reenter: false,
+                otherwise: otherwise?,
+                loc: node.loc.clone(),
+            }),
+            Type::Decision => Target::If {
+                branches: self.branches(&object)?,
+                otherwise: otherwise?,
+            },
+            Type::State => {
+                let state = object.require(what, "state", self.diags)?;
+                let target = self.destination(state, "`state`").map(single);
+                self.entered(target, &object)?
+            }
+            Type::History | Type::DeepHistory => {
+                let fresh = self.flag(&object, "fresh");
+                let state = object.require(what, "state", self.diags)?;
+                let mut destination = self.destination(state, "`state`")?;
+                destination.history = Some(History {
+                    deep: kind == Type::DeepHistory,
+                    fresh,
+                    otherwise: otherwise?,
+                });
+                single(destination)
+            }
+        };
+        object.complete.then_some(target)
+    }
+
+    fn branches(&mut self, decision: &Object<'_>) -> Option<Vec<(Cond, Target)>> {
+        let node = decision.require("a decision", "branches", self.diags)?;
+        let items = node.list("`branches`", self.diags)?;
+        if items.is_empty() {
+            self.diags
+                .error(&node.loc, "a decision needs at least one branch");
+            return None;
+        }
+        self.all(items, |reader, item| {
+            let keys = ["conditions", "target", "transfer", "reenter"];
+            let object = reader.object(item, "a branch", &keys)?;
+            let guard = object
+                .require("a branch", "conditions", reader.diags)
+                .map(|node| reader.guard(node));
+            let target = object
+                .require("a branch", "target", reader.diags)
+                .and_then(|node| reader.target(node));
+            guard
+                .zip(reader.entered(target, &object))
+                .filter(|_| object.complete)
+        })
+    }
+
+    /// `target` with the `transfer` and `reenter` of `object`.
+    fn entered(&mut self, target: Option<Target>, object: &Object<'_>) -> Option<Target> {
+        let entry = self.entry(object)?;
+        self.enter(target?, entry, object.loc)
+    }
+
+    pub(super) fn entry(&mut self, object: &Object<'_>) -> Option<Entry> {
+        let reenter = self.optional(object.get("reenter"), |reader, node| {
+            node.boolean("`reenter`", reader.diags)
+        });
+        let values = self.optional(object.get("transfer"), |reader, node| {
+            let fields = reader.fields(node, "`transfer`")?.into_iter();
+            let value = |(name, operand)| FieldValue {
+                name,
+                value: Value::Data(operand),
+            };
+            Some(fields.map(value).collect())
+        });
+        Some(Entry {
+            values: values?,
+            reenter: reenter?,
+        })
+    }
+
+    /// Gives `entry` to a target that can take it.
+    pub(super) fn enter(&mut self, mut target: Target, entry: Entry, loc: &Loc) -> Option<Target> {
+        if entry.reenter == Some(true) {
+            if matches!(target, Target::None | Target::Stay) {
+                self.diags
+                    .error(loc, "this has `reenter`, but enters no state")
+                    .help("give it a state as its `target`, or remove `reenter`");
+                return None;
+            }
+            target.set_reenter(true);
+        }
+        let values = entry.values.unwrap_or_default();
+        let Some(first) = values.first() else {
+            return Some(target);
+        };
+        let fix = match &mut target {
+            Target::States { destinations, .. } => {
+                destinations.first_mut()?.values.extend(values);
+                return Some(target);
+            }
+            Target::If { .. } | Target::Match { .. } => "move `transfer` into each branch",
+            Target::Previous(_) => {
+                "`restore_transfer_variables` brings back the fields that a state left with"
+            }
+            Target::None | Target::Stay => "give it a state as its `target`, or remove `transfer`",
+        };
+        self.diags
+            .error(
+                &first.name.loc,
+                "`transfer` needs a target that names one state or a list of them",
+            )
+            .help(fix);
+        None
+    }
+}
+
+fn single(destination: Destination) -> Target {
+    Target::States {
+        destinations: vec![destination],
+        reenter: false,
+    }
+}

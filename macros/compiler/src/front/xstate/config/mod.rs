@@ -1,0 +1,250 @@
+//! An XState config with one spelling for each thing, and its names still as text.
+
+mod action;
+mod guard;
+mod keys;
+mod lookup;
+mod state;
+mod transition;
+
+use std::collections::HashMap;
+
+use crate::diagnostic::Diagnostics;
+use crate::front::json::document::{Json, Member, Node, quoted};
+use crate::source::Loc;
+
+pub use guard::is_inline_code;
+
+/// A string and where it is.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub text: String,
+    pub loc: Loc,
+}
+
+impl Text {
+    pub fn new(text: impl Into<String>, loc: &Loc) -> Self {
+        Self {
+            text: text.into(),
+            loc: loc.clone(),
+        }
+    }
+
+    fn key(member: &Member) -> Self {
+        Self::new(&member.key, &member.loc)
+    }
+}
+
+/// A whole config.
+pub struct Chart<'a> {
+    /// Every state, the root first and each before its descendants.
+    pub states: Vec<State<'a>>,
+    /// The state that each `#id` names.
+    ids: HashMap<String, usize>,
+    /// The child that each state has under each key.
+    keys: HashMap<(usize, String), usize>,
+}
+
+impl Chart<'_> {
+    /// What stands in for a file that could not be read.
+    pub fn empty(loc: Loc) -> Self {
+        Self {
+            states: vec![State::new(Text::new("", &loc), String::new(), None)],
+            ids: HashMap::new(),
+            keys: HashMap::new(),
+        }
+    }
+}
+
+/// XState's `type`, where a state with no children is never `Parallel`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Plain,
+    Parallel,
+    Final,
+    History { deep: bool },
+}
+
+/// One state node. Other nodes are indices of [`Chart::states`].
+pub struct State<'a> {
+    pub key: Text,
+    pub id: String,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    pub kind: Kind,
+    pub description: Option<String>,
+    pub tags: Vec<Text>,
+    /// The transition to the initial child or, for a history node, to its default.
+    pub default: Option<Transition<'a>>,
+    pub entry: Vec<Action<'a>>,
+    pub exit: Vec<Action<'a>>,
+    pub invokes: Vec<Invoke<'a>>,
+    pub on: Vec<Handler<'a>>,
+    pub after: Vec<Handler<'a>>,
+    pub on_done: Vec<Transition<'a>>,
+    pub always: Vec<Transition<'a>>,
+}
+
+impl<'a> State<'a> {
+    fn new(key: Text, id: String, parent: Option<usize>) -> Self {
+        Self {
+            key,
+            id,
+            parent,
+            children: Vec::new(),
+            kind: Kind::Plain,
+            description: None,
+            tags: Vec::new(),
+            default: None,
+            entry: Vec::new(),
+            exit: Vec::new(),
+            invokes: Vec::new(),
+            on: Vec::new(),
+            after: Vec::new(),
+            on_done: Vec::new(),
+            always: Vec::new(),
+        }
+    }
+
+    pub fn is_history(&self) -> bool {
+        matches!(self.kind, Kind::History { .. })
+    }
+
+    /// Every transition that something triggers.
+    pub fn transitions(&self) -> impl Iterator<Item = &Transition<'a>> {
+        let invoked = self.invokes.iter().flat_map(|invoke| &invoke.reports);
+        (self.on.iter().chain(&self.after))
+            .flat_map(|handler| &handler.candidates)
+            .chain(invoked.flat_map(|(_, candidates)| candidates))
+            .chain(&self.on_done)
+            .chain(&self.always)
+    }
+
+    /// Every action, wherever it runs.
+    pub fn actions(&self) -> impl Iterator<Item = &Action<'a>> {
+        (self.transitions().chain(&self.default))
+            .flat_map(|transition| &transition.actions)
+            .chain(&self.entry)
+            .chain(&self.exit)
+    }
+}
+
+/// An event or a delay, and the transitions that are tried for it in order.
+pub struct Handler<'a> {
+    pub key: Text,
+    pub candidates: Vec<Transition<'a>>,
+}
+
+pub struct Transition<'a> {
+    pub targets: Vec<Text>,
+    pub guard: Option<Guard>,
+    pub actions: Vec<Action<'a>>,
+    pub reenter: bool,
+    pub loc: Loc,
+}
+
+/// A name, and the data that the file gives with it.
+pub struct Call<'a> {
+    pub name: Text,
+    pub params: Vec<&'a Member>,
+}
+
+pub enum Action<'a> {
+    Named(Call<'a>),
+    Raise(Call<'a>),
+}
+
+pub enum Guard {
+    /// A name, and its `params` as text or nothing.
+    Named(Text, String),
+    /// A `#id`, or a path that starts this many levels above the transition's state. With no
+    /// levels it starts at the root.
+    In(Text, Option<usize>),
+    Not(Box<Guard>),
+    All(Vec<Guard>),
+    Any(Vec<Guard>),
+}
+
+/// An `invoke`, or one of XState 4's `activities`.
+pub struct Invoke<'a> {
+    /// The id that its events carry.
+    pub id: Text,
+    /// The `id` or else the `src`, unless an editor made both up.
+    pub label: Option<String>,
+    pub input: Vec<&'a Member>,
+    pub reports: Vec<(Report, Vec<Transition<'a>>)>,
+}
+
+/// What invoked work can tell the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Done,
+    Error,
+    Snapshot,
+}
+
+/// Reads as much of a config as it can, and reports the rest.
+pub fn read<'a>(document: &'a Node, diags: &mut Diagnostics) -> Chart<'a> {
+    let mut chart = Chart::empty(document.loc.clone());
+    if document.members("an XState config", diags).is_some() {
+        chart.states.clear();
+        chart.read_state(Text::new("", &document.loc), document, None, diags);
+    }
+    chart
+}
+
+/// The value under a key. As in JavaScript, `null` is as good as none.
+fn get<'a>(object: &'a Node, key: &str) -> Option<&'a Node> {
+    let value = &object.member(key)?.value;
+    (!matches!(value.value, Json::Null)).then_some(value)
+}
+
+/// The items of a list, or the value itself: XState takes either almost everywhere.
+fn items(node: Option<&Node>) -> &[Node] {
+    match node {
+        None => &[],
+        Some(Node {
+            value: Json::Array(items),
+            ..
+        }) => items,
+        Some(one) => std::slice::from_ref(one),
+    }
+}
+
+fn text(node: &Node, what: &str, diags: &mut Diagnostics) -> Option<Text> {
+    Some(Text::new(node.text(what, diags)?, &node.loc))
+}
+
+/// The members in the order that JavaScript lists them: whole numbers first, by value.
+fn in_js_order<'a>(node: Option<&'a Node>, what: &str, diags: &mut Diagnostics) -> Vec<&'a Member> {
+    let members = node.and_then(|node| node.members(what, diags));
+    let mut members: Vec<&Member> = members.into_iter().flatten().collect();
+    members.sort_by_key(|member| {
+        let index = member.key.parse::<u32>().ok();
+        index
+            .filter(|index| index.to_string() == member.key)
+            .unwrap_or(u32::MAX)
+    });
+    members
+}
+
+/// A value as compact JSON.
+pub fn to_json(node: &Node) -> String {
+    match &node.value {
+        Json::Null => "null".to_owned(),
+        Json::Bool(value) => value.to_string(),
+        Json::Integer(value) => value.to_string(),
+        Json::Float(value) => value.to_string(),
+        Json::Text(text) => quoted(text),
+        Json::Array(items) => {
+            let items: Vec<String> = items.iter().map(to_json).collect();
+            format!("[{}]", items.join(","))
+        }
+        Json::Object(members) => {
+            let members: Vec<String> = (members.iter())
+                .map(|member| format!("{}:{}", quoted(&member.key), to_json(&member.value)))
+                .collect();
+            format!("{{{}}}", members.join(","))
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The actions of a chart: those it names, and the pair that each `invoke` becomes.
+
+use std::collections::HashMap;
+
+use proc_macro2::TokenStream;
+
+use super::super::config::{self, Action, Chart, Invoke};
+use super::Lowering;
+use super::names::{self, Names, Wishes};
+use crate::front::json::document::{Json, Member, Node};
+use crate::names::{Name, pascal_case, snake_case};
+use crate::syntax::{Body, Constant, Construct, Effect, Enum, Operand, OperandKind};
+
+/// What each invoke is called in its actions and events, by its id.
+pub struct Labels(HashMap<String, String>);
+
+impl Labels {
+    /// Work with no name, or with one that other work has too, is called after its state.
+    pub fn new(chart: &Chart) -> Self {
+        let mut invokes = HashMap::new();
+        for state in &chart.states {
+            for invoke in &state.invokes {
+                invokes.entry(&invoke.id.text).or_insert((state, invoke));
+            }
+        }
+        let mut labels: HashMap<String, String> = HashMap::new();
+        for with_state in [false, true] {
+            let label = |&(state, invoke): &(&config::State, &Invoke)| match &invoke.label {
+                Some(label) if with_state => Some(format!("{}.{label}", state.key.text)),
+                None if with_state => Some(state.key.text.clone()),
+                label => label.clone(),
+            };
+            let mut uses: HashMap<String, usize> =
+                (labels.values()).map(|label| (label.clone(), 1)).collect();
+            for label in invokes.values().filter_map(label) {
+                *uses.entry(label).or_default() += 1;
+            }
+            invokes.retain(|&id, place| {
+                let unique = label(place).filter(|label| uses[label] == 1);
+                labels.extend(unique.clone().map(|label| (id.clone(), label)));
+                unique.is_none()
+            });
+        }
+        Self(labels)
+    }
+
+    pub fn of<'a>(&'a self, invoke: &'a Invoke) -> &'a str {
+        self.0.get(&invoke.id.text).unwrap_or(&invoke.id.text)
+    }
+}
+
+/// The two ends of an invoke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    Start,
+    Stop,
+}
+
+impl Edge {
+    fn spelling(self, label: &str) -> String {
+        match self {
+            Self::Start => format!("xstate.start.{label}"),
+            Self::Stop => format!("xstate.stop.{label}"),
+        }
+    }
+}
+
+pub fn names(chart: &Chart, labels: &Labels, block: &Body) -> Names {
+    let mut wishes = Wishes::default();
+    for state in &chart.states {
+        for action in state.actions() {
+            if let Action::Named(call) = action {
+                let name = &call.name;
+                wishes.add(&name.text, pascal_case(&name.text), &name.loc);
+            }
+        }
+        for invoke in &state.invokes {
+            let label = labels.of(invoke);
+            for edge in [Edge::Start, Edge::Stop] {
+                let wish = format!("{edge:?}{}", pascal_case(label));
+                wishes.add(&edge.spelling(label), wish, &invoke.id.loc);
+            }
+        }
+    }
+    wishes.grant(&names::variants(block.actions.as_ref()), &[])
+}
+
+impl Lowering<'_> {
+    pub(super) fn effects(&mut self, actions: &[Action]) -> Vec<Effect> {
+        actions.iter().map(|action| self.effect(action)).collect()
+    }
+
+    fn effect(&mut self, action: &Action) -> Effect {
+        self.effects += 1;
+        let block = self.block;
+        match action {
+            Action::Raise(event) => {
+                self.raises += 1;
+                let name = self.events.name(&event.name.text, &event.name.loc);
+                Effect::Raise(self.construct(name, &event.params, "events", block.events.as_ref()))
+            }
+            Action::Named(call) => {
+                let name = self.actions.get(&call.name.text, &call.name.loc);
+                if config::is_inline_code(&name.text)
+                    && !names::variants(block.actions.as_ref()).contains(&*name.rust)
+                {
+                    let line = format!("actions {{ {} }}", name.rust);
+                    self.refuse_inline_code("action", &name, &line);
+                }
+                Effect::Action(self.construct(
+                    name,
+                    &call.params,
+                    "actions",
+                    block.actions.as_ref(),
+                ))
+            }
+        }
+    }
+
+    pub(super) fn invoke_effect(&mut self, invoke: &Invoke, edge: Edge) -> Effect {
+        self.effects += 1;
+        let name = (self.actions).get(&edge.spelling(self.labels.of(invoke)), &invoke.id.loc);
+        let input = if edge == Edge::Start {
+            &invoke.input[..]
+        } else {
+            &[]
+        };
+        Effect::Action(self.construct(name, input, "actions", self.block.actions.as_ref()))
+    }
+
+    /// A variant, with the file's data in the fields that the block declares for it.
+    fn construct(
+        &mut self,
+        name: Name,
+        params: &[&Member],
+        keyword: &str,
+        declared: Option<&Enum>,
+    ) -> Construct {
+        let variants = declared.into_iter().flat_map(|declared| &declared.variants);
+        let fields: Vec<Name> = (variants.filter(|variant| variant.name.rust == name.rust))
+            .flat_map(|variant| &variant.fields)
+            .filter_map(|field| field.name.as_ref().map(Name::of))
+            .collect();
+        let mut values = Vec::new();
+        let mut lost = None;
+        for param in params {
+            let spellings = [param.key.clone(), snake_case(&param.key)];
+            match fields.iter().find(|field| spellings.contains(&field.rust)) {
+                Some(field) => {
+                    let mut field = field.clone();
+                    field.loc = param.loc.clone();
+                    values.push((field, constant(&param.value)));
+                }
+                None => lost = lost.or(Some(param)),
+            }
+        }
+        if let Some(lost) = lost {
+            let fields: Vec<String> = (params.iter())
+                .map(|param| format!("{}: {}", snake_case(&param.key), rust_type(&param.value)))
+                .collect();
+            let message = format!("`{}` is not passed on with `{}`", lost.key, name.text);
+            self.diags.warning(&lost.loc, message).help(format!(
+                "to receive it, add to the block: `{keyword} {{ {} {{ {} }} }}`",
+                name.rust,
+                fields.join(", ")
+            ));
+        }
+        if fields.is_empty() {
+            Construct::Variant(name, TokenStream::new())
+        } else {
+            Construct::Data(name, values)
+        }
+    }
+}
+
+/// A list or an object is passed as its JSON text.
+fn constant(node: &Node) -> Operand {
+    let constant = match &node.value {
+        Json::Null => Constant::Null,
+        Json::Bool(value) => Constant::Bool(*value),
+        Json::Integer(value) => Constant::Integer(*value),
+        Json::Float(value) => Constant::Float(*value),
+        Json::Text(text) => Constant::Text(text.clone()),
+        Json::Array(_) | Json::Object(_) => Constant::Text(config::to_json(node)),
+    };
+    Operand {
+        kind: OperandKind::Constant(constant),
+        loc: node.loc.clone(),
+    }
+}
+
+fn rust_type(node: &Node) -> &'static str {
+    match node.value {
+        Json::Null => "Option<&'static str>",
+        Json::Bool(_) => "bool",
+        Json::Integer(_) => "i64",
+        Json::Float(_) => "f64",
+        Json::Text(_) | Json::Array(_) | Json::Object(_) => "&'static str",
+    }
+}

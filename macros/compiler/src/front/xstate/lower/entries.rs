@@ -1,0 +1,118 @@
+//! The ways in which each state can be entered, which decide what its `initial` must be.
+
+use super::super::config::{Chart, Kind};
+use crate::diagnostic::Diagnostics;
+
+/// For each state, whether it is ever entered with no child chosen, and whether with one.
+pub struct Entries<'a> {
+    chart: &'a Chart<'a>,
+    defaults: &'a [Vec<usize>],
+    by_default: Vec<bool>,
+    with_child: Vec<bool>,
+}
+
+/// Refuses a state that needs an `initial` and has none, and one whose `initial` has actions that
+/// should run on only some of its entries.
+pub fn check(chart: &Chart, defaults: &[Vec<usize>], diags: &mut Diagnostics) {
+    let mut entries = Entries {
+        chart,
+        defaults,
+        by_default: vec![false; chart.states.len()],
+        with_child: vec![false; chart.states.len()],
+    };
+    entries.enter(0);
+    for (source, state) in chart.states.iter().enumerate() {
+        for transition in state.transitions() {
+            let targets: Vec<usize> = (transition.targets.iter())
+                .filter_map(|target| chart.target(source, target, &mut Diagnostics::default()))
+                .collect();
+            entries.take(source, &targets, transition.reenter);
+        }
+    }
+
+    for (index, state) in chart.states.iter().enumerate() {
+        let mut children = state.children.iter().map(|&child| &chart.states[child]);
+        let first = children.find(|child| !child.is_history());
+        match (&state.default, first) {
+            (None, Some(first)) if state.kind == Kind::Plain && entries.by_default[index] => {
+                let what = match index {
+                    0 => "the machine".to_owned(),
+                    _ => format!("`{}`", state.key.text),
+                };
+                let message = format!("{what} has `states` but no `initial`");
+                diags.error(&state.key.loc, message).help(format!(
+                    "say where it starts, such as `\"initial\": {:?}`",
+                    first.key.text
+                ));
+            }
+            (Some(initial), _) if !initial.actions.is_empty() && entries.with_child[index] => {
+                let message = format!(
+                    "`initial` has actions, but `{}` can also be entered without it",
+                    state.key.text
+                );
+                diags.error(&initial.loc, message).help(
+                    "make `initial` a new child that has these actions in an `always` to the \
+                     present one",
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Entries<'_> {
+    fn take(&mut self, source: usize, targets: &[usize], reenter: bool) {
+        let chart = self.chart;
+        for &target in targets {
+            self.enter(target);
+            for above in chart.upwards(target).skip(1) {
+                let stays = chart.is_below(source, above) || (source == above && !reenter);
+                self.with_child[above] |= !stays;
+                if chart.states[above].kind == Kind::Parallel {
+                    for &region in &chart.states[above].children {
+                        let holds =
+                            |&state: &usize| state == region || chart.is_below(state, region);
+                        if !targets.iter().any(holds) && !chart.states[region].is_history() {
+                            self.enter(region);
+                        }
+                    }
+                }
+                if stays {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, first: usize) {
+        let (chart, defaults) = (self.chart, self.defaults);
+        let mut pending = vec![first];
+        while let Some(index) = pending.pop() {
+            if std::mem::replace(&mut self.by_default[index], true) {
+                continue;
+            }
+            let state = &chart.states[index];
+            pending.extend(&defaults[index]);
+            match (state.kind, state.parent) {
+                (Kind::Parallel, _) => {
+                    let children = state.children.iter();
+                    pending.extend(children.filter(|&&child| !chart.states[child].is_history()));
+                }
+                (Kind::History { deep: true }, Some(parent)) => {
+                    let below = (parent + 1..chart.states.len())
+                        .take_while(|&inner| chart.is_below(inner, parent));
+                    below.for_each(|inner| self.with_child[inner] = true);
+                }
+                (Kind::History { deep: false }, Some(parent)) => {
+                    let siblings = chart.states[parent].children.iter();
+                    pending
+                        .extend(siblings.filter(|&&sibling| !chart.states[sibling].is_history()));
+                }
+                _ => {}
+            }
+            if state.is_history() && defaults[index].is_empty() {
+                pending.extend(state.parent);
+            }
+        }
+    }
+}
