@@ -126,6 +126,12 @@ impl Diagnostics {
         self.push(Level::Error, loc, message.into())
     }
 
+    /// Reports an error with its fix, and returns `None` for the value that could not be read.
+    pub fn refuse<T>(&mut self, loc: &Loc, message: impl Into<String>, help: &str) -> Option<T> {
+        self.error(loc, message).help(help);
+        None
+    }
+
     /// Reports a warning.
     pub fn warning(&mut self, loc: &Loc, message: impl Into<String>) -> &mut Diagnostic {
         self.push(Level::Warning, loc, message.into())

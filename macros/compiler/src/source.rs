@@ -16,15 +16,9 @@ pub struct SourceFile {
     /// The `include` that named the file: all that rustc can point at.
     pub span: Span,
     line_starts: Vec<usize>,
-    /// The characters before each block of the text. A minified file is one line, and counting
-    /// from its start for each of many errors would be quadratic.
-    block_starts: Vec<usize>,
-}
-
-const BLOCK_BYTES: usize = 256;
-
-fn count_chars(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+    /// The offset of each byte that does not start a character. A minified file is one line, and
+    /// counting characters from its start for each of many errors would be quadratic.
+    continuations: Vec<usize>,
 }
 
 impl SourceFile {
@@ -37,20 +31,16 @@ impl SourceFile {
         let line_starts = std::iter::once(0)
             .chain(ends.map(|(at, _)| at + 1))
             .collect();
-        // Most files are ASCII, where a byte is a character.
-        let mut block_starts = Vec::new();
+        let mut continuations = Vec::new();
         if !text.is_ascii() {
-            block_starts.push(0);
-            for (at, block) in bytes.chunks(BLOCK_BYTES).enumerate() {
-                block_starts.push(block_starts[at] + count_chars(block));
-            }
+            continuations.extend((0..text.len()).filter(|&at| !text.is_char_boundary(at)));
         }
         Rc::new(Self {
             path,
             text,
             span,
             line_starts,
-            block_starts,
+            continuations,
         })
     }
 
@@ -75,10 +65,7 @@ impl SourceFile {
     }
 
     fn chars_before(&self, offset: usize) -> usize {
-        let block = offset / BLOCK_BYTES;
-        self.block_starts.get(block).map_or(offset, |before| {
-            before + count_chars(&self.text.as_bytes()[block * BLOCK_BYTES..offset])
-        })
+        offset - self.continuations.partition_point(|&at| at < offset)
     }
 }
 

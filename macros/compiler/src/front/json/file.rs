@@ -5,11 +5,15 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::rc::Rc;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use proc_macro2::Span;
 
 use crate::diagnostic::Diagnostics;
 use crate::limits::FILE_BYTES;
 use crate::source::SourceFile;
+
+pub(super) const NOT_TEXT: &str = "this is neither UTF-8 nor UTF-16 text";
+pub(super) const SAVE_AS_UTF8: &str = "save the file again, with the encoding set to UTF-8";
 
 /// Reads and decodes the file at `path`. Messages call it `shown`, and point rustc at `span`.
 pub fn load(
@@ -58,73 +62,34 @@ pub fn decode(
         );
         return None;
     }
-    let decoded = match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, ..] | [_, 0, 0, 0, ..] => Decoded {
-            text: String::new(),
-            fault: Some(0),
-        },
-        [0xEF, 0xBB, 0xBF, rest @ ..] => utf8(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // JSON starts with an ASCII character, so a zero byte beside it gives UTF-16 away.
-        [_, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, _, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
+    // JSON starts with an ASCII character, so a zero byte beside it shows UTF-16 with no mark.
+    let unless_marked = match bytes {
+        [_, 0, ..] => UTF_16LE,
+        [0, _, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    let file = SourceFile::new(shown.to_owned(), decoded.text, span);
-    if let Some(at) = decoded.fault {
-        diags
-            .error(&file.loc(at..at), "this is neither UTF-8 nor UTF-16 text")
-            .help("save the file again, with the encoding set to UTF-8");
-        return None;
+    let (text, _, malformed) = unless_marked.decode(bytes);
+    let file = SourceFile::new(shown.to_owned(), text.into_owned(), span);
+    if malformed {
+        let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return diags.refuse(&file.loc(at..at), NOT_TEXT, SAVE_AS_UTF8);
     }
     if file.text.trim().is_empty() {
-        diags
-            .error(&file.loc(0..0), "the file is empty")
-            .help("it must hold one JSON object, `{ .. }`");
-        return None;
+        let help = "it must hold one JSON object, `{ .. }`";
+        return diags.refuse(&file.loc(0..0), "the file is empty", help);
     }
     Some(file)
-}
-
-/// Text in which each bad sequence is a replacement character, so that a message can show its line.
-struct Decoded {
-    text: String,
-    /// Where the first one is.
-    fault: Option<usize>,
-}
-
-fn utf8(bytes: &[u8]) -> Decoded {
-    Decoded {
-        text: String::from_utf8_lossy(bytes).into_owned(),
-        fault: str::from_utf8(bytes).err().map(|error| error.valid_up_to()),
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Decoded {
-    let pairs = bytes.chunks_exact(2);
-    let cut_short = !pairs.remainder().is_empty();
-    let mut text = String::with_capacity(bytes.len() / 2);
-    let mut fault = None;
-    for decoded in char::decode_utf16(pairs.map(|pair| unit([pair[0], pair[1]]))) {
-        if decoded.is_err() {
-            fault.get_or_insert(text.len());
-        }
-        text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
-    }
-    if cut_short {
-        fault.get_or_insert(text.len());
-    }
-    Decoded { text, fault }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::front::json::document;
 
     fn decoded(bytes: &[u8]) -> Result<String, String> {
         let mut diags = Diagnostics::default();
         decode(bytes, "a.json", Span::call_site(), &mut diags)
+            .filter(|file| document::parse(file, &mut diags).is_some())
             .map(|file| file.text.clone())
             .ok_or_else(|| diags.iter().map(|found| found.render()).collect())
     }
@@ -147,7 +112,7 @@ mod tests {
             (&b"{\n\"caf\xE9\": 1}"[..], "UTF-16 text\n --> a.json:2:5"),
             (b"\xFF\xFE{\0\x00\xD8}\0", "UTF-16 text\n --> a.json:1:2"),
             (b"{\0}", "UTF-16 text\n --> a.json:1:2"),
-            (b"{\0\0\0}\0\0\0", "UTF-16 text\n --> a.json:1:1"),
+            (b"{\0\0\0}\0\0\0", "UTF-16 text\n --> a.json:1:2"),
             (b"", "the file is empty\n --> a.json:1:1"),
             (b"\xEF\xBB\xBF \r\n", "the file is empty"),
             (&vec![b' '; FILE_BYTES + 1], "the limit of 16 MiB"),

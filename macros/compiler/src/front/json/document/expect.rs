@@ -23,14 +23,6 @@ impl Node {
         }
     }
 
-    /// The member with this key, if this is an object that has one.
-    pub fn member(&self, key: &str) -> Option<&Member> {
-        match &self.value {
-            Json::Object(members) => members.iter().find(|member| member.key == key),
-            _ => None,
-        }
-    }
-
     /// Reports that `what` must be `expected`, and returns `None`.
     pub fn mismatch<T>(&self, what: &str, expected: &str, diags: &mut Diagnostics) -> Option<T> {
         let message = format!("{what} must be {expected}, but this is {}", self.kind());
@@ -40,10 +32,8 @@ impl Node {
 
     /// A string.
     pub fn text(&self, what: &str, diags: &mut Diagnostics) -> Option<&str> {
-        match &self.value {
-            Json::Text(text) => Some(text),
-            _ => self.mismatch(what, "a string", diags),
-        }
+        self.as_text()
+            .or_else(|| self.mismatch(what, "a string", diags))
     }
 
     /// `true` or `false`.
@@ -84,10 +74,8 @@ impl Node {
 
     /// The members of an object whose keys are the author's own names.
     pub fn members(&self, what: &str, diags: &mut Diagnostics) -> Option<&[Member]> {
-        match &self.value {
-            Json::Object(members) => Some(members),
-            _ => self.mismatch(what, "an object, `{ .. }`", diags),
-        }
+        self.as_members()
+            .or_else(|| self.mismatch(what, "an object, `{ .. }`", diags))
     }
 
     /// An object with fixed keys. Each key that is not among `keys` or the [`ANNOTATIONS`] is

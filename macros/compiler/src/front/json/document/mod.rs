@@ -1,17 +1,21 @@
 //! A JSON text as a tree that keeps the order and the place of every key and value.
+//!
+//! Comments are blanked, serde_json checks what remains, and the tree is built from checked text.
 
+mod comments;
+mod errors;
 mod expect;
-mod fault;
-mod relaxed;
-mod strict;
+mod tree;
 
 pub use expect::{ANNOTATIONS, Object};
 
 use std::rc::Rc;
+use std::{fmt, slice};
+
+use serde_json::value::RawValue;
 
 use crate::diagnostic::Diagnostics;
 use crate::source::{Loc, SourceFile};
-use strict::Reader;
 
 /// A value and where it is.
 #[derive(Clone, Debug)]
@@ -56,29 +60,71 @@ pub struct Member {
 ///
 /// A repeated key is reported and left out, and the rest is still returned.
 pub fn parse(file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Option<Node> {
-    let text = relaxed::to_strict(file, diags)?;
-    let mut reader = Reader {
-        file,
-        text: &text,
-        at: 0,
-        diags,
-    };
-    let read = reader.document();
-    read.map_err(|fault| fault.report(file, &text, reader.at, reader.diags))
-        .ok()
+    let text = comments::blank(file, diags)?;
+    if let Err(error) = serde_json::from_str::<&RawValue>(&text) {
+        errors::report(&error, file, &text, diags);
+        return None;
+    }
+    tree::build(file, &text, diags)
 }
 
-/// `text` as a JSON string.
-pub fn quoted(text: &str) -> String {
-    let mut output = String::from('"');
-    for c in text.chars() {
-        match "\"\\\u{8}\u{C}\n\r\t".find(c) {
-            Some(at) => output.extend(['\\', b"\"\\bfnrt"[at] as char]),
-            None if c < ' ' => output.push_str(&format!("\\u{:04x}", c as u32)),
-            None => output.push(c),
+impl Node {
+    /// The string, if this is one.
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.value {
+            Json::Text(text) => Some(text),
+            _ => None,
         }
     }
-    output + "\""
+
+    /// The members, if this is an object.
+    pub fn as_members(&self) -> Option<&[Member]> {
+        match &self.value {
+            Json::Object(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    /// The items of a list, or the one value that stands in place of a list.
+    pub fn one_or_many(&self) -> &[Node] {
+        match &self.value {
+            Json::Array(items) => items,
+            _ => slice::from_ref(self),
+        }
+    }
+
+    /// The member with this key, if this is an object that has one.
+    pub fn member(&self, key: &str) -> Option<&Member> {
+        self.as_members()?.iter().find(|member| member.key == key)
+    }
+
+    /// The value under this key, if this is an object that has one.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.member(key).map(|member| &member.value)
+    }
+}
+
+/// The value as compact JSON.
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted = |text: &str| serde_json::Value::from(text);
+        match &self.value {
+            Json::Null => f.write_str("null"),
+            Json::Bool(value) => value.fmt(f),
+            Json::Integer(value) => value.fmt(f),
+            Json::Float(value) => value.fmt(f),
+            Json::Text(text) => quoted(text).fmt(f),
+            Json::Array(items) => {
+                let items: Vec<String> = items.iter().map(Node::to_string).collect();
+                write!(f, "[{}]", items.join(","))
+            }
+            Json::Object(members) => {
+                let pair = |member: &Member| format!("{}:{}", quoted(&member.key), member.value);
+                let pairs: Vec<String> = members.iter().map(pair).collect();
+                write!(f, "{{{}}}", pairs.join(","))
+            }
+        }
+    }
 }
 
 #[cfg(test)]

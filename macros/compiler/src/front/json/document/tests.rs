@@ -51,6 +51,9 @@ fn malformed_text_is_reported_at_its_place() {
         ("{'a': 1}", "1:2", "double quotes"),
         ("{“a”: 1}", "1:2", "double quotes"),
         ("{\"a\": Idle}", "1:7", "double quotes"),
+        ("{\"a\": north}", "1:7", "double quotes"),
+        ("[nullable]", "1:2", "double quotes"),
+        ("[01]", "1:3", "like `0.5`"),
         ("[,]", "1:2", "remove this comma"),
         ("[1,,]", "1:4", "remove this comma"),
         ("[1}", "1:3", "does not match"),
@@ -69,6 +72,12 @@ fn malformed_text_is_reported_at_its_place() {
         assert!(errors.contains(&format!("a.json:{place}\n")), "{errors}");
         assert!(errors.contains(words), "{errors}");
     }
+}
+
+#[test]
+fn numbers_keep_every_digit() {
+    let text = "[-170141183460469231731687303715884105728,0.21291890726713458]";
+    assert_eq!(read(text).0.unwrap().to_string(), text);
 }
 
 #[test]
@@ -119,12 +128,11 @@ fn with_floats(value: serde_json::Value) -> serde_json::Value {
 fn every_small_edit_is_read_or_refused_as_serde_json_does() {
     let sample = r#"{"a": [0, -1.5e+2, 10E1, true, null], "é\"\\\b\f\n\r\t\u00e9\ud83e\udd16": {"bcd": false}, "xyz": []}"#;
     let sample: Vec<char> = sample.chars().collect();
-    let (mut accepted, mut refused) = (0, 0);
+    let mut accepted = 0;
+    let mut refused = 0;
     for at in 0..sample.len() {
-        let (before, after) = (
-            String::from_iter(&sample[..at]),
-            String::from_iter(&sample[at + 1..]),
-        );
+        let before = String::from_iter(&sample[..at]);
+        let after = String::from_iter(&sample[at + 1..]);
         let mut edits = vec![before.clone(), format!("{before}{after}")];
         for new in "{}[]:,\"\\ \t0-+.eud8é\u{1}".chars() {
             edits.push(format!("{before}{new}{after}"));
@@ -159,7 +167,8 @@ fn every_small_edit_is_read_or_refused_as_serde_json_does() {
 #[test]
 fn quoted_text_reads_back() {
     let text: String = ('\0'..='\u{7F}').chain(['é', '🤖']).collect();
-    assert_eq!(quoted(&text), serde_json::Value::from(text).to_string());
+    let quoted = serde_json::Value::from(text).to_string();
+    assert_eq!(read(&quoted).0.unwrap().to_string(), quoted);
 }
 
 #[test]

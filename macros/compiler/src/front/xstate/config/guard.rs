@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::{Call, Guard, Text, action, items, to_json};
+use super::{Call, Guard, Text, action, items};
 use crate::diagnostic::Diagnostics;
 use crate::front::json::document::{Json, Node};
 use crate::limits;
@@ -29,7 +29,7 @@ pub fn read(node: &Node, diags: &mut Diagnostics) -> Option<Guard> {
         return Some(builtin);
     }
     let params: Vec<String> = (call.params.iter())
-        .map(|param| format!("{}: {}", param.key, to_json(&param.value)))
+        .map(|param| format!("{}: {}", param.key, param.value))
         .collect();
     Some(Guard::Named(call.name, params.join(", ")))
 }

@@ -10,7 +10,7 @@ mod transition;
 use std::collections::HashMap;
 
 use crate::diagnostic::Diagnostics;
-use crate::front::json::document::{Json, Member, Node, quoted};
+use crate::front::json::document::{Json, Member, Node};
 use crate::source::Loc;
 
 pub use guard::is_inline_code;
@@ -226,25 +226,4 @@ fn in_js_order<'a>(node: Option<&'a Node>, what: &str, diags: &mut Diagnostics) 
             .unwrap_or(u32::MAX)
     });
     members
-}
-
-/// A value as compact JSON.
-pub fn to_json(node: &Node) -> String {
-    match &node.value {
-        Json::Null => "null".to_owned(),
-        Json::Bool(value) => value.to_string(),
-        Json::Integer(value) => value.to_string(),
-        Json::Float(value) => value.to_string(),
-        Json::Text(text) => quoted(text),
-        Json::Array(items) => {
-            let items: Vec<String> = items.iter().map(to_json).collect();
-            format!("[{}]", items.join(","))
-        }
-        Json::Object(members) => {
-            let members: Vec<String> = (members.iter())
-                .map(|member| format!("{}:{}", quoted(&member.key), to_json(&member.value)))
-                .collect();
-            format!("{{{}}}", members.join(","))
-        }
-    }
 }

@@ -194,7 +194,7 @@ fn handlers<'a>(
             return None;
         };
         let key = match written.value {
-            Json::Integer(_) | Json::Float(_) => Text::new(super::to_json(written), &written.loc),
+            Json::Integer(_) | Json::Float(_) => Text::new(written.to_string(), &written.loc),
             _ => text(written, &format!("`{label}`"), diags)?,
         };
         let candidates = transition::list(Some(item), diags);

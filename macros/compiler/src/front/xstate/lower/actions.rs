@@ -181,7 +181,7 @@ fn constant(node: &Node) -> Operand {
         Json::Integer(value) => Constant::Integer(*value),
         Json::Float(value) => Constant::Float(*value),
         Json::Text(text) => Constant::Text(text.clone()),
-        Json::Array(_) | Json::Object(_) => Constant::Text(config::to_json(node)),
+        Json::Array(_) | Json::Object(_) => Constant::Text(node.to_string()),
     };
     Operand {
         kind: OperandKind::Constant(constant),
