@@ -6,7 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::string::{String, ToString};
 use std::vec::Vec;
-use std::{fmt, format, slice, vec};
+use std::{fmt, format, vec};
 
 use proc_macro2::Span;
 use tickstate_compiler::diagnostic::{Diagnostic, Diagnostics};
@@ -154,13 +154,10 @@ impl<'a> Reader<'a> {
 
     /// A string, or a list of at least one.
     fn values(&mut self, node: &'a Node) -> Option<Vec<(&'a str, &'a Loc)>> {
-        let items = match &node.value {
-            Json::Array(items) if items.is_empty() => {
-                return self.refuse(&node.loc, "this list needs at least one value");
-            }
-            Json::Array(items) => items,
-            _ => slice::from_ref(node),
-        };
+        let items = node.one_or_many();
+        if items.is_empty() {
+            return self.refuse(&node.loc, "this list needs at least one value");
+        }
         each(items, |item| {
             Some((item.text("a property's value", self.diags)?, &item.loc))
         })
@@ -216,7 +213,8 @@ impl<'a> Reader<'a> {
         let members = node.members("`when`", self.diags)?.iter();
         let members = members.filter(|member| !ANNOTATIONS.contains(&member.key.as_str()));
         let mut when = each(members, |member| {
-            let (name, wanted) = (member.key.as_str(), self.values(&member.value)?);
+            let name = member.key.as_str();
+            let wanted = self.values(&member.value)?;
             let Some(declared) = self.properties.get(name) else {
                 let help = "list it, with its values, in the file's `properties`";
                 let known = self.properties.keys().copied();

@@ -32,7 +32,8 @@ const MISTAKES: &[(&str, &str)] = &[
 #[test]
 fn each_mistake_is_one_error_with_its_line_and_column() {
     for (marked, words) in MISTAKES {
-        let (column, rule) = (marked.find('§').unwrap() + 1, marked.replace('§', ""));
+        let column = marked.find('§').unwrap() + 1;
+        let rule = marked.replace('§', "");
         let file = format!("{{\"properties\": {{\"weapon\": [\"bow\"]}}, \"rules\": [\n{rule}]}}");
         let error = Selector::parse(file, Unit::GRAPH).unwrap_err();
         let message = error.to_string();
@@ -65,7 +66,8 @@ fn a_mangled_file_loads_or_is_refused_with_a_place() {
     ];
     let mut random = Random::new(3);
     let mut below = |end: usize| random.bits() as usize % end;
-    let (mut loaded, mut refused) = (0, 0);
+    let mut loaded = 0;
+    let mut refused = 0;
     for _ in 0..3_000 {
         let mut bytes = FILE.as_bytes().to_vec();
         let at = below(bytes.len());

@@ -32,7 +32,8 @@ fn names(selector: &Selector, state: UnitState, properties: &[(&str, &str)], rol
 
 #[test]
 fn the_most_specific_rule_of_each_layer_wins() {
-    let (rifle, hurt) = (("weapon", "rifle"), ("health", "hurt"));
+    let rifle = ("weapon", "rifle");
+    let hurt = ("health", "hurt");
     for (state, properties, expected) in [
         (Dead, &[][..], "anything"),
         (Dead, &[hurt], "anything_hurt"),

@@ -28,7 +28,8 @@ impl Player for Recorder {
 fn started<const N: usize>(
     clips: [(UnitState, Clip<'_>); N],
 ) -> (Tracks<UnitState, String, N>, Recorder) {
-    let (mut tracks, mut player) = (Tracks::new(), Recorder::default());
+    let mut tracks = Tracks::new();
+    let mut player = Recorder::default();
     for (state, clip) in clips {
         tracks.start(&mut player, state, clip).unwrap();
     }

@@ -42,7 +42,9 @@ macro_rules! trace {
     ($module:ident) => {{
         use $module::{Unit, UnitRequest::*, UnitTag};
         let requests = [Stand, Lie, Repair, Throw, Holster, Fall];
-        let (mut unit, mut dice, mut log) = (Unit::new(), Dice(3), Vec::new());
+        let mut unit = Unit::new();
+        let mut dice = Dice(3);
+        let mut log = Vec::new();
         for tick in 0..10_000 {
             match dice.below(6) {
                 0 | 1 => drop(unit.request(dice.pick(&requests))),
@@ -63,7 +65,8 @@ macro_rules! trace {
 
 #[test]
 fn the_file_and_the_block_give_one_trace() {
-    let (from_file, from_block) = (trace!(file), trace!(block));
+    let from_file = trace!(file);
+    let from_block = trace!(block);
     crate::assert_same(&from_file, &from_block);
     for state in ["Holstered", "Throwing", "Repairing", "Lying ", "Down"] {
         let visited = from_file.iter().any(|line| line.starts_with(state));

@@ -235,7 +235,8 @@ fn each_condition_holds_when_its_rust_does() {
     let mut counter = Counter { count: 0 };
     for _ in 0..2_000 {
         let subject = Subject::random(&mut dice);
-        let (limit, name) = (dice.pick(&[2, 3, 45]), dice.pick(&["y", "z"]));
+        let limit = dice.pick(&[2, 3, 45]);
+        let name = dice.pick(&["y", "z"]);
         let step = judge.tick(&subject, limit, name, &mut counter);
         let returned: Vec<_> = step.into_iter().collect();
         assert_eq!(returned, expected(&subject, limit, name), "{subject:?}");

@@ -86,7 +86,9 @@ mod block {
 macro_rules! trace {
     ($module:ident) => {{
         use $module::{Doll, DollEvent::*, DollSignal};
-        let (mut doll, mut dice, mut log) = (Doll::new(), Dice(2), Vec::new());
+        let mut doll = Doll::new();
+        let mut dice = Dice(2);
+        let mut log = Vec::new();
         for _ in 0..20_000 {
             let input = dice.pick(&[0, 1, 1, 1, 1, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5]);
             if dice.below(8) == 0 {
@@ -110,7 +112,8 @@ macro_rules! trace {
 
 #[test]
 fn the_file_and_the_block_give_one_trace() {
-    let (from_file, from_block) = (trace!(file), trace!(block));
+    let from_file = trace!(file);
+    let from_block = trace!(block);
     crate::assert_same(&from_file, &from_block);
     let seen: BTreeSet<&str> = from_file.iter().map(String::as_str).collect();
     for line in [
@@ -134,7 +137,8 @@ fn reenter_reaches_the_default_of_a_history_target() {
         }
     }
     for event in [HouseEvent::Back, HouseEvent::Up] {
-        let (mut house, mut log) = (House::new(), Vec::new());
+        let mut house = House::new();
+        let mut log = Vec::new();
         house.start(&mut Vec::new());
         house.handle(event, &mut log);
         assert_eq!(log, [HouseState::Home, HouseState::Hall]);

@@ -12,7 +12,8 @@ use tickstate_compiler::front::json::{self, SCHEMA};
 
 /// The validator's complaint about a document, if any.
 fn validator() -> impl Fn(&Value) -> Result<(), String> {
-    let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+    let mut compiler = Compiler::new();
+    let mut schemas = Schemas::new();
     let schema = serde_json::from_str(SCHEMA).unwrap();
     compiler.add_resource("urn:machine", schema).unwrap();
     let index = compiler.compile("urn:machine", &mut schemas).unwrap();

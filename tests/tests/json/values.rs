@@ -108,7 +108,8 @@ fn an_accessor_can_be_a_delay() {
 
 #[test]
 fn a_payload_moves_into_a_field_after_other_values_have_read_it() {
-    let (mut porter, bag) = (Porter::new(), Bag::new());
+    let mut porter = Porter::new();
+    let bag = Bag::new();
     for (number, state) in [(0, PorterState::Idle), (4, PorterState::Holding)] {
         porter.signal(PorterSignal::ItemFound { item: Item(number) });
         let _ = porter.tick(0.0, &bag);

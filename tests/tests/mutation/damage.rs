@@ -110,9 +110,12 @@ pub fn edit(text: &str, notation: &Notation, random: &mut Random) -> String {
         return String::new();
     }
     let [at, other] = [(); 2].map(|()| starts[random.below(starts.len())]);
-    let (end, other_end) = (tree_end(&found, at), tree_end(&found, other));
+    let end = tree_end(&found, at);
+    let other_end = tree_end(&found, other);
     let join = |from: usize, to: usize| found[from..to].concat();
-    let (before, own, after) = (join(0, at), join(at, end), join(end, found.len()));
+    let before = join(0, at);
+    let own = join(at, end);
+    let after = join(end, found.len());
     let word = random.pick(&notation.words.split_whitespace().collect::<Vec<_>>());
     let kind = |token: &str| {
         token.chars().next().map(|c| {

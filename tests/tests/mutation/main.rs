@@ -52,7 +52,8 @@ fn damaged_input_is_survived() {
     let worker = std::thread::Builder::new()
         .stack_size(STACK)
         .spawn(move || {
-            let (kinds, path) = (samples::all(), scratch("mutation"));
+            let kinds = samples::all();
+            let path = scratch("mutation");
             for seed in first..first + count {
                 let mut random = Random(seed);
                 let samples = &kinds[(seed % 3) as usize];

@@ -66,7 +66,8 @@ fn cases_give_their_configurations_and_traces() {
         });
         if let Some(at) = wrong {
             failed += 1;
-            let (wanted, got) = (&lines[at], &played[name][at]);
+            let wanted = &lines[at];
+            let got = &played[name][at];
             println!(
                 "{name}, step {at}:\n  wanted {} {:?}\n     got {} {}",
                 wanted.0, wanted.1, got.0, got.1
@@ -239,7 +240,8 @@ impl Program {
             self.name,
             workspace().join("runtime"),
         );
-        let (driver, modules) = (include_str!("driver.rs"), self.modules.concat());
+        let driver = include_str!("driver.rs");
+        let modules = self.modules.concat();
         let main = format!("{driver}{modules}fn main() {{\n{}}}\n", self.calls);
         fs::write(self.folder.join("Cargo.toml"), manifest).unwrap();
         fs::write(self.folder.join("src/main.rs"), main).unwrap();

@@ -24,7 +24,8 @@ macro_rules! player {
                         (name.parse::<MEvent>().ok()).map(|event| machine.handle(event, *open))
                     }
                 };
-                let (mut leaves, mut actions) = (Vec::new(), Vec::new());
+                let mut leaves = Vec::new();
+                let mut actions = Vec::new();
                 for state in machine.active() {
                     if state.parent().map(|parent| parent.name()) == leaves.last().copied() {
                         leaves.pop();

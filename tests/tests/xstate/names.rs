@@ -95,7 +95,8 @@ fn the_spellings_of_xstate_4_are_read() {
 
 #[test]
 fn the_block_adds_payloads_and_hooks() {
-    let (mut m, mut tries) = (Form::new(), 0);
+    let mut m = Form::new();
+    let mut tries = 0;
     assert_eq!(actions!(m.start(&mut tries)), "boot");
     let mut step = m.handle(FormEvent::Submit(7), &mut tries).into_iter();
     assert!(matches!(

@@ -1,7 +1,9 @@
 //! Joins a file's states and declarations with the block's.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::diagnostic::Diagnostics;
-use crate::syntax::{Body, Enum, Kind, State};
+use crate::syntax::{Body, Enum, Kind, Lint, State};
 
 /// Puts the file's graph under the block's code. The file's states replace the block's tree.
 pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
@@ -37,48 +39,42 @@ fn merge_enum(declared: &mut Option<Enum>, used: Option<Enum>, diags: &mut Diagn
     if declared.external.is_some() {
         return;
     }
-    let places: std::collections::HashMap<String, usize> = declared
-        .variants
-        .iter()
-        .enumerate()
+    let variants = declared.variants.iter().enumerate();
+    let places: HashMap<String, usize> = variants
         .map(|(at, variant)| (variant.name.rust.clone(), at))
         .collect();
-    let mut spelled = vec![false; declared.variants.len()];
+    // A declared variant takes the file's spelling, and can take only one.
+    let mut spelled = HashSet::new();
     for variant in used.variants {
-        match places.get(&variant.name.rust) {
-            Some(&at)
-                if std::mem::replace(&mut spelled[at], true)
-                    && declared.variants[at].name.text != variant.name.text =>
-            {
-                let (name, other) = (&variant.name, &declared.variants[at].name.text);
-                diags
-                    .error(
-                        &name.loc,
-                        format!(
-                            "`{}` and `{other}` are both `{}` in Rust",
-                            name.text, name.rust
-                        ),
-                    )
-                    .help("spell them alike, or rename one");
-            }
-            Some(&at) => declared.variants[at].name.text = variant.name.text,
-            None => declared.variants.push(variant),
+        let name = &variant.name;
+        let Some(&at) = places.get(&name.rust) else {
+            declared.variants.push(variant);
+            continue;
+        };
+        let text = &mut declared.variants[at].name.text;
+        if spelled.insert(at) {
+            text.clone_from(&name.text);
+        } else if *text != name.text {
+            let message = format!(
+                "`{}` and `{text}` are both `{}` in Rust",
+                name.text, name.rust
+            );
+            diags
+                .error(&name.loc, message)
+                .help("spell them alike, or rename one");
         }
     }
 }
 
 fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagnostics) {
     if code.kind != Kind::Plain && code.kind != state.kind {
-        let kind = if code.kind == Kind::Final {
-            "final"
-        } else {
-            "parallel"
+        let kind = match code.kind {
+            Kind::Final => "final",
+            _ => "parallel",
         };
+        let message = format!("`{}` is not {kind} in the file", code.name.text);
         diags
-            .error(
-                &code.name.loc,
-                format!("`{}` is not {kind} in the file", code.name.text),
-            )
+            .error(&code.name.loc, message)
             .related(&state.name.loc, "the file has it here")
             .help(format!(
                 "the file sets the graph: remove `{kind}` here, or make it so there"
@@ -95,52 +91,33 @@ fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagno
     let mut places = Places::new();
     index(state, &mut Vec::new(), &mut places);
     for child in code.children {
+        let name = &child.name.text;
         let found = places.get(&child.name.rust).map_or(&[][..], Vec::as_slice);
         let direct = found.iter().find(|place| place.len() == 1);
-        match direct.or(found.first().filter(|_| found.len() == 1)) {
-            Some(place) => merge_state(
-                place
-                    .iter()
-                    .fold(&mut *state, |state, &at| &mut state.children[at]),
-                child,
-                partial,
-                diags,
-            ),
-            None if found.is_empty() => {
-                if !partial {
-                    let name = &child.name;
-                    diags
-                        .error(&name.loc, format!("the file has no state `{}`", name.text))
-                        .suggest(
-                            &name.text,
-                            places.keys().map(String::as_str),
-                            "the file sets the states: add it there, or remove it here",
-                        );
-                }
-                // It stays, so that code which names it still compiles.
-                let allow = vec![
-                    crate::syntax::Lint::UnreachableState,
-                    crate::syntax::Lint::DeadEnd,
-                ];
-                state.children.push(State { allow, ..child });
-            }
-            None => {
+        if let Some(place) = direct.or(found.first().filter(|_| found.len() == 1)) {
+            let inner = (place.iter()).fold(&mut *state, |state, &at| &mut state.children[at]);
+            merge_state(inner, child, partial, diags);
+        } else if found.is_empty() {
+            if !partial {
+                let help = "the file sets the states: add it there, or remove it here";
                 diags
-                    .error(
-                        &child.name.loc,
-                        format!("the file has several states named `{}`", child.name.text),
-                    )
-                    .help(format!(
-                        "nest it as the file does: `state Parent {{ state {} {{ .. }} }}`",
-                        child.name.text
-                    ));
+                    .error(&child.name.loc, format!("the file has no state `{name}`"))
+                    .suggest(name, places.keys().map(String::as_str), help);
             }
+            // It stays, so that code which names it still compiles.
+            let allow = vec![Lint::UnreachableState, Lint::DeadEnd];
+            state.children.push(State { allow, ..child });
+        } else {
+            let message = format!("the file has several states named `{name}`");
+            let help =
+                format!("nest it as the file does: `state Parent {{ state {name} {{ .. }} }}`");
+            diags.error(&child.name.loc, message).help(help);
         }
     }
 }
 
 /// For each name, the ways to the states that have it, as indices of children.
-type Places = std::collections::HashMap<String, Vec<Vec<usize>>>;
+type Places = HashMap<String, Vec<Vec<usize>>>;
 
 fn index(state: &State, way: &mut Vec<usize>, places: &mut Places) {
     for (at, child) in state.children.iter().enumerate() {

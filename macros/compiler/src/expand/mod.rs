@@ -5,11 +5,10 @@ mod merge;
 pub use merge::merge;
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use crate::diagnostic::Diagnostics;
-use crate::source::SourceFile;
-use crate::syntax::{Body, Include, Machine};
+use crate::front::{json, xstate};
+use crate::syntax::{Format, Include, Machine};
 
 /// Where a relative path is looked for.
 #[derive(Clone, Debug, Default)]
@@ -28,18 +27,21 @@ pub fn expand(
 ) -> Option<PathBuf> {
     let include = machine.body.include.clone()?;
     let path = find(&include, folders, diags);
-    let file = path
-        .as_deref()
-        .and_then(|path| read(&include, path, &shown(path, folders), &machine.body, diags));
-    match file {
-        Some((file, text)) if !(file.partial && file.root.children.is_empty()) => {
-            machine.body.include = Some(Include {
-                text: include.reloadable.then(|| text.text.clone()),
-                ..include
-            });
-            merge(&mut machine.body, file, diags);
-        }
-        _ => machine.body.partial = true,
+    let load = |path| json::load(path, &shown(path, folders), include.loc.span(), diags);
+    let Some(file) = path.as_deref().and_then(load) else {
+        machine.body.partial = true;
+        return path;
+    };
+    let body = match include.format {
+        Format::Json => json::read(&file, diags),
+        Format::XState => xstate::read(&file, &machine.body, diags),
+    };
+    if body.partial && body.root.children.is_empty() {
+        machine.body.partial = true;
+    } else {
+        let text = include.reloadable.then(|| file.text.clone());
+        machine.body.include = Some(Include { text, ..include });
+        merge(&mut machine.body, body, diags);
     }
     path
 }
@@ -65,27 +67,7 @@ fn find(include: &Include, folders: &Folders, diags: &mut Diagnostics) -> Option
 fn shown(path: &Path, folders: &Folders) -> String {
     let tidy = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let path = tidy(path);
-    let bases = std::env::current_dir()
-        .ok()
-        .into_iter()
-        .chain(folders.package.clone());
-    let relative = bases
-        .filter_map(|base| path.strip_prefix(tidy(&base)).ok())
-        .next();
+    let bases = [std::env::current_dir().ok(), folders.package.clone()];
+    let relative = (bases.iter().flatten()).find_map(|base| path.strip_prefix(tidy(base)).ok());
     relative.unwrap_or(&path).display().to_string()
-}
-
-fn read(
-    include: &Include,
-    path: &Path,
-    shown: &str,
-    block: &Body,
-    diags: &mut Diagnostics,
-) -> Option<(Body, Rc<SourceFile>)> {
-    let file = crate::front::json::load(path, shown, include.loc.span(), diags)?;
-    let body = match include.format {
-        crate::syntax::Format::Json => crate::front::json::read(&file, diags),
-        crate::syntax::Format::XState => crate::front::xstate::read(&file, block, diags),
-    };
-    Some((body, file))
 }

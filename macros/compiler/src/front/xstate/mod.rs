@@ -1,11 +1,11 @@
 //! The XState front end: from a machine config to a [`Body`].
 //!
-//! `config` reads the spellings of XState 4 and 5 into one form, and `lower` turns that into
+//! `config` reads the spellings of XState 4 and 5 into one form, and `translate` turns that into
 //! the syntax tree. What XState does differently from a block is in the body's
 //! [`Dialect`](crate::syntax::Dialect).
 
 mod config;
-mod lower;
+mod translate;
 
 use std::rc::Rc;
 
@@ -19,12 +19,12 @@ use crate::syntax::Body;
 /// `block` is the body that includes the file. The file's names follow what it declares.
 pub fn read(file: &Rc<SourceFile>, block: &Body, diags: &mut Diagnostics) -> Body {
     let errors = diags.errors();
-    let document = document::parse(file, diags);
-    let chart = match &document {
-        Some(document) => config::read(document, diags),
-        None => config::Chart::empty(file.loc(0..0)),
-    };
-    let mut body = lower::lower(&chart, block, diags);
+    let document = document::parse(file, diags).unwrap_or_else(|| Node {
+        value: Json::Object(Vec::new()),
+        loc: file.loc(0..0),
+    });
+    let chart = config::read(&document, diags);
+    let mut body = translate::body(&chart, block, diags);
     body.partial = diags.errors() > errors;
     body
 }
@@ -37,9 +37,7 @@ pub fn recognises(document: &Node) -> bool {
 /// Keys that only XState has, less those that only tickstate has. Counting keeps one misspelled
 /// key from changing the notation in which all the others are judged.
 fn evidence(state: &Node) -> isize {
-    let Json::Object(members) = &state.value else {
-        return 0;
-    };
+    let members = state.as_members().unwrap_or_default();
     let weights = members.iter().map(|member| match member.key.as_str() {
         "on" | "after" | "always" | "onDone" | "invoke" | "entry" | "onEntry" | "onExit" | "id"
         | "key" | "type" | "context" | "meta" | "activities" => 1,
@@ -55,10 +53,10 @@ fn evidence(state: &Node) -> isize {
         | "tick"
         | "final"
         | "allow" => -1,
-        "states" => match &member.value.value {
-            Json::Object(states) => states.iter().map(|state| evidence(&state.value)).sum(),
-            _ => 0,
-        },
+        "states" => {
+            let states = member.value.as_members().unwrap_or_default();
+            states.iter().map(|state| evidence(&state.value)).sum()
+        }
         _ => 0,
     });
     weights.sum()

@@ -8,7 +8,8 @@ fn file(text: &str) -> Rc<SourceFile> {
 }
 
 fn reports(text: &str) -> Vec<(Level, String)> {
-    let (file, mut diags) = (file(text), Diagnostics::default());
+    let file = file(text);
+    let mut diags = Diagnostics::default();
     read(&file, &Body::new(file.loc(0..0)), &mut diags);
     diags.iter().map(|one| (one.level, one.render())).collect()
 }

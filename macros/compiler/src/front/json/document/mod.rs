@@ -16,6 +16,7 @@ use serde_json::value::RawValue;
 
 use crate::diagnostic::Diagnostics;
 use crate::source::{Loc, SourceFile};
+use crate::syntax::Constant;
 
 /// A value and where it is.
 #[derive(Clone, Debug)]
@@ -83,6 +84,18 @@ impl Node {
             Json::Object(members) => Some(members),
             _ => None,
         }
+    }
+
+    /// The value, unless this is a list or an object.
+    pub fn as_constant(&self) -> Option<Constant> {
+        Some(match &self.value {
+            Json::Null => Constant::Null,
+            Json::Bool(value) => Constant::Bool(*value),
+            Json::Integer(value) => Constant::Integer(*value),
+            Json::Float(value) => Constant::Float(*value),
+            Json::Text(text) => Constant::Text(text.clone()),
+            Json::Array(_) | Json::Object(_) => return None,
+        })
     }
 
     /// The items of a list, or the one value that stands in place of a list.

@@ -1,9 +1,10 @@
 //! Tags, links, requests and subsets.
 
-use super::{Reader, one_or_many};
+use super::Reader;
+use super::target::single;
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::Name;
-use crate::syntax::{Item, Request, RequestKind, State, Subset, Target, Transition, Trigger};
+use crate::syntax::{Item, Request, RequestKind, State, Subset, Transition, Trigger};
 
 const REQUEST_KINDS: [(&str, RequestKind); 4] = [
     ("switch", RequestKind::Switch),
@@ -15,24 +16,22 @@ const REQUEST_KINDS: [(&str, RequestKind); 4] = [
 impl Reader<'_> {
     /// The keys of a state that only the arbiter reads.
     pub(super) fn arbiter_keys(&mut self, state: &mut State, object: &Object<'_>) {
-        state.tags = self.each(object.get("tags"), "`tags`", |reader, node| {
+        state.tags = self.each(object, "tags", |reader, node| {
             let name = reader.pascal(node, "a tag")?;
             reader.tags.add("tag", &name, reader.diags);
             Some(name)
         });
-        let links = self.each(object.get("links"), "`links`", |reader, node| {
-            reader.link(node, false)
-        });
+        let links = self.each(object, "links", |reader, node| reader.link(node, false));
         state.transitions.extend(links);
         match self.optional(object.get("then"), |reader, node| reader.link(node, true)) {
             Some(then) => state.transitions.extend(then),
             None => self.partial = true,
         }
-        // As with `conditions`, an empty list is the same as no key.
-        let busy = object
-            .get("busy")
-            .filter(|node| !one_or_many(node).is_empty());
-        state.busy.extend(busy.map(|node| self.guard(node)));
+
+        let busy = object.get("busy");
+        state
+            .busy
+            .extend(busy.and_then(|node| self.guard_if_any(node)));
     }
 
     fn link(&mut self, node: &Node, then: bool) -> Option<Item> {
@@ -52,10 +51,7 @@ impl Reader<'_> {
                 then,
             },
             guard: None,
-            target: Target::States {
-                destinations: vec![self.destination(target, "a link's `target`")?],
-                reenter: false,
-            },
+            target: single(self.destination(target, "a link's `target`")?),
             effects: Vec::new(),
             loc: node.loc.clone(),
         })))
@@ -66,36 +62,28 @@ impl Reader<'_> {
         if cost > 0.0 {
             return Some(cost);
         }
+        let help = "leave `cost` out for a cost of 1";
         self.diags
-            .error(&node.loc, "a link's cost must be above zero")
-            .help("leave `cost` out for a cost of 1");
-        None
+            .refuse(&node.loc, "a link's cost must be above zero", help)
     }
 
-    pub(super) fn requests(&mut self, node: Option<&Node>) -> Vec<Request> {
-        let members = self.entries(node, "`requests`");
+    pub(super) fn requests(&mut self, machine: &Object<'_>) -> Vec<Request> {
+        let members = self.entries(machine, "requests");
         let requests = members.into_iter().filter_map(|member| {
             let name = self.name(&member.key, &member.loc, Name::pascal)?;
-            // Even a bad request keeps its name, so that no use of it is a second error.
-            let mut request = Request {
-                attrs: Vec::new(),
-                name,
-                kind: RequestKind::Switch,
-                priority: 0,
-                duration: None,
-                exit: None,
-                urgent: false,
-                cancels: Vec::new(),
-            };
-            self.request_keys(&mut request, &member.value);
-            Some(request)
+            Some(self.request(name, &member.value))
         });
         requests.collect()
     }
 
-    fn request_keys(&mut self, request: &mut Request, node: &Node) -> Option<()> {
+    /// Even a bad request keeps its name, so that no use of it is a second error.
+    fn request(&mut self, name: Name, node: &Node) -> Request {
         let keys = ["type", "priority", "duration", "exit", "urgent", "cancels"];
-        let object = self.object(node, "a request", &keys)?;
+        let object = self.object(node, "a request", &keys).unwrap_or(Object {
+            members: &[],
+            loc: &node.loc,
+            complete: false,
+        });
         let kind = (object.require("a request", "type", self.diags))
             .and_then(|kind| kind.choice("a request's `type`", &REQUEST_KINDS, self.diags));
         let priority = object.get("priority").and_then(|node| {
@@ -105,19 +93,20 @@ impl Reader<'_> {
             let ticks = node.integer("`duration`", 0, u32::MAX.into(), self.diags)?;
             Some((ticks as u32, node.loc.clone()))
         });
-        let exit = object
-            .get("exit")
-            .and_then(|node| self.pascal(node, "`exit`"));
-        request.priority = priority.unwrap_or(0) as i32;
-        request.urgent = self.flag(&object, "urgent");
-        request.cancels = self.each(object.get("cancels"), "`cancels`", |reader, node| {
-            reader.pascal(node, "a request in `cancels`")
-        });
-        // These two are checked against the kind, so they mean nothing without it.
-        request.kind = kind?;
-        request.duration = duration;
-        request.exit = exit;
-        Some(())
+        let exit = (object.get("exit")).and_then(|node| self.pascal(node, "`exit`"));
+        Request {
+            attrs: Vec::new(),
+            name,
+            kind: kind.unwrap_or(RequestKind::Switch),
+            priority: priority.unwrap_or(0) as i32,
+            // These two are checked against the kind, so they mean nothing without it.
+            duration: kind.and(duration),
+            exit: kind.and(exit),
+            urgent: self.flag(&object, "urgent"),
+            cancels: self.each(&object, "cancels", |reader, node| {
+                reader.pascal(node, "a request in `cancels`")
+            }),
+        }
     }
 
     pub(super) fn subset(&mut self, node: &Node) -> Option<Subset> {
@@ -125,14 +114,10 @@ impl Reader<'_> {
         let object = self.object(node, "a subset", &keys)?;
         let name = (object.require("a subset", "name", self.diags))
             .and_then(|name| self.pascal(name, "`name`"));
-        let states = self.each(object.get("without"), "`without`", |reader, node| {
-            reader.path(node, "a state in `without`")
+        let states = self.paths(&object, "without");
+        let tags = self.each(&object, "without_tags", |reader, node| {
+            reader.pascal(node, "a tag")
         });
-        let tags = self.each(
-            object.get("without_tags"),
-            "`without_tags`",
-            |reader, node| reader.pascal(node, "a tag"),
-        );
         let conditions = object.require("a subset", "conditions", self.diags)?;
         Some(Subset {
             condition: self.guard(conditions),

@@ -1,6 +1,6 @@
 //! Conditions: comparisons, their combinations, and lines of script.
 
-use super::{Reader, one_or_many, script};
+use super::{Reader, script};
 use crate::front::json::document::{Json, Node};
 use crate::syntax::{Comparison, Cond, Constant, Operand, OperandKind};
 
@@ -37,9 +37,14 @@ impl Reader<'_> {
         }
     }
 
+    /// As [`Self::guard`], but an empty list is no guard.
+    pub(super) fn guard_if_any(&mut self, node: &Node) -> Option<Cond> {
+        (!node.one_or_many().is_empty()).then(|| self.guard(node))
+    }
+
     fn conditions(&mut self, node: &Node) -> Vec<Cond> {
         let read = |item| self.condition(item).unwrap_or_else(|| unreadable(item));
-        one_or_many(node).iter().map(read).collect()
+        node.one_or_many().iter().map(read).collect()
     }
 
     pub(super) fn condition(&mut self, node: &Node) -> Option<Cond> {
@@ -63,12 +68,9 @@ impl Reader<'_> {
             ("not", Type::Not),
             ("in", Type::In),
         ];
-        let kind = node.member("type").and_then(|member| {
-            let types = [&comparisons[..], &others].concat();
-            member
-                .value
-                .choice("a condition's `type`", &types, self.diags)
-        });
+        let types = [&comparisons[..], &others].concat();
+        let kind = (node.get("type"))
+            .and_then(|kind| kind.choice("a condition's `type`", &types, self.diags));
         let key = match kind {
             Some(Type::Compare(comparison)) => return self.comparison(node, Some(comparison)),
             Some(Type::All | Type::Any) => "conditions",
@@ -101,40 +103,27 @@ impl Reader<'_> {
             let side = object.require(what, key, self.diags)?;
             self.operand(side)
         });
-        let (left, comparison, right) = (left?, comparison?, right?);
+        let compared = Box::new((left?, comparison?, right?));
+        let (left, comparison, right) = &*compared;
         let ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        for side in [&left, &right] {
+        for side in [left, right] {
             if ordered && matches!(side.kind, OperandKind::Constant(Constant::Null)) {
-                self.diags
-                    .error(
-                        &side.loc,
-                        "`null` is neither less nor greater than anything",
-                    )
-                    .help("compare it with `=` or `!=`");
-                return None;
+                let message = "`null` is neither less nor greater than anything";
+                let help = "compare it with `=` or `!=`";
+                return self.diags.refuse(&side.loc, message, help);
             }
         }
-        Some(Cond::Compare(
-            Box::new((left, comparison, right)),
-            node.loc.clone(),
-        ))
+        Some(Cond::Compare(compared, node.loc.clone()))
     }
 
     /// An operand that stands as a condition.
     fn truth(&mut self, node: &Node) -> Option<Cond> {
         let operand = self.operand(node)?;
-        match operand.kind {
-            OperandKind::Constant(Constant::Bool(_)) => {}
-            OperandKind::Constant(_) => {
-                self.diags
-                    .error(
-                        &node.loc,
-                        "a value that is a whole condition must be `true` or `false`",
-                    )
-                    .help("compare it: `{ \"type\": \"=\", \"left\": .., \"right\": .. }`");
-                return None;
-            }
-            _ => {}
+        if matches!(&operand.kind, OperandKind::Constant(value) if !matches!(value, Constant::Bool(_)))
+        {
+            let message = "a value that is a whole condition must be `true` or `false`";
+            let help = "compare it: `{ \"type\": \"=\", \"left\": .., \"right\": .. }`";
+            return self.diags.refuse(&node.loc, message, help);
         }
         Some(Cond::Truth(Box::new(operand)))
     }

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 
-use super::{Reader, names};
+use super::{Reader, names, without_annotations};
 use crate::front::json::document::{Json, Node};
 use crate::names::Name;
 use crate::syntax::{Construct, Effect, Operand};
@@ -64,8 +64,7 @@ impl Reader<'_> {
 
     /// An operand for each field that an object names.
     pub(super) fn fields(&mut self, node: &Node, what: &str) -> Option<Vec<(Name, Operand)>> {
-        node.members(what, self.diags)?;
-        let members = self.entries(Some(node), what);
+        let members = without_annotations(node.members(what, self.diags)?);
         let fields: Vec<_> = (members.iter())
             .filter_map(|member| {
                 let name = self.name(&member.key, &member.loc, names::field);

@@ -13,17 +13,17 @@ mod state;
 mod target;
 mod transition;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::document::{self, Json, Member, Node, Object};
+use super::document::{self, Member, Node, Object};
 use crate::diagnostic::Diagnostics;
-use crate::limits;
+use crate::limits::CAPACITY;
 use crate::names::Name;
 use crate::source::{Loc, SourceFile};
 use crate::syntax::{Body, Limits};
 use names::Used;
-use transition::Templates;
+use transition::Keys;
 
 /// The keys that the top level has beside those of any state.
 const MACHINE_KEYS: [&str; 7] = [
@@ -49,7 +49,7 @@ pub fn read(file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Body {
         actions: Used::default(),
         tags: Used::default(),
         dotted: HashSet::new(),
-        templates: Templates::default(),
+        templates: HashMap::new(),
     };
     let body = document.and_then(|node| reader.machine(&node));
     body.unwrap_or_else(|| Body {
@@ -68,32 +68,43 @@ struct Reader<'d> {
     tags: Used,
     /// Names of states that hold a dot, which is then no separator.
     dotted: HashSet<String>,
-    templates: Templates,
+    /// The templates that could be read, by Rust name.
+    templates: HashMap<String, Keys>,
 }
 
 impl Reader<'_> {
     fn machine(&mut self, node: &Node) -> Option<Body> {
         // The keys of a later version would only be noise.
-        if let Some(version) = node.member("version") {
-            self.version(&version.value)?;
+        if let Some(version) = node.get("version")
+            && version.number("`version`", self.diags)? != 1.0
+        {
+            let message = "this tickstate reads version 1 of the format";
+            let help = "write `\"version\": 1`, or update tickstate";
+            return self.diags.refuse(&version.loc, message, help);
         }
-        self.not_xstate(node)?;
+        // An XState config would be an error at nearly every key, none of which names the cause.
+        if let Some(on) = xstate_key(node) {
+            let message = "unknown key `on` in a state: this looks like an XState config";
+            let help =
+                "read it with `include xstate \"..\";`, or list each event under `transitions`";
+            return self.diags.refuse(&on.loc, message, help);
+        }
         let keys = [&MACHINE_KEYS[..], &state::KEYS[..]].concat();
         let object = self.object(node, "a machine", &keys)?;
-        self.survey(node, &mut 0)?;
+        self.scan_states(node, &mut 0)?;
 
         let before = self.diags.errors();
         let mut body = Body::new(opening(node));
-        for member in self.entries(object.get("conditions"), "`conditions`") {
+        for member in self.entries(&object, "conditions") {
             let guard = self.guard(&member.value);
             if let Some(name) = self.name(&member.key, &member.loc, Name::snake) {
                 body.conditions.push((name, guard));
             }
         }
-        body.templates = self.templates(object.get("template_transitions"));
+        body.templates = self.templates(&object);
         self.state_keys(&mut body.root, &object, true);
-        body.requests = self.requests(object.get("requests"));
-        body.subsets = self.each(object.get("subsets"), "`subsets`", Self::subset);
+        body.requests = self.requests(&object);
+        body.subsets = self.each(&object, "subsets", Self::subset);
         if let Some(limits) = object.get("limits").and_then(|node| self.limits(node)) {
             body.limits = limits;
         }
@@ -110,42 +121,11 @@ impl Reader<'_> {
         Some(body)
     }
 
-    fn version(&mut self, node: &Node) -> Option<()> {
-        if node.number("`version`", self.diags)? == 1.0 {
-            return Some(());
-        }
-        self.diags
-            .error(&node.loc, "this tickstate reads version 1 of the format")
-            .help("write `\"version\": 1`, or update tickstate");
-        None
-    }
-
-    /// An XState config would be an error at nearly every key, none of which names the cause.
-    fn not_xstate(&mut self, node: &Node) -> Option<()> {
-        let states = match node.member("states").map(|states| &states.value.value) {
-            Some(Json::Object(states)) if node.member("start").is_none() => states.as_slice(),
-            _ => &[],
-        };
-        let mut nodes = states.iter().map(|state| &state.value);
-        let Some(on) = nodes.find_map(|state| state.member("on")) else {
-            return Some(());
-        };
-        self.diags
-            .error(
-                &on.loc,
-                "unknown key `on` in a state: this looks like an XState config",
-            )
-            .help("read it with `include xstate \"..\";`, or list each event under `transitions`");
-        None
-    }
-
     fn limits(&mut self, node: &Node) -> Option<Limits> {
         let object = self.object(node, "`limits`", &["queue", "cascade", "actions"])?;
         let mut limit = |key: &str| {
-            let max = limits::CAPACITY as i64;
-            let number = object
-                .get(key)?
-                .integer(&format!("`{key}`"), 1, max, self.diags)?;
+            let node = object.get(key)?;
+            let number = node.integer(&format!("`{key}`"), 1, CAPACITY as i64, self.diags)?;
             Some(number as usize)
         };
         Some(Limits {
@@ -165,27 +145,24 @@ impl Reader<'_> {
         object
     }
 
-    /// The members of an object whose keys are the author's names, less its annotations.
-    fn entries<'n>(&mut self, node: Option<&'n Node>, what: &str) -> Vec<&'n Member> {
-        let members = node.map_or(Some(&[][..]), |node| node.members(what, self.diags));
+    /// The members of the object under `key`, whose own keys are the author's names.
+    fn entries<'n>(&mut self, object: &Object<'n>, key: &str) -> Vec<&'n Member> {
+        let members = |node: &'n Node| node.members(&format!("`{key}`"), self.diags);
+        let members = object.get(key).map_or(Some(&[][..]), members);
         self.partial |= members.is_none();
-        let named = |member: &&Member| match member.key.as_str() {
-            "$comment" | "$schema" => false,
-            // A state or a field may well be called that.
-            "description" => !matches!(member.value.value, Json::Text(_)),
-            _ => true,
-        };
-        members.unwrap_or_default().iter().filter(named).collect()
+        without_annotations(members.unwrap_or_default())
     }
 
-    /// The items of a list that could be read.
+    /// The items that could be read from the list under `key`.
     fn each<T>(
         &mut self,
-        node: Option<&Node>,
-        what: &str,
+        object: &Object<'_>,
+        key: &str,
         mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
     ) -> Vec<T> {
-        let items = node.map_or(Some(&[][..]), |node| node.list(what, self.diags));
+        let items = (object.get(key)).map_or(Some(&[][..]), |node| {
+            node.list(&format!("`{key}`"), self.diags)
+        });
         let found: Vec<T> = (items.unwrap_or_default().iter())
             .filter_map(|item| read(self, item))
             .collect();
@@ -223,6 +200,13 @@ impl Reader<'_> {
     }
 }
 
+/// The first `on` in a state of a file that has no `start`.
+fn xstate_key(machine: &Node) -> Option<&Member> {
+    let states = machine.get("states")?.as_members()?;
+    let on = states.iter().find_map(|state| state.value.member("on"));
+    on.filter(|_| machine.get("start").is_none())
+}
+
 /// The first character of a value, for a message about the whole of a large one.
 fn opening(node: &Node) -> Loc {
     match &node.loc {
@@ -231,12 +215,15 @@ fn opening(node: &Node) -> Loc {
     }
 }
 
-/// The items of a list, or the one value that stands in place of a list.
-fn one_or_many(node: &Node) -> &[Node] {
-    match &node.value {
-        Json::Array(items) => items,
-        _ => std::slice::from_ref(node),
-    }
+/// The members of an object whose keys are the author's names, less its annotations.
+fn without_annotations(members: &[Member]) -> Vec<&Member> {
+    let is_name = |member: &&Member| match member.key.as_str() {
+        "$comment" | "$schema" => false,
+        // A state or a field may well be called that.
+        "description" => member.value.as_text().is_none(),
+        _ => true,
+    };
+    members.iter().filter(is_name).collect()
 }
 
 #[cfg(test)]

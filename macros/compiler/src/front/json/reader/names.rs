@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Reader;
 use crate::diagnostic::Diagnostics;
-use crate::front::json::document::{Json, Node};
+use crate::front::json::document::{Json, Node, Object};
 use crate::limits::{LEVELS, STATES};
 use crate::names::Name;
 use crate::source::Loc;
@@ -92,6 +92,12 @@ impl Reader<'_> {
         })
     }
 
+    /// The states in the list under `key`.
+    pub(super) fn paths(&mut self, object: &Object<'_>, key: &str) -> Vec<Path> {
+        let what = format!("a state in `{key}`");
+        self.each(object, key, |reader, node| reader.path(node, &what))
+    }
+
     /// The length of the longest state name with dots that starts `path`, or else of its first part.
     fn first_segment(&self, path: &str) -> usize {
         let dots = path.match_indices('.').map(|(at, _)| at).take(LEVELS);
@@ -103,7 +109,7 @@ impl Reader<'_> {
 
     /// Looks ahead through the states below `parent`. A target may come before a state whose name
     /// has a dot, and a file with too many states is refused before any is read.
-    pub(super) fn survey(&mut self, parent: &Node, count: &mut usize) -> Option<()> {
+    pub(super) fn scan_states(&mut self, parent: &Node, count: &mut usize) -> Option<()> {
         let mut visit = |name: Option<&str>, loc: &Loc, state: &Node| {
             *count += 1;
             if *count > STATES {
@@ -113,17 +119,14 @@ impl Reader<'_> {
             }
             let dotted = name.filter(|name| name.contains('.'));
             self.dotted.extend(dotted.map(str::to_owned));
-            self.survey(state, count)
+            self.scan_states(state, count)
         };
-        match parent.member("states").map(|states| &states.value.value) {
+        match parent.get("states").map(|states| &states.value) {
             Some(Json::Object(states)) => (states.iter())
-                .filter(|state| matches!(state.value.value, Json::Object(_)))
+                .filter(|state| state.value.as_members().is_some())
                 .try_for_each(|state| visit(Some(&state.key), &state.loc, &state.value)),
             Some(Json::Array(states)) => states.iter().try_for_each(|state| {
-                match state.member("name").map(|name| &name.value.value) {
-                    Some(Json::Text(name)) => visit(Some(name), &state.loc, state),
-                    _ => visit(None, &state.loc, state),
-                }
+                visit(state.get("name").and_then(Node::as_text), &state.loc, state)
             }),
             _ => Some(()),
         }

@@ -18,8 +18,7 @@ impl Reader<'_> {
             Json::Text(line) if line.contains('[') => true,
             _ => {
                 let message = format!("an operand must be an object, but this is {}", node.kind());
-                self.diags.error(&node.loc, message).help(FORMS);
-                return None;
+                return self.diags.refuse(&node.loc, message, FORMS);
             }
         };
         let kind = if is_condition {
@@ -50,8 +49,7 @@ impl Reader<'_> {
                 "an operand cannot have both `{}` and `{}`",
                 form.key, extra.key
             );
-            self.diags.error(&extra.loc, message).help(FORMS);
-            return None;
+            return self.diags.refuse(&extra.loc, message, FORMS);
         }
         match form.key.as_str() {
             "value" => self.constant(&form.value).map(OperandKind::Constant),
@@ -69,27 +67,19 @@ impl Reader<'_> {
     }
 
     fn constant(&mut self, node: &Node) -> Option<Constant> {
-        Some(match &node.value {
-            Json::Null => Constant::Null,
-            Json::Bool(value) => Constant::Bool(*value),
-            Json::Integer(value) => Constant::Integer(*value),
-            Json::Float(value) => Constant::Float(*value),
-            Json::Text(text) => Constant::Text(text.clone()),
-            Json::Array(_) | Json::Object(_) => {
-                let expected = "a number, a string, `true`, `false` or `null`";
-                return node.mismatch("`value`", expected, self.diags);
-            }
-        })
+        let expected = "a number, a string, `true`, `false` or `null`";
+        node.as_constant()
+            .or_else(|| node.mismatch("`value`", expected, self.diags))
     }
 
     fn function(&mut self, node: &Node) -> Option<Name> {
         let text = node.text("`function`", self.diags)?;
         if !is_identifier(text) {
             let name = snake_case(text);
-            self.not_a_name(text, &node.loc, "a function", format!(
+            let help = format!(
                 "write one plain name, such as `{name}`; in the block, `functions {{ {name} = some::path; }}` binds it"
-            ));
-            return None;
+            );
+            return self.not_a_name(text, &node.loc, "a function", &help);
         }
         Some(Name {
             text: text.to_owned(),
@@ -100,16 +90,13 @@ impl Reader<'_> {
 
     fn accessor(&mut self, node: &Node) -> Option<Vec<(Segment, Loc)>> {
         let items = node.list("`accessor`", self.diags)?;
-        let word = |at: usize| match items.get(at).map(|item| &item.value) {
-            Some(Json::Text(text)) => Some(text.as_str()),
-            _ => None,
-        };
+        let word = |at: usize| items.get(at).and_then(Node::as_text);
         if !word(0).is_some_and(|first| !first.ends_with("()") && !is_position(first)) {
             let loc = items.first().map_or(&node.loc, |first| &first.loc);
-            self.diags
-                .error(loc, "an accessor must start with a name")
-                .help("start at a parameter of the machine or a field of a state");
-            return None;
+            let help = "start at a parameter of the machine or a field of a state";
+            return self
+                .diags
+                .refuse(loc, "an accessor must start with a name", help);
         }
         // The name of a signal or an event keeps the file's spelling, spaces and all.
         let start = usize::from(word(0) == Some("state_machine"));
@@ -146,14 +133,13 @@ impl Reader<'_> {
                 } else {
                     format!("write it as Rust does, such as `{}`", snake_case(text))
                 };
-                self.not_a_name(text, &node.loc, "a field or a method", fix);
-                None
+                self.not_a_name(text, &node.loc, "a field or a method", &fix)
             }
         }
     }
 
-    fn not_a_name(&mut self, text: &str, loc: &Loc, of: &str, fix: String) {
+    fn not_a_name<T>(&mut self, text: &str, loc: &Loc, of: &str, fix: &str) -> Option<T> {
         let message = format!("`{}` cannot be the name of {of}", text.escape_debug());
-        self.diags.error(loc, message).help(fix);
+        self.diags.refuse(loc, message, fix)
     }
 }

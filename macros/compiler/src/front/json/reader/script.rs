@@ -117,23 +117,18 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Option<Name> {
         let text = self.text();
-        match text
-            .strip_prefix('[')
-            .map(|rest| rest.strip_suffix(']').map(str::trim))
-        {
-            Some(Some("")) => {
-                self.fail("these brackets are empty", "put a condition's name in them")
-            }
-            Some(Some(name)) => Some(Name::snake(name, self.here())),
-            Some(None) => self.fail("this `[` is never closed", "end the name with `]`"),
-            None => {
-                let message = format!("expected a condition, but {}", self.found());
-                let fix = match text {
-                    "!" => "write `NOT`",
-                    _ => "write a condition's name in square brackets: `[Low HP]`",
-                };
-                self.fail(&message, fix)
-            }
+        let Some(rest) = text.strip_prefix('[') else {
+            let message = format!("expected a condition, but {}", self.found());
+            let fix = match text {
+                "!" => "write `NOT`",
+                _ => "write a condition's name in square brackets: `[Low HP]`",
+            };
+            return self.fail(&message, fix);
+        };
+        match rest.strip_suffix(']').map(str::trim) {
+            Some("") => self.fail("these brackets are empty", "put a condition's name in them"),
+            Some(name) => Some(Name::snake(name, self.here())),
+            None => self.fail("this `[` is never closed", "end the name with `]`"),
         }
     }
 
@@ -151,10 +146,8 @@ impl<'a> Parser<'a> {
             }
             None => "join two conditions with one of them".to_owned(),
         };
-        self.fail(
-            &format!("expected `AND` or `OR`, but {}", self.found()),
-            &fix,
-        )
+        let message = format!("expected `AND` or `OR`, but {}", self.found());
+        self.fail(&message, &fix)
     }
 
     fn found(&self) -> String {
@@ -176,8 +169,6 @@ impl<'a> Parser<'a> {
     }
 
     fn fail<T>(&mut self, message: &str, fix: &str) -> Option<T> {
-        let loc = self.here();
-        self.diags.error(&loc, message).help(fix);
-        None
+        self.diags.refuse(&self.here(), message, fix)
     }
 }

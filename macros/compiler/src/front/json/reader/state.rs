@@ -24,11 +24,10 @@ pub(super) const KEYS: [&str; 12] = [
 impl Reader<'_> {
     /// Fills `state` from its keys, in an order that does not depend on theirs.
     pub(super) fn state_keys(&mut self, state: &mut State, object: &Object<'_>, root: bool) {
-        if let Some(Json::Text(text)) = object.get("description").map(|node| &node.value) {
-            state.description = Some(text.clone());
-        }
+        let description = object.get("description").and_then(Node::as_text);
+        state.description = description.map(str::to_owned);
         state.kind = self.kind(object, root);
-        state.allow = self.each(object.get("allow"), "`allow`", |reader, node| {
+        state.allow = self.each(object, "allow", |reader, node| {
             node.choice("a check in `allow`", &Lint::ALL, reader.diags)
         });
         for (key, moment) in [
@@ -36,19 +35,17 @@ impl Reader<'_> {
             ("exit", Moment::Exit),
             ("tick", Moment::Tick),
         ] {
-            let effects = self.each(object.get(key), &format!("`{key}`"), Self::effect);
+            let effects = self.each(object, key, Self::effect);
             state.hooks.extend(effects.into_iter().map(|effect| Hook {
                 moment,
                 next: None,
                 effect,
             }));
         }
-        state.transitions = self.each(object.get("transitions"), "`transitions`", Self::transition);
+        state.transitions = self.each(object, "transitions", Self::transition);
         self.arbiter_keys(state, object);
         let before = self.diags.errors();
-        if let Some(states) = object.get("states") {
-            state.children = self.children(states);
-        }
+        state.children = self.children(object);
         let found_all = !state.children.is_empty() || self.diags.errors() == before;
         if found_all && self.initial(state, object, root).is_none() {
             self.partial = true;
@@ -73,10 +70,10 @@ impl Reader<'_> {
         }
     }
 
-    fn children(&mut self, states: &Node) -> Vec<State> {
+    fn children(&mut self, parent: &Object<'_>) -> Vec<State> {
         let keys = [&KEYS[..], &["final", "name"]].concat();
-        if let Json::Array(_) = states.value {
-            return self.each(Some(states), "`states`", |reader, node| {
+        if lists_states(parent) {
+            return self.each(parent, "states", |reader, node| {
                 let what = "a state in a list";
                 let object = reader.object(node, what, &keys)?;
                 let name = object.require(what, "name", reader.diags)?;
@@ -86,7 +83,7 @@ impl Reader<'_> {
             });
         }
         let mut children = Vec::new();
-        for member in self.entries(Some(states), "`states`") {
+        for member in self.entries(parent, "states") {
             let Some(name) = self.name(&member.key, &member.loc, Name::pascal) else {
                 continue;
             };
@@ -110,11 +107,9 @@ impl Reader<'_> {
                 object.require("`start`", "state", self.diags)?
             }
             (Some(start), Some(initial)) => {
+                let message = "`initial` and `start` both name the first state";
                 self.diags
-                    .error(
-                        &initial.loc,
-                        "`initial` and `start` both name the first state",
-                    )
+                    .error(&initial.loc, message)
                     .related(&start.loc, "`start` is here")
                     .help("remove one of them");
                 return None;
@@ -122,10 +117,9 @@ impl Reader<'_> {
         };
         let name = self.pascal(node, "the first state")?;
         if state.kind == Kind::Parallel {
-            self.diags
-                .error(&name.loc, "a parallel state has no initial child")
-                .help("all of its regions start together; remove this, or `parallel`");
-            return None;
+            let message = "a parallel state has no initial child";
+            let help = "all of its regions start together; remove this, or `parallel`";
+            return self.diags.refuse(&name.loc, message, help);
         }
         let mut children = state.children.iter_mut();
         if let Some(child) = children.find(|child| child.name.rust == name.rust) {
@@ -141,11 +135,10 @@ impl Reader<'_> {
 
     /// Tools sort the keys of an object, so only a list has a first state that can be relied on.
     fn no_initial(&mut self, state: &State, object: &Object<'_>, root: bool) -> Option<()> {
-        let (Some(states), [first, _, ..]) = (object.member("states"), &state.children[..]) else {
+        let [first, _, ..] = &state.children[..] else {
             return Some(());
         };
-        let listed = matches!(states.value.value, Json::Array(_));
-        if listed || state.kind != Kind::Plain || !object.complete {
+        if lists_states(object) || state.kind != Kind::Plain || !object.complete {
             return Some(());
         }
         let first = &first.name.text;
@@ -154,12 +147,13 @@ impl Reader<'_> {
         } else {
             format!("add `\"initial\": {first:?}` beside `states`")
         };
+        let message = "nothing says which of these states comes first";
         self.diags
-            .error(
-                &states.loc,
-                "nothing says which of these states comes first",
-            )
-            .help(fix);
-        None
+            .refuse(&object.member("states")?.loc, message, &fix)
     }
+}
+
+/// Whether `states` is a list, and not an object keyed by name.
+fn lists_states(parent: &Object<'_>) -> bool {
+    (parent.get("states")).is_some_and(|states| matches!(states.value, Json::Array(_)))
 }

@@ -49,11 +49,10 @@ impl Reader<'_> {
             Json::Text(_) => Some(single(self.destination(node, "`target`")?)),
             Json::Array(items) => self.several(items, &node.loc),
             Json::Object(_) => self.typed_target(node),
-            _ => node.mismatch(
-                "a target",
-                "a state's name, a list or an object",
-                self.diags,
-            ),
+            _ => {
+                let expected = "a state's name, a list or an object";
+                node.mismatch("a target", expected, self.diags)
+            }
         }
     }
 
@@ -69,10 +68,10 @@ impl Reader<'_> {
     /// One target in each of several regions.
     fn several(&mut self, items: &[Node], loc: &Loc) -> Option<Target> {
         if items.is_empty() {
-            self.diags
-                .error(loc, "this list of targets is empty")
-                .help("name one state in each region, or write `{ \"type\": \"stay\" }`");
-            return None;
+            let help = "name one state in each region, or write `{ \"type\": \"stay\" }`";
+            return self
+                .diags
+                .refuse(loc, "this list of targets is empty", help);
         }
         let mut any_reenters = false;
         let lists = self.all(items, |reader, item| match reader.target(item)? {
@@ -97,15 +96,11 @@ impl Reader<'_> {
 
     fn typed_target(&mut self, node: &Node) -> Option<Target> {
         let what = "this type of target";
-        let kind = match node.member("type") {
-            Some(kind) => kind.value.choice("a target's `type`", &TYPES, self.diags)?,
+        let kind = match node.get("type") {
+            Some(kind) => kind.choice("a target's `type`", &TYPES, self.diags)?,
             None if node.member("state").is_some() => Type::State,
             None => {
-                let mut keys: Vec<_> = TYPES
-                    .iter()
-                    .flat_map(|(_, kind)| kind.keys())
-                    .copied()
-                    .collect();
+                let mut keys = TYPES.map(|(_, kind)| kind.keys()).concat();
                 keys.sort_unstable();
                 keys.dedup();
                 self.object(node, "a target", &keys)?
@@ -121,9 +116,7 @@ impl Reader<'_> {
         let target = match kind {
             Type::Stay => Target::Stay,
             Type::Previous => Target::Previous(Previous {
-                except: self.each(object.get("ignore"), "`ignore`", |reader, node| {
-                    reader.path(node, "a state in `ignore`")
-                }),
+                except: self.paths(&object, "ignore"),
                 fresh: !self.flag(&object, "restore_transfer_variables"),
                 reenter: false,
                 otherwise: otherwise?,
@@ -204,10 +197,9 @@ impl Reader<'_> {
     pub(super) fn enter(&mut self, mut target: Target, entry: Entry, loc: &Loc) -> Option<Target> {
         if entry.reenter == Some(true) {
             if matches!(target, Target::None | Target::Stay) {
-                self.diags
-                    .error(loc, "this has `reenter`, but enters no state")
-                    .help("give it a state as its `target`, or remove `reenter`");
-                return None;
+                let message = "this has `reenter`, but enters no state";
+                let help = "give it a state as its `target`, or remove `reenter`";
+                return self.diags.refuse(loc, message, help);
             }
             target.set_reenter(true);
         }
@@ -226,17 +218,13 @@ impl Reader<'_> {
             }
             Target::None | Target::Stay => "give it a state as its `target`, or remove `transfer`",
         };
-        self.diags
-            .error(
-                &first.name.loc,
-                "`transfer` needs a target that names one state or a list of them",
-            )
-            .help(fix);
-        None
+        let message = "`transfer` needs a target that names one state or a list of them";
+        self.diags.refuse(&first.name.loc, message, fix)
     }
 }
 
-fn single(destination: Destination) -> Target {
+/// A target of one state.
+pub(super) fn single(destination: Destination) -> Target {
     Target::States {
         destinations: vec![destination],
         reenter: false,

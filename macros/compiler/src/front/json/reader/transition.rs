@@ -1,11 +1,9 @@
 //! Transitions, their triggers, and templates.
 
-use std::collections::HashMap;
-
 use proc_macro2::TokenStream;
 
 use super::target::Entry;
-use super::{Reader, condition, one_or_many};
+use super::{Reader, condition};
 use crate::front::block::UNITS;
 use crate::front::json::document::{Json, Member, Node, Object};
 use crate::limits::JSON_NESTING;
@@ -23,9 +21,6 @@ const OTHER_KEYS: [&str; 6] = [
     "actions",
 ];
 
-/// The file's templates that could be read, by Rust name.
-pub(super) type Templates = HashMap<String, Keys>;
-
 /// The keys of a transition, each where it was given.
 #[derive(Clone)]
 pub(super) struct Keys {
@@ -38,9 +33,9 @@ pub(super) struct Keys {
 }
 
 impl Reader<'_> {
-    pub(super) fn templates(&mut self, node: Option<&Node>) -> Vec<(Name, Item)> {
+    pub(super) fn templates(&mut self, machine: &Object<'_>) -> Vec<(Name, Item)> {
         let mut read = Vec::new();
-        for member in self.entries(node, "`template_transitions`") {
+        for member in self.entries(machine, "template_transitions") {
             let keys = self.keys(&member.value);
             let Some(name) = self.name(&member.key, &member.loc, Name::snake) else {
                 continue;
@@ -54,7 +49,7 @@ impl Reader<'_> {
         let items = read.into_iter().map(|(name, keys, node)| {
             let item = keys.and_then(|mut keys| {
                 if keys.target.is_none() && keys.template.is_none() {
-                    // Those who supply the target take this over, in `inherit`.
+                    // A transition that supplies the target takes these keys over, in `inherit`.
                     keys.entry = Entry::default();
                 }
                 self.item(keys, &node.loc)
@@ -69,13 +64,9 @@ impl Reader<'_> {
     pub(super) fn transition(&mut self, node: &Node) -> Option<Item> {
         let keys = self.keys(node)?;
         if self.does_nothing(&keys) {
-            self.diags
-                .error(
-                    &node.loc,
-                    "this transition has no `target`, and does nothing",
-                )
-                .help("add a `target`, or some `actions`");
-            return None;
+            let message = "this transition has no `target`, and does nothing";
+            let help = "add a `target`, or some `actions`";
+            return self.diags.refuse(&node.loc, message, help);
         }
         self.item(keys, &node.loc)
     }
@@ -156,12 +147,10 @@ impl Reader<'_> {
             reader.name(text, &node.loc, Name::snake)
         });
         let trigger = self.trigger(&object);
-        let guard = (object.get("conditions"))
-            .map(|node| (!one_or_many(node).is_empty()).then(|| self.guard(node)));
+        let guard = (object.get("conditions")).map(|node| self.guard_if_any(node));
         let target = self.optional(object.get("target"), Self::target);
         let entry = self.entry(&object);
-        let effects =
-            (object.get("actions")).map(|node| self.each(Some(node), "`actions`", Self::effect));
+        let effects = (object.get("actions")).map(|_| self.each(&object, "actions", Self::effect));
         // With a misspelled key the rest may mean something else, and would cause further errors.
         object.complete.then_some(Keys {
             template: template?,
@@ -175,15 +164,12 @@ impl Reader<'_> {
 
     /// `null` and `false` ask for no trigger, which takes a template's away.
     fn trigger(&mut self, object: &Object<'_>) -> Option<Option<Trigger>> {
-        let given: Vec<&Member> = TRIGGERS
-            .iter()
-            .filter_map(|key| object.member(key))
-            .collect();
+        let mut given = TRIGGERS.iter().filter_map(|key| object.member(key));
         let is_on =
-            |member: &&&Member| !matches!(member.value.value, Json::Null | Json::Bool(false));
-        let mut on = given.iter().filter(is_on);
+            |member: &&Member| !matches!(member.value.value, Json::Null | Json::Bool(false));
+        let mut on = given.clone().filter(is_on);
         let Some(Member { key, loc, value }) = on.next() else {
-            return Some((!given.is_empty()).then_some(Trigger::Tick));
+            return Some(given.next().map(|_| Trigger::Tick));
         };
         if let Some(second) = on.next() {
             let message = format!(
@@ -209,16 +195,16 @@ impl Reader<'_> {
 
     /// One name, a list of them, or `*` for any.
     fn pattern(&mut self, node: &Node, kind: &str) -> Option<Pattern> {
-        let items = one_or_many(node);
+        let items = node.one_or_many();
         if items.is_empty() {
             self.diags
                 .error(&node.loc, format!("this list names no {kind}"))
                 .help(format!("for any {kind}, write `\"*\"`"));
             return None;
         }
-        let is_any = |item: &Node| matches!(&item.value, Json::Text(text) if text == "*");
+
         let variants = self.all(items, |reader, item| {
-            if is_any(item) {
+            if item.as_text() == Some("*") {
                 return Some(None);
             }
             let name = reader.pascal(item, &format!("`{kind}`"))?;
@@ -230,12 +216,11 @@ impl Reader<'_> {
             used.add(kind, &name, reader.diags);
             Some(Some((name, TokenStream::new())))
         })?;
+        // With a `*` among them, the pattern names no variant and so matches all.
+        let variants: Option<_> = variants.into_iter().collect();
         Some(Pattern {
             binder: None,
-            variants: variants
-                .into_iter()
-                .collect::<Option<_>>()
-                .unwrap_or_default(),
+            variants: variants.unwrap_or_default(),
         })
     }
 

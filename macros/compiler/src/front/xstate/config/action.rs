@@ -4,9 +4,10 @@ use super::{Action, Call, Text, get, items, keys, text};
 use crate::diagnostic::Diagnostics;
 use crate::front::json::document::{Json, Node};
 
-pub fn list<'a>(node: Option<&'a Node>, diags: &mut Diagnostics) -> Vec<Action<'a>> {
-    let actions = items(node).iter().filter_map(|item| one(item, diags));
-    actions.collect()
+/// The actions under each of these keys of `object`.
+pub fn list<'a>(object: &'a Node, keys: &[&str], diags: &mut Diagnostics) -> Vec<Action<'a>> {
+    let written = keys.iter().flat_map(|key| items(get(object, key)));
+    written.filter_map(|item| one(item, diags)).collect()
 }
 
 fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Action<'a>> {
@@ -20,8 +21,7 @@ fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Action<'a>> {
     }
     if let Some(help) = name.strip_prefix("xstate.").and_then(replacement) {
         let message = format!("the action `{name}` has no static meaning");
-        diags.error(&call.name.loc, message).help(help);
-        return None;
+        return diags.refuse(&call.name.loc, message, help);
     }
     Some(Action::Named(call))
 }

@@ -65,18 +65,15 @@ pub fn is_known(key: &str, keys: &[&str]) -> bool {
 
 /// The keys of an action or a guard beside `type`, with those inside `params` in its place.
 pub fn params(object: &Node) -> Vec<&Member> {
-    let Json::Object(members) = &object.value else {
-        return Vec::new();
-    };
-    let params =
-        members
-            .iter()
-            .flat_map(|member| match (member.key.as_str(), &member.value.value) {
-                ("type" | "description" | "meta", _) | ("params", Json::Null) => &[],
-                ("params", Json::Object(params)) => params.as_slice(),
-                _ => std::slice::from_ref(member),
-            });
-    params.collect()
+    let mut params = Vec::new();
+    for member in object.as_members().unwrap_or_default() {
+        match (member.key.as_str(), &member.value.value) {
+            ("type" | "description" | "meta", _) | ("params", Json::Null) => {}
+            ("params", Json::Object(inner)) => params.extend(inner),
+            _ => params.push(member),
+        }
+    }
+    params
 }
 
 /// Reports each key that is not among `keys`. XState ignores such keys and other tools add their

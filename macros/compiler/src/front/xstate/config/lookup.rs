@@ -1,4 +1,4 @@
-//! Finds the state that a target names.
+//! Finds states: the relatives of one, and the one that a target names.
 
 use super::{Chart, Text};
 use crate::diagnostic::Diagnostics;
@@ -12,6 +12,17 @@ impl Chart<'_> {
     /// Whether `inner` is a descendant of `outer`.
     pub fn is_below(&self, inner: usize, outer: usize) -> bool {
         self.upwards(inner).skip(1).any(|above| above == outer)
+    }
+
+    /// Whether `inner` is `outer` or a descendant of it.
+    pub fn is_within(&self, inner: usize, outer: usize) -> bool {
+        self.upwards(inner).any(|above| above == outer)
+    }
+
+    /// The children of `state` that are not history states.
+    pub fn substates(&self, state: usize) -> impl Iterator<Item = usize> {
+        let children = self.states[state].children.iter().copied();
+        children.filter(|&child| !self.states[child].is_history())
     }
 
     /// The state that a transition of `source` names: `#id`, `.child` or `sibling`.
@@ -32,7 +43,7 @@ impl Chart<'_> {
         found
     }
 
-    pub fn try_find(&self, start: usize, path: &str) -> Option<usize> {
+    fn try_find(&self, start: usize, path: &str) -> Option<usize> {
         match path.strip_prefix('#') {
             Some(path) => {
                 let (state, rest) = first_step(path, |id| self.ids.get(&id).copied())?;
@@ -73,7 +84,7 @@ impl Chart<'_> {
     }
 
     /// The keys from below `start` down to `state`, joined by dots.
-    fn path(&self, start: usize, state: usize) -> String {
+    pub(super) fn path(&self, start: usize, state: usize) -> String {
         let mut keys: Vec<&str> = (self.upwards(state))
             .take_while(|&above| above != start)
             .map(|above| self.states[above].key.text.as_str())

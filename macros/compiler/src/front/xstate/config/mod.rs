@@ -1,7 +1,9 @@
 //! An XState config with one spelling for each thing, and its names still as text.
 
 mod action;
+mod formula;
 mod guard;
+mod invoke;
 mod keys;
 mod lookup;
 mod state;
@@ -36,6 +38,7 @@ impl Text {
 }
 
 /// A whole config.
+#[derive(Default)]
 pub struct Chart<'a> {
     /// Every state, the root first and each before its descendants.
     pub states: Vec<State<'a>>,
@@ -43,17 +46,6 @@ pub struct Chart<'a> {
     ids: HashMap<String, usize>,
     /// The child that each state has under each key.
     keys: HashMap<(usize, String), usize>,
-}
-
-impl Chart<'_> {
-    /// What stands in for a file that could not be read.
-    pub fn empty(loc: Loc) -> Self {
-        Self {
-            states: vec![State::new(Text::new("", &loc), String::new(), None)],
-            ids: HashMap::new(),
-            keys: HashMap::new(),
-        }
-    }
 }
 
 /// XState's `type`, where a state with no children is never `Parallel`.
@@ -86,33 +78,13 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    fn new(key: Text, id: String, parent: Option<usize>) -> Self {
-        Self {
-            key,
-            id,
-            parent,
-            children: Vec::new(),
-            kind: Kind::Plain,
-            description: None,
-            tags: Vec::new(),
-            default: None,
-            entry: Vec::new(),
-            exit: Vec::new(),
-            invokes: Vec::new(),
-            on: Vec::new(),
-            after: Vec::new(),
-            on_done: Vec::new(),
-            always: Vec::new(),
-        }
-    }
-
     pub fn is_history(&self) -> bool {
         matches!(self.kind, Kind::History { .. })
     }
 
     /// Every transition that something triggers.
     pub fn transitions(&self) -> impl Iterator<Item = &Transition<'a>> {
-        let invoked = self.invokes.iter().flat_map(|invoke| &invoke.reports);
+        let invoked = self.invokes.iter().flat_map(|invoke| &invoke.events);
         (self.on.iter().chain(&self.after))
             .flat_map(|handler| &handler.candidates)
             .chain(invoked.flat_map(|(_, candidates)| candidates))
@@ -165,6 +137,16 @@ pub enum Guard {
     Any(Vec<Guard>),
 }
 
+impl Guard {
+    /// The guards as one, with no `join` around a single guard.
+    fn joined(mut guards: Vec<Self>, join: fn(Vec<Self>) -> Self) -> Self {
+        match guards.len() {
+            1 => guards.remove(0),
+            _ => join(guards),
+        }
+    }
+}
+
 /// An `invoke`, or one of XState 4's `activities`.
 pub struct Invoke<'a> {
     /// The id that its events carry.
@@ -172,12 +154,12 @@ pub struct Invoke<'a> {
     /// The `id` or else the `src`, unless an editor made both up.
     pub label: Option<String>,
     pub input: Vec<&'a Member>,
-    pub reports: Vec<(Report, Vec<Transition<'a>>)>,
+    pub events: Vec<(InvokeEvent, Vec<Transition<'a>>)>,
 }
 
 /// What invoked work can tell the machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
+pub enum InvokeEvent {
     Done,
     Error,
     Snapshot,
@@ -185,30 +167,21 @@ pub enum Report {
 
 /// Reads as much of a config as it can, and reports the rest.
 pub fn read<'a>(document: &'a Node, diags: &mut Diagnostics) -> Chart<'a> {
-    let mut chart = Chart::empty(document.loc.clone());
-    if document.members("an XState config", diags).is_some() {
-        chart.states.clear();
-        chart.read_state(Text::new("", &document.loc), document, None, diags);
-    }
+    let mut chart = Chart::default();
+    chart.read_state(Text::new("", &document.loc), document, None, diags);
     chart
 }
 
 /// The value under a key. As in JavaScript, `null` is as good as none.
 fn get<'a>(object: &'a Node, key: &str) -> Option<&'a Node> {
-    let value = &object.member(key)?.value;
-    (!matches!(value.value, Json::Null)).then_some(value)
+    object
+        .get(key)
+        .filter(|node| !matches!(node.value, Json::Null))
 }
 
 /// The items of a list, or the value itself: XState takes either almost everywhere.
 fn items(node: Option<&Node>) -> &[Node] {
-    match node {
-        None => &[],
-        Some(Node {
-            value: Json::Array(items),
-            ..
-        }) => items,
-        Some(one) => std::slice::from_ref(one),
-    }
+    node.map_or(&[], Node::one_or_many)
 }
 
 fn text(node: &Node, what: &str, diags: &mut Diagnostics) -> Option<Text> {

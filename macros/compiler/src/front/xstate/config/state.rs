@@ -1,8 +1,8 @@
 //! Reads state nodes.
 
 use super::{
-    Chart, Handler, Invoke, Kind, Report, State, Text, Transition, action, get, in_js_order, items,
-    keys, text, transition,
+    Chart, Handler, Kind, State, Text, Transition, action, get, in_js_order, invoke, items, keys,
+    text, transition,
 };
 use crate::diagnostic::Diagnostics;
 use crate::front::json::document::{Json, Node};
@@ -16,7 +16,8 @@ impl<'a> Chart<'a> {
         parent: Option<usize>,
         diags: &mut Diagnostics,
     ) {
-        let members = node.members("a state", diags).unwrap_or_default();
+        let what = parent.map_or("an XState config", |_| "a state");
+        let members = node.members(what, diags).unwrap_or_default();
         keys::check(members, "a state", keys::STATE, diags);
         report_unsupported(node, diags);
 
@@ -39,9 +40,32 @@ impl<'a> Chart<'a> {
         }
 
         let children = in_js_order(get(node, "states"), "`states`", diags);
-        let mut state = State::new(key, id, parent);
-        state.kind = kind(node, !children.is_empty(), parent.is_none(), diags);
-        state.read_behaviour(node, diags);
+        let mut state = State {
+            kind: kind(node, !children.is_empty(), parent.is_none(), diags),
+            description: get(node, "description")
+                .and_then(|description| description.text("`description`", diags))
+                .filter(|description| !description.is_empty())
+                .map(str::to_owned),
+            tags: (items(get(node, "tags")).iter())
+                .filter_map(|tag| text(tag, "a tag", diags))
+                .collect(),
+            entry: action::list(node, &["entry", "onEntry"], diags),
+            exit: action::list(node, &["exit", "onExit"], diags),
+            invokes: invoke::list(node, &id, diags),
+            always: transition::list(get(node, "always"), diags),
+            on_done: transition::list(get(node, "onDone"), diags),
+            after: handlers(node, "after", "delay", diags),
+            on: handlers(node, "on", "event", diags),
+            key,
+            id,
+            parent,
+            children: Vec::new(),
+            default: None,
+        };
+        // XState 4 writes an `always` as the event with no name.
+        let unnamed = state.on.extract_if(.., |on| on.key.text.is_empty());
+        state.always.extend(unnamed.flat_map(|on| on.candidates));
+        state.read_default(node, diags);
         self.states.push(state);
         for child in children {
             self.read_state(Text::key(child), &child.value, Some(index), diags);
@@ -50,54 +74,20 @@ impl<'a> Chart<'a> {
 
     /// The machine's id and the keys down to a state, joined by dots.
     fn default_id(&self, key: &str, parent: Option<usize>) -> String {
-        let Some(parent) = parent else {
-            return "(machine)".to_owned();
-        };
-        let mut parts = vec![key];
-        parts.extend(self.upwards(parent).map(|above| match above {
-            0 => self.states[0].id.as_str(),
-            _ => self.states[above].key.text.as_str(),
-        }));
-        parts.reverse();
-        parts.join(".")
+        match parent {
+            None => "(machine)".to_owned(),
+            Some(0) => format!("{}.{key}", self.states[0].id),
+            Some(parent) => format!("{}.{}.{key}", self.states[0].id, self.path(0, parent)),
+        }
     }
 }
 
 impl<'a> State<'a> {
-    fn read_behaviour(&mut self, node: &'a Node, diags: &mut Diagnostics) {
-        self.description = get(node, "description")
-            .and_then(|description| description.text("`description`", diags))
-            .filter(|description| !description.is_empty())
-            .map(str::to_owned);
-        self.tags = (items(get(node, "tags")).iter())
-            .filter_map(|tag| text(tag, "a tag", diags))
-            .collect();
-        for key in ["entry", "onEntry"] {
-            self.entry.extend(action::list(get(node, key), diags));
-        }
-        for key in ["exit", "onExit"] {
-            self.exit.extend(action::list(get(node, key), diags));
-        }
-        for (at, invoke) in items(get(node, "invoke")).iter().enumerate() {
-            let default_id = format!("{at}.{}", self.id);
-            self.invokes.extend(read_invoke(invoke, default_id, diags));
-        }
-        for activity in items(get(node, "activities")) {
-            self.invokes.extend(read_activity(activity, diags));
-        }
-        self.always = transition::list(get(node, "always"), diags);
-        self.on_done = transition::list(get(node, "onDone"), diags);
-        self.after = handlers(node, "after", "delay", diags);
-        for handler in handlers(node, "on", "event", diags) {
-            if handler.key.text.is_empty() {
-                self.always.extend(handler.candidates);
-            } else {
-                self.on.push(handler);
-            }
-        }
-
+    /// Reads `initial`, or the `target` of a history state.
+    fn read_default(&mut self, node: &'a Node, diags: &mut Diagnostics) {
         if self.is_history() {
-            self.default = get(node, "target").map(|target| Transition::to(target, diags));
+            self.default =
+                get(node, "target").map(|target| Transition::to(Some(target), target, diags));
             if self.actions().next().is_some()
                 || self.transitions().next().is_some()
                 || !self.invokes.is_empty()
@@ -157,7 +147,7 @@ fn report_unsupported(node: &Node, diags: &mut Diagnostics) {
             .help("add an event with this state as its target to the machine's own `on`");
     }
     if let Some(delimiter) = get(node, "delimiter")
-        && !matches!(&delimiter.value, Json::Text(text) if text == ".")
+        && delimiter.as_text() != Some(".")
     {
         (diags.error(&delimiter.loc, "XState 5 has no `delimiter` but the dot"))
             .help("remove it, and write `\\\\.` for a dot inside a name");
@@ -201,72 +191,4 @@ fn handlers<'a>(
         Some(Handler { key, candidates })
     });
     handlers.collect()
-}
-
-fn read_invoke<'a>(
-    node: &'a Node,
-    default_id: String,
-    diags: &mut Diagnostics,
-) -> Option<Invoke<'a>> {
-    let members = node.members("an `invoke`", diags)?;
-    keys::check(members, "an `invoke`", keys::INVOKE, diags);
-    let id = get(node, "id").and_then(|id| text(id, "`id`", diags));
-    let mut input = Vec::new();
-    let source = get(node, "src").and_then(|source| {
-        let name = get(source, "type").filter(|_| source.member("states").is_none());
-        match &name.unwrap_or(source).value {
-            Json::Text(name) if !name.contains("=>") => {
-                input = keys::params(source);
-                Some(name)
-            }
-            _ => {
-                let message = "an inline `src` has no static meaning";
-                diags.error(&source.loc, message).help(
-                    "write a name here; the machine then returns actions that tell you when to \
-                     start and stop the work",
-                );
-                None
-            }
-        }
-    });
-    for member in ["input", "data"].iter().filter_map(|key| node.member(key)) {
-        match &member.value.value {
-            Json::Null => {}
-            Json::Object(members) => input.extend(members),
-            _ => input.push(member),
-        }
-    }
-
-    let made_up = |name: &str| {
-        name.starts_with("inline:")
-            || name.starts_with("xstate.invoke.")
-            || name.contains(":invocation[")
-            || name == default_id
-    };
-    let label = (id.iter().map(|id| &id.text).chain(source))
-        .find(|name| !made_up(name))
-        .cloned();
-    let mut reports = vec![
-        (Report::Done, transition::list(get(node, "onDone"), diags)),
-        (Report::Error, transition::list(get(node, "onError"), diags)),
-    ];
-    if let Some(snapshot) = get(node, "onSnapshot") {
-        reports.push((Report::Snapshot, transition::list(Some(snapshot), diags)));
-    }
-    Some(Invoke {
-        id: id.unwrap_or_else(|| Text::new(default_id, &node.loc)),
-        label,
-        input,
-        reports,
-    })
-}
-
-fn read_activity<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Invoke<'a>> {
-    let id = text(get(node, "type").unwrap_or(node), "an activity", diags)?;
-    Some(Invoke {
-        label: Some(id.text.clone()),
-        id,
-        input: keys::params(node),
-        reports: Vec::new(),
-    })
 }

@@ -5,19 +5,13 @@ use crate::diagnostic::Diagnostics;
 use crate::front::json::document::{Json, Member, Node};
 
 impl Transition<'_> {
-    /// A transition with nothing but one target or a list of them.
-    pub(super) fn to(targets: &Node, diags: &mut Diagnostics) -> Self {
-        let mut transition = Self::targetless(targets);
-        transition.targets = (items(Some(targets)).iter())
-            .filter_map(|target| text(target, "a target", diags))
-            .filter(|target| !target.text.is_empty())
-            .collect();
-        transition
-    }
-
-    fn targetless(node: &Node) -> Self {
+    /// A transition at `node` with nothing but its `targets`, which may be one or a list.
+    pub(super) fn to(targets: Option<&Node>, node: &Node, diags: &mut Diagnostics) -> Self {
         Self {
-            targets: Vec::new(),
+            targets: (items(targets).iter())
+                .filter_map(|target| text(target, "a target", diags))
+                .filter(|target| !target.text.is_empty())
+                .collect(),
             guard: None,
             actions: Vec::new(),
             reenter: false,
@@ -47,11 +41,10 @@ pub fn list<'a>(node: Option<&'a Node>, diags: &mut Diagnostics) -> Vec<Transiti
 
 /// `{ "next": { "cond": .. } }`, which files from before XState 4 have.
 fn is_keyed_by_target(members: &[Member]) -> bool {
-    let is_transition = |node: &Node| match &node.value {
-        Json::Object(members) => {
-            (members.iter()).all(|member| keys::TRANSITION.contains(&&*member.key))
-        }
-        _ => false,
+    let is_key = |member: &Member| keys::TRANSITION.contains(&&*member.key);
+    let is_transition = |node: &Node| {
+        node.as_members()
+            .is_some_and(|keys| keys.iter().all(is_key))
     };
     !members.is_empty()
         && members.iter().all(|member| {
@@ -62,17 +55,15 @@ fn is_keyed_by_target(members: &[Member]) -> bool {
 pub fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Transition<'a>> {
     let members = match &node.value {
         // It takes the event and does nothing, so that no ancestor gets it.
-        Json::Null => return Some(Transition::targetless(node)),
-        Json::Text(_) => return Some(Transition::to(node, diags)),
+        Json::Null => return Some(Transition::to(None, node, diags)),
+        Json::Text(_) => return Some(Transition::to(Some(node), node, diags)),
         Json::Object(members) => members,
         _ => return node.mismatch("a transition", "a target or an object", diags),
     };
     keys::check(members, "a transition", keys::TRANSITION, diags);
-    let mut transition = match get(node, "target") {
-        Some(targets) => Transition::to(targets, diags),
-        None => Transition::targetless(node),
-    };
-    transition.actions = action::list(get(node, "actions"), diags);
+    let targets = get(node, "target");
+    let mut transition = Transition::to(targets, targets.unwrap_or(node), diags);
+    transition.actions = action::list(node, &["actions"], diags);
 
     let mut flag = |key: &str| get(node, key)?.boolean(&format!("`{key}`"), diags);
     transition.reenter =
@@ -85,9 +76,6 @@ pub fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Transition<'a>
         .filter_map(|node| guard::read(node, diags))
         .collect();
     guards.extend(inside);
-    transition.guard = match guards.len() {
-        0 | 1 => guards.pop(),
-        _ => Some(Guard::All(guards)),
-    };
+    transition.guard = (!guards.is_empty()).then(|| Guard::joined(guards, Guard::All));
     Some(transition)
 }

@@ -10,15 +10,15 @@ mod transitions;
 
 use std::collections::HashSet;
 
-use self::actions::{Edge, Labels};
+use self::actions::Labels;
 use self::events::Events;
 use self::guards::Guards;
-use self::names::{Names, Wishes};
-use super::config::{self, Chart};
+use self::names::Names;
+use super::config::{self, Chart, Text};
 use crate::diagnostic::Diagnostics;
 use crate::limits;
-use crate::names::{Name, pascal_case};
-use crate::syntax::{Body, Dialect, Effect, Hook, Kind, Limits, Moment, State};
+use crate::names::Name;
+use crate::syntax::{Body, Dialect, Hook, Kind, Limits, Moment, State};
 
 /// Where XState 5 differs from a block.
 const DIALECT: Dialect = Dialect {
@@ -34,7 +34,7 @@ const DIALECT: Dialect = Dialect {
     lenient: true,
 };
 
-struct Lowering<'a> {
+struct Translator<'a> {
     chart: &'a Chart<'a>,
     block: &'a Body,
     diags: &'a mut Diagnostics,
@@ -53,7 +53,8 @@ struct Lowering<'a> {
     raises: usize,
 }
 
-pub fn lower(chart: &Chart, block: &Body, diags: &mut Diagnostics) -> Body {
+/// The machine that `chart` describes, with names that follow what `block` declares.
+pub fn body(chart: &Chart, block: &Body, diags: &mut Diagnostics) -> Body {
     let loc = &chart.states[0].key.loc;
     let mut body = Body::new(loc.clone());
     body.dialect = DIALECT;
@@ -65,28 +66,21 @@ pub fn lower(chart: &Chart, block: &Body, diags: &mut Diagnostics) -> Body {
 
     let defaults = targets::defaults(chart, diags);
     entries::check(chart, &defaults, diags);
-    let (mut states, mut tags) = (Wishes::default(), Wishes::default());
-    for state in chart.states[1..].iter().filter(|state| !state.is_history()) {
-        states.add(
-            &state.key.text,
-            pascal_case(&state.key.text),
-            &state.key.loc,
-        );
-    }
-    for tag in chart.states.iter().flat_map(|state| &state.tags) {
-        tags.add(&tag.text, pascal_case(&tag.text), &tag.loc);
-    }
+    let pascal = |written: &Text| Name::pascal(&written.text, written.loc.clone());
+    let states = chart.states[1..].iter().filter(|state| !state.is_history());
+    let states = states.map(|state| pascal(&state.key)).collect();
+    let tags = chart.states.iter().flat_map(|state| &state.tags);
     let mut mentioned = HashSet::new();
     state_names(&block.root, &mut mentioned);
     mentioned.remove("Root");
     let labels = Labels::new(chart);
-    let mut lowering = Lowering {
+    let mut translator = Translator {
         chart,
         block,
         diags,
         defaults,
-        states: states.grant(&mentioned, &["Root"]),
-        tags: tags.grant(&HashSet::new(), &[]),
+        states: Names::new(states, &mentioned, &["Root"]),
+        tags: Names::new(tags.map(pascal).collect(), &HashSet::new(), &[]),
         actions: actions::names(chart, &labels, block),
         events: Events::new(chart, &labels, block),
         guards: Guards::new(chart, block),
@@ -95,11 +89,11 @@ pub fn lower(chart: &Chart, block: &Body, diags: &mut Diagnostics) -> Body {
         effects: 0,
         raises: 0,
     };
-    body.root = lowering.state(0, body.root.name);
-    body.events = Some(lowering.events.to_enum(loc));
-    body.actions = Some(lowering.actions.to_enum(loc));
-    body.limits = lowering.limits();
-    body.event_aliases = lowering.events.aliases();
+    body.root = translator.state(0, body.root.name);
+    body.events = Some(translator.events.names.to_enum(loc));
+    body.actions = Some(translator.actions.to_enum(loc));
+    body.limits = translator.limits();
+    body.event_aliases = translator.events.aliases();
     body
 }
 
@@ -110,7 +104,7 @@ fn state_names<'a>(state: &'a State, names: &mut HashSet<&'a str>) {
     }
 }
 
-impl Lowering<'_> {
+impl Translator<'_> {
     fn state(&mut self, index: usize, name: Name) -> State {
         let chart = self.chart;
         let node = &chart.states[index];
@@ -128,41 +122,42 @@ impl Lowering<'_> {
         let mut enter = self.effects(&node.entry);
         let mut exit = self.effects(&node.exit);
         for invoke in &node.invokes {
-            enter.push(self.invoke_effect(invoke, Edge::Start));
-            exit.push(self.invoke_effect(invoke, Edge::Stop));
+            enter.push(self.invoke_action("start", invoke, &invoke.input));
+            exit.push(self.invoke_action("stop", invoke, &[]));
         }
         if let Some(initial) = &node.default {
             enter.extend(self.effects(&initial.actions));
         }
-        state.hooks = hooks(Moment::Enter, enter)
-            .chain(hooks(Moment::Exit, exit))
-            .collect();
-        if self.events.is_completing(index) {
+        for (moment, effects) in [(Moment::Enter, enter), (Moment::Exit, exit)] {
+            let hook = |effect| Hook {
+                moment,
+                next: None,
+                effect,
+            };
+            state.hooks.extend(effects.into_iter().map(hook));
+        }
+        if self.events.completing.contains(&index) {
             self.raises += 1;
-            state.done_event = Some(self.events.name(&events::completion(node), &node.key.loc));
+            state.done_event = Some(self.events.name(&events::done_event(node), &node.key.loc));
         }
         state.transitions = self.transitions(index);
         for after in &node.after {
-            let event = self
-                .events
-                .name(&events::expiry(node, &after.key), &after.key.loc);
+            let event = events::after_event(node, &after.key);
+            let event = self.events.name(&event, &after.key.loc);
             state.alarms.push((transitions::delay(&after.key), event));
         }
 
-        let mut initial = self.defaults[index].clone();
-        if let Some(&history) = initial.first() {
-            state.initial_history = self.history(history);
-            initial.clear();
-            self.first_visit(history, &mut initial);
+        let mut initial = self.defaults[index].first().copied();
+        if let Some(default) = initial {
+            state.initial_history = self.history(default);
+            initial = self.first_visit(default).first().copied();
         }
-        for &child in &node.children {
+        for child in chart.substates(index) {
             let key = &chart.states[child].key;
-            if !chart.states[child].is_history() {
-                let mut made = self.state(child, self.states.get(&key.text, &key.loc));
-                let holds = |&first: &usize| first == child || chart.is_below(first, child);
-                made.initial = initial.first().is_some_and(holds).then(|| key.loc.clone());
-                state.children.push(made);
-            }
+            let mut made = self.state(child, self.states.get(&key.text, &key.loc));
+            let is_initial = initial.is_some_and(|first| chart.is_within(first, child));
+            made.initial = is_initial.then(|| key.loc.clone());
+            state.children.push(made);
         }
         state
     }
@@ -171,12 +166,8 @@ impl Lowering<'_> {
     /// times in one call. They take stack during a call, and nothing in the machine.
     fn limits(&self) -> Limits {
         const ROUNDS: usize = 4;
-        let always: usize = self
-            .chart
-            .states
-            .iter()
-            .map(|state| state.always.len())
-            .sum();
+        let states = self.chart.states.iter();
+        let always: usize = states.map(|state| state.always.len()).sum();
         let room =
             |count: usize, least: usize| Some((ROUNDS * count).clamp(least, limits::CAPACITY));
         Limits {
@@ -199,12 +190,4 @@ impl Lowering<'_> {
             ));
         }
     }
-}
-
-fn hooks(moment: Moment, effects: Vec<Effect>) -> impl Iterator<Item = Hook> {
-    effects.into_iter().map(move |effect| Hook {
-        moment,
-        next: None,
-        effect,
-    })
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
 
-use super::super::config::{self, Action, Chart, Invoke};
-use super::Lowering;
-use super::names::{self, Names, Wishes};
+use super::Translator;
+use super::names::{self, Names};
 use crate::front::json::document::{Json, Member, Node};
+use crate::front::xstate::config::{self, Action, Chart, Invoke};
 use crate::names::{Name, pascal_case, snake_case};
 use crate::syntax::{Body, Constant, Construct, Effect, Enum, Operand, OperandKind};
 
@@ -49,82 +49,66 @@ impl Labels {
     }
 }
 
-/// The two ends of an invoke.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edge {
-    Start,
-    Stop,
+/// The action that starts or stops an invoke, as `verb` says.
+fn invoke_action(verb: &str, invoke: &Invoke, labels: &Labels) -> Name {
+    let label = labels.of(invoke);
+    let rust = pascal_case(verb) + &pascal_case(label);
+    names::name(&format!("xstate.{verb}.{label}"), rust, &invoke.id.loc)
 }
 
-impl Edge {
-    fn spelling(self, label: &str) -> String {
-        match self {
-            Self::Start => format!("xstate.start.{label}"),
-            Self::Stop => format!("xstate.stop.{label}"),
-        }
-    }
-}
-
+/// The name of every action in the chart.
 pub fn names(chart: &Chart, labels: &Labels, block: &Body) -> Names {
-    let mut wishes = Wishes::default();
+    let mut written = Vec::new();
     for state in &chart.states {
         for action in state.actions() {
             if let Action::Named(call) = action {
-                let name = &call.name;
-                wishes.add(&name.text, pascal_case(&name.text), &name.loc);
+                written.push(Name::pascal(&call.name.text, call.name.loc.clone()));
             }
         }
         for invoke in &state.invokes {
-            let label = labels.of(invoke);
-            for edge in [Edge::Start, Edge::Stop] {
-                let wish = format!("{edge:?}{}", pascal_case(label));
-                wishes.add(&edge.spelling(label), wish, &invoke.id.loc);
-            }
+            written.extend(["start", "stop"].map(|verb| invoke_action(verb, invoke, labels)));
         }
     }
-    wishes.grant(&names::variants(block.actions.as_ref()), &[])
+    Names::new(written, &names::variants(block.actions.as_ref()), &[])
 }
 
-impl Lowering<'_> {
+impl Translator<'_> {
     pub(super) fn effects(&mut self, actions: &[Action]) -> Vec<Effect> {
         actions.iter().map(|action| self.effect(action)).collect()
     }
 
     fn effect(&mut self, action: &Action) -> Effect {
         self.effects += 1;
-        let block = self.block;
         match action {
             Action::Raise(event) => {
                 self.raises += 1;
                 let name = self.events.name(&event.name.text, &event.name.loc);
-                Effect::Raise(self.construct(name, &event.params, "events", block.events.as_ref()))
+                let declared = self.block.events.as_ref();
+                Effect::Raise(self.construct(name, &event.params, "events", declared))
             }
             Action::Named(call) => {
                 let name = self.actions.get(&call.name.text, &call.name.loc);
+                let declared = self.block.actions.as_ref();
                 if config::is_inline_code(&name.text)
-                    && !names::variants(block.actions.as_ref()).contains(&*name.rust)
+                    && !names::variants(declared).contains(&*name.rust)
                 {
                     let line = format!("actions {{ {} }}", name.rust);
                     self.refuse_inline_code("action", &name, &line);
                 }
-                Effect::Action(self.construct(
-                    name,
-                    &call.params,
-                    "actions",
-                    block.actions.as_ref(),
-                ))
+                Effect::Action(self.construct(name, &call.params, "actions", declared))
             }
         }
     }
 
-    pub(super) fn invoke_effect(&mut self, invoke: &Invoke, edge: Edge) -> Effect {
+    pub(super) fn invoke_action(
+        &mut self,
+        verb: &str,
+        invoke: &Invoke,
+        input: &[&Member],
+    ) -> Effect {
         self.effects += 1;
-        let name = (self.actions).get(&edge.spelling(self.labels.of(invoke)), &invoke.id.loc);
-        let input = if edge == Edge::Start {
-            &invoke.input[..]
-        } else {
-            &[]
-        };
+        let written = invoke_action(verb, invoke, &self.labels);
+        let name = self.actions.get(&written.text, &written.loc);
         Effect::Action(self.construct(name, input, "actions", self.block.actions.as_ref()))
     }
 
@@ -175,14 +159,7 @@ impl Lowering<'_> {
 
 /// A list or an object is passed as its JSON text.
 fn constant(node: &Node) -> Operand {
-    let constant = match &node.value {
-        Json::Null => Constant::Null,
-        Json::Bool(value) => Constant::Bool(*value),
-        Json::Integer(value) => Constant::Integer(*value),
-        Json::Float(value) => Constant::Float(*value),
-        Json::Text(text) => Constant::Text(text.clone()),
-        Json::Array(_) | Json::Object(_) => Constant::Text(node.to_string()),
-    };
+    let constant = (node.as_constant()).unwrap_or_else(|| Constant::Text(node.to_string()));
     Operand {
         kind: OperandKind::Constant(constant),
         loc: node.loc.clone(),

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::super::config::{self, Chart, Guard, Text};
-use super::Lowering;
-use super::names::{Names, Wishes};
+use super::Translator;
+use super::names::{self, Names};
+use crate::front::xstate::config::{self, Chart, Guard, Text};
 use crate::names::snake_case;
 use crate::syntax::{Body, Cond};
 
 /// The condition that each named guard stands for.
 pub struct Guards {
     names: Names,
-    declared: HashSet<String>,
-    /// Guards whose one set of `params` the block's condition is taken to know.
+
+    /// Guards that have one set of `params`, and whose condition in the block is named without them.
     without_params: HashSet<String>,
 }
 
@@ -28,31 +28,31 @@ impl Guards {
             }
         }
         let mut per_name: HashMap<&str, usize> = HashMap::new();
-        let mut per_wish: HashMap<String, usize> = HashMap::new();
+        let mut per_rust_name: HashMap<String, usize> = HashMap::new();
         for (text, name) in &named {
             *per_name.entry(&name.text).or_default() += 1;
-            *per_wish.entry(snake_case(text)).or_default() += 1;
+            *per_rust_name.entry(snake_case(text)).or_default() += 1;
         }
 
-        let mut wishes = Wishes::default();
+        let mut written = Vec::new();
         let mut without_params = HashSet::new();
         for (text, name) in &named {
-            let mut wish = snake_case(text);
-            if per_wish[&wish] > 1 {
-                wish = snake_case(&with_symbols_as_words(text));
+            let mut rust = snake_case(text);
+            if per_rust_name[&rust] > 1 {
+                rust = snake_case(&with_symbols_as_words(text));
             }
-            if *text != name.text && per_name[&*name.text] == 1 && !declared.contains(&*wish) {
+            if *text != name.text && per_name[&*name.text] == 1 && !declared.contains(&*rust) {
                 let plain = [name.text.clone(), snake_case(&name.text)];
                 if let Some(plain) = plain.into_iter().find(|plain| declared.contains(&**plain)) {
                     without_params.insert(text.clone());
-                    wish = plain;
+                    rust = plain;
                 }
             }
-            wishes.add(text, wish, &name.loc);
+            written.push(names::name(text, rust, &name.loc));
         }
         Self {
-            names: wishes.grant(&declared, &[]),
-            declared: declared.into_iter().map(str::to_owned).collect(),
+            names: Names::new(written, &declared, &[]),
+
             without_params,
         }
     }
@@ -98,7 +98,7 @@ fn with_symbols_as_words(text: &str) -> String {
     })
 }
 
-impl Lowering<'_> {
+impl Translator<'_> {
     /// The condition for a guard of one of `source`'s transitions.
     pub(super) fn condition(&mut self, source: usize, guard: &Guard) -> Cond {
         let mut each = |guards: &[Guard]| {
@@ -131,7 +131,8 @@ impl Lowering<'_> {
                 snake_case(&name.text)
             ));
         }
-        if config::is_inline_code(&guard.text) && !self.guards.declared.contains(&name.rust) {
+        let mut declared = self.block.conditions.iter();
+        if config::is_inline_code(&guard.text) && !declared.any(|(one, _)| one.rust == name.rust) {
             let line = format!("condition {} = ..;", name.ident());
             self.refuse_inline_code("guard", &name, &line);
             return Cond::Any(Vec::new());

@@ -1,8 +1,8 @@
 //! Targets, initial states and history.
 
-use super::super::config::{self, Chart, Kind};
-use super::Lowering;
+use super::Translator;
 use crate::diagnostic::Diagnostics;
+use crate::front::xstate::config::{self, Chart, Kind};
 use crate::source::Loc;
 use crate::syntax::{Destination, History, Path, Target};
 
@@ -13,17 +13,13 @@ pub fn defaults(chart: &Chart, diags: &mut Diagnostics) -> Vec<Vec<usize>> {
         .collect();
     // A default that is another history state stands for what that one would enter.
     for (index, state) in chart.states.iter().enumerate() {
+        let Some(parent) = state.parent.filter(|_| state.is_history()) else {
+            continue;
+        };
         let mut at = index;
-        for _ in 0..state
-            .parent
-            .map_or(0, |parent| chart.states[parent].children.len())
-        {
-            let next = match (defaults[at].first(), state.parent) {
-                (None, Some(parent)) => defaults[parent].first(),
-                (written, _) => written,
-            };
-            match next {
-                Some(&next) if state.is_history() && chart.states[next].is_history() => at = next,
+        for _ in &chart.states[parent].children {
+            match defaults[at].first().or(defaults[parent].first()) {
+                Some(&next) if chart.states[next].is_history() => at = next,
                 _ => break,
             }
             if at == index {
@@ -31,9 +27,7 @@ pub fn defaults(chart: &Chart, diags: &mut Diagnostics) -> Vec<Vec<usize>> {
                 (diags.error(&state.key.loc, message))
                     .help("give it a `target`: the state to enter when there is no history");
                 defaults[index].clear();
-                if let Some(parent) = state.parent {
-                    defaults[parent].clear();
-                }
+                defaults[parent].clear();
                 break;
             }
         }
@@ -71,7 +65,7 @@ fn default(chart: &Chart, index: usize, diags: &mut Diagnostics) -> Vec<usize> {
     found.collect()
 }
 
-impl Lowering<'_> {
+impl Translator<'_> {
     pub(super) fn path(&self, state: usize, loc: &Loc) -> Path {
         let above = self.chart.upwards(state).take_while(|&above| above != 0);
         let mut segments: Vec<_> = above
@@ -114,12 +108,8 @@ impl Lowering<'_> {
         let Kind::History { deep } = node.kind else {
             return None;
         };
-        let mut plain = Vec::new();
-        self.first_visit(state, &mut plain);
-        let plain: Vec<_> = plain
-            .into_iter()
-            .map(|state| (state, &node.key.loc))
-            .collect();
+        let plain = self.first_visit(state).into_iter();
+        let plain: Vec<_> = plain.map(|state| (state, &node.key.loc)).collect();
         Some(History {
             deep,
             fresh: false,
@@ -129,7 +119,8 @@ impl Lowering<'_> {
 
     /// The states that a history state enters while its parent has never been left. Any history
     /// state among its defaults is inside that parent, so it is taken to have no record either.
-    pub(super) fn first_visit(&self, history: usize, plain: &mut Vec<usize>) {
+    pub(super) fn first_visit(&self, history: usize) -> Vec<usize> {
+        let mut plain = Vec::new();
         let mut pending = vec![history];
         let mut seen = std::collections::HashSet::new();
         while let Some(state) = pending.pop() {
@@ -137,23 +128,18 @@ impl Lowering<'_> {
             match node.parent {
                 _ if !seen.insert(state) => {}
                 Some(parent) if node.is_history() => {
-                    let written = &self.defaults[state];
-                    let inherited = &self.defaults[parent];
-                    pending.extend(
-                        if written.is_empty() {
-                            inherited
-                        } else {
-                            written
-                        }
-                        .iter()
-                        .rev(),
-                    );
-                    if written.is_empty() && inherited.is_empty() && state != history {
+                    let mut defaults = &self.defaults[state];
+                    if defaults.is_empty() {
+                        defaults = &self.defaults[parent];
+                    }
+                    pending.extend(defaults.iter().rev());
+                    if defaults.is_empty() && state != history {
                         plain.push(parent);
                     }
                 }
                 _ => plain.push(state),
             }
         }
+        plain
     }
 }

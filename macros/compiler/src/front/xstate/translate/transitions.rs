@@ -2,19 +2,19 @@
 
 use std::cmp::Reverse;
 
-use super::super::config::{self, Kind, Text};
-use super::{Lowering, events};
+use super::{Translator, events};
+use crate::front::xstate::config::{self, Kind, Text};
 use crate::names::{ident, snake_case};
 use crate::source::Loc;
 use crate::syntax::{Code, Delay, Item, Transition, Trigger};
 
-impl Lowering<'_> {
+impl Translator<'_> {
     pub(super) fn transitions(&mut self, source: usize) -> Vec<Item> {
         let state = &self.chart.states[source];
         let mut list = Vec::new();
         let mut handlers: Vec<(String, &Loc, &[config::Transition])> = Vec::new();
         if let Some(first) = state.on_done.first() {
-            if source == 0 || !self.events.is_completing(source) {
+            if source == 0 || !self.events.completing.contains(&source) {
                 let why = match source {
                     0 => "the machine has finished by then; ask `is_finished()`",
                     _ => "a state is done when it enters a child with `\"type\": \"final\"`",
@@ -23,16 +23,20 @@ impl Lowering<'_> {
                     .warning(&first.loc, "this `onDone` is never taken")
                     .help(why);
             }
-            handlers.push((events::completion(state), &first.loc, &state.on_done));
+            handlers.push((events::done_event(state), &first.loc, &state.on_done));
         }
         for invoke in &state.invokes {
-            for (kind, candidates) in &invoke.reports {
-                handlers.push((events::report(invoke, *kind), &invoke.id.loc, candidates));
+            for (kind, candidates) in &invoke.events {
+                handlers.push((
+                    events::invoke_event(invoke, *kind),
+                    &invoke.id.loc,
+                    candidates,
+                ));
             }
         }
         for after in &state.after {
-            let (event, loc) = (events::expiry(state, &after.key), &after.key.loc);
-            handlers.push((event, loc, &after.candidates));
+            let event = events::after_event(state, &after.key);
+            handlers.push((event, &after.key.loc, &after.candidates));
         }
         handlers.extend(
             (state.on.iter()).map(|on| (on.key.text.clone(), &on.key.loc, &*on.candidates)),
@@ -49,9 +53,7 @@ impl Lowering<'_> {
         for candidate in &state.always {
             list.extend(self.transition(source, Trigger::Always, candidate));
         }
-        (list.into_iter())
-            .map(|transition| Item::Transition(Box::new(transition)))
-            .collect()
+        list
     }
 
     fn transition(
@@ -59,7 +61,7 @@ impl Lowering<'_> {
         source: usize,
         trigger: Trigger,
         written: &config::Transition,
-    ) -> Option<Transition> {
+    ) -> Option<Item> {
         let chart = self.chart;
         let guard = (written.guard.as_ref()).map(|guard| self.condition(source, guard));
         let mut effects = self.effects(&written.actions);
@@ -77,27 +79,23 @@ impl Lowering<'_> {
         if restarts && !reenter {
             // XState starts the machine over: the root does not exit, but its `entry` runs again.
             let loc = targets[0].1;
-            let mut regions = root.children.clone();
-            regions.retain(|&child| !chart.states[child].is_history());
-            let first = if root.kind == Kind::Parallel {
-                &regions
-            } else {
-                &self.defaults[0]
+            targets = match root.kind {
+                Kind::Parallel => chart.substates(0).map(|region| (region, loc)).collect(),
+                _ => self.defaults[0].iter().map(|&state| (state, loc)).collect(),
             };
-            targets = first.iter().map(|&state| (state, loc)).collect();
             reenter = true;
             effects.extend(self.effects(&root.entry));
             if let Some(initial) = &root.default {
                 effects.extend(self.effects(&initial.actions));
             }
         }
-        Some(Transition {
+        Some(Item::Transition(Box::new(Transition {
             trigger,
             guard,
             target: self.target(&targets, reenter),
             effects,
             loc: written.loc.clone(),
-        })
+        })))
     }
 }
 

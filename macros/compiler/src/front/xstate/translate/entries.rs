@@ -1,10 +1,10 @@
 //! The ways in which each state can be entered, which decide what its `initial` must be.
 
-use super::super::config::{Chart, Kind};
 use crate::diagnostic::Diagnostics;
+use crate::front::xstate::config::{Chart, Kind};
 
 /// For each state, whether it is ever entered with no child chosen, and whether with one.
-pub struct Entries<'a> {
+struct Entries<'a> {
     chart: &'a Chart<'a>,
     defaults: &'a [Vec<usize>],
     by_default: Vec<bool>,
@@ -31,8 +31,7 @@ pub fn check(chart: &Chart, defaults: &[Vec<usize>], diags: &mut Diagnostics) {
     }
 
     for (index, state) in chart.states.iter().enumerate() {
-        let mut children = state.children.iter().map(|&child| &chart.states[child]);
-        let first = children.find(|child| !child.is_history());
+        let first = chart.substates(index).next().map(|at| &chart.states[at]);
         match (&state.default, first) {
             (None, Some(first)) if state.kind == Kind::Plain && entries.by_default[index] => {
                 let what = match index {
@@ -69,10 +68,8 @@ impl Entries<'_> {
                 let stays = chart.is_below(source, above) || (source == above && !reenter);
                 self.with_child[above] |= !stays;
                 if chart.states[above].kind == Kind::Parallel {
-                    for &region in &chart.states[above].children {
-                        let holds =
-                            |&state: &usize| state == region || chart.is_below(state, region);
-                        if !targets.iter().any(holds) && !chart.states[region].is_history() {
+                    for region in chart.substates(above) {
+                        if !targets.iter().any(|&state| chart.is_within(state, region)) {
                             self.enter(region);
                         }
                     }
@@ -85,32 +82,27 @@ impl Entries<'_> {
     }
 
     fn enter(&mut self, first: usize) {
-        let (chart, defaults) = (self.chart, self.defaults);
+        let chart = self.chart;
         let mut pending = vec![first];
         while let Some(index) = pending.pop() {
             if std::mem::replace(&mut self.by_default[index], true) {
                 continue;
             }
             let state = &chart.states[index];
-            pending.extend(&defaults[index]);
+            pending.extend(&self.defaults[index]);
             match (state.kind, state.parent) {
-                (Kind::Parallel, _) => {
-                    let children = state.children.iter();
-                    pending.extend(children.filter(|&&child| !chart.states[child].is_history()));
-                }
+                (Kind::Parallel, _) => pending.extend(chart.substates(index)),
                 (Kind::History { deep: true }, Some(parent)) => {
                     let below = (parent + 1..chart.states.len())
                         .take_while(|&inner| chart.is_below(inner, parent));
                     below.for_each(|inner| self.with_child[inner] = true);
                 }
                 (Kind::History { deep: false }, Some(parent)) => {
-                    let siblings = chart.states[parent].children.iter();
-                    pending
-                        .extend(siblings.filter(|&&sibling| !chart.states[sibling].is_history()));
+                    pending.extend(chart.substates(parent));
                 }
                 _ => {}
             }
-            if state.is_history() && defaults[index].is_empty() {
+            if state.is_history() && self.defaults[index].is_empty() {
                 pending.extend(state.parent);
             }
         }
