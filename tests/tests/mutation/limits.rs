@@ -1,12 +1,12 @@
 //! Input at each limit compiles, and input past it is refused with the limit in the message.
 
-use crate::{STACK, compile, scratch};
+use crate::{STACK, compile, host, scratch};
 
 /// The errors for `block`, with `file` as its `FILE`, as they are written in the expansion.
 fn errors(name: &str, block: &str, file: Option<&str>) -> String {
     let path = scratch(name);
     let run = || {
-        let output = compile(block, file.map(|text| (&*path, text))).to_string();
+        let output = compile(block, file.map(|text| (&*path, text)), host(false)).to_string();
         output
             .split("compile_error")
             .skip(1)

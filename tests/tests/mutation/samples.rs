@@ -3,15 +3,31 @@
 use std::path::Path;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use tickstate_compiler::Host;
 use tickstate_compiler::tokens::{is_group, is_word, string_value};
 
 use crate::damage::{BLOCK, JSON, Random, SCRIPT, edit};
 
 /// A block, and the text of the file that it includes as `FILE`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Sample {
     pub block: String,
     pub file: Option<String>,
+}
+
+impl Sample {
+    /// The text of its expansion. The file is written to `path`.
+    pub fn expand(&self, path: &Path, host: Host) -> String {
+        let file = self.file.as_deref().map(|text| (path, text));
+        crate::compile(&self.block, file, host).to_string()
+    }
+}
+
+/// A damaged sample of one of the `kinds`, which take turns.
+pub fn damaged(kinds: &[Vec<Original>], seed: u64) -> Sample {
+    let mut random = Random(seed);
+    let originals = &kinds[seed as usize % kinds.len()];
+    originals[random.below(originals.len())].damaged(&mut random)
 }
 
 pub enum Original {
@@ -21,7 +37,7 @@ pub enum Original {
 }
 
 impl Original {
-    pub fn damaged(&self, random: &mut Random) -> Sample {
+    fn damaged(&self, random: &mut Random) -> Sample {
         let edits = 1 + random.below(3);
         let mut damage = |text: &str, notation| {
             (0..edits).fold(text.to_owned(), |text, _| edit(&text, notation, random))

@@ -1,5 +1,6 @@
-//! Runs outside XState files through the macro. They are in the folder that `TICKSTATE_CORPUS`
-//! names, from the root of the workspace:
+//! Runs folders of XState files through the macro: `cases`, which `random.mjs` recorded from XState
+//! 5.33.4, and `charts`. `TICKSTATE_CORPUS` names a folder to run in their place, from the root of
+//! the workspace:
 //!
 //! - `scxml/*.json`: `{ "machine", "initial", "initial_trace", "steps": [{ "event", "expect",
 //!   "trace" }] }`, with the sorted active leaves and the actions after the start and each step.
@@ -27,11 +28,10 @@ const GOOD_REASONS: [&str; 4] = [
 ];
 
 #[test]
-#[ignore = "needs TICKSTATE_CORPUS"]
 fn cases_give_their_configurations_and_traces() {
     let mut program = Program::new("cases");
     let mut expected = Vec::new();
-    for (name, text) in files("scxml") {
+    for (name, text) in files("scxml", "cases") {
         let raw: HashMap<String, &RawValue> = serde_json::from_str(&text).unwrap();
         let case: Value = serde_json::from_str(&text).unwrap();
         let mut block = String::new();
@@ -83,10 +83,9 @@ fn cases_give_their_configurations_and_traces() {
 }
 
 #[test]
-#[ignore = "needs TICKSTATE_CORPUS"]
 fn real_files_start_or_are_refused_for_a_good_reason() {
     let mut program = Program::new("real");
-    let files = files("real");
+    let files = files("real", "charts");
     for (name, text) in &files {
         let file = SourceFile::new(name.clone(), text.clone(), proc_macro2::Span::call_site());
         let mut diags = Diagnostics::default();
@@ -172,10 +171,12 @@ fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The name and text of each JSON file in a folder of the corpus.
-fn files(folder: &str) -> Vec<(String, String)> {
-    let corpus = env::var_os("TICKSTATE_CORPUS").expect("TICKSTATE_CORPUS names the corpus");
-    let folder = workspace().join(corpus).join(folder);
+/// The name and text of each JSON file in a `folder` of the corpus, or else in our `own` folder.
+fn files(folder: &str, own: &str) -> Vec<(String, String)> {
+    let folder = match env::var_os("TICKSTATE_CORPUS") {
+        Some(corpus) => workspace().join(corpus).join(folder),
+        None => workspace().join("tests/tests/xstate").join(own),
+    };
     let entries = fs::read_dir(&folder).unwrap_or_else(|error| panic!("{folder:?}: {error}"));
     let mut files: Vec<(String, String)> = entries
         .map(|entry| entry.unwrap().path())
