@@ -182,25 +182,10 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
 }
 
 fn description(state: &State) -> String {
-    let doc = |attr: &Attribute| {
-        tokens::string_value(
-            tokens::list(attr.meta.clone())
-                .get(2)
-                .filter(|_| attr.name == "doc")?,
-        )
-    };
-    let lines = state
-        .attrs
-        .iter()
-        .filter_map(doc)
-        .map(|line| line.trim().to_owned());
-    state
-        .description
-        .iter()
-        .cloned()
-        .chain(lines)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let docs = state.attrs.iter().filter_map(Attribute::doc);
+    let mut lines: Vec<String> = state.description.iter().cloned().collect();
+    lines.extend(docs.map(|line| line.trim().to_owned()));
+    lines.join("\n")
 }
 
 /// The trigger to show: for an event that the state itself sends, what makes it do so.

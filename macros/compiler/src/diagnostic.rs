@@ -3,9 +3,10 @@
 use std::fmt::Write as _;
 use std::ops::Range;
 
+use ::quote::{quote, quote_spanned};
 use proc_macro2::{Literal, Span, TokenStream};
 
-use crate::quote::stream;
+use crate::names::{Name, ours_at};
 use crate::source::{Loc, SourceFile};
 
 /// Whether a diagnostic stops the build.
@@ -108,8 +109,8 @@ pub(crate) fn compile_error(span: Span, text: &str) -> TokenStream {
     let mut text = Literal::string(text);
     text.set_span(span);
     // In the caller's edition, `::core` could mean one of its own modules.
-    let path = stream!(at crate::names::ours_at(span)=> ::core::);
-    stream!(at span=> #path compile_error! { #text })
+    let path = quote_spanned!(ours_at(span)=> ::core::);
+    quote_spanned!(span=> #path compile_error! { #text })
 }
 
 /// The diagnostics of one machine.
@@ -122,13 +123,12 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Reports an error.
     pub fn error(&mut self, loc: &Loc, message: impl Into<String>) -> &mut Diagnostic {
-        self.errors += 1;
-        self.push(Level::Error, loc, message.into())
+        self.report(Level::Error, loc, message)
     }
 
     /// Reports a warning.
     pub fn warning(&mut self, loc: &Loc, message: impl Into<String>) -> &mut Diagnostic {
-        self.push(Level::Warning, loc, message.into())
+        self.report(Level::Warning, loc, message)
     }
 
     /// Reports `message` at `level`.
@@ -138,10 +138,16 @@ impl Diagnostics {
         loc: &Loc,
         message: impl Into<String>,
     ) -> &mut Diagnostic {
-        match level {
-            Level::Error => self.error(loc, message),
-            Level::Warning => self.warning(loc, message),
-        }
+        self.errors += usize::from(level == Level::Error);
+        let at = self.list.len();
+        self.list.push(Diagnostic {
+            level,
+            message: message.into(),
+            loc: loc.clone(),
+            help: None,
+            related: Vec::new(),
+        });
+        &mut self.list[at]
     }
 
     /// Reports a name that is not among `known`, with the nearest one or else `otherwise` as the fix.
@@ -153,32 +159,34 @@ impl Diagnostics {
         known: impl IntoIterator<Item = &'a str>,
         otherwise: impl Into<String>,
     ) {
-        // A search costs a pass over every name, which thousands of errors would make quadratic.
-        let searched = if self.errors < 64 { usize::MAX } else { 0 };
+        let searched = if self.suggests() { usize::MAX } else { 0 };
         self.error(loc, format!("unknown {kind} `{written}`"))
             .suggest(written, known.into_iter().take(searched), otherwise);
     }
 
-    fn push(&mut self, level: Level, loc: &Loc, message: String) -> &mut Diagnostic {
-        let at = self.list.len();
-        self.list.push(Diagnostic {
-            level,
-            message,
-            loc: loc.clone(),
-            help: None,
-            related: Vec::new(),
-        });
-        &mut self.list[at]
+    /// The same for a [`Name`].
+    pub fn unknown_name<'a>(
+        &mut self,
+        kind: &str,
+        name: &Name,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: impl Into<String>,
+    ) {
+        self.unknown(&name.loc, kind, &name.text, known, otherwise);
+    }
+
+    /// Whether to look for the name that was meant. A search is a pass over every name, which
+    /// thousands of errors would make quadratic.
+    pub fn suggests(&self) -> bool {
+        self.errors < 64
     }
 
     /// The latest error, to stand where an expression is wanted. rustc prints it only once, and
     /// asks nothing of its type.
     pub(crate) fn last_as_expression(&self) -> TokenStream {
-        let error = self
-            .list
-            .last()
-            .map(|last| compile_error(last.loc.span(), &last.render()));
-        stream!((#error))
+        let last = self.list.last();
+        let error = last.map(|last| compile_error(last.loc.span(), &last.render()));
+        quote!((#error))
     }
 
     /// How many errors there are so far.
@@ -194,15 +202,12 @@ impl Diagnostics {
 
 /// The name in `known` that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest_of(written, &mut known.into_iter())
-}
-
-fn nearest_of<'a>(written: &str, known: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let fold =
         |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).collect() };
     let folded = fold(written);
     let allowed = (folded.len() / 3).max(usize::from(folded.len() > 1));
     known
+        .into_iter()
         .filter(|name| *name != written && name.len().abs_diff(written.len()) <= 4 * allowed)
         .map(|name| (edit_distance(&folded, &fold(name)), name))
         .filter(|&(distance, _)| distance <= allowed)

@@ -10,6 +10,10 @@ pub const JSON_NESTING: usize = 128;
 pub const FILE_BYTES: usize = 16 << 20;
 /// Levels of brackets in a block, and of decisions in one target.
 pub const BLOCK_NESTING: usize = 128;
+/// Tokens in one piece of Rust that syn is given. A longer piece is passed on unparsed.
+pub const PARSED_TOKENS: usize = 512;
+/// Levels of recursion in one piece of Rust that syn is given. A deeper piece is passed on unparsed.
+pub const PARSED_DEPTH: usize = 48;
 /// Tests in one guard, once its named conditions are written out.
 pub const GUARD_TERMS: usize = 4096;
 /// Tests and targets in one machine, once its conditions and templates are written out.

@@ -1,8 +1,19 @@
 //! Names as they were written, and the Rust names that they become.
 
-use proc_macro2::Ident;
+use std::fmt;
+
+use proc_macro2::{Ident, Span};
 
 use crate::source::Loc;
+
+/// The words that any edition of Rust reserves, sorted.
+const KEYWORDS: [&str; 52] = [
+    "Self", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue",
+    "crate", "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if",
+    "impl", "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub",
+    "ref", "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+];
 
 /// A name from the block or from a file.
 #[derive(Clone, Debug)]
@@ -50,8 +61,15 @@ impl Name {
     }
 }
 
+/// Shows the spelling.
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
 /// `name` as a token, raw if it is a keyword. It must be made of identifier characters.
-pub fn ident(name: &str, span: proc_macro2::Span) -> Ident {
+pub fn ident(name: &str, span: Span) -> Ident {
     match name {
         "self" | "Self" | "super" | "crate" | "_" => Ident::new(&format!("{name}_"), span),
         _ if is_keyword(name) => Ident::new_raw(name, span),
@@ -60,30 +78,15 @@ pub fn ident(name: &str, span: proc_macro2::Span) -> Ident {
 }
 
 /// A span that rustc shows at `span`, but whose local names are the macro's and not the user's.
-pub fn ours_at(span: proc_macro2::Span) -> proc_macro2::Span {
-    proc_macro2::Span::call_site().located_at(span)
+pub fn ours_at(span: Span) -> Span {
+    Span::call_site().located_at(span)
 }
 
-/// The locals of generated code that the user's code refers to, once our macros are replaced.
-pub mod generated {
-    use proc_macro2::{Ident, Span};
-
-    use crate::model::{FieldId, StateId};
-
-    /// The scratch space of the current call.
-    pub fn call() -> Ident {
-        Ident::new("__call", Span::call_site())
-    }
-
-    /// Whether `state` is active.
-    pub fn is_in(state: StateId, span: Span) -> Ident {
-        Ident::new(&format!("__in_{}", state.0), super::ours_at(span))
-    }
-
-    /// A departing field, by value.
-    pub fn owned(field: FieldId, span: Span) -> Ident {
-        Ident::new(&format!("__taken_{}", field.0), super::ours_at(span))
-    }
+/// Whether `name` is written like a type or a variant, and not like a variable.
+pub fn is_capitalised(name: &str) -> bool {
+    name.chars()
+        .next()
+        .is_some_and(|first| first != '_' && !first.is_lowercase())
 }
 
 /// The text of an identifier, without `r#`.
@@ -94,60 +97,7 @@ pub fn unraw(ident: &Ident) -> String {
 
 /// Whether any edition of Rust reserves `word`.
 pub fn is_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "as" | "async"
-            | "await"
-            | "break"
-            | "const"
-            | "continue"
-            | "crate"
-            | "dyn"
-            | "else"
-            | "enum"
-            | "extern"
-            | "false"
-            | "fn"
-            | "for"
-            | "if"
-            | "impl"
-            | "in"
-            | "let"
-            | "loop"
-            | "match"
-            | "mod"
-            | "move"
-            | "mut"
-            | "pub"
-            | "ref"
-            | "return"
-            | "self"
-            | "Self"
-            | "static"
-            | "struct"
-            | "super"
-            | "trait"
-            | "true"
-            | "type"
-            | "unsafe"
-            | "use"
-            | "where"
-            | "while"
-            | "abstract"
-            | "become"
-            | "box"
-            | "do"
-            | "final"
-            | "gen"
-            | "macro"
-            | "override"
-            | "priv"
-            | "try"
-            | "typeof"
-            | "unsized"
-            | "virtual"
-            | "yield"
-    )
+    KEYWORDS.binary_search(&word).is_ok()
 }
 
 /// Whether `c` is a letter or digit that Rust takes anywhere in a name.

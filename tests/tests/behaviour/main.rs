@@ -19,6 +19,7 @@ mod pitfalls;
 mod rust_code;
 mod shortcuts;
 mod transitions;
+mod valid_rust;
 
 /// What hooks have done, in order.
 #[derive(Default)]

@@ -36,12 +36,13 @@ impl Covered {
         if pattern.alternatives.is_empty() {
             self.all.get_or_insert(id);
         }
-        for one in pattern
-            .alternatives
-            .iter()
-            .filter(|one| tokens::is_irrefutable(one.payload.clone()))
-        {
-            self.variants.entry(one.variant).or_insert(id);
+        for one in &pattern.alternatives {
+            if one
+                .with_payload()
+                .is_none_or(|whole| tokens::matches_every_payload(&whole))
+            {
+                self.variants.entry(one.variant).or_insert(id);
+            }
         }
     }
 }

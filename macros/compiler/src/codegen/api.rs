@@ -26,7 +26,7 @@ impl Gen<'_, '_> {
             self.model
                 .actions
                 .as_ref()
-                .map(|actions| self.enum_generics(actions).arguments),
+                .map(|actions| super::generics::enum_generics(self.model, actions).arguments),
         );
         quote!(#name<#arguments>)
     }
@@ -45,11 +45,13 @@ impl Gen<'_, '_> {
                 .as_ref()
                 .map_or((Tokens::new(), quote!(#runtime::Step)), |actions| {
                     let (action, capacity) = (
-                        self.enum_type(actions, "Action").0,
+                        super::generics::enum_type(self.model, actions, "Action").0,
                         number(self.plan.action_capacity),
                     );
                     (
-                        self.enum_generics(actions).declared,
+                        crate::quote::Quote::quoted(
+                            &super::generics::enum_generics(self.model, actions).declared,
+                        ),
                         quote!(#runtime::ActionStep<#action, #capacity>),
                     )
                 });

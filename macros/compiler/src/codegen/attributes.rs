@@ -1,16 +1,16 @@
 //! Sorts the user's attributes among the generated items.
 
-use proc_macro2::{TokenStream, TokenTree};
+use ::quote::{ToTokens, format_ident, quote};
+use proc_macro2::TokenStream;
 
 use crate::model::Attribute;
-use crate::quote::{Tokens, format_ident, quote, stream};
 use crate::source::Loc;
 use crate::tokens;
 
 /// Derives that the machine can only have if its storage has them too.
 const STRUCTURAL: [&str; 6] = ["Debug", "Clone", "Copy", "PartialEq", "Eq", "Hash"];
 
-/// One trait in a `derive`.
+/// One trait in a `derive`. As tokens, it is an attribute that derives just that trait.
 pub(super) struct Derive {
     /// The last name of its path.
     pub name: String,
@@ -20,13 +20,13 @@ pub(super) struct Derive {
     pub loc: Loc,
 }
 
-impl Derive {
-    fn attribute(&self) -> Tokens {
+impl ToTokens for Derive {
+    fn to_tokens(&self, output: &mut TokenStream) {
         let path = &self.path;
-        match &self.condition {
+        output.extend(match &self.condition {
             Some(condition) => quote!(#[cfg_attr(#condition, derive(#path))]),
             None => quote!(#[derive(#path)]),
-        }
+        });
     }
 }
 
@@ -34,187 +34,149 @@ impl Derive {
 #[derive(Default)]
 pub(super) struct Attributes {
     /// On the machine's struct.
-    pub machine: Vec<Tokens>,
+    pub machine: TokenStream,
     /// On the inner types.
-    pub storage: Vec<Tokens>,
+    pub storage: TokenStream,
     /// On `NameState`.
     pub states: Vec<Attribute>,
     /// `#[cfg]`, on every item.
-    pub conditions: Vec<Tokens>,
-    /// `#[allow]` and its kin, on the code.
-    pub lints: Vec<Tokens>,
+    pub conditions: TokenStream,
+    /// `#[allow]` and the other lint levels, on the code.
+    pub lints: TokenStream,
     /// `Serialize` and `Deserialize`, which are implemented by path and not derived.
     pub serde: Vec<Derive>,
     /// The derive of `Debug`, which views share.
-    pub debug: Option<Tokens>,
-}
-
-/// What is in the parentheses of `name(..)`, split at its commas.
-pub(super) fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
-    let Some(TokenTree::Group(group)) = meta.get(1) else {
-        return Vec::new();
-    };
-    tokens::split_commas(&tokens::list(group.stream()))
-        .into_iter()
-        .map(<[TokenTree]>::to_vec)
-        .collect()
-}
-
-/// The derives in an attribute, and the attribute without them if anything is left.
-fn split_derives(attr: &Attribute) -> (Vec<Derive>, Option<Tokens>) {
-    let derives = |meta: &[TokenTree], condition: Option<&TokenStream>| -> Vec<Derive> {
-        let derive = |path: Vec<TokenTree>| {
-            let stream = tokens::stream(&path);
-            let name = tokens::text(&stream)
-                .rsplit("::")
-                .next()
-                .unwrap_or_default()
-                .to_owned();
-            Derive {
-                name,
-                path: stream,
-                condition: condition.cloned(),
-                loc: path[0].span().into(),
-            }
-        };
-        arguments(meta).into_iter().map(derive).collect()
-    };
-    let meta = &attr.meta;
-    match attr.name.as_str() {
-        "derive" => (derives(&tokens::list(meta.clone()), None), None),
-        "cfg_attr" => {
-            let mut parts = arguments(&tokens::list(meta.clone())).into_iter();
-            let condition = tokens::stream(&parts.next().unwrap_or_default());
-            let (derived, others): (Vec<_>, Vec<_>) =
-                parts.partition(|part| tokens::is_word(part.first(), "derive"));
-            let others: Vec<TokenStream> =
-                others.iter().map(|other| tokens::stream(other)).collect();
-            let rest = (!others.is_empty()).then(|| quote!(#[cfg_attr(#condition, #(#others),*)]));
-            (
-                derived
-                    .iter()
-                    .flat_map(|one| derives(one, Some(&condition)))
-                    .collect(),
-                rest,
-            )
-        }
-        _ => (Vec::new(), Some(quote!(#[#meta]))),
-    }
-}
-
-/// The attributes in `#[states(..)]` or `#[storage(..)]`.
-fn forwarded(attr: &Attribute) -> impl Iterator<Item = Attribute> {
-    let inner = arguments(&tokens::list(attr.meta.clone())).into_iter();
-    inner.map(|meta| Attribute {
-        name: meta[0].to_string(),
-        meta: tokens::stream(&meta),
-        loc: attr.loc.clone(),
-    })
-}
-
-/// The attributes less `serde(..)`, which snapshots read and which no derive is there to take.
-pub(super) fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
-    let strip = |attr: &Attribute| {
-        let mut attr = attr.clone();
-        if attr.name == "cfg_attr" {
-            let parts = arguments(&tokens::list(attr.meta));
-            let is_serde = |at: usize| at > 0 && tokens::is_word(parts[at].first(), "serde");
-            let kept = (0..parts.len())
-                .filter(|&at| !is_serde(at))
-                .map(|at| tokens::stream(&parts[at]));
-            attr.meta = stream!(cfg_attr(#(#kept,)*));
-            if (1..parts.len()).all(is_serde) {
-                return None;
-            }
-        }
-        (attr.name != "serde").then_some(attr)
-    };
-    attrs.iter().filter_map(strip).collect()
-}
-
-pub(super) fn is_lint(attr: &Attribute) -> bool {
-    matches!(
-        attr.name.as_str(),
-        "allow" | "warn" | "deny" | "forbid" | "expect"
-    )
-}
-
-/// The attributes as they were written.
-pub(super) fn print<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> Tokens {
-    let metas = attrs.into_iter().map(|attr| &attr.meta);
-    quote!(#(#[#metas])*)
-}
-
-/// The attributes after derives of `given`, which the user may name again.
-pub(super) fn with_derives(given: &[&str], attrs: &[Attribute]) -> Tokens {
-    let paths = given.iter().map(|name| {
-        let module = match *name {
-            "Debug" => "fmt",
-            "Clone" => "clone",
-            "Copy" => "marker",
-            "Hash" => "hash",
-            _ => "cmp",
-        };
-        let (module, name) = (format_ident!("{module}"), format_ident!("{name}"));
-        quote!(::core::#module::#name)
-    });
-    let mut output = quote!(#[derive(#(#paths),*)]);
-    for (derives, rest) in attrs.iter().map(split_derives) {
-        output.extend(
-            derives
-                .iter()
-                .filter(|derive| !given.contains(&derive.name.as_str()))
-                .map(Derive::attribute)
-                .chain(rest),
-        );
-    }
-    output
+    pub debug: Option<TokenStream>,
 }
 
 impl Attributes {
     pub fn new(attrs: &[Attribute]) -> Self {
         let mut sorted = Self::default();
-        let (mut shared, mut stored) = (Vec::new(), Vec::new());
+        let mut shared = Vec::new();
+        let mut storage = Vec::new();
         for attr in &without_serde(attrs) {
+            if is_lint(attr) {
+                attr.to_tokens(&mut sorted.lints);
+            }
             match attr.name.as_str() {
-                "cfg" => sorted.conditions.push(print([attr])),
-                "states" => sorted.states.extend(forwarded(attr)),
-                "storage" => stored.extend(forwarded(attr)),
-                name => {
-                    sorted.lints.extend(is_lint(attr).then(|| print([attr])));
-                    let (derives, rest) = split_derives(attr);
-                    for derive in derives {
-                        match derive.name.as_str() {
-                            "Serialize" | "Deserialize" => sorted.serde.push(derive),
-                            // It is there anyway wherever `new` takes nothing.
-                            "Default" => {}
-                            _ => {
-                                sorted.machine.push(derive.attribute());
-                                shared.extend(
-                                    STRUCTURAL.contains(&derive.name.as_str()).then_some(derive),
-                                );
-                            }
-                        }
+                "cfg" => attr.to_tokens(&mut sorted.conditions),
+                "states" => sorted.states.extend(attr.arguments()),
+                "storage" => storage.extend(attr.arguments()),
+                "expect" => {}
+                _ => {
+                    for derive in derives(attr) {
+                        sorted.add_derive(derive, &mut shared);
                     }
-                    sorted.machine.extend(rest.filter(|_| name != "expect"));
+                    without(attr, "derive").to_tokens(&mut sorted.machine);
                 }
             }
         }
-        sorted.debug = shared
-            .iter()
-            .find(|derive| derive.name == "Debug")
-            .map(Derive::attribute);
-        sorted.storage.extend(shared.iter().map(Derive::attribute));
-        for (derives, rest) in stored.iter().map(split_derives) {
-            let is_new = |derive: &&Derive| shared.iter().all(|other| other.name != derive.name);
-            sorted.storage.extend(
-                derives
-                    .iter()
-                    .filter(is_new)
-                    .map(Derive::attribute)
-                    .chain(rest),
-            );
-        }
+        sorted.storage.extend(except_derives(&shared, &storage));
         sorted
     }
+
+    /// Places one of the machine's derives. If the storage gets it too, its name joins `shared`.
+    fn add_derive(&mut self, derive: Derive, shared: &mut Vec<&str>) {
+        match derive.name.as_str() {
+            "Serialize" | "Deserialize" => return self.serde.push(derive),
+            // The machine has it anyway wherever `new` takes nothing.
+            "Default" => return,
+            "Debug" if self.debug.is_none() => self.debug = Some(derive.to_token_stream()),
+            _ => {}
+        }
+        derive.to_tokens(&mut self.machine);
+        if let Some(name) = STRUCTURAL.iter().find(|name| **name == derive.name) {
+            derive.to_tokens(&mut self.storage);
+            shared.push(name);
+        }
+    }
+}
+
+/// The traits that `derive(..)` or `cfg_attr(.., derive(..))` names.
+fn derives(attr: &Attribute) -> Vec<Derive> {
+    let mut condition = None;
+    let mut lists = vec![attr.clone()];
+    if attr.name == "cfg_attr" {
+        let mut arguments = attr.arguments().into_iter();
+        condition = arguments.next().map(|predicate| predicate.meta);
+        lists = arguments.collect();
+    }
+    let derive = |written: Attribute| {
+        let path = tokens::parse(&written.meta, syn::Path::parse_mod_style);
+        let name = path.and_then(|path| Some(path.segments.last()?.ident.to_string()));
+        Derive {
+            name: name.unwrap_or_default(),
+            path: written.meta,
+            condition: condition.clone(),
+            loc: written.loc,
+        }
+    };
+    lists.retain(|list| list.name == "derive");
+    lists
+        .iter()
+        .flat_map(Attribute::arguments)
+        .map(derive)
+        .collect()
+}
+
+/// What is left of `attr` without the attributes called `name`, in a `cfg_attr` too.
+fn without(attr: &Attribute, name: &str) -> Option<Attribute> {
+    if attr.name != "cfg_attr" {
+        return (attr.name != name).then(|| attr.clone());
+    }
+    let mut arguments = attr.arguments().into_iter();
+    let condition = arguments.next()?.meta;
+    let kept = arguments.filter(|inner| inner.name != name);
+    let kept: Vec<TokenStream> = kept.map(|inner| inner.meta).collect();
+    (!kept.is_empty()).then(|| Attribute {
+        meta: quote!(cfg_attr(#condition, #(#kept),*)),
+        ..attr.clone()
+    })
+}
+
+/// The attributes less `serde(..)`, which snapshots read and which no derive is there to take.
+pub(super) fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
+    attrs
+        .iter()
+        .filter_map(|attr| without(attr, "serde"))
+        .collect()
+}
+
+/// Whether `attr` sets the level of a lint.
+pub(super) fn is_lint(attr: &Attribute) -> bool {
+    ["allow", "warn", "deny", "forbid", "expect"].contains(&attr.name.as_str())
+}
+
+/// The attributes as they were written.
+pub(super) fn print<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
+    let attrs = attrs.into_iter();
+    quote!(#(#attrs)*)
+}
+
+/// The attributes, less any derives of the traits in `given`.
+fn except_derives(given: &[&str], attrs: &[Attribute]) -> TokenStream {
+    let print = |attr: &Attribute| {
+        let mut derives = derives(attr);
+        derives.retain(|derive| !given.contains(&derive.name.as_str()));
+        let rest = without(attr, "derive");
+        quote!(#(#derives)* #rest)
+    };
+    attrs.iter().map(print).collect()
+}
+
+/// The attributes after derives of `given`, which the user may name again.
+pub(super) fn with_derives(given: &[&str], attrs: &[Attribute]) -> TokenStream {
+    let paths = given.iter().map(|name| {
+        let module = match *name {
+            "Debug" => quote!(fmt),
+            "Clone" => quote!(clone),
+            "Copy" => quote!(marker),
+            "Hash" => quote!(hash),
+            _ => quote!(cmp),
+        };
+        let name = format_ident!("{name}");
+        quote!(::core::#module::#name)
+    });
+    let others = except_derives(given, attrs);
+    quote!(#[derive(#(#paths),*)] #others)
 }

@@ -11,8 +11,9 @@ use proc_macro2::Span;
 use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, number, private};
+use crate::model::generated;
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
-use crate::names::{self, generated};
+use crate::names;
 use crate::plan::{Below, Change, Entry, Fill, Member, Next, Outcome};
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
 

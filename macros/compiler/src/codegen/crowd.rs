@@ -1,14 +1,11 @@
 //! `tick_all`: a plain loop, which hands blocks of machines in mixed states to one loop per leaf.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
-
 use super::method::{Inline, Method, copied};
 use super::walk::MOST_REPEATED;
 use super::{Gen, number};
 use crate::model::{Moment, ROOT, StateId};
 use crate::quote::{Tokens, format_ident, quote};
 use crate::syntax::{Param, Passing};
-use crate::tokens;
 
 /// With more leaves, a block has too few machines in each for its own loop to pay.
 const MOST_LOOPS: usize = 256;
@@ -16,26 +13,14 @@ const MOST_LOOPS: usize = 256;
 /// The loops may repeat more code than a tick may, as each is a function of its own.
 const MOST_IN_LOOPS: usize = 8 * MOST_REPEATED;
 
-/// Whether a type is `str`, a slice or a trait object. A slice holds references to those.
-fn is_unsized(ty: &TokenStream) -> bool {
-    match &tokens::list(ty.clone())[..] {
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Bracket => !group
-            .stream()
-            .into_iter()
-            .any(|token| tokens::is_punct(Some(&token), ';')),
-        [TokenTree::Group(group)] => is_unsized(&group.stream()),
-        found => tokens::is_word(found.first(), "dyn") || tokens::is_word(found.first(), "str"),
-    }
-}
-
 /// A parameter's type in `tick_all`, and its value for the machine at `__index`.
 fn in_crowd(param: &Param) -> (Tokens, Tokens) {
     let (name, ty) = (&param.name, &param.ty);
     match (&param.passing, param.each) {
-        (Passing::Mutable(item), true) if is_unsized(item) => {
+        (Passing::Mutable(item), true) if param.referent_is_unsized => {
             (quote!(&mut [&mut #item]), quote!(&mut *#name[__index]))
         }
-        (Passing::Shared(item), true) if is_unsized(item) => {
+        (Passing::Shared(_), true) if param.referent_is_unsized => {
             (quote!(&[#ty]), quote!(#name[__index]))
         }
         (Passing::Mutable(item), true) => (quote!(&mut [#item]), quote!(&mut #name[__index])),

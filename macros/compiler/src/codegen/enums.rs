@@ -76,7 +76,7 @@ impl Gen<'_, '_> {
             suffix,
             derives,
             &declared.attrs,
-            &self.enum_generics(declared),
+            &super::generics::enum_generics(self.model, declared),
             &variants.collect(),
         )
     }

@@ -7,8 +7,9 @@ use proc_macro2::Ident;
 
 use super::scope::{At, mention, tests_in};
 use super::{Gen, number, private};
+use crate::model::generated;
 use crate::model::{Cond, TransitionId};
-use crate::names::{self, generated};
+use crate::names;
 use crate::plan::{Decision, OutcomeId, Test};
 use crate::quote::{Quote, Tokens, quote};
 use crate::tokens::{self, Mentions};

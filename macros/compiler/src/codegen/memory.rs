@@ -5,8 +5,8 @@ use proc_macro2::{Ident, Span};
 use super::commit::Builder;
 use super::storage::{Binding, Slot};
 use super::{Gen, number, private};
+use crate::model::generated;
 use crate::model::{FieldId, ROOT, StateId};
-use crate::names::generated;
 use crate::plan::{Case, Change, Member, MemoryId, MemoryKind, Restore, Test};
 use crate::quote::{Quote, Tokens, format_ident, quote};
 

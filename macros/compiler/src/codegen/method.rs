@@ -132,7 +132,9 @@ impl Gen<'_, '_> {
                 (quote!(#inner: #ty,), quote!(#inner,), quote!(#inner));
         }
         if let Some(events) = &model.events {
-            (signature.event, signature.event_lifetimes) = self.enum_type(events, "Event");
+            let (ty, lifetimes) = super::generics::enum_type(self.model, events, "Event");
+            signature.event = quote!(#ty);
+            signature.event_lifetimes = quote!(#lifetimes);
         }
         let aliasable = model.header.generics.params.is_empty()
             && (!model.raises || signature.event_lifetimes.is_empty());
@@ -146,10 +148,11 @@ impl Gen<'_, '_> {
 
     pub(super) fn call_type(&self, probe: &Tokens, event: &Tokens) -> Tokens {
         let model = self.model;
-        let action = model
-            .actions
-            .as_ref()
-            .map_or(quote!(()), |actions| self.enum_type(actions, "Action").0);
+        let action = model.actions.as_ref().map_or(quote!(()), |actions| {
+            crate::quote::Quote::quoted(
+                &super::generics::enum_type(self.model, actions, "Action").0,
+            )
+        });
         let (event, queue) = if model.raises {
             (*event, model.limits.queue)
         } else {

@@ -210,7 +210,7 @@ impl Gen<'_, '_> {
                 clippy::trivially_copy_pass_by_ref, clippy::needless_pass_by_value, clippy::ref_option,
                 clippy::large_types_passed_by_value, clippy::similar_names, clippy::many_single_char_names
             )]
-            #(#lints)*
+            #lints
             const _: () = {
                 use #runtime::__private as __rt;
                 impl<#declared> #name<#arguments> where #predicates {
@@ -237,7 +237,7 @@ impl Gen<'_, '_> {
             .into_iter()
             .flatten()
             .chain([implementation, machine])
-            .map(|item| quote!(#(#conditions)* #item))
+            .map(|item| quote!(#conditions #item))
             .collect()
     }
 

@@ -3,8 +3,9 @@
 use proc_macro2::{Delimiter, Ident, TokenStream};
 
 use super::{Gen, number, private};
+use crate::model::generated;
 use crate::model::{Code, Construct, Effect, FieldId, Piece, ROOT, StateId};
-use crate::names::{self, generated};
+use crate::names;
 use crate::plan::Member;
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
 use crate::syntax::Passing;

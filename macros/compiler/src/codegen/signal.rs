@@ -70,7 +70,10 @@ impl Gen<'_, '_> {
     }
 
     fn signal_generics(&self, index: usize) -> Parts {
-        Parts::new(&self.generics_of([&self.signals()[index].payload]))
+        Parts::new(&super::generics::generics_of(
+            self.model,
+            [&self.signals()[index].payload],
+        ))
     }
 
     pub(super) fn signal_types(&self) -> Vec<Tokens> {
@@ -99,7 +102,7 @@ impl Gen<'_, '_> {
             } else {
                 quote!((#(#types),*) where #predicates;)
             };
-            quote!(#[doc(hidden)] #(#attrs)* #[allow(dead_code, non_camel_case_types)] struct #name<#declared> #body)
+            quote!(#[doc(hidden)] #attrs #[allow(dead_code, non_camel_case_types)] struct #name<#declared> #body)
         };
         self.signals().iter().enumerate().map(declare).collect()
     }
@@ -175,7 +178,7 @@ impl Gen<'_, '_> {
         let (vis, path, ty) = (
             &self.model.header.vis,
             format_ident!("{}Signal", self.model.header.name),
-            self.enum_type(declared, "Signal").0,
+            super::generics::enum_type(self.model, declared, "Signal").0,
         );
         let arms = declared.variants.iter().enumerate().map(|(index, signal)| {
             let (variant, slot, name, (members, locals)) = (signal.name.ident(), private("signal", index), self.signal_struct(index), members(signal));

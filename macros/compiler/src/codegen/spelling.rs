@@ -31,7 +31,7 @@ impl Gen<'_, '_> {
             arguments,
             predicates,
             ..
-        } = self.enum_generics(declared);
+        } = super::generics::enum_generics(self.model, declared);
         quote!(impl<#declared> #head #name<#arguments> where #predicates { #items })
     }
 

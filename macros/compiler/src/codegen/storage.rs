@@ -20,6 +20,13 @@ pub(super) struct Slot {
 }
 
 impl Gen<'_, '_> {
+    /// The empty variant of a storage enum.
+    pub(super) fn vacant(&self, name: &Ident) -> Tokens {
+        let marker =
+            (!self.model.header.generics.params.is_empty()).then(|| quote!((__rt::PhantomData)));
+        quote!(#name::__Vacant #marker)
+    }
+
     /// The enum of the states below `owner`, or the outermost one.
     pub(super) fn storage_enum(&self, owner: Option<StateId>) -> Ident {
         let machine = &self.model.header.name;
@@ -122,11 +129,14 @@ impl Gen<'_, '_> {
             predicates,
             ..
         } = &self.generics;
-        let (attrs, marker) = (&self.attrs.storage, self.marker_type());
+        let (attrs, marker) = (
+            &self.attrs.storage,
+            super::generics::marker_type(self.model),
+        );
         let vacant = (can_be_empty || marker.is_some()).then(|| quote!(__Vacant #marker));
         quote! {
             #[doc(hidden)]
-            #(#attrs)*
+            #attrs
             #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
             enum #name<#declared> where #predicates { #variants #vacant }
         }
@@ -186,7 +196,7 @@ impl Gen<'_, '_> {
             .map(|Slot { name, ty, .. }| quote!(#name: #ty));
         let listing = self.listing();
         let machine = quote! {
-            #(#attrs)*
+            #attrs
             #listing
             #[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
             #vis struct #name<#with_defaults> where #predicates {

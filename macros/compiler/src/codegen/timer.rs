@@ -7,18 +7,18 @@ use super::scope::{At, tests_in};
 use super::storage::Binding;
 use super::{Gen, private};
 use crate::model::{Delay, Model, Quantum, ROOT, StateId, TransitionId, Trigger};
+use crate::names;
 use crate::plan::{Member, Outcome};
 use crate::quote::{Quote, Tokens, quote, quote_spanned};
-use crate::{names, tokens};
 
 /// The clock's own type, or a wider one if a fixed delay would not fit in it.
 pub(super) fn clock_type(model: &Model, runtime: &Tokens) -> Tokens {
     let step = model.clock.step.as_ref();
     let ty = step.map_or(quote!(::core::primitive::u32), |(_, ty)| ty.quoted());
-    let most: u128 = match tokens::text(&ty.stream()).rsplit("::").next() {
-        Some("u16") => u16::MAX.into(),
-        Some("u32" | "usize") => u32::MAX.into(),
-        Some("u64" | "u128") => u128::MAX,
+    let most: u128 = match model.clock.type_name.as_str() {
+        "u16" => u16::MAX.into(),
+        "u32" | "usize" => u32::MAX.into(),
+        "u64" | "u128" => u128::MAX,
         _ => u8::MAX.into(),
     };
     let too_long = |transition: &crate::model::Transition| matches!(transition.trigger, Trigger::After(Delay::Fixed(delay)) if delay > most);

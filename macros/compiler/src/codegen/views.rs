@@ -28,14 +28,13 @@ impl Gen<'_, '_> {
         );
         (
             name,
-            Parts::new(
-                &self.generics_of(
-                    self.model[state]
-                        .fields
-                        .iter()
-                        .map(|&field| &self.model[field].ty),
-                ),
-            ),
+            Parts::new(&super::generics::generics_of(
+                self.model,
+                self.model[state]
+                    .fields
+                    .iter()
+                    .map(|&field| &self.model[field].ty),
+            )),
         )
     }
 

@@ -3,6 +3,7 @@
 //! A model is well formed even when its input had errors: resolving drops or replaces each bad
 //! part. The later stages can therefore run on anything, and an editor still sees the hooks.
 
+pub mod generated;
 mod naming;
 mod operand;
 mod transition;
@@ -21,8 +22,8 @@ use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
-    Attribute, Dialect, Enum, Header, Include, Kind, Lint, MachineMoment, Moment, RequestKind,
-    Variant,
+    Attribute, Dialect, Enum, Finding, Header, Include, Kind, Lint, MachineMoment, Moment,
+    RequestKind, Variant,
 };
 
 /// A state. Ids run in written order, parents first, so a subtree is a range of them.
@@ -99,6 +100,9 @@ pub struct Model {
 pub struct Clock {
     /// The name and type of `tick`'s first argument. Without it, each tick counts 1.
     pub step: Option<(Ident, TokenStream)>,
+    /// The last segment of that type's path: `u32` without a step, and nothing if the type is no
+    /// plain path.
+    pub type_name: String,
     /// What a fixed delay is a number of.
     pub quantum: Quantum,
 }
@@ -171,6 +175,8 @@ pub struct Field {
     pub name: Name,
     /// Its type.
     pub ty: TokenStream,
+    /// Whether its type is `bool`, `char` or a number of at most 64 bits.
+    pub is_scalar: bool,
     /// Its default.
     pub default: Option<Code>,
 }

@@ -1,9 +1,9 @@
 //! The names of the machine's public types.
 
+use ::quote::format_ident;
 use proc_macro2::{Ident, TokenStream};
 
 use super::{Enum, Model, ROOT, StateId};
-use crate::quote::format_ident;
 use crate::{names, tokens};
 
 impl Model {
@@ -23,16 +23,8 @@ impl Model {
     }
 
     fn enum_path(&self, declared: Option<&Enum>, suffix: &str) -> TokenStream {
-        let Some(external) = declared.and_then(|declared| declared.external.clone()) else {
-            return tokens::one(self.type_name(suffix));
-        };
-        let mut path = tokens::list(external);
-        if let [proc_macro2::TokenTree::Group(fragment)] = &path[..] {
-            path = tokens::list(fragment.stream());
-        }
-        path.into_iter()
-            .take_while(|token| !tokens::is_punct(Some(token), '<'))
-            .collect()
+        let external = declared.and_then(|declared| declared.external_path.clone());
+        external.unwrap_or_else(|| tokens::one(self.type_name(suffix)))
     }
 
     /// What a message calls `state`: the root goes by the machine's name.

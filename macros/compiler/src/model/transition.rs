@@ -103,6 +103,15 @@ pub struct Alternative {
     pub payload: TokenStream,
 }
 
+impl Alternative {
+    /// The pattern with its name, if it has a payload.
+    pub fn with_payload(&self) -> Option<TokenStream> {
+        let name = self.name.ident();
+        let payload = &self.payload;
+        (!payload.is_empty()).then(|| ::quote::quote!(#name #payload))
+    }
+}
+
 /// How long an `after` waits.
 #[derive(Clone, Debug)]
 pub enum Delay {

@@ -56,7 +56,7 @@ impl Cond {
     pub fn is_trivial(&self) -> bool {
         match self {
             Self::Rust(code) => {
-                matches!(&crate::tokens::list(code.tokens.clone())[..], [only] if crate::tokens::is_word(Some(only), "true"))
+                crate::tokens::lone_name(&code.tokens).is_some_and(|word| word == "true")
             }
             Self::All(parts) => parts.iter().all(Self::is_trivial),
             _ => false,

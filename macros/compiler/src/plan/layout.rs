@@ -14,9 +14,6 @@ const MOST_HEIRS: usize = 16;
 /// The most members of one parent that are repeated. Each transition below it moves them all.
 const MOST_HANDED_DOWN: usize = 8;
 
-/// Types that cost no more to move from variant to variant than a tag costs to write.
-const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
-
 /// One piece of data in a variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Member {
@@ -213,10 +210,7 @@ impl Layout {
 
 /// Whether the data of the compound `state` is cheap to repeat in each variant below it.
 fn is_light(model: &Model, state: StateId) -> bool {
-    let is_scalar = |&field: &FieldId| {
-        let ty = crate::tokens::text(&model[field].ty);
-        SCALARS.split(' ').any(|scalar| scalar == ty)
-    };
+    let is_scalar = |&field: &FieldId| model[field].is_scalar;
     // Rules read at run time rebuild the states level by level.
     !model.reloads()
         && (state == ROOT || model[state].fields.iter().all(is_scalar))

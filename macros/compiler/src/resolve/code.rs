@@ -3,9 +3,9 @@
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 
 use super::{Resolver, Scope};
-use crate::front::block;
+use crate::model::generated;
 use crate::model::{Code, Construct, Effect, FieldId};
-use crate::names::{self, Name, generated};
+use crate::names::{self, Name};
 use crate::quote::{build, quote, stream};
 use crate::source::Loc;
 use crate::syntax;
@@ -121,7 +121,7 @@ impl Resolver<'_> {
         } else if let ("raise", [_, ..]) = (word.as_str(), &found[..]) {
             let comma = usize::from(found.len() > 1 && is_punct(found.last(), ','));
             match self.construct(
-                &block::construct(&found[..found.len() - comma]),
+                &syntax::Construct::new(&found[..found.len() - comma]),
                 Made::Event,
                 scope,
                 place,

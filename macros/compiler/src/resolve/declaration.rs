@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use ::quote::quote;
+
 use super::{Resolver, duplicate};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Clock, Enum, Lint, Quantum, ROOT};
 use crate::names::Name;
-use crate::quote::stream;
 use crate::syntax::{self, GenericKind};
-use crate::tokens::{self, Mentions};
+use crate::tokens::Mentions;
 
 /// Declarations of one kind, in written order.
 pub(super) struct Table<T> {
@@ -95,59 +96,44 @@ impl<T> Table<T> {
     }
 }
 
-pub(super) fn clock(written: Option<&syntax::Clock>, diags: &mut Diagnostics) -> Clock {
-    let Some(clock) = written else {
+pub(super) fn clock(body: &syntax::Body, diags: &mut Diagnostics) -> Clock {
+    let default_unit = body.dialect.default_unit();
+    let Some(clock) = &body.clock else {
         return Clock {
             step: None,
-            quantum: Quantum::Count(None),
+            type_name: "u32".to_owned(),
+            quantum: Quantum::Count(default_unit),
         };
     };
-    let ty = tokens::text(&clock.ty);
-    let last = ty.rsplit("::").next().unwrap_or_default();
-    if matches!(
-        last,
-        "i8" | "i16" | "i32" | "i64" | "i128" | "isize" | "Instant"
-    ) {
-        let span = clock
-            .ty
-            .clone()
-            .into_iter()
-            .last()
-            .map_or(clock.name.span(), |last| last.span());
-        diags.error(&span.into(), format!("`{last}` cannot be a machine's clock"))
-        .help("a clock is the time since the last tick: `f32` or `f64` seconds, `Duration`, or an unsigned integer");
-        let ty = if last == "Instant" {
-            stream!(::core::time::Duration)
-        } else {
-            stream!(u64)
-        };
-        return self::clock(
-            Some(&syntax::Clock {
-                name: clock.name.clone(),
-                ty,
-                unit: clock.unit,
-            }),
-            diags,
-        );
+    let written = clock.type_name.as_str();
+    let (ty, type_name) = match written {
+        "Instant" => (quote!(::core::time::Duration), "Duration"),
+        "i8" | "i16" | "i32" | "i64" | "i128" | "isize" => (quote!(u64), "u64"),
+        _ => (clock.ty.clone(), written),
+    };
+    if type_name != written {
+        let last = clock.ty.clone().into_iter().last();
+        let span = last.map_or(clock.name.span(), |last| last.span());
+        let message = format!("`{written}` cannot be a machine's clock");
+        let fix = "a clock is the time since the last tick: `f32` or `f64` seconds, `Duration`, or an unsigned integer";
+        diags.error(&span.into(), message).help(fix);
     }
-    let in_seconds = matches!(last, "f32" | "f64" | "Duration");
+    let in_seconds = matches!(type_name, "f32" | "f64" | "Duration");
     if in_seconds && clock.unit.is_some_and(|unit| unit != 1_000_000_000) {
-        diags
-            .error(
-                &clock.name.span().into(),
-                format!("a clock of type `{last}` counts seconds, and takes no unit"),
-            )
-            .help("remove `in ..`, or use an unsigned integer: `clock dt: u32 in ms;`");
+        let message = format!("a clock of type `{type_name}` counts seconds, and takes no unit");
+        let fix = "remove `in ..`, or use an unsigned integer: `clock dt: u32 in ms;`";
+        diags.error(&clock.name.span().into(), message).help(fix);
     }
-    let integer = matches!(last, "u8" | "u16" | "u32" | "u64" | "u128" | "usize")
-        || (clock.unit.is_some() && !in_seconds);
+    let is_unsigned = matches!(type_name, "u8" | "u16" | "u32" | "u64" | "u128" | "usize");
+    let quantum = if is_unsigned || (clock.unit.is_some() && !in_seconds) {
+        Quantum::Count(clock.unit.or(default_unit))
+    } else {
+        Quantum::Nanosecond
+    };
     Clock {
-        step: Some((clock.name.clone(), clock.ty.clone())),
-        quantum: if integer {
-            Quantum::Count(clock.unit)
-        } else {
-            Quantum::Nanosecond
-        },
+        step: Some((clock.name.clone(), ty)),
+        type_name: type_name.to_owned(),
+        quantum,
     }
 }
 

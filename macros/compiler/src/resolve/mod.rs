@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, TokenStream};
 
 use crate::diagnostic::Diagnostics;
-use crate::model::{Limits, Model, Quantum, ROOT, StateId};
+use crate::model::{Limits, Model, ROOT, StateId};
 use crate::names::Name;
 use crate::syntax::{self, MachineHook};
 use code::Place;
@@ -78,12 +78,8 @@ impl Scope<'_> {
 pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     let syntax::Machine { header, mut body } = machine;
     state::enforce_limits(&mut body, diags);
-    let mut clock = declaration::clock(body.clock.as_ref(), diags);
-    if body.dialect.milliseconds && clock.quantum == Quantum::Count(None) {
-        clock.quantum = Quantum::Count(Some(1_000_000));
-    }
     let model = Model {
-        clock,
+        clock: declaration::clock(&body, diags),
         header,
         events: body.events.take(),
         signals: body.signals.take(),

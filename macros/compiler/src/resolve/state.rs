@@ -8,7 +8,7 @@ use super::{Resolver, Scope, duplicate};
 use crate::diagnostic::{Diagnostics, nearest};
 use crate::model::{Cond, Field, FieldId, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId};
 use crate::names::{self, Name};
-use crate::{limits, syntax, tokens};
+use crate::{limits, syntax};
 
 /// Replaces a graph that is too large or too deep with an empty one.
 pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {
@@ -142,7 +142,7 @@ impl<'a> Resolver<'a> {
                     "the name `Root` is reserved for the machine itself",
                 )
                 .help("rename this state");
-        } else if !name.loc.in_file() && !tokens::is_capitalised(&name.rust) {
+        } else if !name.loc.in_file() && !names::is_capitalised(&name.rust) {
             self.diags
                 .error(&name.loc, "a state's name starts with a capital")
                 .help(format!("write `{}`", names::pascal_case(&name.rust)));
@@ -217,6 +217,7 @@ impl<'a> Resolver<'a> {
                 attrs: field.attrs.clone(),
                 name,
                 ty: field.ty.clone(),
+                is_scalar: field.is_scalar,
                 default,
             });
         }

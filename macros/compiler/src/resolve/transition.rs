@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use proc_macro2::{Literal, TokenTree};
+use ::quote::quote;
+use proc_macro2::{Literal, TokenStream, TokenTree};
 
 use super::code::Place;
 use super::condition::report_cycle;
@@ -11,7 +12,6 @@ use crate::model::{
     Alternative, Delay, Kind, Lint, Pattern, Quantum, StateId, Target, Transition, Trigger,
 };
 use crate::names::{self, Name};
-use crate::quote::stream;
 use crate::source::Loc;
 use crate::syntax::{self, Item, Overrides};
 use crate::tokens;
@@ -383,13 +383,16 @@ impl<'a> Resolver<'a> {
                 );
             }
         }
-        pattern.bindings.extend(tokens::bindings(
-            written
-                .variants
-                .iter()
-                .map(|(_, payload)| payload.clone())
-                .collect(),
-        ));
+        let payloads = pattern
+            .alternatives
+            .iter()
+            .filter_map(Alternative::with_payload);
+        let payloads: Vec<TokenStream> = payloads.collect();
+        if !payloads.is_empty() {
+            pattern
+                .bindings
+                .extend(tokens::bindings(quote!(#(#payloads)|*)));
+        }
         (pattern.alternatives.len() == written.variants.len()).then_some(pattern)
     }
 
@@ -451,7 +454,7 @@ fn bind_payload(pattern: &mut Pattern, read: &[(String, proc_macro2::Ident)]) {
         )
     });
     let variables = read.iter().map(|(_, variable)| variable);
-    only.payload = stream!({ #(#members: #variables,)* .. });
+    only.payload = quote!({ #(#members: #variables,)* .. });
     pattern
         .bindings
         .extend(read.iter().map(|(_, variable)| variable.clone()));

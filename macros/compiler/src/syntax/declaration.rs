@@ -2,20 +2,9 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Code, Cond, Path};
+use super::{Attribute, Code, Cond, Path};
 use crate::names::Name;
 use crate::source::Loc;
-
-/// An attribute or a doc comment.
-#[derive(Clone, Debug)]
-pub struct Attribute {
-    /// The first name inside the brackets, such as `derive` or `doc`.
-    pub name: String,
-    /// All that is inside the brackets.
-    pub meta: TokenStream,
-    /// Where it is.
-    pub loc: Loc,
-}
 
 /// Generic parameters and `where` predicates.
 #[derive(Clone, Debug, Default)]
@@ -63,6 +52,8 @@ pub struct Param {
     pub ty: TokenStream,
     /// How it is passed.
     pub passing: Passing,
+    /// Whether it is a reference to `str`, a slice or a trait object.
+    pub referent_is_unsized: bool,
     /// Marked `#[each]`: a slice in `tick_all`.
     pub each: bool,
 }
@@ -85,6 +76,8 @@ pub struct Clock {
     pub name: Ident,
     /// Its type.
     pub ty: TokenStream,
+    /// The last segment of its type's path, or nothing if the type is no plain path.
+    pub type_name: String,
     /// Nanoseconds in one count of an integer clock.
     pub unit: Option<u128>,
 }
@@ -98,6 +91,8 @@ pub struct Enum {
     pub generics: Generics,
     /// The existing type in `events = path::Enum;`.
     pub external: Option<TokenStream>,
+    /// The path of that type, without its generic arguments.
+    pub external_path: Option<TokenStream>,
     /// The variants.
     pub variants: Vec<Variant>,
     /// Where it was declared.
@@ -111,6 +106,7 @@ impl Enum {
             attrs: Vec::new(),
             generics: Generics::default(),
             external: None,
+            external_path: None,
             variants: Vec::new(),
             loc,
         }

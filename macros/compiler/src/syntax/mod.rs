@@ -1,19 +1,24 @@
 //! The tree in which the front ends meet: a machine as written, with names not yet resolved.
 
+mod attribute;
 mod declaration;
+mod dialect;
 mod operand;
 mod transition;
 
+pub use attribute::*;
 pub use declaration::*;
+pub use dialect::*;
 pub use operand::*;
 pub use transition::*;
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 
-use crate::names::Name;
+use crate::names::{self, Name};
 use crate::source::Loc;
+use crate::tokens;
 
 /// One machine.
 #[derive(Clone, Debug)]
@@ -49,7 +54,7 @@ impl Header {
         Self {
             attrs: Vec::new(),
             vis: TokenStream::new(),
-            name: crate::names::ident(&crate::names::pascal_case(name), Span::call_site()),
+            name: names::ident(&names::pascal_case(name), Span::call_site()),
             generics: Generics::default(),
             params: Vec::new(),
             standalone: true,
@@ -123,31 +128,6 @@ impl Body {
     }
 }
 
-/// Behaviour that an imported notation chooses differently. The default is the block's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Dialect {
-    /// A transition to its own state re-enters only what is below it, unless `reenter`.
-    pub self_target_stays: bool,
-    /// A transition between regions re-enters the regions, but not the parallel state.
-    pub parallel_stays: bool,
-    /// History of a state, from inside it, leaves that state active.
-    pub history_stays: bool,
-    /// An event reaches a parallel state only if no region took it, not if any region passed.
-    pub regions_shield: bool,
-    /// An `always` is taken even if its target is already active.
-    pub always_reenters: bool,
-    /// An `always` that leaves the same states active waits until something else happens.
-    pub always_rests: bool,
-    /// The exit hooks run as the machine finishes, and not when it is then stopped.
-    pub finish_exits: bool,
-    /// A clock with no unit counts milliseconds, and with no clock a tick is one.
-    pub milliseconds: bool,
-    /// Events and actions have `name()`, and events parse, in the file's spelling.
-    pub spelled: bool,
-    /// Checks of the graph's shape are warnings, since the notation allows those shapes.
-    pub lenient: bool,
-}
-
 /// Whether a state's children take turns, run together, or are not allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -219,29 +199,6 @@ impl State {
     }
 }
 
-/// A check that `#[allow(..)]` can turn off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lint {
-    /// A state that nothing can reach.
-    UnreachableState,
-    /// A transition that an earlier unguarded one hides.
-    ShadowedTransition,
-    /// A leaf with no way out.
-    DeadEnd,
-    /// A declaration that nothing uses.
-    Unused,
-}
-
-impl Lint {
-    /// Each check with the name that users write.
-    pub const ALL: [(&'static str, Self); 4] = [
-        ("unreachable_state", Self::UnreachableState),
-        ("shadowed_transition", Self::ShadowedTransition),
-        ("dead_end", Self::DeadEnd),
-        ("unused", Self::Unused),
-    ];
-}
-
 /// `name: Type [= default];`
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -251,6 +208,8 @@ pub struct Field {
     pub name: Ident,
     /// Its type.
     pub ty: TokenStream,
+    /// Whether its type is `bool`, `char` or a number of at most 64 bits.
+    pub is_scalar: bool,
     /// Its default.
     pub default: Option<Code>,
 }
@@ -299,6 +258,24 @@ pub enum Construct {
     Rust(Code),
 }
 
+impl Construct {
+    /// An item of an action list, or the argument of `raise!`. There is at least one token.
+    pub fn new(written: &[TokenTree]) -> Self {
+        match written {
+            [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
+                Self::new(&tokens::list(fragment.stream()))
+            }
+            [TokenTree::Ident(name), payload @ ..]
+                if names::is_capitalised(&name.to_string())
+                    && matches!(payload, [] | [TokenTree::Group(_)]) =>
+            {
+                Self::Variant(Name::of(name), tokens::stream(payload))
+            }
+            _ => Self::Rust(Code::new(written)),
+        }
+    }
+}
+
 /// The user's own Rust, which the compiler passes on unparsed.
 #[derive(Clone, Debug)]
 pub struct Code {
@@ -306,4 +283,14 @@ pub struct Code {
     pub tokens: TokenStream,
     /// Where they start.
     pub loc: Loc,
+}
+
+impl Code {
+    /// Some tokens, of which there is at least one.
+    pub fn new(written: &[TokenTree]) -> Self {
+        Self {
+            tokens: tokens::stream(written),
+            loc: written[0].span().into(),
+        }
+    }
 }

@@ -82,6 +82,16 @@ pub struct Pattern {
     pub variants: Vec<(Name, TokenStream)>,
 }
 
+/// The units of time, in nanoseconds.
+pub const UNITS: [(&str, u128); 6] = [
+    ("ns", 1),
+    ("us", 1_000),
+    ("ms", 1_000_000),
+    ("s", 1_000_000_000),
+    ("min", 60_000_000_000),
+    ("h", 3_600_000_000_000),
+];
+
 /// How long an `after` waits.
 #[derive(Clone, Debug)]
 pub enum Delay {

@@ -5,8 +5,8 @@
 //! states from the two.
 
 use crate::codegen::{Gen, number, private, signal};
+use crate::model::generated;
 use crate::model::{FieldId, ROOT, StateId};
-use crate::names::generated;
 use crate::plan::Member;
 use crate::quote::{Tokens, format_ident, quote};
 use crate::reload::{Catalogue, Part};
@@ -17,7 +17,7 @@ impl Gen<'_, '_> {
             &self.generics.declared,
             &self.generics.predicates,
             &self.clock,
-            self.marker_type(),
+            crate::codegen::generics::marker_type(self.model),
         );
         let (variants, types) = (
             (0..catalogue.types.len()).map(|class| private("Class", class)),

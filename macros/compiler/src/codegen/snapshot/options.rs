@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 
-use crate::codegen::attributes::{Derive, arguments};
+use crate::codegen::attributes::Derive;
 use crate::diagnostic::Diagnostics;
 use crate::model::Attribute;
 use crate::quote::stream;
@@ -112,6 +112,17 @@ fn items(attrs: &[Attribute], derives: &[Derive], diags: &mut Diagnostics) -> Ve
         }
     }
     items
+}
+
+/// What is in the parentheses of `name(..)`, split at its commas.
+fn arguments(meta: &[TokenTree]) -> Vec<Vec<TokenTree>> {
+    let Some(TokenTree::Group(group)) = meta.get(1) else {
+        return Vec::new();
+    };
+    tokens::split_commas(&tokens::list(group.stream()))
+        .into_iter()
+        .map(<[TokenTree]>::to_vec)
+        .collect()
 }
 
 fn text(item: &[TokenTree]) -> String {

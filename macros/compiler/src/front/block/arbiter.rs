@@ -13,9 +13,8 @@ impl Parser<'_> {
     /// `tags`, `link`, `then` or `busy`.
     pub fn graph_item(&mut self, state: &mut State) -> Parsed<()> {
         if self.eat_word("tags") {
-            state
-                .tags
-                .extend(self.names("a tag", "tags [Stand, Upright];")?);
+            let tags = self.names("a tag", "tags [Stand, Upright];")?;
+            state.tags.extend(tags);
         } else if self.eat_word("busy") {
             const EXAMPLE: &str = "busy while body.is_animating();";
             self.keyword("while", EXAMPLE)?;
@@ -44,10 +43,9 @@ impl Parser<'_> {
             }
         }
         if self.is_word("if") || self.is_group(Delimiter::Brace) {
-            self.diags
-                .error(&self.loc(), "a link has no guard and supplies no fields")
+            self.error("a link has no guard and supplies no fields")
                 .help("use `busy while`, a subset or a default; or write an ordinary transition");
-            self.scan(Until::End);
+            self.skip(Until::End);
         }
         let target = Target::States {
             destinations: vec![Destination {
@@ -122,15 +120,10 @@ impl Parser<'_> {
                     request.urgent =
                         !self.eat_punct(':') || self.eat_word("true") || !self.eat_word("false")
                 }
-                other => {
-                    self.diags.unknown(
-                        &option.loc,
-                        "option",
-                        other,
-                        OPTIONS,
-                        format!("write it like this: `{EXAMPLE}`"),
-                    );
-                    self.scan(Until::Comma);
+                _ => {
+                    let fix = format!("write it like this: `{EXAMPLE}`");
+                    self.diags.unknown_name("option", &option, OPTIONS, fix);
+                    self.skip(Until::Comma);
                 }
             }
             self.separator(EXAMPLE)?;

@@ -1,12 +1,12 @@
 //! The items between the braces of a machine or a state.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream};
+use ::quote::quote;
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
 use super::attribute::take_allowed;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
-use crate::names::Name;
-use crate::quote::stream;
+use crate::names::{Name, is_capitalised};
 use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
 use crate::tokens;
 
@@ -51,10 +51,25 @@ pub fn is_item(word: &str) -> bool {
     STATE_ITEMS.contains(&word) || MACHINE_ITEMS.contains(&word)
 }
 
+/// Whether `tokens` start with an item.
+pub fn starts_item(tokens: &[TokenTree]) -> bool {
+    match tokens.first() {
+        Some(TokenTree::Ident(word)) => starts_field(tokens) || is_item(&word.to_string()),
+        first => tokens::is_punct(first, '#'),
+    }
+}
+
+/// Whether `tokens` start with a name and a single `:`.
+fn starts_field(tokens: &[TokenTree]) -> bool {
+    matches!(tokens.first(), Some(TokenTree::Ident(_)))
+        && tokens::is_punct(tokens.get(1), ':')
+        && !tokens::is_pair(tokens, 1, ':', ':')
+}
+
 impl Parser<'_> {
     /// Whether the next token starts an item.
     pub fn starts_item(&self) -> bool {
-        self.is_punct('#') || self.is_labelled() || self.word().is_some_and(|word| is_item(&word))
+        starts_item(&self.tokens[self.at..])
     }
 
     /// Reads every item into `state`, or into `body` if it is the machine's.
@@ -82,13 +97,12 @@ impl Parser<'_> {
     fn item(&mut self, state: &mut State, body: &mut Body, is_root: bool) -> Parsed<()> {
         let attrs = self.inner_attributes();
         if self.is_word("pub") {
-            self.diags
-                .error(&self.loc(), "only the machine takes `pub`")
+            self.error("only the machine takes `pub`")
                 .help("remove it: states and fields share the machine's visibility");
             self.at += 1;
             self.eat_group(Delimiter::Parenthesis);
         }
-        if self.is_labelled() {
+        if starts_field(&self.tokens[self.at..]) {
             return self.field(attrs, state);
         }
         let word = self.word().unwrap_or_default();
@@ -116,11 +130,7 @@ impl Parser<'_> {
             }
             _ if MACHINE_ITEMS.contains(&word.as_str()) => {
                 if !is_root {
-                    self.diags
-                        .error(
-                            &self.loc(),
-                            format!("`{word}` belongs to the machine, not to a state"),
-                        )
+                    self.error(format!("`{word}` belongs to the machine, not to a state"))
                         .help("move it out of this state, to the machine's own braces");
                 }
                 self.machine_item(&word, attrs, body)?;
@@ -143,8 +153,7 @@ impl Parser<'_> {
         } else {
             crate::diagnostic::nearest(word, known)
         };
-        let bare_state =
-            tokens::is_capitalised(word) && tokens::is_group(self.ahead(1), Delimiter::Brace);
+        let bare_state = is_capitalised(word) && tokens::is_group(self.ahead(1), Delimiter::Brace);
         let is_assigned =
             !word.is_empty() && meant.is_none() && tokens::is_punct(self.ahead(1), '=');
         let span = self.span();
@@ -163,7 +172,7 @@ impl Parser<'_> {
             error.help("a field has no `let`: `name: Type = default;`");
             self.at += 1;
             self.eat_word("mut");
-            if !self.is_labelled() {
+            if !starts_field(&self.tokens[self.at..]) {
                 return Err(Reported);
             }
         } else if let Some(meant) = meant {
@@ -172,7 +181,6 @@ impl Parser<'_> {
         } else {
             error.help(match word {
                 "if" => "a transition starts with `when`: `when CONDITION => Target;`",
-
                 "fn" | "struct" | "enum" | "impl" | "const" => "Rust items go outside the machine",
                 _ => "Rust code goes in a hook: `enter { .. }`, `exit { .. }` or `tick { .. }`",
             });
@@ -202,6 +210,7 @@ impl Parser<'_> {
         state.fields.push(Field {
             attrs,
             name,
+            is_scalar: super::ty::is_scalar(&ty),
             ty,
             default,
         });
@@ -240,7 +249,9 @@ impl Parser<'_> {
         }
         let mut state = State::new(self.name("the state's name", EXAMPLE)?);
         state.allow = take_allowed(&mut attrs);
-        (state.attrs, state.initial, state.kind) = (attrs, initial, kind);
+        state.attrs = attrs;
+        state.initial = initial;
+        state.kind = kind;
         if self.is_group(Delimiter::Parenthesis) {
             self.expected("`{`")
                 .help("a state's data are its fields: `state Attack { enemy: EnemyId; }`");
@@ -267,14 +278,11 @@ impl Parser<'_> {
             if moment == Moment::Exit {
                 next = self.hook_arguments(&group, 1, "exit(next) { .. }").pop();
             } else {
-                self.diags
-                    .error(
-                        &group.span().into(),
-                        format!("`{keyword}` takes no arguments"),
-                    )
-                    .help(format!(
-                        "write `{keyword} {{ .. }}`: a hook sees the parameters and fields by name"
-                    ));
+                let message = format!("`{keyword}` takes no arguments");
+                let fix = format!(
+                    "write `{keyword} {{ .. }}`: a hook sees the parameters and fields by name"
+                );
+                self.diags.error(&group.span().into(), message).help(fix);
             }
         }
         let is_list = self.is_group(Delimiter::Bracket);
@@ -305,7 +313,7 @@ impl Parser<'_> {
                 .error(&group.span().into(), format!("this hook takes {names}"))
                 .help(format!("write it like this: `{example}`"));
         }
-        args.resize(count, stream!(_));
+        args.resize(count, quote!(_));
         args
     }
 }

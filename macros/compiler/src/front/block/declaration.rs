@@ -1,15 +1,18 @@
 //! The items that belong to the machine as a whole.
 
-use proc_macro2::{Delimiter, TokenTree};
+use proc_macro2::Delimiter;
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
-use super::transition::UNITS;
+use super::transition::nanoseconds_in;
+use super::ty;
+use crate::limits::CAPACITY;
+use crate::source::Loc;
 use crate::syntax::{
     Attribute, Body, Clock, Enum, Format, Include, MachineHook, MachineMoment, PayloadField,
     Variant,
 };
-use crate::{limits, tokens};
+use crate::tokens;
 
 impl Parser<'_> {
     pub fn machine_item(
@@ -21,36 +24,17 @@ impl Parser<'_> {
         let loc = self.loc();
         self.at += 1;
         let earlier = match word {
-            "clock" => body
-                .clock
-                .replace(self.clock()?)
-                .map(|clock| clock.name.span().into()),
-            "events" => body
-                .events
-                .replace(self.enumeration(word, attrs)?)
-                .map(|other| other.loc),
-            "signals" => body
-                .signals
-                .replace(self.enumeration(word, attrs)?)
-                .map(|other| other.loc),
-            "actions" => body
-                .actions
-                .replace(self.enumeration(word, attrs)?)
-                .map(|other| other.loc),
+            "clock" => {
+                let earlier = body.clock.replace(self.clock()?);
+                earlier.map(|clock| clock.name.span().into())
+            }
+            "events" => self.enumeration(word, attrs, &mut body.events)?,
+            "signals" => self.enumeration(word, attrs, &mut body.signals)?,
+            "actions" => self.enumeration(word, attrs, &mut body.actions)?,
             "include" => body.include.replace(self.include()?).map(|other| other.loc),
-            "on_enter" => {
-                return self.machine_hook(MachineMoment::Enter, "on_enter(state) { .. }", body);
-            }
-            "on_exit" => {
-                return self.machine_hook(MachineMoment::Exit, "on_exit(state) { .. }", body);
-            }
-            "on_transition" => {
-                return self.machine_hook(
-                    MachineMoment::Transition,
-                    "on_transition(from, to) { .. }",
-                    body,
-                );
-            }
+            "on_enter" => return self.machine_hook(MachineMoment::Enter, body),
+            "on_exit" => return self.machine_hook(MachineMoment::Exit, body),
+            "on_transition" => return self.machine_hook(MachineMoment::Transition, body),
             "functions" => return self.functions(body),
             "requests" => return self.requests(&attrs, body),
             "subsets" => return self.subsets(body),
@@ -66,24 +50,18 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn machine_hook(
-        &mut self,
-        moment: MachineMoment,
-        example: &str,
-        body: &mut Body,
-    ) -> Parsed<()> {
+    fn machine_hook(&mut self, moment: MachineMoment, machine: &mut Body) -> Parsed<()> {
+        let (count, example) = match moment {
+            MachineMoment::Enter => (1, "on_enter(state) { .. }"),
+            MachineMoment::Exit => (1, "on_exit(state) { .. }"),
+            MachineMoment::Transition => (2, "on_transition(from, to) { .. }"),
+        };
         let parentheses = self.group(Delimiter::Parenthesis, example)?;
-        let args = self.hook_arguments(
-            &parentheses,
-            1 + usize::from(moment == MachineMoment::Transition),
-            example,
-        );
-        let block = self.rust_block(example)?;
-        body.machine_hooks.push(MachineHook {
-            moment,
-            args,
-            body: block,
-        });
+        let args = self.hook_arguments(&parentheses, count, example);
+        let body = self.rust_block(example)?;
+        machine
+            .machine_hooks
+            .push(MachineHook { moment, args, body });
         Ok(())
     }
 
@@ -95,47 +73,52 @@ impl Parser<'_> {
         let mut unit = None;
         if self.eat_word("in") {
             let written = self.name("a unit", "clock dt: u32 in ms;")?;
-            let known = UNITS.iter().find(|(name, _)| *name == written.text);
+            let known = nanoseconds_in(&written.text);
             if known.is_none() {
                 self.unknown_unit(&written.loc, &written.text);
             }
-            unit = Some(known.map_or(1_000_000, |&(_, nanos)| nanos));
+            unit = known.or(nanoseconds_in("ms"));
         }
         let _ = self.semicolon();
-        Ok(Clock { name, ty, unit })
+        Ok(Clock {
+            name,
+            type_name: ty::last_segment(&ty).unwrap_or_default(),
+            ty,
+            unit,
+        })
     }
 
-    fn enumeration(&mut self, word: &str, attrs: Vec<Attribute>) -> Parsed<Enum> {
-        let example = format!("{word} {{ Start, Hit(u32), Noise {{ at: Vec2 }} }}");
-        let mut declared = Enum {
-            attrs,
-            ..Enum::new(self.last_loc())
-        };
+    /// Reads an enum into `slot`, and returns the place of the one that was there before.
+    fn enumeration(
+        &mut self,
+        word: &str,
+        attrs: Vec<Attribute>,
+        slot: &mut Option<Enum>,
+    ) -> Parsed<Option<Loc>> {
+        let mut declared = Enum::new(self.last_loc());
+        declared.attrs = attrs;
         declared.generics = self.generics()?;
         if word != "signals" && self.eat_punct('=') {
-            declared.external = Some(self.ty(&format!("{word} = path::Enum;"))?);
+            let external = self.ty(&format!("{word} = path::Enum;"))?;
+            declared.external_path = Some(ty::without_arguments(&external));
+            declared.external = Some(external);
             let _ = self.semicolon();
-            return Ok(declared);
+        } else {
+            let example = format!("{word} {{ Start, Hit(u32), Noise {{ at: Vec2 }} }}");
+            let braces = self.group(Delimiter::Brace, &example)?;
+            let _ = self.inside(&braces).commas(&example, |parser| {
+                declared.variants.push(parser.variant(&example)?);
+                Ok(())
+            });
         }
-        let braces = self.group(Delimiter::Brace, &example)?;
-        let variants = &mut declared.variants;
-        let _ = self.inside(&braces).commas(&example, |parser| {
-            variants.push(parser.variant(&example)?);
-            Ok(())
-        });
-        Ok(declared)
+        Ok(slot.replace(declared).map(|earlier| earlier.loc))
     }
 
     fn variant(&mut self, example: &str) -> Parsed<Variant> {
         let attrs = self.inner_attributes();
-        let mut variant = Variant {
-            attrs,
-            ..Variant::unit(self.name("a name", example)?)
-        };
-        if let Some(group) = self
-            .eat_group(Delimiter::Parenthesis)
-            .or_else(|| self.eat_group(Delimiter::Brace))
-        {
+        let mut variant = Variant::unit(self.name("a name", example)?);
+        variant.attrs = attrs;
+        if let Some(group) = self.eat_payload() {
             for part in tokens::split_commas(&tokens::list(group.stream())) {
                 let mut field = self.over(part);
                 field.inner_attributes();
@@ -144,15 +127,15 @@ impl Parser<'_> {
                     name = Some(field.ident("a field's name", example)?);
                     field.punct(':', example)?;
                 }
-                variant.fields.push(PayloadField {
-                    name,
-                    ty: field.ty(example)?,
-                });
+                let ty = field.ty(example)?;
+                variant.fields.push(PayloadField { name, ty });
             }
-            variant.payload = TokenTree::from(group).into();
+            variant.payload = tokens::one(group);
         }
         if self.is_punct('=') {
-            variant.discriminant = tokens::stream(&self.scan(Until::Comma));
+            variant.discriminant = tokens::stream(self.take(1));
+            let value = self.expression(Until::Comma, "Start = 1")?;
+            variant.discriminant.extend(value.tokens);
         }
         Ok(variant)
     }
@@ -193,15 +176,6 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `,`, `;` or the end.
-    pub fn separator(&mut self, example: &str) -> Parsed<()> {
-        if self.is_done() || self.eat_punct(',') {
-            Ok(())
-        } else {
-            self.punct(';', example)
-        }
-    }
-
     fn limits(&mut self, body: &mut Body) -> Parsed<()> {
         const EXAMPLE: &str = "limits { queue: 8, cascade: 64, actions: 32 }";
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
@@ -211,24 +185,20 @@ impl Parser<'_> {
             inner.punct(':', EXAMPLE)?;
             let loc = inner.loc();
             let value: usize = inner.number("a whole number", EXAMPLE)?;
-            if !(1..=limits::CAPACITY).contains(&value) {
-                inner.diags.error(
-                    &loc,
-                    format!("a limit is between 1 and {}", limits::CAPACITY),
-                );
+            if !(1..=CAPACITY).contains(&value) {
+                let message = format!("a limit is between 1 and {CAPACITY}");
+                inner.diags.error(&loc, message);
             }
-            let value = Some(value.clamp(1, limits::CAPACITY));
+            let value = Some(value.clamp(1, CAPACITY));
             match name.text.as_str() {
                 "queue" => body.limits.queue = value,
                 "cascade" => body.limits.cascade = value,
                 "actions" => body.limits.actions = value,
-                other => inner.diags.unknown(
-                    &name.loc,
-                    "limit",
-                    other,
-                    ["queue", "cascade", "actions"],
-                    "the limits are `queue`, `cascade` and `actions`",
-                ),
+                _ => {
+                    let known = ["queue", "cascade", "actions"];
+                    let fix = "the limits are `queue`, `cascade` and `actions`";
+                    inner.diags.unknown_name("limit", &name, known, fix);
+                }
             }
             inner.separator(EXAMPLE)?;
         }

@@ -1,15 +1,19 @@
-//! Finds where a piece of the user's Rust ends, and the shape of a guard.
+//! Finds where an expression ends.
+//!
+//! Some tokens, such as `;` and `=>`, end any expression. Others, such as a comma, may be the
+//! machine's or the expression's own. At each of those, syn says whether the expression is whole.
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenTree};
 
-use super::body::is_item;
+use super::body::{is_item, starts_item};
 use super::parser::{Parsed, Parser};
-use crate::limits;
-use crate::names::is_keyword;
-use crate::syntax::{Code, Cond};
-use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
+use crate::names::{is_capitalised, is_keyword};
+use crate::syntax::Code;
+use crate::tokens::{
+    Verdict, follows_operand, is_group, is_pair, is_punct, is_word, judge_expression,
+};
 
-/// What ends an expression besides `;`, `=>` and `do`.
+/// What may end an expression besides `;`, `=>` and `do`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Until {
     /// Nothing else.
@@ -23,249 +27,102 @@ pub enum Until {
 }
 
 impl Parser<'_> {
-    /// Moves past an expression or a pattern, and returns its tokens.
-    pub fn scan(&mut self, until: Until) -> Vec<TokenTree> {
-        let start = self.at;
-        let (mut turbofish, mut in_pattern, mut in_closure_head) = (0, false, false);
-        while let Some(token) = self.peek() {
-            let after_operand = self.at > start && follows_operand(&self.tokens, self.at);
-            let ends = match token {
-                TokenTree::Punct(punct) => match punct.as_char() {
-                    ';' => true,
-                    ',' => until == Until::Comma && turbofish == 0 && !in_closure_head,
-                    '|' => {
-                        let second =
-                            self.at > start && is_pair(&self.tokens, self.at - 1, '|', '|');
-                        in_closure_head =
-                            !(in_closure_head || after_operand || second || self.is_pair('|', '|'));
-                        false
-                    }
-                    '#' => after_operand,
-                    '=' => self.is_pair('=', '>'),
-                    '-' => self.is_pair('-', '>') && after_operand && turbofish == 0,
-                    _ => false,
-                },
-                TokenTree::Ident(ident) => match ident.to_string().as_str() {
-                    "do" => true,
-                    "if" => {
-                        until == Until::Guard
-                            && (after_operand
-                                || self.at > start && is_punct(self.tokens.get(self.at - 1), '.'))
-                    }
-                    "let" => {
-                        in_pattern = true;
-                        false
-                    }
-                    // A line that ends in a dot is still being typed, and the next item is no member.
-                    _ if self.at > start
-                        && is_punct(self.tokens.get(self.at - 1), '.')
-                        && self.starts_item() =>
-                    {
-                        match self.ahead(1) {
-                            Some(TokenTree::Ident(next)) => {
-                                next == "let"
-                                    || !is_keyword(&next.to_string()) && !is_item(&next.to_string())
-                            }
-                            next => matches!(next, Some(TokenTree::Literal(_))),
-                        }
-                    }
-                    // Two operands in a row are no Rust: the `;` between two items is missing.
-                    word => {
-                        after_operand && (!is_keyword(word) || word == "final" || word == "use")
-                    }
-                },
-                TokenTree::Group(group) => {
-                    until == Until::Brace
-                        && group.delimiter() == Delimiter::Brace
-                        && !in_pattern
-                        && self.at > start
-                }
-                TokenTree::Literal(_) => false,
-            };
-            if ends {
-                break;
-            }
-            in_pattern &= !is_assignment(&self.tokens, self.at);
-            // Where an operand is due, `<` opens `::<A, B>` or `<A as B<C, D>>::E`.
-            let opens = self.is_punct('<')
-                && !after_operand
-                && !(self.at > start && is_pair(&self.tokens, self.at - 1, '<', '<'));
-            if turbofish > 0 || opens {
-                turbofish = (turbofish + tokens::angle_step(&self.tokens, self.at)).max(0);
-            }
-            self.at += 1;
-        }
-        let mut found = self.tokens[start..self.at].to_vec();
-        self.reject_question_marks(&mut found);
-        found
-    }
-
     pub fn expression(&mut self, until: Until, example: &str) -> Parsed<Code> {
-        let found = self.scan(until);
-        if found.is_empty() {
-            self.fail("an expression", example)
-        } else {
-            Ok(code(&found))
+        let rest = &self.tokens[self.at..];
+        match length(rest, |at| may_end(rest, at, until)) {
+            0 => self.fail("an expression", example),
+            length => {
+                let written = self.take(length).to_vec();
+                Ok(Code::new(&self.without_question_marks(written)))
+            }
         }
     }
 
-    pub fn condition(&mut self, until: Until, example: &str) -> Parsed<Cond> {
-        let mut found = self.scan(until);
-        if until == Until::End
-            && !self.is_pair('=', '>')
-            && !self.is_word("do")
-            && ends_in_stray_block(&found)
-        {
-            found.pop();
-            self.at -= 1;
+    /// Moves to the first token that could end an expression, and returns the tokens before it.
+    /// This is enough for a pattern, and for passing over a mistake.
+    pub fn skip(&mut self, until: Until) -> &[TokenTree] {
+        let rest = &self.tokens[self.at..];
+        let end = (0..rest.len()).find(|&at| must_end(rest, at) || may_end(rest, at, until));
+        self.take(end.unwrap_or(rest.len()))
+    }
+}
+
+/// The number of tokens in the expression that `tokens` start with.
+pub fn length(tokens: &[TokenTree], may_end: impl Fn(usize) -> bool) -> usize {
+    // A place where the expression stops short, as in `{ a: npc., b: 1 }`. If what follows does
+    // not continue it, the user is still typing there.
+    let mut half_typed = None;
+    let mut at = 0;
+    while at < tokens.len() && !must_end(tokens, at) {
+        if may_end(at) {
+            match judge_expression(&tokens[..at]) {
+                Verdict::Whole => return at,
+                Verdict::Invalid => return half_typed.unwrap_or(at),
+                Verdict::Unfinished => {
+                    half_typed = Some(at).filter(|_| !follows_operand(tokens, at))
+                }
+            }
         }
-        if found.is_empty() {
-            return self.fail("a condition", example);
+        at += 1;
+    }
+    half_typed
+        .filter(|_| judge_expression(&tokens[..at]) == Verdict::Invalid)
+        .unwrap_or(at)
+}
+
+/// Whether the token at `at` cannot belong to the expression that `tokens` start with.
+fn must_end(tokens: &[TokenTree], at: usize) -> bool {
+    match &tokens[at] {
+        TokenTree::Punct(punct) => match punct.as_char() {
+            ';' => true,
+            '=' => is_pair(tokens, at, '=', '>'),
+            '#' => follows_operand(tokens, at),
+            _ => false,
+        },
+        TokenTree::Ident(word) if word == "do" => true,
+        // A line that ends in a dot is still being typed, and the next item is no member.
+        TokenTree::Ident(_) if is_punct(tokens[..at].last(), '.') => {
+            let continues_item = match tokens.get(at + 1) {
+                Some(TokenTree::Ident(next)) => {
+                    let next = next.to_string();
+                    next == "let" || !is_keyword(&next) && !is_item(&next)
+                }
+                next => matches!(next, Some(TokenTree::Literal(_))),
+            };
+            continues_item && starts_item(&tokens[at..])
         }
-        let (parts, alternatives) = (split(&found, '&'), split(&found, '|'));
-        if let Some(part) = parts
+        // Two operands in a row are no Rust: the `;` between two items is missing.
+        TokenTree::Ident(word) => {
+            follows_operand(tokens, at)
+                && (word == "final" || word == "use" || !is_keyword(&word.to_string()))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the token at `at` is the machine's if the expression before it is whole.
+pub fn may_end(tokens: &[TokenTree], at: usize, until: Until) -> bool {
+    let token = tokens.get(at);
+    if is_pair(tokens, at, '-', '>') {
+        // This is a slip for `=>`, unless it continues the type in a cast.
+        let name = tokens.get(at.wrapping_sub(2));
+        return !["fn", "Fn", "FnMut", "FnOnce"]
             .iter()
-            .chain(&alternatives)
-            .find(|part| is_word(part.first(), "let"))
-            .filter(|_| alternatives.len() > 1)
-        {
-            self.diags
-                .error(&part[0].span().into(), "`let` cannot stand beside `||`")
-                .help("write two transitions, or put the `||` in parentheses");
-            return Ok(Cond::Any(Vec::new()));
-        }
-        // Each test after a `let` is one more `if` inside the last.
-        if parts.len() > limits::BLOCK_NESTING
-            && parts.iter().any(|part| is_word(part.first(), "let"))
-        {
-            self.diags
-                .error(
-                    &found[0].span().into(),
-                    format!(
-                        "a guard with `let` has at most {} tests",
-                        limits::BLOCK_NESTING
-                    ),
-                )
-                .help("move some of them into a function");
-            return Ok(Cond::Any(Vec::new()));
-        }
-        Ok(shape(&found))
+            .any(|word| is_word(name, word));
     }
-
-    /// Moves past a type, up to `=`, `;` or `in`.
-    pub fn ty(&mut self, example: &str) -> Parsed<TokenStream> {
-        let (start, mut depth) = (self.at, 0);
-        while !self.is_done() && !self.is_punct(';') {
-            let complete = self.at > start
-                && (follows_operand(&self.tokens, self.at)
-                    || is_punct(self.tokens.get(self.at - 1), '>'));
-            if depth == 0
-                && (self.is_punct('=')
-                    || self.is_punct(',')
-                    || self.is_word("in")
-                    || (complete && self.starts_item()))
-            {
-                break;
-            }
-            depth = (depth + tokens::angle_step(&self.tokens, self.at)).max(0);
-            self.at += 1;
-        }
-        if self.at == start {
-            self.fail("a type", example)
-        } else {
-            Ok(tokens::stream(&self.tokens[start..self.at]))
-        }
+    match until {
+        Until::Comma => is_punct(token, ','),
+        Until::Guard => at > 0 && is_word(token, "if") && !is_word(tokens.get(at - 1), "else"),
+        Until::Brace => at > 0 && is_group(token, Delimiter::Brace),
+        Until::End => is_group(token, Delimiter::Brace) && is_stray_block(tokens, at),
     }
 }
 
-/// Some tokens, of which there is at least one, as code.
-pub fn code(found: &[TokenTree]) -> Code {
-    Code {
-        tokens: tokens::stream(found),
-        loc: found[0].span().into(),
-    }
-}
-
-/// Whether a condition ends in braces that cannot be its own, as in `when hp == 0 { Dead }`.
-fn ends_in_stray_block(found: &[TokenTree]) -> bool {
-    let [head @ .., before, last] = found else {
-        return false;
-    };
-    let is_struct =
-        matches!(before, TokenTree::Ident(name) if tokens::is_capitalised(&name.to_string()));
-    is_group(Some(last), Delimiter::Brace)
-        && follows_operand(found, found.len() - 1)
-        && !is_struct
-        && !head
-            .iter()
-            .any(|token| is_word(Some(token), "if") || is_word(Some(token), "match"))
-}
-
-/// Whether the token at `at` is a `=` by itself.
-fn is_assignment(found: &[TokenTree], at: usize) -> bool {
-    let joined = at > 0
-        && matches!(&found[at - 1], TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
-    is_punct(found.get(at), '=')
-        && !joined
-        && !is_pair(found, at, '=', '=')
-        && !is_pair(found, at, '=', '>')
-}
-
-/// Splits at each `&&` or `||` that belongs to the guard itself. No part is empty.
-fn split(found: &[TokenTree], mark: char) -> Vec<&[TokenTree]> {
-    let (mut parts, mut start, mut in_head) = (Vec::new(), 0, false);
-    for at in 0..found.len() {
-        if is_word(found.get(at), "if") || is_word(found.get(at), "match") {
-            in_head = true;
-        } else if is_group(found.get(at), Delimiter::Brace) {
-            in_head = false;
-        } else if !in_head
-            && is_pair(found, at, mark, mark)
-            && at > start
-            && at + 2 < found.len()
-            && follows_operand(found, at)
-        {
-            parts.push(&found[start..at]);
-            start = at + 2;
-        }
-    }
-    parts.push(&found[start..]);
-    parts
-}
-
-/// Takes a guard apart just far enough to find its `let`s and named conditions.
-fn shape(found: &[TokenTree]) -> Cond {
-    for (mark, join) in [('|', Cond::Any as fn(Vec<Cond>) -> Cond), ('&', Cond::All)] {
-        let parts = split(found, mark);
-        if parts.len() > 1 {
-            return join(parts.into_iter().map(shape).collect());
-        }
-    }
-    let nots = found
-        .iter()
-        .take_while(|token| is_punct(Some(token), '!'))
-        .count();
-    match &found[nots..] {
-        [first, ..] if nots == 0 && is_word(Some(first), "let") => {
-            match (2..found.len() - 1).find(|&at| is_assignment(found, at)) {
-                Some(at) => Cond::Let(tokens::stream(&found[1..at]), code(&found[at + 1..])),
-                None => Cond::Rust(code(found)),
-            }
-        }
-        operand @ [_] if nots % 2 == 1 => Cond::Not(Box::new(shape(operand))),
-        operand @ [_] if nots > 0 => shape(operand),
-        [TokenTree::Group(group)]
-            if matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::None) =>
-        {
-            let inner = tokens::list(group.stream());
-            if inner.is_empty() {
-                return Cond::Rust(code(found));
-            }
-            match shape(&inner) {
-                Cond::Rust(_) if inner.len() > 1 => Cond::Rust(code(found)),
-                cond => cond,
-            }
-        }
-        _ => Cond::Rust(code(found)),
-    }
+/// Whether the braces at `at` look like a target without its `=>`, as in `when hp == 0 { Dead }`.
+fn is_stray_block(tokens: &[TokenTree], at: usize) -> bool {
+    let is_struct = matches!(tokens[..at].last(), Some(TokenTree::Ident(name)) if is_capitalised(&name.to_string()));
+    let next = tokens.get(at + 1);
+    let is_last =
+        next.is_none() || must_end(tokens, at + 1) && !is_punct(next, '=') && !is_word(next, "do");
+    is_last && follows_operand(tokens, at) && !is_struct
 }

@@ -27,21 +27,14 @@ fn protected(stream: TokenStream) -> Option<TokenStream> {
         else {
             continue;
         };
-        let mut rebuilt = Group::new(
-            if wraps {
-                Delimiter::Parenthesis
-            } else {
-                group.delimiter()
-            },
-            inner,
-        );
-        // With our span on them, rustc does not call the parentheses needless.
-        rebuilt.set_span(if wraps {
-            crate::names::ours_at(group.span())
-        } else {
-            group.span()
-        });
-        (found[at], changed) = (rebuilt.into(), true);
+        let mut rebuilt = tokens::regroup(group, inner);
+        if wraps {
+            rebuilt = Group::new(Delimiter::Parenthesis, rebuilt.stream());
+            // With our span on them, rustc does not call the parentheses needless.
+            rebuilt.set_span(crate::names::ours_at(group.span()));
+        }
+        found[at] = rebuilt.into();
+        changed = true;
     }
     changed.then(|| found.into_iter().collect())
 }
@@ -60,45 +53,29 @@ fn is_operand(found: &[TokenTree], at: usize) -> bool {
         || is_any(at + 1, "+-*/%^&|!<>.?")
         || is_pair(found, at + 1, '=', '=')
         || is_word(found.get(at + 1), "as")
-        || [Delimiter::Parenthesis, Delimiter::Bracket]
-            .into_iter()
-            .any(|kind| tokens::is_group(found.get(at + 1), kind))
+        || tokens::is_group(found.get(at + 1), Delimiter::Parenthesis)
+        || tokens::is_group(found.get(at + 1), Delimiter::Bracket)
 }
 
 /// Whether a fragment has an operator of its own. Statements and items are never operands.
 fn is_loose(stream: TokenStream) -> bool {
     let found = tokens::list(stream);
-    if ["let", "fn", "pub"]
-        .iter()
-        .any(|word| is_word(found.first(), word))
-        || is_punct(found.last(), ';')
-    {
+    let starts_with = |word| is_word(found.first(), word);
+    if ["let", "fn", "pub"].into_iter().any(starts_with) || is_punct(found.last(), ';') {
         return false;
     }
     // `Vec<u8>` may be a bound or a path, where parentheses cannot stand; `a < b` ends otherwise.
-    let is_path = is_punct(found.last(), '>')
-        || found
-            .iter()
-            .enumerate()
-            .any(|(at, _)| is_pair(&found, at, ':', ':') && is_punct(found.get(at + 2), '<'));
-    let mut depth = 0;
-    (0..found.len()).any(|at| {
-        let angle = if is_path {
-            tokens::angle_step(&found, at)
-        } else {
-            0
-        };
-        depth += angle;
-        depth <= 0
-            && angle == 0
-            && match &found[at] {
-                TokenTree::Punct(punct) => match punct.as_char() {
-                    ':' | '?' | '\'' | ',' => false,
-                    '.' => is_pair(&found, at, '.', '.'),
-                    '!' => !follows_operand(&found, at),
-                    _ => true,
-                },
-                other => is_word(Some(other), "as"),
-            }
+    let is_turbofish = |at| is_pair(&found, at, ':', ':') && is_punct(found.get(at + 2), '<');
+    let is_path = is_punct(found.last(), '>') || (0..found.len()).any(is_turbofish);
+    tokens::in_angles(&found).any(|(at, is_nested)| match &found[at] {
+        _ if is_path && is_nested => false,
+        TokenTree::Punct(punct) => match punct.as_char() {
+            ':' | '?' | '\'' | ',' => false,
+            '<' => !is_path,
+            '.' => is_pair(&found, at, '.', '.'),
+            '!' => !follows_operand(&found, at),
+            _ => true,
+        },
+        other => is_word(Some(other), "as"),
     })
 }

@@ -1,14 +1,15 @@
 //! `VIS [parallel] machine Name<GENERICS>(PARAMS) where ..`
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use ::quote::format_ident;
+use proc_macro2::{Delimiter, TokenTree};
 
 use super::attribute::take_allowed;
-use super::parser::{Parsed, Parser};
-use crate::quote::format_ident;
+use super::parser::{Parsed, Parser, Reported};
+use super::ty;
 use crate::syntax::{
     Body, GenericKind, GenericParam, Generics, Header, Kind, Machine, Param, Passing,
 };
-use crate::tokens::{self, is_punct, is_word};
+use crate::tokens::{self, is_group, is_punct, is_word, outside_angles};
 
 const EXAMPLE: &str = "pub machine Name(world: &World) { .. }";
 
@@ -30,78 +31,66 @@ impl Parser<'_> {
             // `struct Name`, `mashine Name` and a bare `Name` all still give the user's types.
             self.at += usize::from(matches!(self.ahead(1), Some(TokenTree::Ident(_))));
             if self.word().is_none() {
-                return Err(super::parser::Reported);
+                return Err(Reported);
             }
         }
         let name = self.ident("the machine's name", EXAMPLE)?;
         let mut generics = self.generics()?;
-        let params = match self.eat_group(Delimiter::Parenthesis) {
-            Some(group) => {
-                let inner = tokens::list(group.stream());
-                let parts = tokens::split_commas(&inner).into_iter().enumerate();
-                parts
-                    .filter_map(|(index, part)| self.over(part).param(index).ok())
-                    .collect()
-            }
-            None => Vec::new(),
-        };
+        let params = self.params();
         if self.eat_word("where") {
-            let start = self.at;
-            while !self.is_done() && !self.is_group(Delimiter::Brace) {
-                self.at += 1;
-            }
-            generics.predicates = tokens::split_commas(&self.tokens[start..self.at])
-                .into_iter()
-                .map(tokens::stream)
-                .collect();
+            let clause = self.before(|token| is_group(token, Delimiter::Brace));
+            let predicates = tokens::split_commas(clause).into_iter();
+            generics.predicates = predicates.map(tokens::stream).collect();
         }
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
         let mut body = Body::new(name.span().into());
         let mut root = body.root.clone();
-        root.kind = if parallel {
-            Kind::Parallel
-        } else {
-            Kind::Plain
-        };
+        if parallel {
+            root.kind = Kind::Parallel;
+        }
         root.allow = allow;
         self.inside(&braces).items(&mut root, &mut body, true);
         body.root = root;
-        let source = tokens::stream(&self.tokens[first..self.at]);
-        Ok(Machine {
-            header: Header {
-                attrs,
-                vis,
-                name,
-                generics,
-                params,
-                standalone: false,
-                source,
-            },
-            body,
-        })
+        let header = Header {
+            attrs,
+            vis,
+            name,
+            generics,
+            params,
+            standalone: false,
+            source: tokens::stream(&self.tokens[first..self.at]),
+        };
+        Ok(Machine { header, body })
+    }
+
+    /// Moves to the first token outside angle brackets that `ends`, and returns those before it.
+    fn before(&mut self, ends: impl Fn(Option<&TokenTree>) -> bool) -> &[TokenTree] {
+        let rest = &self.tokens[self.at..];
+        let length = outside_angles(rest, ends).next().unwrap_or(rest.len());
+        self.take(length)
     }
 
     /// `<..>`, if it comes next.
     pub fn generics(&mut self) -> Parsed<Generics> {
+        let mut generics = Generics::default();
         if !self.eat_punct('<') {
-            return Ok(Generics::default());
+            return Ok(generics);
         }
-        let (start, mut depth) = (self.at, 1);
-        while depth > 0 {
-            if self.is_done() {
+        let start = self.at;
+        loop {
+            self.before(|token| is_punct(token, '>'));
+            if !self.eat_punct('>') {
                 return self.fail("`>`", "machine Name<T: Trait>(..)");
             }
-            depth += tokens::angle_step(&self.tokens, self.at);
-            self.at += 1;
+            if !tokens::is_pair(&self.tokens, self.at - 2, '-', '>') {
+                break;
+            }
         }
         let inner = self.tokens[start..self.at - 1].to_vec();
-        let params = tokens::split_commas(&inner)
-            .into_iter()
-            .map(|part| self.over(part).generic_param());
-        Ok(Generics {
-            params: params.collect::<Parsed<_>>()?,
-            predicates: Vec::new(),
-        })
+        for part in tokens::split_commas(&inner) {
+            generics.params.push(self.over(part).generic_param()?);
+        }
+        Ok(generics)
     }
 
     fn generic_param(&mut self) -> Parsed<GenericParam> {
@@ -114,21 +103,28 @@ impl Parser<'_> {
             (GenericKind::Type, "")
         };
         let name = self.name("a generic parameter", "<'a, T: Trait, const N: usize>")?;
-        let argument =
-            tokens::stream(&self.tokens[usize::from(kind == GenericKind::Const)..self.at]);
-        let mut depth = 0;
-        while !self.is_done() && (depth > 0 || !self.is_punct('=')) {
-            depth += tokens::angle_step(&self.tokens, self.at);
-            self.at += 1;
-        }
-        let declaration = tokens::stream(&self.tokens[..self.at]);
+        let argument = &self.tokens[usize::from(kind == GenericKind::Const)..self.at];
+        let argument = tokens::stream(argument);
+        self.before(|token| is_punct(token, '='));
         Ok(GenericParam {
             kind,
-            name: format!("{quote}{}", name.rust),
+            name: format!("{quote}{name}"),
             argument,
-            declaration,
+            declaration: tokens::stream(&self.tokens[..self.at]),
             default: tokens::stream(self.rest()),
         })
+    }
+
+    /// The parameters, less those with a mistake.
+    fn params(&mut self) -> Vec<Param> {
+        let Some(parentheses) = self.eat_group(Delimiter::Parenthesis) else {
+            return Vec::new();
+        };
+        let inner = tokens::list(parentheses.stream());
+        let parts = tokens::split_commas(&inner).into_iter().enumerate();
+        parts
+            .filter_map(|(index, part)| self.over(part).param(index).ok())
+            .collect()
     }
 
     fn param(&mut self, index: usize) -> Parsed<Param> {
@@ -138,43 +134,31 @@ impl Parser<'_> {
             self.at += 1;
             while self.eat_pair(':', ':') {}
         }
-        let pattern = self.tokens[start..self.at].to_vec();
-        if pattern.is_empty() || !self.eat_punct(':') || self.is_done() {
+        let written = self.tokens[start..self.at].to_vec();
+        if written.is_empty() || !self.eat_punct(':') || self.is_done() {
             return self.fail("a parameter's name and type", "world: &World");
         }
-        self.open_fragment();
-        let ty = self.rest().to_vec();
-        let passing = if is_punct(ty.first(), '&') {
-            let fragment = tokens::is_group(ty.get(1), Delimiter::None) && ty.len() > 2;
-            let after = if is_punct(ty.get(1), '\'') {
-                3
-            } else {
-                1 + usize::from(fragment)
-            }
-            .min(ty.len());
-            if is_word(ty.get(after), "mut") {
-                Passing::Mutable(tokens::stream(&ty[after + 1..]))
-            } else {
-                Passing::Shared(tokens::stream(&ty[after..]))
-            }
-        } else {
-            Passing::Value
-        };
-        let (name, pattern): (Ident, Option<TokenStream>) = match &pattern[..] {
+        let pattern = Some(tokens::stream(&written));
+        let (name, pattern) = match &written[..] {
             [TokenTree::Ident(name)] if name != "_" => (name.clone(), None),
-            [mutable, TokenTree::Ident(name)] if is_word(Some(mutable), "mut") => {
-                (name.clone(), Some(tokens::stream(&pattern)))
+            [first, TokenTree::Ident(name)] if is_word(Some(first), "mut") => {
+                (name.clone(), pattern)
             }
-            _ => (
-                format_ident!("argument{index}"),
-                Some(tokens::stream(&pattern)),
-            ),
+            _ => (format_ident!("argument{index}"), pattern),
+        };
+        self.open_fragment();
+        let ty = tokens::stream(self.rest());
+        let passing = ty::passing(&ty);
+        let referent_is_unsized = match &passing {
+            Passing::Shared(referent) | Passing::Mutable(referent) => ty::is_unsized(referent),
+            Passing::Value => false,
         };
         Ok(Param {
             name,
             pattern,
-            ty: tokens::stream(&ty),
+            ty,
             passing,
+            referent_is_unsized,
             each,
         })
     }

@@ -1,7 +1,7 @@
 //! The front end for the macro's own syntax.
 //!
-//! It reads token trees directly and never parses the user's Rust. That keeps the macro quick to
-//! build, lets it go on after a mistake, and hands a half-typed line to the editor as it is.
+//! It reads the machine's own words from token trees, so that it can go on after a mistake. The
+//! user's Rust is handed on as the tokens that were written, even if it is half typed.
 
 mod arbiter;
 mod attribute;
@@ -9,56 +9,41 @@ mod body;
 mod declaration;
 mod expression;
 mod fragment;
+mod guard;
 mod header;
 mod parser;
 mod rust;
 mod target;
+#[cfg(test)]
+mod tests;
 mod transition;
-
-#[cfg(feature = "json")]
-pub(crate) use transition::UNITS;
-
-pub(crate) use transition::construct;
+mod ty;
 
 use proc_macro2::{Delimiter, Span, TokenStream};
 
 use crate::diagnostic::Diagnostics;
+use crate::limits::{BLOCK_NESTING, LEVELS};
 use crate::syntax::Machine;
-use crate::{limits, tokens};
+use crate::tokens;
 use parser::Parser;
 
 /// Reads every machine in one call of the macro.
 pub fn parse(input: TokenStream, diags: &mut Diagnostics) -> Vec<Machine> {
-    if let Some(span) = tokens::too_deep(input.clone(), limits::BLOCK_NESTING) {
-        diags
-            .error(
-                &span.into(),
-                format!(
-                    "brackets nest more than {} levels deep here",
-                    limits::BLOCK_NESTING
-                ),
-            )
-            .help(format!(
-                "states nest up to {} levels; move deep Rust into a function",
-                limits::LEVELS
-            ));
+    if let Some(span) = tokens::too_deep(input.clone(), BLOCK_NESTING) {
+        let message = format!("brackets nest more than {BLOCK_NESTING} levels deep here");
+        let fix = format!("states nest up to {LEVELS} levels; move deep Rust into a function");
+        diags.error(&span.into(), message).help(fix);
         return Vec::new();
     }
-    let mut parser = Parser::new(
-        tokens::list(fragment::protect(input)),
-        Span::call_site(),
-        diags,
-    );
+    let input = tokens::list(fragment::protect(input));
+    let mut parser = Parser::new(input, Span::call_site(), diags);
     let mut machines = Vec::new();
     while !parser.is_done() {
-        match parser.machine() {
-            Ok(machine) => machines.push(machine),
-            Err(_) => {
-                while parser
-                    .next()
-                    .is_some_and(|token| !tokens::is_group(Some(&token), Delimiter::Brace))
-                {
-                }
+        if let Ok(machine) = parser.machine() {
+            machines.push(machine);
+        } else {
+            while !parser.is_done() && parser.eat_group(Delimiter::Brace).is_none() {
+                parser.at += 1;
             }
         }
         parser.eat_punct(';');

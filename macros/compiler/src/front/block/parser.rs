@@ -53,16 +53,15 @@ impl<'d> Parser<'d> {
         self.tokens.get(self.at + by)
     }
 
-    pub fn next(&mut self) -> Option<TokenTree> {
-        let token = self.peek().cloned();
-        self.at += usize::from(token.is_some());
-        token
+    /// Moves past the next `count` tokens, and returns them.
+    pub fn take(&mut self, count: usize) -> &[TokenTree] {
+        self.at += count;
+        &self.tokens[self.at - count..self.at]
     }
 
     /// Everything that is left.
     pub fn rest(&mut self) -> &[TokenTree] {
-        let from = std::mem::replace(&mut self.at, self.tokens.len());
-        &self.tokens[from..]
+        self.take(self.tokens.len() - self.at)
     }
 
     pub fn span(&self) -> Span {
@@ -84,12 +83,10 @@ impl<'d> Parser<'d> {
 
     /// Opens a `macro_rules!` fragment, such as a `$pat` or a `$vis`, whose inside we must read.
     pub fn open_fragment(&mut self) {
-        while let Some(TokenTree::Group(group)) = self
-            .peek()
-            .filter(|token| tokens::is_group(Some(token), Delimiter::None))
-        {
-            let inner = tokens::list(group.stream());
-            self.tokens.splice(self.at..self.at + 1, inner);
+        while let Some(fragment) = self.eat_group(Delimiter::None) {
+            self.at -= 1;
+            self.tokens
+                .splice(self.at..=self.at, tokens::list(fragment.stream()));
         }
     }
 
@@ -114,13 +111,6 @@ impl<'d> Parser<'d> {
 
     pub fn is_group(&self, delimiter: Delimiter) -> bool {
         tokens::is_group(self.peek(), delimiter)
-    }
-
-    /// Whether a name and a single `:` come next.
-    pub fn is_labelled(&self) -> bool {
-        matches!(self.peek(), Some(TokenTree::Ident(_)))
-            && tokens::is_punct(self.ahead(1), ':')
-            && !tokens::is_pair(&self.tokens, self.at + 1, ':', ':')
     }
 
     fn advance_if(&mut self, found: bool, by: usize) -> bool {
@@ -151,13 +141,23 @@ impl<'d> Parser<'d> {
         }
     }
 
+    /// The parentheses or braces after the name of a variant, if it has any.
+    pub fn eat_payload(&mut self) -> Option<Group> {
+        self.eat_group(Delimiter::Parenthesis)
+            .or_else(|| self.eat_group(Delimiter::Brace))
+    }
+
+    /// Reports a mistake at the next token.
+    pub fn error(&mut self, message: impl Into<String>) -> &mut Diagnostic {
+        self.diags.error(&self.loc(), message)
+    }
+
     /// Reports that `what` should come next.
     pub fn expected(&mut self, what: &str) -> &mut Diagnostic {
         let found = match self.peek() {
             None => {
-                return self
-                    .diags
-                    .error(&self.last_loc(), format!("expected {what} after this"));
+                let message = format!("expected {what} after this");
+                return self.diags.error(&self.last_loc(), message);
             }
             Some(TokenTree::Group(group)) => match group.delimiter() {
                 Delimiter::Parenthesis => "(".to_owned(),
@@ -167,8 +167,7 @@ impl<'d> Parser<'d> {
             },
             Some(token) => token.to_string(),
         };
-        self.diags
-            .error(&self.loc(), format!("expected {what}, found `{found}`"))
+        self.error(format!("expected {what}, found `{found}`"))
     }
 
     /// Gives up on the item, because `what` should come next, as in `example`.
@@ -239,6 +238,15 @@ impl<'d> Parser<'d> {
             return Err(Reported);
         }
         Ok(())
+    }
+
+    /// `,`, `;` or the end.
+    pub fn separator(&mut self, example: &str) -> Parsed<()> {
+        if self.is_done() || self.eat_punct(',') {
+            Ok(())
+        } else {
+            self.punct(';', example)
+        }
     }
 
     /// Checks that nothing is left.

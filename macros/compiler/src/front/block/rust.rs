@@ -1,10 +1,9 @@
 //! The few mistakes in the user's Rust that rustc would explain badly, or not see at all.
 
-use proc_macro2::{Delimiter, Group, TokenTree};
+use ::quote::quote_spanned;
+use proc_macro2::{Delimiter, TokenTree};
 
-use super::expression::code;
 use super::parser::{Parsed, Parser};
-use crate::quote::stream;
 use crate::syntax::Code;
 use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
 
@@ -12,118 +11,102 @@ impl Parser<'_> {
     /// The braces of a hook or a `do`.
     pub fn rust_block(&mut self, example: &str) -> Parsed<Code> {
         let mut block = self.group(Delimiter::Brace, example)?;
-        let mut found: Vec<TokenTree> = block.stream().into_iter().collect();
-        if self.remove_items(&mut found) {
-            block = regroup(&block, found);
+        let written: Vec<TokenTree> = block.stream().into_iter().collect();
+        let kept = self.without_items(&written);
+        if kept.len() < written.len() {
+            block = tokens::regroup(&block, tokens::stream(&kept));
         }
-        let mut found = vec![block.into()];
-        self.reject_question_marks(&mut found);
-        Ok(code(&found))
+        Ok(Code::new(&self.without_question_marks(vec![block.into()])))
     }
 
-    /// Reports and removes states and transitions that stand among statements.
-    fn remove_items(&mut self, found: &mut Vec<TokenTree>) -> bool {
-        let (mut kept, mut at) = (Vec::new(), 0);
+    /// Reports and leaves out the states and transitions that stand among statements.
+    fn without_items(&mut self, found: &[TokenTree]) -> Vec<TokenTree> {
+        let mut kept = Vec::new();
+        let mut at = 0;
         while at < found.len() {
-            let starts = at == 0
-                || is_punct(found.get(at - 1), ';')
-                || is_group(found.get(at - 1), Delimiter::Brace);
-            match starts.then(|| item_at(&found[at..])).flatten() {
-                Some((what, length)) => {
-                    self.diags
-                        .error(
-                            &found[at].span().into(),
-                            format!("a {what} cannot stand inside Rust code"),
-                        )
-                        .help("move it out of these braces, into those of the state");
-                    at += length;
-                }
-                None => {
-                    kept.push(found[at].clone());
-                    at += 1;
-                }
+            let before = found[..at].last();
+            let starts = at == 0 || is_punct(before, ';') || is_group(before, Delimiter::Brace);
+            if starts && let Some((what, length)) = item_at(&found[at..]) {
+                let message = format!("a {what} cannot stand inside Rust code");
+                let fix = "move it out of these braces, into those of the state";
+                self.diags
+                    .error(&found[at].span().into(), message)
+                    .help(fix);
+                at += length;
+            } else {
+                kept.push(found[at].clone());
+                at += 1;
             }
         }
-        std::mem::replace(found, kept).len() != found.len()
+        kept
     }
 
     /// Reports each `?` that would leave the hook or guard, and puts `.unwrap()` in its place. The
     /// generated function around it may well return an `Option`, and so let it pass.
-    pub fn reject_question_marks(&mut self, found: &mut Vec<TokenTree>) -> bool {
-        let (mut changed, mut at) = (false, 0);
-        let mut inside_other = false;
-        while let Some(token) = found.get(at) {
-            let after_operand = follows_operand(found, at);
+    pub fn without_question_marks(&mut self, found: Vec<TokenTree>) -> Vec<TokenTree> {
+        self.replace_question_marks(&found).unwrap_or(found)
+    }
+
+    /// The same, or `None` if there is no such `?`.
+    fn replace_question_marks(&mut self, found: &[TokenTree]) -> Option<Vec<TokenTree>> {
+        let errors = self.diags.errors();
+        let mut output = Vec::new();
+        // Whether this statement has begun a closure, a function or a future, which may use `?`.
+        let mut has_own_result = false;
+        for (at, token) in found.iter().enumerate() {
             match token {
-                TokenTree::Punct(punct) if punct.as_char() == ';' => inside_other = false,
-                // What follows may be a closure, a function or a future, with a result of its own.
+                TokenTree::Punct(punct) if punct.as_char() == ';' => has_own_result = false,
                 TokenTree::Punct(punct) if punct.as_char() == '|' => {
                     let ends_or = at > 0 && is_pair(found, at - 1, '|', '|');
-                    inside_other |= !(after_operand || ends_or);
+                    has_own_result |= !ends_or && !follows_operand(found, at);
                 }
                 TokenTree::Ident(word) => {
-                    inside_other |= ["fn", "async", "try", "gen", "macro_rules"]
-                        .iter()
-                        .any(|opener| word == opener)
+                    let openers = ["fn", "async", "try", "gen", "macro_rules"];
+                    has_own_result |= openers.contains(&word.to_string().as_str());
                 }
-                _ if inside_other => {}
-                TokenTree::Punct(punct) if punct.as_char() == '?' && after_operand => {
-                    let span = punct.span();
-                    self.diags.error(&span.into(), "`?` cannot be used here: a hook or a guard has no caller to fail to")
-                        .help("handle the failure with `if let` or `match`; a hook can `raise!` an event for it");
-                    found.splice(at..at + 1, tokens::list(stream!(at span=> .unwrap())));
-                    changed = true;
+                _ if has_own_result => {}
+                TokenTree::Punct(punct) if punct.as_char() == '?' && follows_operand(found, at) => {
+                    let message =
+                        "`?` cannot be used here: a hook or a guard has no caller to fail to";
+                    let fix = "handle the failure with `if let` or `match`; a hook can `raise!` an event for it";
+                    self.diags.error(&punct.span().into(), message).help(fix);
+                    output.extend(quote_spanned!(punct.span()=> .unwrap()));
+                    continue;
                 }
                 // A macro may give `?` a meaning of its own.
                 TokenTree::Group(_)
-                    if at > 0
-                        && is_punct(found.get(at - 1), '!')
-                        && follows_operand(found, at - 1) => {}
+                    if is_punct(found[..at].last(), '!') && follows_operand(found, at - 1) => {}
                 TokenTree::Group(group) => {
-                    let mut inner = group.stream().into_iter().collect();
-                    if self.reject_question_marks(&mut inner) {
-                        (found[at], changed) = (regroup(group, inner).into(), true);
+                    let inner: Vec<TokenTree> = group.stream().into_iter().collect();
+                    if let Some(inner) = self.replace_question_marks(&inner) {
+                        output.push(tokens::regroup(group, tokens::stream(&inner)).into());
+                        continue;
                     }
                 }
                 _ => {}
             }
-            at += 1;
+            output.push(token.clone());
         }
-        changed
+        (self.diags.errors() > errors).then_some(output)
     }
-}
-
-fn regroup(old: &Group, inner: Vec<TokenTree>) -> Group {
-    let mut group = Group::new(old.delimiter(), inner.into_iter().collect());
-    group.set_span(old.span());
-    group
 }
 
 /// The kind and length of the item that `found` starts with, if no Rust could start so.
 fn item_at(found: &[TokenTree]) -> Option<(&'static str, usize)> {
-    let first = usize::from(
-        ["initial", "parallel", "final"]
-            .iter()
-            .any(|word| is_word(found.first(), word)),
-    );
+    let starts_with = |words: &[&str]| words.iter().any(|word| is_word(found.first(), word));
+    let first = usize::from(starts_with(&["initial", "parallel", "final"]));
     if let [word, TokenTree::Ident(name), body, ..] = &found[first..]
         && is_word(Some(word), "state")
-        && tokens::is_capitalised(&name.to_string())
+        && crate::names::is_capitalised(&name.to_string())
         && is_group(Some(body), Delimiter::Brace)
     {
         return Some(("state", first + 3));
     }
-    if !["when", "on", "after", "always"]
-        .iter()
-        .any(|word| is_word(found.first(), word))
-    {
+    if !starts_with(&["when", "on", "after", "always"]) {
         return None;
     }
-    let length = found
-        .iter()
-        .position(|token| is_punct(Some(token), ';'))
-        .unwrap_or(found.len());
-    (0..length)
-        .any(|at| is_pair(found, at, '=', '>'))
-        .then_some(("transition", length))
+    let end = found.iter().position(|token| is_punct(Some(token), ';'));
+    let length = end.unwrap_or(found.len());
+    let has_arrow = (0..length).any(|at| is_pair(found, at, '=', '>'));
+    has_arrow.then_some(("transition", length))
 }

@@ -2,42 +2,36 @@
 
 use proc_macro2::{Delimiter, Group, TokenTree};
 
-use super::expression::{Until, code};
+use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
-use crate::limits;
+use crate::limits::BLOCK_NESTING;
 use crate::names::Name;
-use crate::syntax::{Destination, FieldValue, History, Path, Previous, Target, Value};
+use crate::syntax::{Code, Destination, FieldValue, History, Path, Previous, Target, Value};
 use crate::tokens;
 
 const EXAMPLE: &str = "=> Attack { enemy }";
 
 impl Parser<'_> {
-    /// A target. In a `decide`, an `if` may lack its `else`.
-    pub fn target(&mut self, decides: bool) -> Parsed<Target> {
-        self.target_within(decides, limits::BLOCK_NESTING)
+    /// The target after `=>`.
+    pub fn target(&mut self) -> Parsed<Target> {
+        self.target_within(false, BLOCK_NESTING)
     }
 
     /// The tree of a `decide`.
-    pub fn tree(&mut self, decides: bool) -> Parsed<Target> {
-        if self.is_word("if") || self.is_word("match") {
-            self.target(decides)
-        } else {
-            self.fail(
-                "`if` or `match`",
-                "decide if low_hp { Flee } else if enemy_near { Attack };",
-            )
+    pub fn tree(&mut self) -> Parsed<Target> {
+        const EXAMPLE: &str = "decide if low_hp { Flee } else if enemy_near { Attack };";
+        if !self.is_word("if") && !self.is_word("match") {
+            return self.fail("`if` or `match`", EXAMPLE);
         }
+        self.target_within(true, BLOCK_NESTING)
     }
 
+    /// A target of at most `room` levels. Where it `decides`, an `if` may lack its `else`.
     fn target_within(&mut self, decides: bool, room: usize) -> Parsed<Target> {
         let Some(room) = room.checked_sub(1) else {
-            self.diags.error(
-                &self.loc(),
-                format!(
-                    "a target nests more than {} levels deep",
-                    limits::BLOCK_NESTING
-                ),
-            );
+            self.error(format!(
+                "a target nests more than {BLOCK_NESTING} levels deep"
+            ));
             return Err(Reported);
         };
         self.open_fragment();
@@ -93,39 +87,33 @@ impl Parser<'_> {
 
     fn branches(&mut self, decides: bool, room: usize) -> Parsed<Target> {
         const EXAMPLE: &str = "if low_hp { Flee } else { Attack }";
-        let (loc, mut branches) = (self.loc(), Vec::new());
-        while self.eat_word("if") {
+        let loc = self.loc();
+        let mut branches = Vec::new();
+        let otherwise = loop {
+            if !self.eat_word("if") {
+                let braces = self.group(Delimiter::Brace, EXAMPLE)?;
+                break Some(Box::new(self.leaf(&braces, decides, room)?));
+            }
             let condition = self.condition(Until::Brace, EXAMPLE)?;
             let Ok(braces) = self.group(Delimiter::Brace, EXAMPLE) else {
                 // The half-typed condition is kept, so that an editor sees it.
                 branches.push((condition, Target::Stay));
-                return Ok(Target::If {
-                    branches,
-                    otherwise: None,
-                });
+                break None;
             };
             branches.push((condition, self.leaf(&braces, decides, room)?));
             if !self.eat_word("else") {
                 if !decides {
-                    self.diags
-                        .error(
-                            &loc,
-                            "this `if` has no `else`, so the transition could have no target",
-                        )
-                        .help(
-                            "add `else { stay }`, or write `decide if ..;`, which may leave it out",
-                        );
+                    let message = "this `if` has no `else`, so the transition could have no target";
+                    let fix =
+                        "add `else { stay }`, or write `decide if ..;`, which may leave it out";
+                    self.diags.error(&loc, message).help(fix);
                 }
-                return Ok(Target::If {
-                    branches,
-                    otherwise: None,
-                });
+                break None;
             }
-        }
-        let braces = self.group(Delimiter::Brace, EXAMPLE)?;
+        };
         Ok(Target::If {
             branches,
-            otherwise: Some(Box::new(self.leaf(&braces, decides, room)?)),
+            otherwise,
         })
     }
 
@@ -135,7 +123,10 @@ impl Parser<'_> {
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
         let (mut inner, mut arms) = (self.inside(&braces), Vec::new());
         while !inner.is_done() {
-            let pattern = inner.expression(Until::Guard, EXAMPLE)?.tokens;
+            let pattern = tokens::stream(inner.skip(Until::Guard));
+            if pattern.is_empty() {
+                return inner.fail("a pattern", EXAMPLE);
+            }
             let guard = if inner.eat_word("if") {
                 Some(inner.condition(Until::End, EXAMPLE)?)
             } else {
@@ -188,33 +179,33 @@ impl Parser<'_> {
     fn destination(&mut self, decides: bool, room: usize) -> Parsed<Destination> {
         let fresh = self.eat_word("fresh");
         let deep = self.eat_word("deep_history");
-        if !deep && !self.eat_word("history") {
-            if fresh {
-                return self.fail(
-                    "`history`, `deep_history` or `previous`",
-                    "fresh history(Clean)",
-                );
-            }
-            let path = self.path(EXAMPLE)?;
-            return Ok(Destination {
-                path,
-                values: self.values()?,
-                history: None,
+        let has_history = deep || self.eat_word("history");
+        let path = if has_history {
+            let parentheses = self.group(Delimiter::Parenthesis, "history(Clean)")?;
+            let mut inner = self.inside(&parentheses);
+            let path = inner.path("history(Clean)")?;
+            inner.finish("history(Clean)")?;
+            path
+        } else if fresh {
+            let expected = "`history`, `deep_history` or `previous`";
+            return self.fail(expected, "fresh history(Clean)");
+        } else {
+            self.path(EXAMPLE)?
+        };
+        let values = self.values()?;
+        let mut history = None;
+        if has_history {
+            let otherwise = self.otherwise(decides, room)?;
+            history = Some(History {
+                deep,
+                fresh,
+                otherwise,
             });
         }
-        let parentheses = self.group(Delimiter::Parenthesis, "history(Clean)")?;
-        let mut inner = self.inside(&parentheses);
-        let path = inner.path("history(Clean)")?;
-        inner.finish("history(Clean)")?;
-        let values = self.values()?;
         Ok(Destination {
             path,
             values,
-            history: Some(History {
-                deep,
-                fresh,
-                otherwise: self.otherwise(decides, room)?,
-            }),
+            history,
         })
     }
 
@@ -240,17 +231,25 @@ impl Parser<'_> {
         let Some(braces) = self.eat_group(Delimiter::Brace) else {
             return Ok(Vec::new());
         };
-        self.inside(&braces).commas(EXAMPLE, |parser| {
-            let name = parser.ident("a field's name", "=> Attack { enemy: id }` or `=> Attack do { .. }")?;
-            let value = if parser.eat_punct(':') {
-                parser.expression(Until::Comma, "=> Attack { enemy: id }")?
-            } else if parser.is_done() || parser.is_punct(',') {
-                code(&[TokenTree::Ident(name.clone())])
-            } else {
-                parser.expected("`:` or `,`").help("these braces give the target's fields; code goes after `do`: `=> Attack do { .. }`");
-                return Err(Reported);
-            };
-            Ok(FieldValue { name: Name::of(&name), value: Value::Rust(value) })
+        self.inside(&braces).commas(EXAMPLE, Parser::value)
+    }
+
+    /// `field: value`, or `field` alone.
+    fn value(&mut self) -> Parsed<FieldValue> {
+        let example = "=> Attack { enemy: id }` or `=> Attack do { .. }";
+        let name = self.ident("a field's name", example)?;
+        let value = if self.eat_punct(':') {
+            self.expression(Until::Comma, "=> Attack { enemy: id }")?
+        } else if self.is_done() || self.is_punct(',') {
+            Code::new(&[TokenTree::Ident(name.clone())])
+        } else {
+            let fix = "these braces give the target's fields; code goes after `do`: `=> Attack do { .. }`";
+            self.expected("`:` or `,`").help(fix);
+            return Err(Reported);
+        };
+        Ok(FieldValue {
+            name: Name::of(&name),
+            value: Value::Rust(value),
         })
     }
 }

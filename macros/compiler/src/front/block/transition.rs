@@ -2,22 +2,12 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use super::expression::{Until, code};
+use super::expression::Until;
 use super::parser::{Parsed, Parser};
-use crate::names::Name;
+use crate::names::{Name, is_capitalised, is_keyword};
 use crate::source::Loc;
-use crate::syntax::{Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger};
+use crate::syntax::{Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger, UNITS};
 use crate::tokens::{self, is_pair, is_punct};
-
-/// The units of time, in nanoseconds.
-pub const UNITS: [(&str, u128); 6] = [
-    ("ns", 1),
-    ("us", 1_000),
-    ("ms", 1_000_000),
-    ("s", 1_000_000_000),
-    ("min", 60_000_000_000),
-    ("h", 3_600_000_000_000),
-];
 
 impl Parser<'_> {
     /// Reads a transition and gives it to `keep`. Half of one is kept too, so that an editor
@@ -40,7 +30,7 @@ impl Parser<'_> {
             guard = Some(self.condition(Until::End, "when npc.hp == 0 => Dead;")?);
             Trigger::Tick
         } else if self.eat_word("decide") {
-            target = self.tree(true)?;
+            target = self.tree()?;
             Trigger::Tick
         } else if self.eat_word("always") {
             Trigger::Always
@@ -76,7 +66,7 @@ impl Parser<'_> {
     fn target_and_effects(&mut self, transition: &mut Transition) -> Parsed<()> {
         let decides = !matches!(transition.target, Target::None);
         if !decides && self.arrow() {
-            transition.target = self.target(false)?;
+            transition.target = self.target()?;
         }
         let acts = self.is_word("do");
         let mut ends_in_block = decides;
@@ -85,11 +75,10 @@ impl Parser<'_> {
             transition.effects.extend(self.effects("do { .. }")?);
         }
         if acts && !decides && matches!(transition.target, Target::None) && self.is_pair('=', '>') {
-            self.diags
-                .error(&self.loc(), "the target comes before `do`")
+            self.error("the target comes before `do`")
                 .help("write `TRIGGER => Target do { .. };`");
             self.at += 2;
-            transition.target = self.target(false)?;
+            transition.target = self.target()?;
         }
         if !acts && matches!(transition.target, Target::None) && !self.is_punct(';') {
             return self.fail("`=>` or `do`", "on Hit => Hurt;` or `on Hit do { .. };");
@@ -105,8 +94,7 @@ impl Parser<'_> {
     /// `=>`, or `->` with an error.
     pub fn arrow(&mut self) -> bool {
         if self.is_pair('-', '>') {
-            self.diags
-                .error(&self.loc(), "expected `=>`, found `->`")
+            self.error("expected `=>`, found `->`")
                 .help("a target follows `=>`, as in a `match`");
         }
         self.eat_pair('=', '>') || self.eat_pair('-', '>')
@@ -117,7 +105,7 @@ impl Parser<'_> {
         if let Some(list) = self.eat_group(Delimiter::Bracket) {
             return self.inside(&list).commas("[Stop, Play(1)]", |parser| {
                 let action = parser.expression(Until::Comma, "[Stop, Play(1)]")?;
-                Ok(Effect::Action(construct(&tokens::list(action.tokens))))
+                Ok(Effect::Action(Construct::new(&tokens::list(action.tokens))))
             });
         }
         Ok(vec![Effect::Run(self.rust_block(example)?)])
@@ -129,9 +117,7 @@ impl Parser<'_> {
             variants: Vec::new(),
         };
         self.open_fragment();
-        let binds = |word: String| {
-            word != "_" && !tokens::is_capitalised(&word) && !crate::names::is_keyword(&word)
-        };
+        let binds = |word: String| word != "_" && !is_capitalised(&word) && !is_keyword(&word);
         let leads = is_pair(&self.tokens, self.at + 1, ':', ':')
             || matches!(self.ahead(1), Some(TokenTree::Group(_)));
         if self.word().is_some_and(binds) && !leads {
@@ -168,9 +154,7 @@ impl Parser<'_> {
                     self.at += 3;
                 }
                 let name = self.name("the name of an event or signal", example)?;
-                let payload = self
-                    .eat_group(Delimiter::Parenthesis)
-                    .or_else(|| self.eat_group(Delimiter::Brace));
+                let payload = self.eat_payload();
                 variants.push((name, payload.map(TokenTree::from).into_iter().collect()));
             }
             if !self.eat_punct('|') {
@@ -187,38 +171,24 @@ impl Parser<'_> {
             return Ok(Delay::Rust(delay));
         };
         let written = literal.to_string().replace('_', "");
-        let (digits, suffix) = written.split_at(
-            written
-                .find(|c: char| !c.is_ascii_digit() && c != '.')
-                .unwrap_or(written.len()),
-        );
+        let suffix = written.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let digits = &written[..written.len() - suffix.len()];
         let Ok(number) = digits.parse::<f64>() else {
             return Ok(Delay::Rust(delay));
         };
         if negative {
             self.diags.error(&delay.loc, "a delay cannot be negative");
         }
-        let unit = UNITS
-            .iter()
-            .find(|(name, _)| *name == suffix)
-            .map(|&(_, nanos)| nanos);
-        if let Some(unit) = unit {
-            let exact = digits
-                .parse::<u128>()
-                .ok()
-                .map(|whole| whole.saturating_mul(unit));
-            return Ok(Delay::Time(
-                exact.unwrap_or((number * unit as f64).round() as u128),
-            ));
+        if let Some(unit) = nanoseconds_in(suffix) {
+            return Ok(Delay::Time(match digits.parse::<u128>() {
+                Ok(whole) => whole.saturating_mul(unit),
+                Err(_) => (number * unit as f64).round() as u128,
+            }));
         }
         if suffix.is_empty()
-            && self
-                .word()
-                .is_some_and(|word| UNITS.iter().any(|(name, _)| *name == word))
+            && let Some(unit) = self.word().filter(|word| nanoseconds_in(word).is_some())
         {
-            let unit = self.word().unwrap_or_default();
-            self.diags
-                .error(&self.loc(), "a unit follows its number with no space")
+            self.error("a unit follows its number with no space")
                 .help(format!("write `{digits}{unit}`"));
             self.at += 1;
             return Ok(Delay::Number(number));
@@ -245,18 +215,8 @@ impl Parser<'_> {
     }
 }
 
-/// An item of an action list, or the argument of `raise!`. There is at least one token.
-pub(crate) fn construct(found: &[TokenTree]) -> Construct {
-    match found {
-        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
-            construct(&tokens::list(fragment.stream()))
-        }
-        [TokenTree::Ident(name), payload @ ..]
-            if tokens::is_capitalised(&name.to_string())
-                && matches!(payload, [] | [TokenTree::Group(_)]) =>
-        {
-            Construct::Variant(Name::of(name), tokens::stream(payload))
-        }
-        _ => Construct::Rust(code(found)),
-    }
+/// The length of the unit of time called `unit`.
+pub fn nanoseconds_in(unit: &str) -> Option<u128> {
+    let known = UNITS.iter().find(|(name, _)| *name == unit);
+    known.map(|&(_, nanoseconds)| nanoseconds)
 }

@@ -6,11 +6,11 @@ use proc_macro2::TokenStream;
 
 use super::target::Entry;
 use super::{Reader, condition, one_or_many};
-use crate::front::block::UNITS;
 use crate::front::json::document::{Json, Member, Node, Object};
 use crate::limits::JSON_NESTING;
 use crate::names::Name;
 use crate::source::Loc;
+use crate::syntax::UNITS;
 use crate::syntax::{Cond, Delay, Effect, Item, Overrides, Pattern, Target, Transition, Trigger};
 
 const TRIGGERS: [&str; 5] = ["signal", "event", "after", "done", "always"];
