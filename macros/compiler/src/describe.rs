@@ -10,6 +10,16 @@ use crate::plan::{MemoryKind, Plan};
 use crate::syntax::{Constant, Segment};
 use crate::tokens;
 
+/// The kinds of edge, in the order that a graph numbers them.
+#[derive(Clone, Copy)]
+enum Edge {
+    State,
+    History,
+    DeepHistory,
+    Previous,
+    Stay,
+}
+
 /// Every string end to end, and where each one ends.
 #[derive(Default)]
 struct Strings {
@@ -41,13 +51,16 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
     let mut strings = Strings::default();
     strings.add("");
     strings.add(&crate::names::unraw(&model.header.name));
-    let (mut states, mut transitions, mut edges, mut requests) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut states = Vec::new();
+    let mut transitions = Vec::new();
+    let mut edges = Vec::new();
+    let mut requests = Vec::new();
+    let optional = |cond: &Option<Cond>| {
+        cond.as_ref()
+            .map_or(String::new(), |cond| condition(model, cond))
+    };
     for state in &model.states {
-        let busy = state
-            .busy
-            .as_ref()
-            .map_or_else(String::new, |busy| condition(model, busy));
+        let busy = optional(&state.busy);
         states.extend(
             [&state.name.text, &state.label, &description(state), &busy]
                 .map(|text| strings.add(text)),
@@ -58,10 +71,9 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             state.parent.map_or(0, |parent| parent.0),
             state.end,
         ]);
-        state
-            .tags
-            .iter()
-            .for_each(|&tag| _ = strings.push(&model.tags[tag].text));
+        for &tag in &state.tags {
+            strings.push(&model.tags[tag].text);
+        }
         let kind = match state.kind {
             Kind::Plain => usize::from(!state.children.is_empty()),
             Kind::Parallel => 2,
@@ -78,30 +90,22 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
     for id in listed() {
         let transition = &model[id];
         let (kind, text) = trigger(model, cause(model, id));
-        let guard = transition
-            .guard
-            .as_ref()
-            .map_or_else(String::new, |guard| condition(model, guard));
-        let actions: Vec<String> = transition
-            .effects
-            .iter()
-            .filter_map(|effect| action(model, effect))
-            .collect();
-        let mut ways = Vec::new();
-        leaves(plan, id, &transition.target, "", &mut ways);
+        let guard = optional(&transition.guard);
+        let effects = transition.effects.iter();
+        let actions = joined(effects.filter_map(|effect| action(model, effect)), ", ");
+        let ways = edges_of(plan, id, &transition.target, "");
         transitions.extend([
             transition.source.0,
             kind,
             strings.add(&text),
             strings.add(&guard),
-            strings.add(&actions.join(", ")),
+            strings.add(&actions),
             edges.len() / 3,
             ways.len(),
         ]);
-        edges.extend(
-            ways.into_iter()
-                .flat_map(|(kind, target, branch)| [kind, target.0, strings.add(&branch)]),
-        );
+        for (kind, target, branch) in ways {
+            edges.extend([kind as usize, target.0, strings.add(&branch)]);
+        }
     }
     for request in &model.requests {
         requests.extend([
@@ -110,75 +114,55 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             request.rule.priority.cast_unsigned() as usize,
         ]);
     }
-    let header = vec![
+    let mut words = vec![
         model.states.len(),
         listed().count(),
         edges.len() / 3,
         model.requests.len(),
     ];
-    let words = [
-        header,
-        states,
-        transitions,
-        edges,
-        requests,
-        vec![0],
-        strings.ends,
-    ]
-    .concat();
-    (
-        words
-            .into_iter()
-            .flat_map(|word| (word as u32).to_le_bytes())
-            .collect(),
-        strings.text,
-    )
+    words.extend([states, transitions, edges, requests, vec![0], strings.ends].concat());
+    let bytes = words.iter().flat_map(|&word| (word as u32).to_le_bytes());
+    (bytes.collect(), strings.text)
 }
 
 /// A transition in words: what makes it happen, and each destination with the branch to it.
 pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, String)>) {
     let model = plan.model;
-    let (kind, text) = trigger(model, cause(model, id));
-    let guard = model[id]
-        .guard
-        .as_ref()
-        .map(|guard| condition(model, guard));
-    let words = [
-        "each tick",
-        "on signal ",
-        "after ",
-        "on ",
-        "on done",
-        "always",
-        "link cost ",
-        "then",
-    ][kind];
-    let text = if words.ends_with(' ') {
-        text.as_str()
-    } else {
-        ""
+    let shown = cause(model, id);
+    let (_, text) = trigger(model, shown);
+    let words = match shown {
+        Trigger::Tick => "each tick".to_owned(),
+        Trigger::Signal(_) => format!("on signal {text}"),
+        Trigger::After(_) => format!("after {text}"),
+        Trigger::Event(_) => format!("on {text}"),
+        Trigger::Done => "on done".to_owned(),
+        Trigger::Always => "always".to_owned(),
+        Trigger::Link { then: false, .. } => format!("link cost {text}"),
+        Trigger::Link { then: true, .. } => "then".to_owned(),
     };
-    let cause = match guard {
-        Some(guard) if kind == 0 => format!("when {guard}"),
-        Some(guard) => format!("{words}{text} if {guard}"),
-        None => format!("{words}{text}"),
+    let cause = match (shown, &model[id].guard) {
+        (Trigger::Tick, Some(guard)) => format!("when {}", condition(model, guard)),
+        (_, Some(guard)) => format!("{words} if {}", condition(model, guard)),
+        (_, None) => words,
     };
-    let mut edges = Vec::new();
-    leaves(plan, id, &model[id].target, "", &mut edges);
-    let way = |(kind, state, branch): (usize, StateId, String)| {
+    let mut ways = Vec::new();
+    for (kind, state, branch) in edges_of(plan, id, &model[id].target, "") {
         let name = &model[state].label;
         let target = match kind {
-            0 => name.clone(),
-            1 => format!("history({name})"),
-            2 => format!("deep_history({name})"),
-            3 => "previous".to_owned(),
-            _ => "stay".to_owned(),
+            Edge::State => name.clone(),
+            Edge::History => format!("history({name})"),
+            Edge::DeepHistory => format!("deep_history({name})"),
+            Edge::Previous => "previous".to_owned(),
+            Edge::Stay => "stay".to_owned(),
         };
-        (target, branch)
-    };
-    let mut ways: Vec<(String, String)> = edges.into_iter().map(way).collect();
+        ways.push((target, branch));
+    }
     ways.dedup();
     (cause, ways)
+}
+
+fn joined(parts: impl Iterator<Item = String>, with: &str) -> String {
+    parts.collect::<Vec<_>>().join(with)
 }
 
 fn description(state: &State) -> String {
@@ -190,7 +174,8 @@ fn description(state: &State) -> String {
 
 /// The trigger to show: for an event that the state itself sends, what makes it do so.
 fn cause(model: &Model, id: TransitionId) -> &Trigger {
-    let (own, state) = (&model[id].trigger, &model[model[id].source]);
+    let own = &model[id].trigger;
+    let state = &model[model[id].source];
     let Some([only]) = own.pattern().map(|pattern| &pattern.alternatives[..]) else {
         return own;
     };
@@ -224,10 +209,8 @@ pub fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
 /// A variant's name and its payload, spaced as Rust spaces them.
 fn with_payload(name: &str, payload: &proc_macro2::TokenStream) -> String {
     let payload = tokens::text(payload);
-    format!(
-        "{name}{}{payload}",
-        if payload.starts_with('{') { " " } else { "" }
-    )
+    let space = if payload.starts_with('{') { " " } else { "" };
+    format!("{name}{space}{payload}")
 }
 
 fn pattern(pattern: &Pattern) -> String {
@@ -241,7 +224,7 @@ fn pattern(pattern: &Pattern) -> String {
     if pattern.alternatives.is_empty() {
         "_".to_owned()
     } else {
-        alternatives.collect::<Vec<_>>().join(" | ")
+        joined(alternatives, " | ")
     }
 }
 
@@ -270,33 +253,18 @@ fn action(model: &Model, effect: &Effect) -> Option<String> {
         Construct::Rust(code) => tokens::text(&code.written),
         Construct::Variant(name, code) => with_payload(&name.text, &code.written),
         Construct::Data(name, fields) if fields.is_empty() => name.text.clone(),
-        Construct::Data(name, fields) => format!(
-            "{}({})",
-            name.text,
-            fields
-                .iter()
-                .map(|(_, value)| operand(model, value))
-                .collect::<Vec<_>>()
-                .join(", ")
-        ),
+        Construct::Data(name, fields) => {
+            let values = fields.iter().map(|(_, value)| operand(model, value));
+            format!("{name}({})", joined(values, ", "))
+        }
     })
 }
 
 /// A guard as text, with named conditions by name.
 pub fn condition(model: &Model, cond: &Cond) -> String {
-    let joined = |parts: &[Cond], with: &str, empty: &str| {
-        let part = |part: &Cond| {
-            if matches!(part, Cond::Any(inner) if inner.len() > 1) {
-                format!("({})", condition(model, part))
-            } else {
-                condition(model, part)
-            }
-        };
-        if parts.is_empty() {
-            empty.to_owned()
-        } else {
-            parts.iter().map(part).collect::<Vec<_>>().join(with)
-        }
+    let part = |part: &Cond| match part {
+        Cond::Any(inner) if inner.len() > 1 => format!("({})", condition(model, part)),
+        _ => condition(model, part),
     };
     match cond {
         Cond::Rust(code) => tokens::text(&code.written),
@@ -311,14 +279,14 @@ pub fn condition(model: &Model, cond: &Cond) -> String {
             format!("!({})", condition(model, inner))
         }
         Cond::Not(inner) => format!("!{}", condition(model, inner)),
-        Cond::All(parts) => joined(parts, " && ", "true"),
-        Cond::Any(parts) => joined(parts, " || ", "false"),
-        Cond::Compare(sides, _) => format!(
-            "{} {} {}",
-            operand(model, &sides.0),
-            sides.1.symbol(),
-            operand(model, &sides.2)
-        ),
+        Cond::All(parts) if parts.is_empty() => "true".to_owned(),
+        Cond::Any(parts) if parts.is_empty() => "false".to_owned(),
+        Cond::All(parts) => joined(parts.iter().map(part), " && "),
+        Cond::Any(parts) => joined(parts.iter().map(part), " || "),
+        Cond::Compare(sides, _) => {
+            let [left, right] = [&sides.0, &sides.2].map(|side| operand(model, side));
+            format!("{left} {} {right}", sides.1.symbol())
+        }
         Cond::Truth(value) => operand(model, value),
     }
 }
@@ -332,118 +300,81 @@ pub fn operand(model: &Model, value: &Operand) -> String {
         OperandKind::Constant(Constant::Float(value)) => format!("{value:?}"),
         OperandKind::Constant(Constant::Text(value)) => format!("{value:?}"),
         OperandKind::Access(origin, steps) => {
-            steps
-                .iter()
-                .fold(origin.text.clone(), |path, step| match step {
-                    Segment::Field(name) => format!("{path}.{name}"),
-                    Segment::Method(name) => format!("{path}.{name}()"),
-                    Segment::Index(index) => format!("{path}[{index}]"),
-                })
+            let steps = steps.iter().map(|step| match step {
+                Segment::Field(name) => format!(".{name}"),
+                Segment::Method(name) => format!(".{name}()"),
+                Segment::Index(index) => format!("[{index}]"),
+            });
+            origin.text.clone() + &joined(steps, "")
         }
-        OperandKind::Call(function, args) => format!(
-            "{}({})",
-            function.name.text,
-            args.iter()
-                .map(|arg| operand(model, arg))
-                .collect::<Vec<_>>()
-                .join(", ")
-        ),
+        OperandKind::Call(function, args) => {
+            let args = args.iter().map(|arg| operand(model, arg));
+            format!("{}({})", function.name, joined(args, ", "))
+        }
         OperandKind::Test(cond) => format!("({})", condition(model, cond)),
     }
 }
 
-/// Adds the kind, target and branch of each edge of `target`, which `way` leads to.
-fn leaves(
+/// The kind, the state and the branch of each edge of `target`, which the branch `way` leads to.
+fn edges_of(
     plan: &Plan<'_>,
     id: TransitionId,
     target: &Target,
     way: &str,
-    edges: &mut Vec<(usize, StateId, String)>,
-) {
+) -> Vec<(Edge, StateId, String)> {
     let model = plan.model;
     let source = model[id].source;
+    let mut edges = Vec::new();
     let mut inner: Vec<(String, &Target)> = Vec::new();
+    let mut fallback = "else";
     match target {
         Target::None => {}
-        Target::Stay => edges.push((4, source, way.to_owned())),
+        Target::Stay => edges.push((Edge::Stay, source, way.to_owned())),
         Target::States { destinations, .. } => {
+            fallback = "no history";
             for one in destinations {
-                edges.push((
-                    one.history
-                        .as_ref()
-                        .map_or(0, |history| 1 + usize::from(history.deep)),
-                    one.state,
-                    way.to_owned(),
-                ));
-                inner.extend(
-                    one.history
-                        .iter()
-                        .flat_map(|history| &history.otherwise)
-                        .map(|otherwise| ("no history".to_owned(), &**otherwise)),
-                );
+                let kind = match &one.history {
+                    None => Edge::State,
+                    Some(history) if history.deep => Edge::DeepHistory,
+                    Some(_) => Edge::History,
+                };
+                edges.push((kind, one.state, way.to_owned()));
             }
         }
         Target::Previous(previous) => {
+            fallback = "no previous";
             let kind = MemoryKind::Previous {
                 lane: model[source].lane,
                 except: previous.except.clone(),
             };
-            let cases = plan
-                .memories
-                .iter()
-                .filter(|memory| memory.kind == kind)
-                .flat_map(|memory| &memory.cases);
+            let memories = plan.memories.iter().filter(|memory| memory.kind == kind);
             // Past this many, the edges would only bury a diagram.
-            edges.extend(cases.take(64).map(|case| (3, case.state, way.to_owned())));
-            inner.extend(
-                previous
-                    .otherwise
-                    .as_deref()
-                    .map(|otherwise| ("no previous".to_owned(), otherwise)),
-            );
+            for case in memories.flat_map(|memory| &memory.cases).take(64) {
+                edges.push((Edge::Previous, case.state, way.to_owned()));
+            }
         }
-        Target::If {
-            branches,
-            otherwise,
-        } => {
-            inner.extend(
-                branches
-                    .iter()
-                    .map(|(cond, then)| (condition(model, cond), then)),
-            );
-            inner.extend(
-                otherwise
-                    .as_deref()
-                    .map(|otherwise| ("else".to_owned(), otherwise)),
-            );
+        Target::If { branches, .. } => {
+            for (cond, then) in branches {
+                inner.push((condition(model, cond), then));
+            }
         }
         Target::Match { scrutinee, arms } => {
-            inner.extend(arms.iter().map(|(pattern, guard, then)| {
-                let guard = guard.as_ref().map_or_else(String::new, |guard| {
-                    format!(" if {}", condition(model, guard))
-                });
-                (
-                    format!(
-                        "{} is {}{guard}",
-                        tokens::text(&scrutinee.written),
-                        tokens::text(pattern)
-                    ),
-                    then,
-                )
-            }))
+            let value = tokens::text(&scrutinee.written);
+            for (pattern, guard, then) in arms {
+                let mut branch = format!("{value} is {}", tokens::text(pattern));
+                if let Some(guard) = guard {
+                    branch = format!("{branch} if {}", condition(model, guard));
+                }
+                inner.push((branch, then));
+            }
         }
     }
-    for (branch, target) in inner {
-        leaves(
-            plan,
-            id,
-            target,
-            &if way.is_empty() {
-                branch
-            } else {
-                format!("{way}, {branch}")
-            },
-            edges,
-        );
+    for otherwise in target.fallbacks() {
+        inner.push((fallback.to_owned(), otherwise));
     }
+    for (branch, target) in inner {
+        let comma = if way.is_empty() { "" } else { ", " };
+        edges.extend(edges_of(plan, id, target, &format!("{way}{comma}{branch}")));
+    }
+    edges
 }

@@ -252,7 +252,9 @@ mod tests {
         let text = format!("é\n{}x{}", "é".repeat(999), "-".repeat(999));
         let at = text.find('x').unwrap();
         let file = SourceFile::new("a.json".into(), text, proc_macro2::Span::call_site());
-        let (lead, rest, indent) = ("é".repeat(80), "-".repeat(79), " ".repeat(80));
+        let lead = "é".repeat(80);
+        let rest = "-".repeat(79);
+        let indent = " ".repeat(80);
         assert_eq!(
             excerpt(&file, &(at..at + 1)),
             format!("\n --> a.json:2:1000\n2 | {lead}x{rest}\n  | {indent}^")

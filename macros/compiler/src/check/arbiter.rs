@@ -1,21 +1,17 @@
 //! The arbiter can do what the graph asks of it.
 
 use crate::diagnostic::Diagnostics;
-use crate::limits;
+use crate::limits::{LINKS, ROUTES};
 use crate::model::{ROOT, Trigger};
 use crate::plan::Plan;
 
 pub(super) fn routes_fit(plan: &Plan<'_>, diags: &mut Diagnostics) {
-    if plan
-        .routes
-        .as_ref()
-        .is_some_and(|routes| routes.table.is_empty())
-    {
-        diags.error(&plan.model[ROOT].name.loc, "this machine has too many routes to work out").help(format!(
-            "the limits are {} links, and {} for states and links, times requests, times subsets",
-            limits::LINKS,
-            limits::ROUTES
-        ));
+    if plan.routes.iter().any(|routes| routes.table.is_empty()) {
+        let message = "this machine has too many routes to work out";
+        let fix = format!(
+            "the limits are {LINKS} links, and {ROUTES} for states and links, times requests, times subsets"
+        );
+        diags.error(&plan.model[ROOT].name.loc, message).help(fix);
     }
 }
 
@@ -33,11 +29,9 @@ pub(super) fn a_state_has_one_then(plan: &Plan<'_>, diags: &mut Diagnostics) {
             .transitions_of(state)
             .filter(|&id| matches!(model[id].trigger, Trigger::Link { then: true, .. }));
         if let (Some(first), Some(second)) = (thens.next(), thens.next()) {
+            let message = format!("`{}` has two `then` links", model.describe(state));
             diags
-                .error(
-                    &model[second].loc,
-                    format!("`{}` has two `then` links", model.describe(state)),
-                )
+                .error(&model[second].loc, message)
                 .related(&model[first].loc, "this is the first")
                 .help("make one of them an ordinary link");
         }
@@ -46,28 +40,14 @@ pub(super) fn a_state_has_one_then(plan: &Plan<'_>, diags: &mut Diagnostics) {
 
 pub(super) fn subsets_leave_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    for &(subset, state) in plan
-        .routes
-        .iter()
-        .flat_map(|routes| &routes.stranded)
-        .filter(|_| !model.partial)
-    {
-        let (subset, state) = (&model.subsets[subset].name, &model[state].name);
-        diags
-            .error(
-                &subset.loc,
-                format!(
-                    "the subset `{}` would strand a unit in `{}`",
-                    subset.text, state.text
-                ),
-            )
-            .related(
-                &state.loc,
-                "no link leads from here to an available state that is not final",
-            )
-            .help(format!(
-                "add a link out of `{}`, or leave more states available",
-                state.text
-            ));
+    let stranded = plan.routes.iter().flat_map(|routes| &routes.stranded);
+    for &(subset, state) in stranded.filter(|_| !model.partial) {
+        let subset = &model.subsets[subset].name;
+        let state = &model[state].name;
+        let message = format!("the subset `{subset}` would strand a unit in `{state}`");
+        let note = "no link leads from here to an available state that is not final";
+        let fix = format!("add a link out of `{state}`, or leave more states available");
+        let error = diags.error(&subset.loc, message);
+        error.related(&state.loc, note).help(fix);
     }
 }

@@ -2,19 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use crate::diagnostic::Diagnostics;
-use crate::model::{FieldId, Model, Piece, ROOT, Trigger};
-use crate::plan::{Below, Change, Entry, Fill, Plan, RestoreId};
+use super::entered_by;
+use crate::diagnostic::{Diagnostics, nearest};
+use crate::model::{FieldId, Model, Piece, ROOT, Transition, Trigger};
+use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId};
+use crate::source::Loc;
 
 /// The fields with no default that `entry` itself takes from defaults.
 fn lacking<'m>(model: &'m Model, entry: &Entry) -> impl Iterator<Item = FieldId> + use<'m> {
     let defaults =
         entry.state != ROOT && matches!(entry.fill, Fill::Default | Fill::SavedOrDefault);
-    model[entry.state]
-        .fields
-        .iter()
-        .copied()
-        .filter(move |&field| defaults && model[field].default.is_none())
+    let fields = model[entry.state].fields.iter().copied();
+    fields.filter(move |&field| defaults && model[field].default.is_none())
 }
 
 /// The same for everything that may be entered below. A slot is looked into once.
@@ -45,19 +44,14 @@ pub(super) fn entered_states_get_their_fields(plan: &Plan<'_>, diags: &mut Diagn
     let mut at_start = BTreeSet::default();
     lacking_below(plan, &plan.start.below, &mut seen, &mut at_start);
     for &field in at_start.iter().filter(|_| !model.partial) {
-        let (name, state) = (&model[field].name, model.describe(model[field].state));
-        diags
-            .error(
-                &name.loc,
-                format!(
-                    "the machine starts in `{state}`, so its field `{}` needs a default",
-                    name.text
-                ),
-            )
-            .help(format!(
-                "write `{}: Type = value;`, or make it a field of the machine, which `new` takes",
-                name.text
-            ));
+        let name = &model[field].name;
+        let state = model.describe(model[field].state);
+        let message =
+            format!("the machine starts in `{state}`, so its field `{name}` needs a default");
+        let fix = format!(
+            "write `{name}: Type = value;`, or make it a field of the machine, which `new` takes"
+        );
+        diags.error(&name.loc, message).help(fix);
     }
     for outcome in &plan.outcomes {
         let Some(change) = &outcome.change else {
@@ -69,22 +63,17 @@ pub(super) fn entered_states_get_their_fields(plan: &Plan<'_>, diags: &mut Diagn
         lacking_below(plan, &change.entry.below, &mut seen, &mut missing);
         for supplied in &change.supplied {
             // A misspelt field is one mistake, which the next check reports.
-            let meant = || {
-                missing.iter().copied().find(|&field| {
-                    crate::diagnostic::nearest(
-                        &supplied.name.rust,
-                        [model[field].name.rust.as_str()],
-                    )
-                    .is_some()
-                })
+            let is_near = |&field: &FieldId| {
+                nearest(&supplied.name.rust, [model[field].name.rust.as_str()]).is_some()
             };
+            let meant = || missing.iter().copied().find(is_near);
             if let Some(field) = supplied.field.or_else(meant) {
                 missing.remove(&field);
             }
         }
-        for &field in missing.iter() {
-            let (name, state) = (&model[field].name, model.describe(model[field].state));
-            let text = &name.text;
+        for field in missing {
+            let text = &model[field].name;
+            let state = model.describe(model[field].state);
             let fix = if matches!(model[outcome.transition].trigger, Trigger::Link { .. }) {
                 format!(
                     "a link supplies no values, so give the field a default: `{text}: Type = value;`"
@@ -116,111 +105,85 @@ fn is_suppliable(change: &Change<'_>, model: &Model, field: FieldId) -> bool {
 }
 
 pub(super) fn supplied_fields_are_entered(plan: &Plan<'_>, diags: &mut Diagnostics) {
-    let model = plan.model;
-    for change in plan
-        .outcomes
-        .iter()
-        .filter_map(|outcome| outcome.change.as_ref())
-        .filter(|_| !model.header.standalone)
-    {
-        for (at, surplus) in change
-            .supplied
-            .iter()
-            .enumerate()
-            .filter(|(_, one)| one.field.is_none())
-        {
-            let name = surplus.name;
-            let staying = model
-                .visible_fields(change.scope.top)
-                .into_iter()
-                .find(|&field| model[field].name.rust == name.rust);
-            if let Some(first) = change.supplied[..at]
-                .iter()
-                .find(|other| other.name.rust == name.rust && other.field.is_some())
-            {
-                diags
-                    .error(
-                        &name.loc,
-                        format!("the field `{}` is supplied twice", name.text),
-                    )
-                    .related(&first.name.loc, "it is first supplied here")
-                    .help("remove one");
-            } else if let Some(field) = staying {
-                diags
-                    .error(
-                        &name.loc,
-                        format!(
-                            "`{}` stays active here, so its field `{}` cannot be supplied",
-                            model.describe(model[field].state),
-                            name.text
-                        ),
-                    )
-                    .help(format!(
-                        "assign it instead: `do {{ *{} = ..; }}`",
-                        name.rust
-                    ));
-            } else {
-                let (mut known, mut last) = (Vec::new(), change.scope.top);
-                change.each_entered(&mut |entry| {
-                    known.extend(
-                        model[entry.state]
-                            .fields
-                            .iter()
-                            .map(|&field| model[field].name.text.as_str()),
-                    );
-                    last = entry.state;
-                });
-                let state = model.describe(if let crate::plan::Next::State(target) = change.next {
-                    target
-                } else {
-                    last
-                });
-                diags.unknown(
-                    &name.loc,
-                    "field",
-                    &name.text,
-                    known,
-                    format!(
-                        "remove it, or declare it: `state {state} {{ {}: Type; }}`",
-                        name.rust
-                    ),
-                );
+    let changes = plan.outcomes.iter().flat_map(|outcome| &outcome.change);
+    for change in changes.filter(|_| !plan.model.header.standalone) {
+        for (at, supplied) in change.supplied.iter().enumerate() {
+            if supplied.field.is_none() {
+                report_surplus(plan.model, change, at, diags);
             }
         }
     }
 }
 
+/// Says why the value at `at` in the target's braces fills no field.
+fn report_surplus(model: &Model, change: &Change<'_>, at: usize, diags: &mut Diagnostics) {
+    let name = change.supplied[at].name;
+    let rust = &name.rust;
+    let mut earlier = change.supplied[..at].iter();
+    let mut staying = model.visible_fields(change.scope.top).into_iter();
+    if let Some(first) = earlier.find(|other| other.name.rust == *rust && other.field.is_some()) {
+        diags
+            .error(&name.loc, format!("the field `{name}` is supplied twice"))
+            .related(&first.name.loc, "it is first supplied here")
+            .help("remove one");
+    } else if let Some(field) = staying.find(|&field| model[field].name.rust == *rust) {
+        let state = model.describe(model[field].state);
+        let message =
+            format!("`{state}` stays active here, so its field `{name}` cannot be supplied");
+        let fix = format!("assign it instead: `do {{ *{rust} = ..; }}`");
+        diags.error(&name.loc, message).help(fix);
+    } else {
+        let entered = entered_by(change);
+        let fields = entered.iter().flat_map(|&state| &model[state].fields);
+        let known = fields.map(|&field| model[field].name.text.as_str());
+        let state = model.describe(match change.next {
+            Next::State(target) => target,
+            _ => entered.last().copied().unwrap_or(change.scope.top),
+        });
+        let fix = format!("remove it, or declare it: `state {state} {{ {rust}: Type; }}`");
+        diags.unknown_name("field", name, known, fix);
+    }
+}
+
 pub(super) fn taken_fields_depart(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    for outcome in plan
-        .outcomes
-        .iter()
-        .filter(|outcome| !model[outcome.transition].faulty)
-    {
-        let mut check = |piece: Piece<'_>| {
-            let Piece::Code(code) = piece else { return };
-            for (field, loc) in &code.takes {
-                let state = model[*field].state;
-                if state == ROOT
-                    || !outcome
-                        .change
-                        .as_ref()
-                        .is_some_and(|change| change.scope.covers(model, state))
-                {
-                    let name = &model[*field].name.text;
-                    diags.error(loc, format!("`{name}` cannot be taken, because `{}` stays active", model.describe(state)))
-                        .help(format!("`take!` consumes a field of a state that is left: use `{name}.clone()` or `core::mem::take({name})`"));
-                }
+    for outcome in &plan.outcomes {
+        let transition = &model[outcome.transition];
+        if transition.faulty {
+            continue;
+        }
+        for (field, loc) in takes(transition, &outcome.change) {
+            let state = model[*field].state;
+            let leaves = |change: &Change<'_>| change.scope.covers(model, state);
+            if state == ROOT || !outcome.change.iter().any(leaves) {
+                let name = &model[*field].name;
+                let state = model.describe(state);
+                let message = format!("`{name}` cannot be taken, because `{state}` stays active");
+                let fix = format!(
+                    "`take!` consumes a field of a state that is left: use `{name}.clone()` or `core::mem::take({name})`"
+                );
+                diags.error(loc, message).help(fix);
             }
-        };
-        model[outcome.transition]
-            .effects
-            .iter()
-            .for_each(|effect| effect.each_piece(&mut check));
-        outcome
-            .change
-            .iter()
-            .flat_map(|change| &change.supplied)
-            .for_each(|one| one.value.each_piece(&mut check));
+        }
     }
+}
+
+/// Each `take!` in the `do` of `transition` and in the values that `changes` supply.
+pub(super) fn takes<'a, 'm: 'a>(
+    transition: &'a Transition,
+    changes: impl IntoIterator<Item = &'a Change<'m>>,
+) -> Vec<&'a (FieldId, Loc)> {
+    let mut takes = Vec::new();
+    let mut add = |piece| {
+        if let Piece::Code(code) = piece {
+            takes.extend(&code.takes);
+        }
+    };
+    for effect in &transition.effects {
+        effect.each_piece(&mut add);
+    }
+    for supplied in changes.into_iter().flat_map(|change| &change.supplied) {
+        supplied.value.each_piece(&mut add);
+    }
+    takes
 }

@@ -8,24 +8,19 @@ mod order;
 mod reach;
 mod reload;
 
-use crate::diagnostic::{Diagnostics, Level};
-use crate::limits;
-use crate::model::{Lint, Model, ROOT, Trigger};
-use crate::plan::Plan;
+use crate::diagnostic::Diagnostics;
+use crate::limits::PLANNED_ENTRIES;
+use crate::model::{Finding, Lint, Model, ROOT, StateId, Trigger};
+use crate::plan::{Change, Plan};
 use crate::source::Loc;
 
 /// Runs every check.
 pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
     if plan.budget == 0 {
-        diags
-            .error(
-                &plan.model[ROOT].name.loc,
-                format!(
-                    "this machine's transitions enter more than {} states in all",
-                    limits::PLANNED_ENTRIES
-                ),
-            )
-            .help("split it into several machines");
+        let message =
+            format!("this machine's transitions enter more than {PLANNED_ENTRIES} states in all");
+        let fix = "split it into several machines";
+        diags.error(&plan.model[ROOT].name.loc, message).help(fix);
         return;
     }
     let checks = [
@@ -50,53 +45,35 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
 
 fn done_can_happen(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    for transition in model
-        .transitions
-        .iter()
-        .filter(|one| matches!(one.trigger, Trigger::Done) && !model.partial)
-    {
-        if !model.can_complete(transition.source) {
+    for transition in model.transitions.iter().filter(|_| !model.partial) {
+        if matches!(transition.trigger, Trigger::Done)
+            && !model.can_complete(transition.source)
+            && let Some(level) = model.dialect.level(Finding::NeverDone)
+        {
             let name = model.describe(transition.source);
+            let message = format!("`{name}` can never be done, so this transition is never taken");
             let fix = if model.is_parallel(transition.source) {
                 "give each of its regions a final state"
             } else {
                 "give it a final child"
             };
-            diags
-                .report(
-                    shape_level(model),
-                    &transition.loc,
-                    format!("`{name}` can never be done, so this transition is never taken"),
-                )
-                .help(fix);
+            diags.report(level, &transition.loc, message).help(fix);
         }
     }
 }
 
-/// The level of a complaint about the graph's shape, which other notations may allow.
-fn shape_level(model: &Model) -> Level {
-    if model.dialect.lenient {
-        Level::Warning
+/// How to turn `lint` off for `what`, which is at `loc`.
+fn how_to_allow(model: &Model, lint: Lint, loc: &Loc, what: &str) -> String {
+    if model.dialect.is_fixed_in_block() {
+        lint.how_to_allow(false, "the machine")
     } else {
-        Level::Error
+        lint.how_to_allow(loc.in_file(), what)
     }
 }
 
-/// How to turn a check off. An imported notation has no way to, so the block does it.
-fn allowance(model: &Model, lint: Lint, loc: &Loc, what: &str) -> String {
-    if model.dialect.lenient {
-        how_to_allow(lint, &model.header.name.span().into(), "the machine")
-    } else {
-        how_to_allow(lint, loc, what)
-    }
-}
-
-/// How to turn a check off for `what`, in the notation of `loc`.
-pub(crate) fn how_to_allow(lint: Lint, loc: &Loc, what: &str) -> String {
-    let name = Lint::ALL[lint as usize].0;
-    if loc.in_file() {
-        format!(r#"put "allow": ["{name}"] on {what}"#)
-    } else {
-        format!("put `#[allow({name})]` on {what}")
-    }
+/// The states that `change` is sure to enter, in written order.
+fn entered_by(change: &Change<'_>) -> Vec<StateId> {
+    let mut entered = Vec::new();
+    change.each_entered(&mut |entry| entered.push(entry.state));
+    entered
 }

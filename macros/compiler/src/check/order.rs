@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{allowance, shape_level};
+use super::{entered_by, how_to_allow};
 use crate::diagnostic::Diagnostics;
-use crate::model::{Cond, Delay, Lint, Pattern, StateId, TransitionId, Trigger};
+use crate::model::{
+    Alternative, Cond, Delay, Finding, Lint, Pattern, ROOT, StateId, TransitionId, Trigger,
+};
 use crate::plan::{Decision, Plan, Skip};
 use crate::tokens;
 
@@ -24,12 +26,9 @@ struct Covered {
 
 impl Covered {
     fn hides(&self, pattern: &Pattern) -> Option<TransitionId> {
-        let each: Option<Vec<TransitionId>> = pattern
-            .alternatives
-            .iter()
-            .map(|one| self.variants.get(&one.variant).copied())
-            .collect();
-        self.all.or(each?.into_iter().max())
+        let hider = |one: &Alternative| self.variants.get(&one.variant).copied();
+        let each: Option<Vec<TransitionId>> = pattern.alternatives.iter().map(hider).collect();
+        self.all.or_else(|| each?.into_iter().max())
     }
 
     fn add(&mut self, pattern: &Pattern, id: TransitionId) {
@@ -49,40 +48,39 @@ impl Covered {
 
 pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    for state in model
-        .state_ids()
-        .filter(|&state| !model[state].allow.contains(&Lint::ShadowedTransition))
-    {
-        let (mut events, mut signals) = (Covered::default(), Covered::default());
-        let (mut polled, mut always, mut done) = (None, None, None);
+    let Some(level) = model.dialect.level(Finding::ShadowedTransition) else {
+        return;
+    };
+    for state in model.state_ids() {
+        if model[state].allow.contains(&Lint::ShadowedTransition) {
+            continue;
+        }
+        let mut events = Covered::default();
+        let mut signals = Covered::default();
+        let mut polled = None;
+        let mut always = None;
+        let mut done = None;
         let mut soonest: Option<(u128, TransitionId)> = None;
         for id in model.transitions_of(state) {
             let trigger = &model[id].trigger;
-            let hider = polled
-                .filter(|_| trigger.is_polled())
-                .or_else(|| match trigger {
-                    Trigger::Event(pattern) => events.hides(pattern).or(events.all),
-                    Trigger::Signal(pattern) => signals.hides(pattern).or(signals.all),
-                    Trigger::After(Delay::Fixed(delay)) => soonest
-                        .filter(|(soonest, _)| soonest <= delay)
-                        .map(|(_, id)| id),
-                    Trigger::Always => always,
-                    Trigger::Done => done,
-                    _ => None,
-                });
+            let hider = match trigger {
+                _ if trigger.is_polled() && polled.is_some() => polled,
+                Trigger::Event(pattern) => events.hides(pattern),
+                Trigger::Signal(pattern) => signals.hides(pattern),
+                Trigger::After(Delay::Fixed(delay)) => soonest
+                    .filter(|(soonest, _)| soonest <= delay)
+                    .map(|(_, id)| id),
+                Trigger::Always => always,
+                Trigger::Done => done,
+                _ => None,
+            };
             if let Some(hider) = hider {
                 let loc = &model[id].loc;
+                let allow = how_to_allow(model, Lint::ShadowedTransition, loc, "the state");
                 diags
-                    .report(
-                        shape_level(model),
-                        loc,
-                        "this transition can never be taken",
-                    )
+                    .report(level, loc, "this transition can never be taken")
                     .related(&model[hider].loc, "this one comes first, and has no guard")
-                    .help(format!(
-                        "move it up, guard the earlier one, or {}",
-                        allowance(model, Lint::ShadowedTransition, loc, "the state")
-                    ));
+                    .help(format!("move it up, guard the earlier one, or {allow}"));
                 continue;
             }
             if !is_unguarded(plan, id) {
@@ -112,83 +110,66 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
 /// A loop that a guard could end is left to `limits { cascade }`.
 pub(super) fn always_comes_to_rest(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    let first: Vec<Option<TransitionId>> = model
-        .state_ids()
-        .map(|state| {
-            model
-                .transitions_of(state)
-                .find(|&id| matches!(model[id].trigger, Trigger::Always))
-        })
-        .collect();
-    let certain = |id: TransitionId| match plan.decisions[id.0] {
-        Decision::Take(outcome)
-            if is_unguarded(plan, id)
-                && first[model[id].source.0] == Some(id)
-                && plan[outcome].ends_list =>
-        {
-            Some(&plan[outcome])
-        }
-        _ => None,
-    };
-    let follows = |id: TransitionId| -> Option<Vec<usize>> {
-        let Some(change) = &certain(id)?.change else {
-            let source = model[id].source;
-            return model
-                .subtree(source)
-                .skip(1)
-                .all(|inner| first[inner.0].is_none())
-                .then(|| vec![id.0]);
-        };
-        let mut entered: Vec<StateId> = Vec::new();
-        change.each_entered(&mut |entry| entered.push(entry.state));
-        let is_active = |state: &StateId| {
-            entered.binary_search(state).is_ok() || model.contains(*state, change.scope.top)
-        };
-        let is_skipped = |next: TransitionId| {
-            plan.changes_of(next).any(|change| matches!(&change.skip, Skip::Active(states) if states.iter().all(is_active)))
-        };
-        let finishes = |&leaf: &StateId| {
-            model
-                .completed_by(leaf)
-                .any(|above| above == crate::model::ROOT)
-        };
-        let leaves = entered
-            .iter()
-            .filter(|leaf| model[**leaf].children.is_empty() && !finishes(leaf));
-        Some(
-            leaves
-                .filter_map(|&leaf| model.upwards(leaf).find_map(|above| first[above.0]))
-                .filter(|&next| !is_skipped(next))
-                .map(|next| next.0)
-                .collect(),
-        )
-    };
-    let edges: Vec<Vec<usize>> = model
-        .transition_ids()
-        .map(|id| follows(id).unwrap_or_default())
-        .collect();
+    let is_always = |&id: &TransitionId| matches!(model[id].trigger, Trigger::Always);
+    let first_of = |state| model.transitions_of(state).find(is_always);
+    let first: Vec<Option<TransitionId>> = model.state_ids().map(first_of).collect();
+    let edges = model.transition_ids().map(|id| followers(plan, &first, id));
+    let edges: Vec<Vec<usize>> = edges.collect();
     for cycle in crate::order::topological(&edges).1 {
-        if cycle.len() == 1 && model.dialect.always_rests {
+        let finding = match cycle.len() {
+            1 => Finding::AlwaysRepeats,
+            _ => Finding::AlwaysCycle,
+        };
+        let Some(level) = model.dialect.level(finding) else {
             continue;
-        }
+        };
+        let source = |&id: &usize| model.describe(model.transitions[id].source);
         let way: Vec<String> = cycle
             .iter()
             .take(8)
             .chain(&cycle[..1])
-            .map(|&id| format!("`{}`", model.describe(model.transitions[id].source)))
+            .map(source)
             .collect();
-        let error = diags.report(
-            shape_level(model),
-            &model.transitions[cycle[0]].loc,
-            format!(
-                "these `always` transitions never stop: {}",
-                way.join(" to ")
-            ),
-        );
-        error
-            .help("give one of them a guard, or make it a `when`, which is checked once in a tick");
+        let way = way.join("` to `");
+        let message = format!("these `always` transitions never stop: `{way}`");
+        let fix = "give one of them a guard, or make it a `when`, which is checked once in a tick";
+        let error = diags.report(level, &model.transitions[cycle[0]].loc, message);
+        error.help(fix);
         if let [_, .., last] = cycle[..] {
             error.related(&model.transitions[last].loc, "this one closes the cycle");
         }
     }
+}
+
+/// If `id` is a certain `always`, those that are offered after it. `first` has each state's first.
+fn followers(plan: &Plan<'_>, first: &[Option<TransitionId>], id: TransitionId) -> Vec<usize> {
+    let model = plan.model;
+    let source = model[id].source;
+    let is_certain = first[source.0] == Some(id) && is_unguarded(plan, id);
+    let outcome = match plan.decisions[id.0] {
+        Decision::Take(outcome) if is_certain && plan[outcome].ends_list => &plan[outcome],
+        _ => return Vec::new(),
+    };
+    let Some(change) = &outcome.change else {
+        let mut below = model.subtree(source).skip(1);
+        return Vec::from_iter(below.all(|inner| first[inner.0].is_none()).then_some(id.0));
+    };
+    let entered = entered_by(change);
+    let is_active = |state: &StateId| {
+        entered.binary_search(state).is_ok() || model.contains(*state, change.scope.top)
+    };
+    let is_skipped = |next: TransitionId| {
+        plan.changes_of(next).any(|change| match &change.skip {
+            Skip::Active(states) => states.iter().all(is_active),
+            _ => false,
+        })
+    };
+    let finishes = |leaf| model.completed_by(leaf).any(|above| above == ROOT);
+    entered
+        .iter()
+        .filter(|&&leaf| model[leaf].children.is_empty() && !finishes(leaf))
+        .filter_map(|&leaf| model.upwards(leaf).find_map(|above| first[above.0]))
+        .filter(|&next| !is_skipped(next))
+        .map(|next| next.0)
+        .collect()
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{allowance, shape_level};
+use super::{entered_by, how_to_allow};
 use crate::diagnostic::Diagnostics;
-use crate::model::{Kind, Lint, ROOT, StateId};
+use crate::model::{Finding, Kind, Lint, StateId};
 use crate::plan::{Entry, Plan};
 
 /// A search from the start. Guards are opaque, so each one may pass.
@@ -25,13 +25,12 @@ impl<'p> Search<'p, '_> {
     }
 
     fn enter(&mut self, entry: &'p Entry) {
-        let (plan, mut restores) = (self.plan, Vec::new());
+        let plan = self.plan;
+        let mut restores = Vec::new();
         self.reach(entry.state);
-        entry
-            .below
-            .each_possible(&mut |inner| self.reach(inner.state), &mut |restore| {
-                restores.push(restore)
-            });
+        let mut reach = |inner: &Entry| self.reach(inner.state);
+        let mut restore = |restore| restores.push(restore);
+        entry.below.each_possible(&mut reach, &mut restore);
         for restore in restores {
             if std::mem::replace(&mut self.read[restore.0], true) {
                 continue;
@@ -53,23 +52,21 @@ impl<'p> Search<'p, '_> {
         let mut open: Vec<StateId> = model.upwards(state).collect();
         while let Some(next) = open.pop() {
             self.reach(next);
-            let children = model[next]
-                .children
-                .iter()
-                .filter(|&&child| !model.contains(child, state));
-            open.extend(children.filter(|&&child| {
-                model.is_parallel(next)
-                    || (model[next].initial == Some(child) && !model.is_below(state, next))
-            }));
+            let is_default =
+                |child| model[next].initial == Some(child) && !model.is_below(state, next);
+            let children = model[next].children.iter().copied();
+            let beside = children.filter(|&child| !model.contains(child, state));
+            open.extend(beside.filter(|&child| model.is_parallel(next) || is_default(child)));
         }
     }
 }
 
 pub(super) fn every_state_is_reachable(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    if model.partial {
+    let level = model.dialect.level(Finding::UnreachableState);
+    let Some(level) = level.filter(|_| !model.partial) else {
         return;
-    }
+    };
     let count = model.states.len();
     let mut search = Search {
         plan,
@@ -79,95 +76,71 @@ pub(super) fn every_state_is_reachable(plan: &Plan<'_>, diags: &mut Diagnostics)
         waiting: vec![Vec::new(); count],
     };
     search.enter(&plan.start);
-    model
-        .assumed_reachable
-        .iter()
-        .for_each(|&state| search.assume(state));
-    model
-        .state_ids()
-        .filter(|&state| model[state].allow.contains(&Lint::UnreachableState))
-        .for_each(|state| search.reach(state));
-    while let Some(state) = search.open.pop() {
-        std::mem::take(&mut search.waiting[state.0])
-            .into_iter()
-            .for_each(|entry| search.enter(entry));
-        model
-            .transitions_of(state)
-            .flat_map(|id| plan.changes_of(id))
-            .for_each(|change| search.enter(&change.entry));
+    for &state in &model.assumed_reachable {
+        search.assume(state);
     }
-    for state in model.state_ids().filter(|&state| {
-        !search.reached[state.0]
-            && model[state]
-                .parent
-                .is_some_and(|parent| search.reached[parent.0])
-    }) {
-        let name = &model[state].name;
-        diags
-            .report(
-                shape_level(model),
-                &name.loc,
-                format!("nothing can reach the state `{}`", name.text),
-            )
-            .help(format!(
-                "add a transition to it, remove it, or {}",
-                allowance(model, Lint::UnreachableState, &name.loc, "it")
-            ));
+    for state in model.state_ids() {
+        if model[state].allow.contains(&Lint::UnreachableState) {
+            search.reach(state);
+        }
+    }
+    while let Some(state) = search.open.pop() {
+        let waiting = std::mem::take(&mut search.waiting[state.0]);
+        let changes = model
+            .transitions_of(state)
+            .flat_map(|id| plan.changes_of(id));
+        for entry in waiting
+            .into_iter()
+            .chain(changes.map(|change| &change.entry))
+        {
+            search.enter(entry);
+        }
+    }
+    for (state, &reached) in model.states.iter().zip(&search.reached) {
+        if !reached && state.parent.is_some_and(|parent| search.reached[parent.0]) {
+            let name = &state.name;
+            let message = format!("nothing can reach the state `{name}`");
+            let allow = how_to_allow(model, Lint::UnreachableState, &name.loc, "it");
+            let fix = format!("add a transition to it, remove it, or {allow}");
+            diags.report(level, &name.loc, message).help(fix);
+        }
     }
 }
 
 pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    let leaves = || {
-        model
-            .state_ids()
-            .filter(|&state| model[state].children.is_empty())
-    };
-    if model.partial || leaves().count() < 2 {
+    let is_leaf = |&state: &StateId| model[state].children.is_empty();
+    let mut stuck: BTreeSet<StateId> = model.state_ids().filter(is_leaf).collect();
+    if model.partial || stuck.len() < 2 {
         return;
     }
     // A region with no children has nowhere to go.
-    let mut stuck: BTreeSet<StateId> = leaves()
-        .filter(|&leaf| {
-            model[leaf].kind != Kind::Final
-                && !model.starts_lane(leaf)
-                && !model[leaf].allow.contains(&Lint::DeadEnd)
-        })
-        .collect();
+    stuck.retain(|&leaf| {
+        model[leaf].kind != Kind::Final
+            && !model.starts_lane(leaf)
+            && !model[leaf].allow.contains(&Lint::DeadEnd)
+    });
     for outcome in &plan.outcomes {
-        let Some(change) = outcome.change.as_ref() else {
+        let Some(change) = &outcome.change else {
             continue;
         };
         let range = change.scope.range(model);
-        if stuck
-            .range(StateId(range.start)..StateId(range.end))
-            .next()
-            .is_none()
-        {
-            continue;
-        }
-        let mut entered = Vec::new();
-        change.each_entered(&mut |entry| entered.push(entry.state));
-        plan.each_departing(
-            change.scope,
-            model[outcome.transition].source,
-            &mut |state| {
+        let range = StateId(range.start)..StateId(range.end);
+        if stuck.range(range).next().is_some() {
+            let entered = entered_by(change);
+            let source = model[outcome.transition].source;
+            plan.each_departing(change.scope, source, &mut |state| {
                 if entered.binary_search(&state).is_err() {
                     stuck.remove(&state);
                 }
-            },
-        );
+            });
+        }
     }
-    for leaf in stuck.iter().copied().filter(|&leaf| leaf != ROOT) {
+    for leaf in stuck {
         let name = &model[leaf].name;
+        let allow = how_to_allow(model, Lint::DeadEnd, &name.loc, "it");
         diags
-            .warning(
-                &name.loc,
-                format!("the state `{}` has no way out", name.text),
-            )
-            .help(format!(
-                "add a transition, make it final, or {}",
-                allowance(model, Lint::DeadEnd, &name.loc, "it")
-            ));
+            .warning(&name.loc, format!("the state `{name}` has no way out"))
+            .help(format!("add a transition, make it final, or {allow}"));
     }
 }

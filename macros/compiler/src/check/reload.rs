@@ -1,67 +1,54 @@
 //! A reloadable file says only what rules can carry.
 
+use super::fields::takes;
 use crate::diagnostic::Diagnostics;
-use crate::limits;
-use crate::model::{Cond, Piece, Target, Trigger};
+use crate::limits::RULE_TIMERS;
+use crate::model::{Alternative, Cond, Target, Transition, Trigger};
 use crate::plan::Plan;
 use crate::syntax::Format;
 
 pub(super) fn rules_can_carry_the_file(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    if let Some(include) = model
-        .include
-        .as_ref()
-        .filter(|include| include.reloadable && include.format != Format::Json)
-    {
+    let Some(include) = model.include.as_ref().filter(|one| one.reloadable) else {
+        return;
+    };
+    if include.format != Format::Json {
         diags
             .error(&include.loc, "only tickstate's own JSON can be reloadable")
             .help("remove `reloadable`");
     }
     for id in model.transition_ids().filter(|&id| model.is_rule(id)) {
-        let transition = &model[id];
-        let has_pattern =
-            |one: &crate::model::Alternative| !one.name.loc.in_file() && !one.payload.is_empty();
-        let mut binds = matches!(&transition.guard, Some(guard) if has_own_let(guard));
-        binds |= transition.trigger.pattern().is_some_and(|pattern| {
-            pattern.binder.is_some() || pattern.alternatives.iter().any(has_pattern)
-        });
-        transition.target.each_target(&mut |target| {
-            binds |= matches!(target, Target::Match { .. }) || matches!(target, Target::If { branches, .. } if branches.iter().any(|(cond, _)| has_own_let(cond)));
-        });
-        let mut takes = |piece: Piece<'_>| {
-            binds |= matches!(piece, Piece::Code(code) if !code.takes.is_empty())
-        };
-        transition
-            .effects
-            .iter()
-            .for_each(|effect| effect.each_piece(&mut takes));
-        plan.changes_of(id)
-            .flat_map(|change| &change.supplied)
-            .for_each(|one| one.value.each_piece(&mut takes));
-        if binds {
-            diags
-                .error(
-                    &transition.loc,
-                    "a reloadable file cannot use a template that has a pattern or a `take!`",
-                )
-                .help("use that template from the block: `state Name { use template; }`");
+        if has_pattern(&model[id]) || !takes(&model[id], plan.changes_of(id)).is_empty() {
+            let message = "a reloadable file cannot use a template that has a pattern or a `take!`";
+            let fix = "use that template from the block: `state Name { use template; }`";
+            diags.error(&model[id].loc, message).help(fix);
         }
     }
     for state in model.state_ids() {
-        if let Some(extra) = model
-            .transitions_of(state)
-            .filter(|&id| model.is_rule(id) && matches!(model[id].trigger, Trigger::After(_)))
-            .nth(limits::RULE_TIMERS)
-        {
-            diags.error(
-                &model[extra].loc,
-                format!(
-                    "a state of a reloadable file has at most {} `after` transitions",
-                    limits::RULE_TIMERS
-                ),
+        let rules = model.transitions_of(state).filter(|&id| model.is_rule(id));
+        let mut timers = rules.filter(|&id| matches!(model[id].trigger, Trigger::After(_)));
+        if let Some(extra) = timers.nth(RULE_TIMERS) {
+            let message = format!(
+                "a state of a reloadable file has at most {RULE_TIMERS} `after` transitions"
             );
+            diags.error(&model[extra].loc, message);
         }
     }
+}
+
+/// Whether a transition has a pattern that was written in the block.
+fn has_pattern(transition: &Transition) -> bool {
+    let mut found = transition.guard.iter().any(has_own_let);
+    if let Some(pattern) = transition.trigger.pattern() {
+        let has_payload = |one: &Alternative| !one.name.loc.in_file() && !one.payload.is_empty();
+        found |= pattern.binder.is_some() || pattern.alternatives.iter().any(has_payload);
+    }
+    transition.target.each_target(&mut |target| match target {
+        Target::Match { .. } => found = true,
+        Target::If { branches, .. } => found |= branches.iter().any(|(cond, _)| has_own_let(cond)),
+        _ => {}
+    });
+    found
 }
 
 /// Whether a guard has a `let` outside any named condition.

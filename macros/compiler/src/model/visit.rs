@@ -1,8 +1,8 @@
 //! Walks over the pieces of guards, effects and targets.
 
 use super::{
-    Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, StateId, Target,
-    Value,
+    Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous, StateId,
+    Target, Value,
 };
 
 /// A leaf of a guard, effect or value.
@@ -106,26 +106,28 @@ impl Target {
     /// Calls `visit` with this target and each one nested in it.
     pub fn each_target<'m>(&'m self, visit: &mut dyn FnMut(&'m Self)) {
         visit(self);
-        let inner: Vec<&Self> = match self {
-            Self::None | Self::Stay => return,
+        let branches = match self {
+            Self::If { branches, .. } => branches.iter().map(|(_, target)| target).collect(),
+            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
+            _ => Vec::new(),
+        };
+        for target in branches.into_iter().chain(self.fallbacks()) {
+            target.each_target(visit);
+        }
+    }
+
+    /// The targets after its own `else`, of which each of several destinations can have one.
+    pub fn fallbacks(&self) -> Vec<&Self> {
+        match self {
             Self::States { destinations, .. } => destinations
                 .iter()
                 .filter_map(|one| one.history.as_ref()?.otherwise.as_deref())
                 .collect(),
-            Self::Previous(previous) => previous.otherwise.as_deref().into_iter().collect(),
-            Self::If {
-                branches,
-                otherwise,
-            } => branches
-                .iter()
-                .map(|(_, target)| target)
-                .chain(otherwise.as_deref())
-                .collect(),
-            Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
-        };
-        inner
-            .into_iter()
-            .for_each(|target| target.each_target(visit));
+            Self::Previous(Previous { otherwise, .. }) | Self::If { otherwise, .. } => {
+                Vec::from_iter(otherwise.as_deref())
+            }
+            Self::None | Self::Stay | Self::Match { .. } => Vec::new(),
+        }
     }
 
     /// Calls `visit` with each destination, in any branch.

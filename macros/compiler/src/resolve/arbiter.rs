@@ -1,10 +1,11 @@
 //! Tags, requests and subsets.
 
-use super::declaration::Table;
-use super::{Resolver, duplicate};
-use crate::model::{LaneId, ROOT, Request, RequestKind, StateId, Subset};
+use super::Resolver;
+use super::table::{Table, duplicate};
+use crate::limits::{REQUESTS, SUBSETS};
+use crate::model::{LaneId, ROOT, Request, RequestKind, State, StateId, Subset};
 use crate::names::Name;
-use crate::{limits, syntax};
+use crate::syntax;
 
 impl Resolver<'_> {
     pub(super) fn declare_tags(&mut self, state: StateId, tags: &[Name]) {
@@ -23,165 +24,120 @@ impl Resolver<'_> {
         }
     }
 
+    /// The states that have `tag` themselves.
     fn tagged(&self, tag: usize) -> Vec<StateId> {
-        self.model
-            .state_ids()
-            .filter(|&state| self.model[state].tags.contains(&tag))
-            .collect()
+        let has_tag = |&state: &StateId| self.model[state].tags.contains(&tag);
+        self.model.state_ids().filter(has_tag).collect()
     }
 
     pub(super) fn requests(&mut self, written: &[syntax::Request]) {
-        if let Some(extra) = written.get(limits::REQUESTS) {
-            self.diags.error(
-                &extra.name.loc,
-                format!("a machine has at most {} requests", limits::REQUESTS),
-            );
+        if let Some(extra) = written.get(REQUESTS) {
+            let message = format!("a machine has at most {REQUESTS} requests");
+            self.diags.error(&extra.name.loc, message);
         }
-        let mut table = Table::default();
-        for request in written.iter().take(limits::REQUESTS) {
-            table.declare("request", &request.name, request, self.diags);
+        let mut table = Table::new("request");
+        for request in written.iter().take(REQUESTS) {
+            table.declare(&request.name, request, self.diags);
         }
         for at in 0..table.entries.len() {
             let request = table.entries[at].value;
             let mut find = |name: &Name| {
                 let found = table.find(name);
                 if found.is_none() {
-                    table.unknown(
-                        "request",
-                        name,
-                        format!("declare it among the requests: `switch {}`", name.rust),
-                        self.diags,
-                    );
+                    let fix = format!("declare it among the requests: `switch {}`", name.rust);
+                    table.unknown(name, fix, self.diags);
                 }
                 found
             };
-            let cancels = request.cancels.iter().filter_map(&mut find).collect();
-            let exit = request.exit.as_ref().and_then(find);
-            if let (Some(name), Some(exit)) =
-                (&request.exit, exit.map(|exit| table.entries[exit].value))
-                && exit.kind != RequestKind::Switch
-            {
+            let rule = syntax::Request {
+                attrs: request.attrs.clone(),
+                name: request.name.clone(),
+                kind: request.kind,
+                priority: request.priority,
+                duration: request.duration.clone(),
+                urgent: request.urgent,
+                cancels: request.cancels.iter().filter_map(&mut find).collect(),
+                exit: request.exit.as_ref().and_then(find),
+            };
+            self.check_options(request, rule.exit.map(|exit| table.entries[exit].value));
+            let (tag, lane) = self.aim(&rule.name);
+            self.model.requests.push(Request { rule, tag, lane });
+        }
+    }
+
+    /// Only a job has a `duration` or an `exit`, and its `exit` is a switch.
+    fn check_options(&mut self, request: &syntax::Request, exit: Option<&syntax::Request>) {
+        if let Some(name) = &request.exit
+            && let Some(exit) = exit.filter(|exit| exit.kind != RequestKind::Switch)
+        {
+            let message = format!("`{name}` is not a switch, so it cannot be an `exit`");
+            self.diags
+                .error(&name.loc, message)
+                .related(&exit.name.loc, "it is declared here")
+                .help("name a switch: nothing would renew or cancel any other kind");
+        }
+        let job_options = [
+            ("duration", request.duration.as_ref().map(|(_, loc)| loc)),
+            ("exit", request.exit.as_ref().map(|name| &name.loc)),
+        ];
+        for (option, loc) in job_options {
+            if let Some(loc) = loc.filter(|_| request.kind != RequestKind::Job) {
                 self.diags
-                    .error(
-                        &name.loc,
-                        format!("`{}` is not a switch, so it cannot be an `exit`", name.text),
-                    )
-                    .related(&exit.name.loc, "it is declared here")
-                    .help("name a switch: nothing would renew or cancel any other kind");
+                    .error(loc, format!("only a job has `{option}`"))
+                    .help(format!("remove it, or make `{}` a job", request.name));
             }
-            let job_options = [
-                ("duration", request.duration.as_ref().map(|(_, loc)| loc)),
-                ("exit", request.exit.as_ref().map(|name| &name.loc)),
-            ];
-            for (option, loc) in job_options {
-                if let Some(loc) = loc.filter(|_| request.kind != RequestKind::Job) {
-                    self.diags
-                        .error(loc, format!("only a job has `{option}`"))
-                        .help(format!("remove it, or make `{}` a job", request.name.text));
-                }
-            }
-            let syntax::Request {
-                attrs,
-                name,
-                kind,
-                priority,
-                duration,
-                urgent,
-                ..
-            } = request.clone();
-            let (tag, lane) = self.aim(&name);
-            self.model.requests.push(Request {
-                rule: syntax::Request {
-                    attrs,
-                    name,
-                    kind,
-                    priority,
-                    duration,
-                    exit,
-                    urgent,
-                    cancels,
-                },
-                tag,
-                lane,
-            });
         }
     }
 
     /// The tag that a request aims at, and the lane that holds it.
     fn aim(&mut self, name: &Name) -> (Option<usize>, LaneId) {
+        let model = &self.model;
         let Some(&tag) = self.tags.get(&name.rust) else {
-            if !self.model.partial {
-                let known = self.model.tags.iter().map(|tag| tag.text.as_str());
+            if !model.partial {
+                let message = format!("no state has the tag `{name}`, which this request aims at");
+                let known = model.tags.iter().map(|tag| tag.text.as_str());
                 let fix = if name.loc.in_file() {
-                    format!(r#""tags": ["{}"]"#, name.text)
+                    format!(r#"tag the state that fulfils it: "tags": ["{name}"]"#)
                 } else {
-                    format!("`tags [{}];`", name.text)
+                    format!("tag the state that fulfils it: `tags [{name}];`")
                 };
-                self.diags
-                    .error(
-                        &name.loc,
-                        format!(
-                            "no state has the tag `{}`, which this request aims at",
-                            name.text
-                        ),
-                    )
-                    .suggest(
-                        &name.text,
-                        known,
-                        format!("tag the state that fulfils it: {fix}"),
-                    );
+                let error = self.diags.error(&name.loc, message);
+                error.suggest(&name.text, known, fix);
             }
             return (None, LaneId(0));
         };
         let states = self.tagged(tag);
-        let first = &self.model[states[0]];
+        let first = &model[states[0]];
         // A state inside a tagged one has the tag anyway.
-        let strays = |&&state: &&StateId| {
-            self.model[state].lane != first.lane
-                && !self.model[state]
-                    .parent
-                    .is_some_and(|parent| self.model.has_tag(parent, tag))
-        };
-        if let Some(&other) = states.iter().find(strays) {
+        let inherits = |state: &State| state.parent.is_some_and(|above| model.has_tag(above, tag));
+        let mut others = states.iter().map(|&state| &model[state]);
+        if let Some(other) = others.find(|other| other.lane != first.lane && !inherits(other)) {
+            let message =
+                format!("the tag `{name}` is in two regions, but a request belongs to one");
             self.diags
-                .error(
-                    &self.model[other].name.loc,
-                    format!(
-                        "the tag `{}` is in two regions, but a request belongs to one",
-                        name.text
-                    ),
-                )
-                .related(&first.name.loc, format!("`{}` has it too", first.name.text))
+                .error(&other.name.loc, message)
+                .related(&first.name.loc, format!("`{}` has it too", first.name))
                 .help("give each region its own tag and request");
         }
         (Some(tag), first.lane)
     }
 
     pub(super) fn subsets(&mut self, written: &[syntax::Subset]) {
-        if let Some(extra) = written.get(limits::SUBSETS) {
-            self.diags.error(
-                &extra.name.loc,
-                format!("a machine has at most {} subsets", limits::SUBSETS),
-            );
+        if let Some(extra) = written.get(SUBSETS) {
+            let message = format!("a machine has at most {SUBSETS} subsets");
+            self.diags.error(&extra.name.loc, message);
         }
-        let mut table = Table::default();
-        for subset in written.iter().take(limits::SUBSETS) {
-            table.declare("subset", &subset.name, (), self.diags);
-            let mut without: Vec<StateId> = subset
-                .states
-                .iter()
-                .filter_map(|path| self.state(path, ROOT))
-                .collect();
+        let mut table = Table::new("subset");
+        for subset in written.iter().take(SUBSETS) {
+            table.declare(&subset.name, (), self.diags);
+            let mut without = self.states(&subset.states, ROOT);
             for name in &subset.tags {
+                let known = self.model.tags.iter().map(|tag| tag.text.as_str());
                 match self.tags.get(&name.rust) {
                     Some(&tag) => without.extend(self.tagged(tag)),
-                    None => self.diags.unknown(
-                        &name.loc,
-                        "tag",
-                        &name.text,
-                        self.model.tags.iter().map(|tag| tag.text.as_str()),
-                        "no state has it",
-                    ),
+                    None => self
+                        .diags
+                        .unknown_name("tag", name, known, "no state has it"),
                 }
             }
             let condition = self.closed_condition(&subset.condition, ROOT);

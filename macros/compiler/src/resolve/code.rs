@@ -1,13 +1,12 @@
 //! The user's Rust, in which `is_in!`, `take!` and `raise!` are ours.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use ::quote::{quote, quote_spanned};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 
+use super::declaration::EnumKind;
 use super::{Resolver, Scope};
-use crate::model::generated;
-use crate::model::{Code, Construct, Effect, FieldId};
+use crate::model::{Code, Construct, FieldId, generated};
 use crate::names::{self, Name};
-use crate::quote::{build, quote, stream};
-use crate::source::Loc;
 use crate::syntax;
 use crate::tokens::{self, is_pair, is_punct};
 
@@ -21,280 +20,172 @@ pub(super) enum Place {
     Default,
 }
 
-/// The two enums whose values the machine makes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Made {
-    Event,
-    Action,
+/// One piece of code while its macros are replaced.
+struct Rewriter<'r, 'a> {
+    resolver: &'r mut Resolver<'a>,
+    scope: &'r Scope<'r>,
+    place: Place,
+    code: Code,
 }
 
 impl Resolver<'_> {
     pub(super) fn code(&mut self, written: &syntax::Code, scope: &Scope<'_>, place: Place) -> Code {
-        let mut code = Code {
+        let code = Code {
             tokens: written.tokens.clone(),
             written: written.tokens.clone(),
             tests: Vec::new(),
             takes: Vec::new(),
             loc: written.loc.clone(),
         };
-        if let Some(tokens) = self.rewrite(written.tokens.clone(), &mut code, scope, place) {
-            code.tokens = tokens;
-        }
-        code
-    }
-
-    /// The tokens with our macros replaced, if they have any.
-    fn rewrite(
-        &mut self,
-        stream: TokenStream,
-        code: &mut Code,
-        scope: &Scope<'_>,
-        place: Place,
-    ) -> Option<TokenStream> {
-        let found: Vec<TokenTree> = stream.into_iter().collect();
-        let (mut out, mut changed, mut at) = (Vec::new(), false, 0);
-        while let Some(token) = found.get(at) {
-            let mut replacement = None;
-            match (token, found.get(at + 2)) {
-                (TokenTree::Ident(name), Some(TokenTree::Group(args)))
-                    if is_punct(found.get(at + 1), '!')
-                        && !(at >= 2 && is_pair(&found, at - 2, ':', ':')) =>
-                {
-                    replacement = self.expand(name, args, code, scope, place);
-                    at += if replacement.is_some() { 2 } else { 0 };
-                }
-                (TokenTree::Group(group), _) => {
-                    replacement = self
-                        .rewrite(group.stream(), code, scope, place)
-                        .map(|inner| {
-                            let mut rewritten = Group::new(group.delimiter(), inner);
-                            rewritten.set_span(group.span());
-                            TokenTree::from(rewritten).into()
-                        });
-                }
-                _ => {}
-            }
-            changed |= replacement.is_some();
-            match replacement {
-                Some(replacement) => out.extend(replacement),
-                None => out.push(token.clone()),
-            }
-            at += 1;
-        }
-        changed.then(|| out.into_iter().collect())
-    }
-
-    fn expand(
-        &mut self,
-        name: &Ident,
-        args: &Group,
-        code: &mut Code,
-        scope: &Scope<'_>,
-        place: Place,
-    ) -> Option<TokenStream> {
-        let word = name.to_string();
-        let (allowed, belongs, example) = match word.as_str() {
-            "is_in" => (
-                place != Place::Default,
-                "a guard or a hook",
-                "is_in!(State)",
-            ),
-            "take" => (
-                matches!(place, Place::Do | Place::Value),
-                "a transition's `do` or its target's braces",
-                "take!(field)",
-            ),
-            "raise" => (
-                matches!(place, Place::Hook | Place::Do),
-                "a hook or a `do` block",
-                "raise!(Event)",
-            ),
-            _ => return None,
+        let mut rewriter = Rewriter {
+            resolver: self,
+            scope,
+            place,
+            code,
         };
-        let (loc, span) = (Loc::from(name.span()), names::ours_at(name.span()));
-        let found = tokens::list(args.stream());
-        let expansion = if !allowed {
-            self.diags
-                .error(&loc, format!("`{word}!` cannot be used here"))
-                .help(format!("it belongs in {belongs}"));
-            None
-        } else if let ("raise", [_, ..]) = (word.as_str(), &found[..]) {
-            let comma = usize::from(found.len() > 1 && is_punct(found.last(), ','));
-            match self.construct(
-                &syntax::Construct::new(&found[..found.len() - comma]),
-                Made::Event,
-                scope,
-                place,
-            ) {
-                Some(Construct::Rust(event)) => {
-                    code.tests.extend(event.tests);
-                    code.takes.extend(event.takes);
-                    let (call, event) = (generated::call(), event.tokens);
-                    Some(stream!(at span=> #call.raise(#event)))
-                }
-                _ => Some(stream!(())),
-            }
-        } else if let ("take", [TokenTree::Ident(field)]) = (word.as_str(), &found[..]) {
-            self.field(&Name::of(field), scope).map(|id| {
-                code.takes.push((id, field.span().into()));
-                TokenTree::from(generated::owned(id, field.span())).into()
-            })
-        } else if word == "is_in"
-            && found
-                .iter()
-                .any(|token| matches!(token, TokenTree::Ident(_)))
-        {
-            let names = found.iter().filter_map(|token| {
-                if let TokenTree::Ident(name) = token {
-                    Some(Name::of(name))
-                } else {
-                    None
-                }
-            });
-            if found.iter().any(|token| {
-                !matches!(token, TokenTree::Ident(_))
-                    && !is_punct(Some(token), '.')
-                    && !is_punct(Some(token), ':')
-            }) {
-                self.diags
-                    .error(&loc, "`is_in!` takes one state")
-                    .help("write `is_in!(A) || is_in!(B)` for several");
-                return Some(stream!(false));
-            }
-            let path = syntax::Path {
-                segments: names.collect(),
-                absolute: false,
-                loc: found[0].span().into(),
-            };
-            Some(
-                self.state(&path, scope.state)
-                    .map_or(stream!(false), |state| {
-                        code.tests.push(state);
-                        TokenTree::from(generated::is_in(state, span)).into()
-                    }),
-            )
-        } else {
-            self.diags
-                .error(&loc, format!("`{word}!` takes one argument"))
-                .help(format!("write it like this: `{example}`"));
-            None
-        };
-        Some(expansion.unwrap_or_else(|| match word.as_str() {
-            "is_in" => stream!(false),
-            "raise" => stream!(()),
-            _ => self.diags.last_as_expression(),
-        }))
+        if let Some(tokens) = rewriter.rewrite(written.tokens.clone()) {
+            rewriter.code.tokens = tokens;
+        }
+        rewriter.code
     }
 
     /// The field that code in `scope` means by `name`, if there is one.
     pub(super) fn visible_field(&self, name: &str, scope: &Scope<'_>) -> Option<FieldId> {
-        let mut fields = self
-            .model
+        let model = &self.model;
+        let fields = model
             .upwards(scope.state)
-            .flat_map(|state| &self.model[state].fields);
+            .flat_map(|state| &model[state].fields);
         fields
-            .find(|&&field| self.model[field].name.rust == name)
             .copied()
+            .find(|&field| model[field].name.rust == name)
     }
+}
 
-    fn field(&mut self, name: &Name, scope: &Scope<'_>) -> Option<FieldId> {
-        let found = self.visible_field(&name.rust, scope);
-        if found.is_none() {
-            let visible = self.model.visible_fields(scope.state);
-            let known = visible
-                .iter()
-                .map(|&field| self.model[field].name.text.as_str());
-            self.diags.unknown(
-                &name.loc,
-                "field",
-                &name.text,
-                known,
-                "`take!` consumes a field of this state, or of one around it",
-            );
-        }
-        found
-    }
-
-    pub(super) fn effect(
-        &mut self,
-        effect: &syntax::Effect,
-        scope: &Scope<'_>,
-        place: Place,
-    ) -> Option<Effect> {
-        match effect {
-            syntax::Effect::Run(block) => Some(Effect::Run(self.code(block, scope, place))),
-            syntax::Effect::Action(action) => self
-                .construct(action, Made::Action, scope, place)
-                .map(Effect::Action),
-            syntax::Effect::Raise(event) => self
-                .construct(event, Made::Event, scope, place)
-                .map(Effect::Raise),
-        }
-    }
-
-    fn construct(
-        &mut self,
-        written: &syntax::Construct,
-        made: Made,
-        scope: &Scope<'_>,
-        place: Place,
-    ) -> Option<Construct> {
-        let (kind, declared, table) = match made {
-            Made::Event => ("event", &self.model.events, &mut self.events),
-            Made::Action => ("action", &self.model.actions, &mut self.actions),
-        };
-        let name = match written {
-            syntax::Construct::Variant(name, _) | syntax::Construct::Data(name, _) => Some(name),
-            syntax::Construct::Rust(code) if declared.is_none() => {
-                self.diags
-                    .error(&code.loc, format!("this machine has no {kind}s"))
-                    .help(format!("declare them: `{kind}s {{ .. }}`"));
-                return None;
+impl Rewriter<'_, '_> {
+    /// The tokens with our macros replaced, if they have any.
+    fn rewrite(&mut self, stream: TokenStream) -> Option<TokenStream> {
+        let found: Vec<TokenTree> = stream.into_iter().collect();
+        let mut output = Vec::new();
+        let mut changed = false;
+        let mut at = 0;
+        while let Some(token) = found.get(at) {
+            if let [TokenTree::Ident(name), bang, TokenTree::Group(args), ..] = &found[at..]
+                && is_punct(Some(bang), '!')
+                && !(at >= 2 && is_pair(&found, at - 2, ':', ':'))
+                && let Some(expansion) = self.expand(name, args)
+            {
+                output.extend(expansion);
+                changed = true;
+                at += 2;
+            } else if let TokenTree::Group(group) = token
+                && let Some(inner) = self.rewrite(group.stream())
+            {
+                output.push(tokens::regroup(group, inner).into());
+                changed = true;
+            } else {
+                output.push(token.clone());
             }
-            syntax::Construct::Rust(_) => None,
-        };
-        let external = declared
-            .as_ref()
-            .is_some_and(|declared| declared.external.is_some());
-        if let Some(name) = name.filter(|name| !external && table.find(name).is_none()) {
-            table.unknown(
-                kind,
-                name,
-                format!("declare it: `{kind}s {{ {} }}`", name.rust),
-                self.diags,
-            );
-            return None;
+            at += 1;
         }
-        self.model.raises |= made == Made::Event;
-        Some(match written {
-            syntax::Construct::Rust(code) => Construct::Rust(self.code(code, scope, place)),
-            syntax::Construct::Data(name, fields) => Construct::Data(
-                name.clone(),
-                fields
-                    .iter()
-                    .map(|(field, value)| (field.clone(), self.operand(value, scope)))
-                    .collect(),
+        changed.then(|| output.into_iter().collect())
+    }
+
+    /// What `name!(args)` stands for, if it is one of our macros.
+    fn expand(&mut self, name: &Ident, args: &Group) -> Option<TokenStream> {
+        let word = name.to_string();
+        let (places, belongs, argument): (&[Place], _, _) = match word.as_str() {
+            "is_in" => (
+                &[Place::Hook, Place::Guard, Place::Do, Place::Value],
+                "a guard or a hook",
+                "State",
             ),
-            syntax::Construct::Variant(name, payload) => {
-                let path = if made == Made::Event {
-                    self.model.event_path()
-                } else {
-                    self.model.action_path()
-                };
-                let variant = name.ident();
-                let path = build(|| quote!(#path::).located_at(variant.span()));
-                let whole = syntax::Code {
-                    tokens: stream!(#path #variant #payload),
-                    loc: name.loc.clone(),
-                };
-                let mut code = self.code(&whole, scope, place);
-                // A file's spelling need not be a token, so diagrams take it from the name.
-                code.written = payload.clone();
-                if made == Made::Action {
-                    return Some(Construct::Variant(name.clone(), code));
-                }
-                Construct::Rust(code)
+            "take" => (
+                &[Place::Do, Place::Value],
+                "a transition's `do` or its target's braces",
+                "field",
+            ),
+            "raise" => (&[Place::Hook, Place::Do], "a hook or a `do` block", "Event"),
+            _ => return None,
+        };
+        let args = tokens::list(args.stream());
+        let has_name = args
+            .iter()
+            .any(|token| matches!(token, TokenTree::Ident(_)));
+        let span = name.span();
+        let expansion = match (word.as_str(), &args[..]) {
+            _ if !places.contains(&self.place) => {
+                let message = format!("`{word}!` cannot be used here");
+                self.fail(span, &message, &format!("it belongs in {belongs}"))
             }
-        })
+            ("raise", [_, ..]) => self.raise(&args, span),
+            ("take", [TokenTree::Ident(field)]) => self.take(field),
+            ("is_in", _) if has_name => self.is_in(&args, span),
+            _ => {
+                let fix = format!("write it like this: `{word}!({argument})`");
+                self.fail(span, &format!("`{word}!` takes one argument"), &fix)
+            }
+        };
+        // After an error, a value of the right type keeps rustc from reporting more.
+        Some(expansion.unwrap_or_else(|| match word.as_str() {
+            "is_in" => quote!(false),
+            "raise" => quote!(()),
+            _ => self.resolver.diags.last_as_expression(),
+        }))
+    }
+
+    fn fail(&mut self, span: Span, message: &str, fix: &str) -> Option<TokenStream> {
+        self.resolver.diags.error(&span.into(), message).help(fix);
+        None
+    }
+
+    fn raise(&mut self, args: &[TokenTree], span: Span) -> Option<TokenStream> {
+        let comma = usize::from(args.len() > 1 && is_punct(args.last(), ','));
+        let written = syntax::Construct::new(&args[..args.len() - comma]);
+        let event = self
+            .resolver
+            .construct(&written, EnumKind::Event, self.scope, self.place);
+        let Construct::Rust(event) = event? else {
+            return None;
+        };
+        self.code.tests.extend(event.tests);
+        self.code.takes.extend(event.takes);
+        let call = generated::call();
+        let event = event.tokens;
+        Some(quote_spanned!(names::ours_at(span)=> #call.raise(#event)))
+    }
+
+    fn take(&mut self, field: &Ident) -> Option<TokenStream> {
+        let name = Name::of(field);
+        let Some(id) = self.resolver.visible_field(&name.rust, self.scope) else {
+            let model = &self.resolver.model;
+            let visible = model.visible_fields(self.scope.state);
+            let known = visible.iter().map(|&field| model[field].name.text.as_str());
+            let fix = "`take!` consumes a field of this state, or of one around it";
+            self.resolver.diags.unknown_name("field", &name, known, fix);
+            return None;
+        };
+        self.code.takes.push((id, name.loc));
+        Some(tokens::one(generated::owned(id, field.span())))
+    }
+
+    fn is_in(&mut self, args: &[TokenTree], span: Span) -> Option<TokenStream> {
+        let mut path = syntax::Path {
+            segments: Vec::new(),
+            absolute: false,
+            loc: args[0].span().into(),
+        };
+        for token in args {
+            match token {
+                TokenTree::Ident(name) => path.segments.push(Name::of(name)),
+                TokenTree::Punct(punct) if matches!(punct.as_char(), '.' | ':') => {}
+                _ => {
+                    let fix = "write `is_in!(A) || is_in!(B)` for several";
+                    return self.fail(span, "`is_in!` takes one state", fix);
+                }
+            }
+        }
+        let state = self.resolver.state(&path, self.scope.state)?;
+        self.code.tests.push(state);
+        Some(tokens::one(generated::is_in(state, span)))
     }
 }

@@ -1,21 +1,17 @@
 //! Guards, with named conditions written out where they are used.
 
-use proc_macro2::TokenTree;
-
 use super::code::Place;
 use super::{Resolver, Scope};
-use crate::limits;
+use crate::limits::{BLOCK_NESTING, EXPANDED_TERMS, GUARD_TERMS};
 use crate::model::{Cond, StateId};
 use crate::names::Name;
 use crate::syntax::{self, OperandKind};
 
 /// The name that a guard consists of, if it is just one.
 fn lone_name(code: &syntax::Code) -> Option<Name> {
-    let mut found = code.tokens.clone().into_iter();
-    match (found.next(), found.next()) {
-        (Some(TokenTree::Ident(name)), None) => Some(Name::of(&name)),
-        _ => None,
-    }
+    crate::tokens::lone_name(&code.tokens)
+        .as_ref()
+        .map(Name::of)
 }
 
 /// The size of a condition: its terms, its depth, and the names in it that may be conditions.
@@ -37,9 +33,10 @@ impl Measure {
             syntax::Cond::All(parts) | syntax::Cond::Any(parts) => {
                 parts.iter().for_each(|part| self.add(part, depth + 1))
             }
-            syntax::Cond::Compare(sides, _) => [&sides.0, &sides.2]
-                .into_iter()
-                .for_each(|side| self.add_operand(side, depth + 1)),
+            syntax::Cond::Compare(sides, _) => {
+                self.add_operand(&sides.0, depth + 1);
+                self.add_operand(&sides.2, depth + 1);
+            }
             syntax::Cond::Truth(operand) => self.add_operand(operand, depth + 1),
             syntax::Cond::Let(..) | syntax::Cond::In(_) => {}
         }
@@ -60,60 +57,37 @@ impl Resolver<'_> {
     /// Empties each named condition that uses itself or is too large, so that writing the others
     /// out is sure to end.
     pub(super) fn reject_endless_conditions(&mut self) {
-        let mut measures: Vec<Measure> = Vec::new();
+        let table = &mut self.conditions;
+        let mut measures = Vec::new();
         let mut uses: Vec<Vec<usize>> = Vec::new();
-        for entry in &self.conditions.entries {
+        for entry in &table.entries {
             let mut measure = Measure::default();
             entry.value.iter().for_each(|cond| measure.add(cond, 1));
-            uses.push(
-                measure
-                    .names
-                    .iter()
-                    .filter_map(|name| self.conditions.position(name))
-                    .collect(),
-            );
+            let used = measure.names.iter().filter_map(|name| table.position(name));
+            uses.push(used.collect());
             measures.push(measure);
         }
         let (order, cycles) = crate::order::topological(&uses);
         for cycle in cycles {
-            let entries = &mut self.conditions.entries;
-            let names: Vec<&Name> = cycle.iter().map(|&at| &entries[at].name).collect();
-            report_cycle(self.diags, "condition", &names);
-            cycle
-                .into_iter()
-                .for_each(|at| (entries[at].value, entries[at].used) = (None, true));
+            table.report_cycle(&cycle, self.diags);
+            cycle.iter().for_each(|&at| table.entries[at].value = None);
         }
         for at in order {
-            let live = uses[at]
-                .iter()
-                .filter(|&&used| self.conditions.entries[used].value.is_some());
-            let (terms, depth) = live.fold((0, 0), |(terms, depth), &used| {
-                (
-                    terms + measures[used].terms,
-                    measures[used].depth.max(depth),
-                )
-            });
-            measures[at].terms += terms;
-            measures[at].depth += depth;
-            let entry = &mut self.conditions.entries[at];
-            if entry.value.is_some()
-                && (measures[at].terms > limits::GUARD_TERMS
-                    || measures[at].depth > limits::BLOCK_NESTING)
-            {
-                self.diags
-                    .error(
-                        &entry.name.loc,
-                        format!(
-                            "the condition `{}` is too large once it is written out",
-                            entry.name.text
-                        ),
-                    )
-                    .help(format!(
-                        "the limit is {} tests, {} levels deep: move some of it into a function",
-                        limits::GUARD_TERMS,
-                        limits::BLOCK_NESTING
-                    ));
-                entry.value = None;
+            uses[at].retain(|&used| table.entries[used].value.is_some());
+            let used = uses[at].iter().map(|&used| &measures[used]);
+            let terms: usize = used.clone().map(|measure| measure.terms).sum();
+            let depth = used.map(|measure| measure.depth).max().unwrap_or(0);
+            let measure = &mut measures[at];
+            measure.terms += terms;
+            measure.depth += depth;
+            let is_too_large = measure.terms > GUARD_TERMS || measure.depth > BLOCK_NESTING;
+            if is_too_large && table.entries[at].value.take().is_some() {
+                let name = &table.entries[at].name;
+                let message = format!("the condition `{name}` is too large once it is written out");
+                let fix = format!(
+                    "the limit is {GUARD_TERMS} tests, {BLOCK_NESTING} levels deep: move some of it into a function"
+                );
+                self.diags.error(&name.loc, message).help(fix);
                 self.model.partial = true;
             }
         }
@@ -149,26 +123,19 @@ impl Resolver<'_> {
             syntax::Cond::Not(inner) => {
                 Cond::Not(Box::new(self.condition(inner, &mut scope.clone())))
             }
-            syntax::Cond::All(parts) => Cond::All(
-                parts
-                    .iter()
-                    .map(|part| self.condition(part, scope))
-                    .collect(),
-            ),
-            syntax::Cond::Any(parts) => Cond::Any(
-                parts
-                    .iter()
-                    .map(|part| self.condition(part, &mut scope.clone()))
-                    .collect(),
-            ),
-            syntax::Cond::Compare(sides, loc) => Cond::Compare(
-                Box::new((
-                    self.operand(&sides.0, scope),
-                    sides.1,
-                    self.operand(&sides.2, scope),
-                )),
-                loc.clone(),
-            ),
+            syntax::Cond::All(parts) => {
+                let part = |part| self.condition(part, scope);
+                Cond::All(parts.iter().map(part).collect())
+            }
+            syntax::Cond::Any(parts) => {
+                let part = |part| self.condition(part, &mut scope.clone());
+                Cond::Any(parts.iter().map(part).collect())
+            }
+            syntax::Cond::Compare(sides, loc) => {
+                let left = self.operand(&sides.0, scope);
+                let right = self.operand(&sides.2, scope);
+                Cond::Compare(Box::new((left, sides.1, right)), loc.clone())
+            }
             syntax::Cond::Truth(operand) => Cond::Truth(Box::new(self.operand(operand, scope))),
         }
     }
@@ -176,18 +143,16 @@ impl Resolver<'_> {
     fn named(&mut self, name: &Name, scope: &mut Scope<'_>) -> Cond {
         let found = self.conditions.find(name);
         if found.is_none() && !self.model.header.standalone {
-            let fix = format!(
-                "add it to the machine's block: `condition {} = ..;`",
-                name.ident()
-            );
-            if self.model.dialect.lenient {
-                // An imported file is not ours to mend, so even a near miss needs the line.
-                let message = format!("unknown condition `{}`", name.text);
+            let ident = name.ident();
+            let fix = format!("add it to the machine's block: `condition {ident} = ..;`");
+            if self.model.dialect.is_fixed_in_block() {
+                // The file's spelling stays, so even a near miss needs its own declaration.
+                let message = format!("unknown condition `{name}`");
                 self.diags.error(&name.loc, message).help(fix);
-                self.conditions.declare("condition", name, None, self.diags);
+                self.conditions.declare(name, None, self.diags);
                 self.conditions.find(name);
             } else {
-                self.conditions.unknown("condition", name, fix, self.diags);
+                self.conditions.unknown(name, fix, self.diags);
             }
         }
         let written = found
@@ -201,38 +166,12 @@ impl Resolver<'_> {
     pub(super) fn has_budget(&mut self, name: &Name) -> bool {
         if self.budget == 0 && !self.model.partial {
             self.model.partial = true;
-            self.diags
-                .error(
-                    &name.loc,
-                    format!(
-                        "this machine's guards have more than {} tests once they are written out",
-                        limits::EXPANDED_TERMS
-                    ),
-                )
-                .help("move large conditions into functions");
+            let message = format!(
+                "this machine's guards have more than {EXPANDED_TERMS} tests once they are written out"
+            );
+            let fix = "move large conditions into functions";
+            self.diags.error(&name.loc, message).help(fix);
         }
         self.budget > 0
-    }
-}
-
-/// Reports declarations that each use the next, the last using the first.
-pub(super) fn report_cycle(
-    diags: &mut crate::diagnostic::Diagnostics,
-    kind: &str,
-    cycle: &[&Name],
-) {
-    let way: Vec<String> = cycle
-        .iter()
-        .take(8)
-        .chain(&cycle[..1])
-        .map(|name| format!("`{}`", name.text))
-        .collect();
-    let error = diags.error(
-        &cycle[0].loc,
-        format!("the {kind} `{}` is defined by itself", cycle[0].text),
-    );
-    error.help(format!("break the cycle: {}", way.join(" uses ")));
-    if let [_, .., last] = cycle {
-        error.related(&last.loc, format!("`{}` closes the cycle", last.text));
     }
 }

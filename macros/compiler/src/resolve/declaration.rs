@@ -1,99 +1,22 @@
 //! The machine's named things other than states, and whether each is used.
 
-use std::collections::HashMap;
-
 use ::quote::quote;
 
-use super::{Resolver, duplicate};
+use super::Resolver;
+use super::table::Table;
 use crate::diagnostic::Diagnostics;
-use crate::model::{Clock, Enum, Lint, Quantum, ROOT};
+use crate::model::{Clock, Enum, Finding, Lint, Quantum, ROOT};
 use crate::names::Name;
+use crate::source::Loc;
 use crate::syntax::{self, GenericKind};
 use crate::tokens::Mentions;
 
-/// Declarations of one kind, in written order.
-pub(super) struct Table<T> {
-    pub entries: Vec<Entry<T>>,
-    places: HashMap<String, usize>,
-}
-
-pub(super) struct Entry<T> {
-    pub name: Name,
-    pub value: T,
-    pub used: bool,
-}
-
-impl<T> Default for Table<T> {
-    fn default() -> Self {
-        Self {
-            entries: Vec::new(),
-            places: HashMap::new(),
-        }
-    }
-}
-
-impl<T> Table<T> {
-    /// Adds a declaration, unless its name is taken.
-    pub fn declare(&mut self, kind: &str, name: &Name, value: T, diags: &mut Diagnostics) -> bool {
-        if let Some(&first) = self.places.get(&name.rust) {
-            duplicate(diags, kind, &self.entries[first].name, name);
-            return false;
-        }
-        self.places.insert(name.rust.clone(), self.entries.len());
-        self.entries.push(Entry {
-            name: name.clone(),
-            value,
-            used: false,
-        });
-        true
-    }
-
-    /// The index of `name`. A file's spelling finds a block's name in any case, as `[Low HP]`
-    /// and `lowHp` both find `low_hp`.
-    pub fn position(&self, name: &Name) -> Option<usize> {
-        let spelled = || self.places.get(&name.text).filter(|_| name.loc.in_file());
-        self.places.get(&name.rust).or_else(spelled).copied()
-    }
-
-    /// The index of `name`, which now counts as used.
-    pub fn find(&mut self, name: &Name) -> Option<usize> {
-        let at = self.position(name)?;
-        self.entries[at].used = true;
-        Some(at)
-    }
-
-    /// Reports that there is no `name`.
-    pub fn unknown(&mut self, kind: &str, name: &Name, otherwise: String, diags: &mut Diagnostics) {
-        let before = diags.errors();
-        let known = || self.entries.iter().map(|entry| entry.name.rust.as_str());
-        // The one that was meant is not also reported as unused.
-        let meant = (before < 64)
-            .then(|| crate::diagnostic::nearest(&name.rust, known()))
-            .flatten()
-            .map(|meant| self.places[meant]);
-        let error = diags.error(&name.loc, format!("unknown {kind} `{}`", name.text));
-        match meant {
-            Some(meant) => {
-                self.entries[meant].used = true;
-                error.help(format!("did you mean `{}`?", self.entries[meant].name.text))
-            }
-            None => error.help(otherwise),
-        };
-    }
-
-    fn warn_of_unused(&self, kind: &str, diags: &mut Diagnostics) {
-        for entry in self.entries.iter().filter(|entry| !entry.used) {
-            diags
-                .warning(
-                    &entry.name.loc,
-                    format!("nothing uses the {kind} `{}`", entry.name.text),
-                )
-                .help(format!(
-                    "remove it, or {}",
-                    crate::check::how_to_allow(Lint::Unused, &entry.name.loc, "the machine")
-                ));
-        }
-    }
+/// The three enums that a machine declares.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EnumKind {
+    Event,
+    Signal,
+    Action,
 }
 
 pub(super) fn clock(body: &syntax::Body, diags: &mut Diagnostics) -> Clock {
@@ -140,82 +63,102 @@ pub(super) fn clock(body: &syntax::Body, diags: &mut Diagnostics) -> Clock {
 impl<'a> Resolver<'a> {
     pub(super) fn declare(&mut self, body: &'a syntax::Body) {
         let model = &mut self.model;
-        let enums = [
-            ("event", &mut model.events, &mut self.events),
-            ("signal", &mut model.signals, &mut self.signals),
-            ("action", &mut model.actions, &mut self.actions),
-        ];
-        for (kind, declared, table) in enums {
+        let header = &model.header;
+        let enums = [&mut model.events, &mut model.signals, &mut model.actions];
+        for (declared, table) in enums.into_iter().zip(&mut self.variants) {
             let Some(declared) = declared else { continue };
-            declared
-                .variants
-                .retain(|variant| table.declare(kind, &variant.name, (), self.diags));
-            declared.generics.params.retain(|param| {
-                !model
-                    .header
-                    .generics
-                    .params
-                    .iter()
-                    .any(|other| other.name == param.name)
-            });
-            if let Some(param) = declared
-                .generics
-                .params
-                .iter()
-                .find(|param| kind != "event" || param.kind != GenericKind::Lifetime)
-            {
-                self.diags.error(&declared.loc, format!("`{}` is not a generic parameter of the machine", param.name))
-                    .help(format!("declare it there: `machine {}<{}>`; only events have lifetimes of their own", model.header.name, param.name));
+            let variants = &mut declared.variants;
+            variants.retain(|variant| table.declare(&variant.name, (), self.diags));
+            let own = &mut declared.generics.params;
+            let of_machine = &header.generics.params;
+            own.retain(|param| of_machine.iter().all(|other| other.name != param.name));
+            let allowed = (table.kind == "event").then_some(GenericKind::Lifetime);
+            if let Some(param) = own.iter().find(|param| Some(param.kind) != allowed) {
+                let machine = &header.name;
+                let name = &param.name;
+                let message = format!("`{name}` is not a generic parameter of the machine");
+                let fix = format!(
+                    "declare it there: `machine {machine}<{name}>`; only events have lifetimes of their own"
+                );
+                self.diags.error(&declared.loc, message).help(fix);
             }
         }
         for (name, cond) in &body.conditions {
-            self.conditions
-                .declare("condition", name, Some(cond), self.diags);
+            self.conditions.declare(name, Some(cond), self.diags);
         }
         for (name, item) in &body.templates {
-            self.templates.declare("template", name, item, self.diags);
+            self.templates.declare(name, item, self.diags);
         }
         for (name, path) in &body.functions {
-            self.functions.declare("function", name, path, self.diags);
+            self.functions.declare(name, path, self.diags);
         }
         self.reject_endless_conditions();
         self.reject_endless_templates();
-        let mut parameters = Table::default();
+        let mut parameters = Table::new("parameter");
         for name in self.parameter_names() {
-            parameters.declare("parameter", &name, (), self.diags);
+            parameters.declare(&name, (), self.diags);
         }
+    }
+
+    pub(super) fn declared(&self, kind: EnumKind) -> Option<&Enum> {
+        let model = &self.model;
+        [&model.events, &model.signals, &model.actions][kind as usize].as_ref()
+    }
+
+    /// Whether the enum is one that the user already has, whose variants are unknown here.
+    pub(super) fn is_external(&self, kind: EnumKind) -> bool {
+        self.declared(kind)
+            .is_some_and(|one| one.external.is_some())
+    }
+
+    /// Reports at `loc` if the machine has no such enum.
+    pub(super) fn require_enum(&mut self, kind: EnumKind, loc: &Loc) -> Option<()> {
+        if self.declared(kind).is_some() {
+            return Some(());
+        }
+        let kind = self.variants[kind as usize].kind;
+        let message = format!("this machine has no {kind}s");
+        let fix = format!("declare them: `{kind}s {{ .. }}`");
+        self.diags.error(loc, message).help(fix);
+        None
+    }
+
+    /// The index of a variant. An unknown one is reported.
+    pub(super) fn variant(&mut self, kind: EnumKind, name: &Name) -> Option<usize> {
+        let table = &mut self.variants[kind as usize];
+        let found = table.find(name);
+        if found.is_none() {
+            let fix = format!("declare it: `{}s {{ {} }}`", table.kind, name.rust);
+            table.unknown(name, fix, self.diags);
+        }
+        found
     }
 
     /// The parameters, and the clock's step.
     pub(super) fn parameter_names(&self) -> Vec<Name> {
         let params = self.model.header.params.iter().map(|param| &param.name);
-        params
-            .chain(self.model.clock.step.as_ref().map(|(name, _)| name))
-            .map(Name::of)
-            .collect()
+        let step = self.model.clock.step.iter().map(|(name, _)| name);
+        params.chain(step).map(Name::of).collect()
     }
 
     pub(super) fn warn_of_unused(&mut self) {
         if self.model.partial || self.model[ROOT].allow.contains(&Lint::Unused) {
             return;
         }
-        let allows = |declared: &Option<Enum>| {
-            declared
-                .iter()
-                .flat_map(|declared| &declared.attrs)
-                .any(|attr| attr.name == "allow" && Mentions::of(&attr.meta).has("unused"))
-        };
-        // Imported charts may name events that only the outside world cares about.
-        if !allows(&self.model.events) && !self.model.dialect.lenient {
-            self.events.warn_of_unused("event", self.diags);
-        }
-        if !allows(&self.model.signals) {
-            self.signals.warn_of_unused("signal", self.diags);
+        for kind in [EnumKind::Event, EnumKind::Signal] {
+            let mut attrs = self.declared(kind).into_iter().flat_map(|one| &one.attrs);
+            let is_allowed =
+                attrs.any(|attr| attr.name == "allow" && Mentions::of(&attr.meta).has("unused"));
+            let matters =
+                kind == EnumKind::Signal || self.model.dialect.reports(Finding::UnusedEvent);
+            if matters && !is_allowed {
+                self.variants[kind as usize].warn_of_unused(self.diags);
+            }
         }
         // The block may use what a file declares.
         if !self.model.header.standalone {
-            self.templates.warn_of_unused("template", self.diags);
-            self.conditions.warn_of_unused("condition", self.diags);
+            self.templates.warn_of_unused(self.diags);
+            self.conditions.warn_of_unused(self.diags);
         }
     }
 }

@@ -4,12 +4,17 @@ mod arbiter;
 mod code;
 mod condition;
 mod declaration;
+mod effect;
 #[cfg(feature = "json")]
 mod operand;
+mod path;
 mod payload;
 mod state;
+mod table;
 mod target;
+mod template;
 mod transition;
+mod trigger;
 
 use std::collections::HashMap;
 
@@ -17,10 +22,10 @@ use proc_macro2::{Ident, TokenStream};
 
 use crate::diagnostic::Diagnostics;
 use crate::model::{Limits, Model, ROOT, StateId};
-use crate::names::Name;
 use crate::syntax::{self, MachineHook};
+use crate::{names, tokens};
 use code::Place;
-use declaration::Table;
+use table::Table;
 
 struct Resolver<'a> {
     model: Model,
@@ -29,14 +34,16 @@ struct Resolver<'a> {
     states: HashMap<String, Vec<StateId>>,
     /// The index of each tag.
     tags: HashMap<String, usize>,
-    events: Table<()>,
-    signals: Table<()>,
-    actions: Table<()>,
+    /// The events, signals and actions, indexed by `EnumKind`.
+    variants: [Table<()>; 3],
     conditions: Table<Option<&'a syntax::Cond>>,
     templates: Table<&'a syntax::Item>,
     functions: Table<&'a TokenStream>,
     /// Terms that named conditions and templates may still expand to, in the whole machine.
     budget: usize,
+    /// The fields of the payload that the current transition's accessors read, with the variable
+    /// for each.
+    payload: Vec<(String, Ident)>,
 }
 
 /// What code at one place can see.
@@ -50,8 +57,6 @@ struct Scope<'a> {
     trigger: Option<&'a syntax::Trigger>,
     /// Whether the clock's step is in scope.
     ticks: bool,
-    /// The fields of the payload that accessors read, with the variable for each.
-    payload: std::rc::Rc<std::cell::RefCell<Vec<(String, Ident)>>>,
 }
 
 impl Scope<'_> {
@@ -61,16 +66,12 @@ impl Scope<'_> {
             bound: Vec::new(),
             trigger: None,
             ticks,
-            payload: std::rc::Rc::default(),
         }
     }
 
     fn bind(&mut self, pattern: &TokenStream) {
-        self.bound.extend(
-            crate::tokens::bindings(pattern.clone())
-                .iter()
-                .map(crate::names::unraw),
-        );
+        let bindings = tokens::bindings(pattern.clone());
+        self.bound.extend(bindings.iter().map(names::unraw));
     }
 }
 
@@ -111,12 +112,11 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         diags,
         states: HashMap::new(),
         tags: HashMap::new(),
-        events: Table::default(),
-        signals: Table::default(),
-        actions: Table::default(),
-        conditions: Table::default(),
-        templates: Table::default(),
-        functions: Table::default(),
+        variants: ["event", "signal", "action"].map(Table::new),
+        conditions: Table::new("condition"),
+        templates: Table::new("template"),
+        functions: Table::new("function"),
+        payload: Vec::new(),
         budget: crate::limits::EXPANDED_TERMS,
     };
     resolver.declare(&body);
@@ -125,7 +125,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         resolver.define_state(StateId(id), state);
     }
     for (id, state) in written.iter().enumerate() {
-        resolver.cues(StateId(id), state);
+        resolver.own_events(StateId(id), state);
     }
     for hook in &body.machine_hooks {
         let body = resolver.code(&hook.body, &Scope::of(ROOT, false), Place::Hook);
@@ -141,25 +141,6 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     // Rules read at run time may raise any event.
     resolver.model.raises |= resolver.model.reloads() && resolver.model.events.is_some();
     resolver.model
-}
-
-/// Reports a second `kind` named like `first`, with both places.
-fn duplicate(diags: &mut Diagnostics, kind: &str, first: &Name, second: &Name) {
-    let message = if first.text == second.text {
-        format!("the {kind} `{}` is declared twice", second.text)
-    } else {
-        format!(
-            "the {kind}s `{}` and `{}` are both `{}` in Rust",
-            first.text, second.text, second.rust
-        )
-    };
-    diags
-        .error(&second.loc, message)
-        .related(
-            &first.loc,
-            format!("`{}` is first declared here", first.text),
-        )
-        .help("rename or remove one of them");
 }
 
 #[cfg(not(feature = "json"))]

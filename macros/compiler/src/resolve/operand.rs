@@ -1,11 +1,12 @@
 //! What a file's accessors and functions refer to.
 
-use proc_macro2::Span;
+use ::quote::format_ident;
+use proc_macro2::{Ident, Span};
 
+use super::declaration::EnumKind;
 use super::{Resolver, Scope};
 use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
 use crate::names::{self, Name};
-use crate::quote::format_ident;
 use crate::source::Loc;
 use crate::syntax::{self, Constant, Passing, Segment, Trigger};
 
@@ -38,19 +39,14 @@ impl Resolver<'_> {
                 }
             },
             syntax::OperandKind::Call(name, args) => {
-                let bound = self
-                    .functions
-                    .find(name)
-                    .map(|at| self.functions.entries[at].value.clone());
+                let bound = self.functions.find(name);
                 let function = Function {
                     name: name.clone(),
-                    bound,
+                    bound: bound.map(|at| self.functions.entries[at].value.clone()),
                 };
                 self.check_arity(&function, args.len());
-                OperandKind::Call(
-                    function,
-                    args.iter().map(|arg| self.operand(arg, scope)).collect(),
-                )
+                let args = args.iter().map(|arg| self.operand(arg, scope));
+                OperandKind::Call(function, args.collect())
             }
             syntax::OperandKind::Test(cond) => {
                 OperandKind::Test(Box::new(self.condition(cond, &mut scope.clone())))
@@ -85,214 +81,151 @@ impl Resolver<'_> {
         whole: &Loc,
         scope: &Scope<'_>,
     ) -> Option<(Origin, &'s Steps)> {
-        let reserved = |steps: &Steps| {
-            ["state_transfer_variables", "signals", "events"]
-                .iter()
-                .any(|word| starts_with(steps, word))
-        };
-        if starts_with(steps, "state_machine") && reserved(&steps[1..]) {
+        let reserved = ["state_transfer_variables", "signals", "events"];
+        if starts_with(steps, "state_machine")
+            && reserved.iter().any(|word| starts_with(&steps[1..], word))
+        {
             steps = &steps[1..];
         }
         let is_payload = steps.len() > 2 && starts_with(&steps[2..], "args");
         if is_payload && (starts_with(steps, "signals") || starts_with(steps, "events")) {
-            return self.payload(steps, whole, scope);
+            return Some((self.payload(steps, whole, scope)?, &steps[4..]));
         }
         let only_fields = starts_with(steps, "state_transfer_variables");
         steps = &steps[usize::from(only_fields)..];
         let Some((text, loc)) = head(steps) else {
-            self.diags
-                .error(
-                    whole,
-                    "an accessor starts with the name of a parameter or a field",
-                )
-                .help(r#"for example: ["character", "battery_charge"]"#);
+            let message = "an accessor starts with the name of a parameter or a field";
+            let fix = r#"for example: ["character", "battery_charge"]"#;
+            self.diags.error(whole, message).help(fix);
             return None;
         };
-        let origin = |variable, kind| {
-            Some((
-                Origin {
-                    variable,
-                    text: text.clone(),
-                    kind,
-                },
-                &steps[1..],
-            ))
-        };
-        let spellings = [text.clone(), names::snake_case(&text)];
-        let step = self
-            .model
-            .clock
-            .step
-            .as_ref()
-            .map(|(name, _)| name)
-            .filter(|_| scope.ticks);
-        for spelling in &spellings {
-            if let Some(field) = self.visible_field(spelling, scope) {
-                return origin(self.model[field].name.ident(), OriginKind::Field(field));
-            }
-            if only_fields {
-                continue;
-            }
-            if let Some(param) = self
-                .model
-                .header
-                .params
-                .iter()
-                .find(|param| names::unraw(&param.name) == *spelling)
-            {
-                let kind = if matches!(param.passing, Passing::Value) {
-                    OriginKind::Copied
-                } else {
-                    OriginKind::Reference
-                };
-                return origin(param.name.clone(), kind);
-            }
-            if let Some(step) = step.filter(|step| names::unraw(step) == *spelling) {
-                return origin(step.clone(), OriginKind::Copied);
-            }
-        }
-        if self.model.header.standalone {
-            return origin(
-                names::ident(&spellings[1], Span::call_site()),
+        let name = Name::snake(&text, loc.clone());
+        let find = |spelling| self.variable(spelling, only_fields, scope);
+        let (variable, kind) = match find(&name.text).or_else(|| find(&name.rust)) {
+            Some(found) => found,
+            None if self.model.header.standalone => (
+                names::ident(&name.rust, Span::call_site()),
                 OriginKind::Reference,
-            );
-        }
-        let mut known: Vec<Name> = self
-            .model
-            .visible_fields(scope.state)
-            .iter()
-            .map(|&field| self.model[field].name.clone())
-            .collect();
-        let state = self.model.describe(scope.state);
-        let (kind, fix) = if only_fields {
-            (
-                "field",
-                format!(
-                    "declare it in the block: `state {state} {{ {}: Type; }}`",
-                    spellings[1]
-                ),
-            )
-        } else {
-            known.extend(
-                self.model
-                    .header
-                    .params
-                    .iter()
-                    .map(|param| Name::of(&param.name)),
-            );
-            let list: Vec<String> = known
-                .iter()
-                .map(|name| format!("`{}`", name.text))
-                .collect();
-            let visible = if list.is_empty() {
-                "nothing".to_owned()
-            } else {
-                list.join(", ")
-            };
-            (
-                "parameter or field",
-                format!("here in `{state}`, an accessor can start at {visible}"),
-            )
+            ),
+            None => {
+                self.unknown_variable(&name, only_fields, scope);
+                return None;
+            }
         };
-        self.diags.unknown(
-            loc,
-            kind,
-            &text,
-            known.iter().map(|name| name.text.as_str()),
-            fix,
-        );
-        None
+        Some((
+            Origin {
+                variable,
+                text,
+                kind,
+            },
+            &steps[1..],
+        ))
+    }
+
+    /// The field, parameter or clock's step that is called `name` in `scope`.
+    fn variable(
+        &self,
+        name: &str,
+        only_fields: bool,
+        scope: &Scope<'_>,
+    ) -> Option<(Ident, OriginKind)> {
+        if let Some(field) = self.visible_field(name, scope) {
+            return Some((self.model[field].name.ident(), OriginKind::Field(field)));
+        }
+        let is_meant = |ident| !only_fields && names::unraw(ident) == name;
+        let params = &self.model.header.params;
+        if let Some(param) = params.iter().find(|param| is_meant(&param.name)) {
+            let kind = match param.passing {
+                Passing::Value => OriginKind::Copied,
+                _ => OriginKind::Reference,
+            };
+            return Some((param.name.clone(), kind));
+        }
+        let (step, _) = self.model.clock.step.as_ref()?;
+        (scope.ticks && is_meant(step)).then(|| (step.clone(), OriginKind::Copied))
+    }
+
+    fn unknown_variable(&mut self, name: &Name, only_fields: bool, scope: &Scope<'_>) {
+        let model = &self.model;
+        let fields = model.visible_fields(scope.state).into_iter();
+        let mut known: Vec<String> = fields.map(|id| model[id].name.text.clone()).collect();
+        let state = model.describe(scope.state);
+        let (kind, fix) = if only_fields {
+            let field = &name.rust;
+            let fix = format!("declare it in the block: `state {state} {{ {field}: Type; }}`");
+            ("field", fix)
+        } else {
+            let params = model.header.params.iter();
+            known.extend(params.map(|param| names::unraw(&param.name)));
+            let visible = match known[..] {
+                [] => "nothing".to_owned(),
+                _ => format!("`{}`", known.join("`, `")),
+            };
+            let fix = format!("here in `{state}`, an accessor can start at {visible}");
+            ("parameter or field", fix)
+        };
+        let known = known.iter().map(String::as_str);
+        self.diags.unknown_name(kind, name, known, fix);
     }
 
     /// `["signals", SIGNAL, "args", NAME]`, or the same with `"events"`.
-    fn payload<'s>(
-        &mut self,
-        steps: &'s Steps,
-        whole: &Loc,
-        scope: &Scope<'_>,
-    ) -> Option<(Origin, &'s Steps)> {
-        let is_signal = starts_with(steps, "signals");
-        let kind = if is_signal { "signal" } else { "event" };
-        let (Some((variant, variant_loc)), Some((field, field_loc))) =
-            (head(&steps[1..]), head(&steps[3..]))
+    fn payload(&mut self, steps: &Steps, whole: &Loc, scope: &Scope<'_>) -> Option<Origin> {
+        let (kind, word) = if starts_with(steps, "signals") {
+            (EnumKind::Signal, "signal")
+        } else {
+            (EnumKind::Event, "event")
+        };
+        let Some(((variant, loc), (field, field_loc))) = head(&steps[1..]).zip(head(&steps[3..]))
         else {
-            self.diags
-                .error(
-                    whole,
-                    format!("this accessor does not name a field of the {kind}"),
-                )
-                .help(format!(r#"write ["{kind}s", NAME, "args", FIELD]"#));
+            let message = format!("this accessor does not name a field of the {word}");
+            let fix = format!(r#"write ["{word}s", NAME, "args", FIELD]"#);
+            self.diags.error(whole, message).help(fix);
             return None;
         };
-        let name = Name::pascal(&variant, variant_loc.clone());
-        let awaited = match scope.trigger {
-            Some(Trigger::Signal(pattern)) if is_signal => &pattern.variants[..],
-            Some(Trigger::Event(pattern)) if !is_signal => &pattern.variants[..],
+        let name = names::pascal_case(&variant);
+        let awaited = match (scope.trigger, kind) {
+            (Some(Trigger::Signal(pattern)), EnumKind::Signal)
+            | (Some(Trigger::Event(pattern)), EnumKind::Event) => &pattern.variants[..],
             _ => &[],
         };
-        if !matches!(awaited, [(only, _)] if only.rust == name.rust) {
-            self.diags
-                .error(
-                    variant_loc,
-                    format!(
-                        "this reads the {kind} `{variant}`, which does not trigger the transition"
-                    ),
-                )
-                .help(format!(r#"give the transition "{kind}": "{variant}""#));
+        if !matches!(awaited, [(only, _)] if only.rust == name) {
+            let message =
+                format!("this reads the {word} `{variant}`, which does not trigger the transition");
+            let fix = format!(r#"give the transition "{word}": "{variant}""#);
+            self.diags.error(loc, message).help(fix);
             return None;
         }
-        let declared = if is_signal {
-            &self.model.signals
-        } else {
-            &self.model.events
+        let mut member = match field.parse::<u16>() {
+            Ok(_) => field.clone(),
+            Err(_) => names::snake_case(&field),
         };
-        let declared = declared
-            .as_ref()?
-            .variants
-            .iter()
-            .find(|other| other.name.rust == name.rust)
-            .filter(|_| !self.model.header.standalone);
-        let mut member = if field.parse::<u16>().is_ok() {
-            field.clone()
-        } else {
-            names::snake_case(&field)
-        };
-        if let Some(declared) = declared {
-            let known: Vec<String> = declared
-                .fields
-                .iter()
-                .enumerate()
+        let variants = &self.declared(kind)?.variants;
+        if let Some(declared) = variants.iter().find(|other| other.name.rust == name)
+            && !self.model.header.standalone
+        {
+            let members = declared.fields.iter().enumerate();
+            let known: Vec<String> = members
                 .map(|(at, one)| one.name.as_ref().map_or(at.to_string(), names::unraw))
                 .collect();
             if known.contains(&field) {
                 member.clone_from(&field);
             } else if !known.contains(&member) {
-                let fix = format!(
-                    "declare it in the block: `{kind}s {{ {} {{ {member}: Type }} }}`",
-                    name.rust
-                );
-                self.diags.unknown(
-                    field_loc,
-                    &format!("{kind} field"),
-                    &field,
-                    known.iter().map(String::as_str),
-                    fix,
-                );
+                let what = format!("{word} field");
+                let known = known.iter().map(String::as_str);
+                let fix =
+                    format!("declare it in the block: `{word}s {{ {name} {{ {member}: Type }} }}`");
+                self.diags.unknown(field_loc, &what, &field, known, fix);
                 return None;
             }
         }
         let variable = format_ident!("__payload_{member}");
-        let mut read = scope.payload.borrow_mut();
-        if !read.iter().any(|(other, _)| *other == member) {
-            read.push((member, variable.clone()));
+        if self.payload.iter().all(|(other, _)| *other != member) {
+            self.payload.push((member, variable.clone()));
         }
-        Some((
-            Origin {
-                variable,
-                text: format!("{variant}.{field}"),
-                kind: OriginKind::Payload { moves: false },
-            },
-            &steps[4..],
-        ))
+        Some(Origin {
+            variable,
+            text: format!("{variant}.{field}"),
+            kind: OriginKind::Payload { moves: false },
+        })
     }
 }

@@ -1,15 +1,35 @@
-//! Decides where a file's transition moves a field of its payload.
+//! The fields of a payload that a file's transition reads, and where it moves them.
 //!
 //! A designer cannot write `.clone()`, and the order of a file's keys must not matter. So a whole
 //! field moves at its last use, which comes after any other value that only reads from it.
 
 use std::collections::HashSet;
 
-use proc_macro2::Ident;
+use ::quote::quote;
+use proc_macro2::{Ident, Literal};
 
 use crate::model::{
-    Construct, Effect, Operand, OperandKind, Origin, OriginKind, Piece, Target, Value,
+    Construct, Effect, Operand, OperandKind, OriginKind, Pattern, Piece, Target, Value,
 };
+use crate::{names, tokens};
+
+/// Makes a file's pattern bind each member that its accessors `read` to its variable.
+pub(super) fn bind(pattern: &mut Pattern, read: Vec<(String, Ident)>) {
+    let Some(only) = pattern
+        .alternatives
+        .first_mut()
+        .filter(|_| !read.is_empty())
+    else {
+        return;
+    };
+    let members = read.iter().map(|(member, _)| match member.parse() {
+        Ok(index) => tokens::one(Literal::usize_unsuffixed(index)),
+        Err(_) => tokens::one(names::ident(member, only.name.loc.span())),
+    });
+    let variables: Vec<Ident> = read.iter().map(|(_, variable)| variable.clone()).collect();
+    only.payload = quote!({ #(#members: #variables,)* .. });
+    pattern.bindings.extend(variables);
+}
 
 /// The variables that are read later in the transition.
 type Later = HashSet<Ident>;
@@ -22,10 +42,9 @@ pub(super) fn mark_moves(effects: &mut [Effect], target: &mut Target) {
         | Effect::Raise(Construct::Data(_, fields)) = effect
         {
             fields.sort_by_key(|(_, operand)| is_whole_field(operand));
-            fields
-                .iter_mut()
-                .rev()
-                .for_each(|(_, operand)| mark(operand, &mut later));
+            for (_, operand) in fields.iter_mut().rev() {
+                mark(operand, &mut later);
+            }
         }
     }
 }
@@ -35,10 +54,8 @@ fn in_target(target: &mut Target) -> Later {
     let otherwise = match target {
         Target::States { destinations, .. } => {
             for destination in destinations.iter_mut().rev() {
-                let fallback = destination
-                    .history
-                    .as_mut()
-                    .and_then(|history| history.otherwise.as_deref_mut());
+                let history = destination.history.as_mut();
+                let fallback = history.and_then(|history| history.otherwise.as_deref_mut());
                 later.extend(fallback.into_iter().flat_map(in_target));
                 let values = &mut destination.values;
                 values.sort_by_key(
@@ -67,7 +84,8 @@ fn in_target(target: &mut Target) -> Later {
 }
 
 fn is_whole_field(operand: &Operand) -> bool {
-    matches!(&operand.kind, OperandKind::Access(Origin { kind: OriginKind::Payload { .. }, .. }, steps) if steps.is_empty())
+    matches!(&operand.kind, OperandKind::Access(origin, steps)
+        if steps.is_empty() && matches!(origin.kind, OriginKind::Payload { .. }))
 }
 
 fn mark(operand: &mut Operand, later: &mut Later) {

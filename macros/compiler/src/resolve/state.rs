@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use super::code::Place;
-use super::declaration::Table;
-use super::{Resolver, Scope, duplicate};
-use crate::diagnostic::{Diagnostics, nearest};
-use crate::model::{Cond, Field, FieldId, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId};
+use super::table::{Table, duplicate};
+use super::{Resolver, Scope};
+use crate::diagnostic::Diagnostics;
+use crate::model::{
+    Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, State, StateId,
+};
 use crate::names::{self, Name};
 use crate::{limits, syntax};
 
@@ -42,7 +44,8 @@ impl<'a> Resolver<'a> {
     pub(super) fn declare_states(&mut self, root: &'a syntax::State) -> Vec<&'a syntax::State> {
         let mut written = Vec::new();
         self.declare_state(root, root.name.clone(), None, &mut written);
-        if root.children.is_empty() && !self.model.partial && !self.model.dialect.lenient {
+        let is_empty = root.children.is_empty() && !self.model.partial;
+        if is_empty && self.model.dialect.reports(Finding::NoStates) {
             self.diags
                 .error(&root.name.loc, "this machine has no states")
                 .help("add one: `state Idle {}`");
@@ -70,11 +73,9 @@ impl<'a> Resolver<'a> {
         };
         let kind = match (state.kind, state.children.first()) {
             (Kind::Final, Some(child)) => {
+                let message = format!("`{name}` is final, so it cannot have children");
                 self.diags
-                    .error(
-                        &child.name.loc,
-                        format!("`{}` is final, so it cannot have children", name.text),
-                    )
+                    .error(&child.name.loc, message)
                     .related(&name.loc, "it is declared final here")
                     .help("move this state out, or make its parent an ordinary state");
                 Kind::Plain
@@ -83,12 +84,8 @@ impl<'a> Resolver<'a> {
             (kind, _) => kind,
         };
         let mut allow = parent.map_or_else(Vec::new, |parent| model[parent].allow.clone());
-        allow.extend(
-            Lint::ALL
-                .iter()
-                .map(|&(_, lint)| lint)
-                .filter(|lint| state.allow.contains(lint)),
-        );
+        let lints = Lint::ALL.map(|(_, lint)| lint);
+        allow.extend(lints.iter().filter(|lint| state.allow.contains(lint)));
         self.states.entry(name.rust.clone()).or_default().push(id);
         model.states.push(State {
             variant: name.ident(),
@@ -115,12 +112,12 @@ impl<'a> Resolver<'a> {
         });
         self.declare_fields(id, &state.fields);
         self.declare_tags(id, &state.tags);
-        let mut siblings = Table::default();
+        let mut siblings = Table::new("state");
         for child in &state.children {
             let child_id = StateId(written.len());
             self.model.states[id.0].children.push(child_id);
             let mut name = child.name.clone();
-            let usable = self.is_usable(&name) && siblings.declare("state", &name, (), self.diags);
+            let usable = self.is_usable(&name) && siblings.declare(&name, (), self.diags);
             if !usable {
                 name.rust = format!("{}Again{}", name.rust, child_id.0);
                 self.model.assumed_reachable.push(child_id);
@@ -136,11 +133,9 @@ impl<'a> Resolver<'a> {
 
     fn is_usable(&mut self, name: &Name) -> bool {
         if name.rust == "Root" {
+            let message = "the name `Root` is reserved for the machine itself";
             self.diags
-                .error(
-                    &name.loc,
-                    "the name `Root` is reserved for the machine itself",
-                )
+                .error(&name.loc, message)
                 .help("rename this state");
         } else if !name.loc.in_file() && !names::is_capitalised(&name.rust) {
             self.diags
@@ -152,11 +147,8 @@ impl<'a> Resolver<'a> {
 
     fn choose_initial(&mut self, id: StateId, state: &syntax::State) {
         let children = self.model[id].children.clone();
-        let mut marked = state
-            .children
-            .iter()
-            .zip(&children)
-            .filter_map(|(child, &id)| Some((child.initial.as_ref()?, id)));
+        let pairs = state.children.iter().zip(&children);
+        let mut marked = pairs.filter_map(|(child, &id)| Some((child.initial.as_ref()?, id)));
         let first = marked.next();
         if self.model.is_parallel(id) {
             if let Some((loc, _)) = first {
@@ -167,10 +159,8 @@ impl<'a> Resolver<'a> {
             return;
         }
         for (loc, other) in marked {
-            let error = self.diags.error(
-                loc,
-                format!("`{}` has two initial children", self.model.describe(id)),
-            );
+            let message = format!("`{}` has two initial children", self.model.describe(id));
+            let error = self.diags.error(loc, message);
             error.help("keep `initial` on one of them");
             if let Some((first, _)) = first {
                 error.related(first, "the first is marked here");
@@ -185,33 +175,28 @@ impl<'a> Resolver<'a> {
         if fields.is_empty() {
             return;
         }
-        let above = self
-            .model
-            .visible_fields(state)
-            .into_iter()
-            .map(|field| self.model[field].name.clone());
-        let mut taken: HashMap<String, Name> = self
-            .parameter_names()
-            .into_iter()
-            .chain(above)
-            .map(|name| (name.rust.clone(), name))
-            .collect();
+        let above = self.model.visible_fields(state);
+        let mut names = self.parameter_names();
+        names.extend(above.iter().map(|&field| self.model[field].name.clone()));
+        let names = names.into_iter().map(|name| (name.rust.clone(), name));
+        let mut taken: HashMap<String, Name> = names.collect();
         for field in fields {
             let name = Name::of(&field.name);
             if let Some(first) = taken.get(&name.rust) {
-                self.diags.error(&name.loc, format!("the name `{}` is already taken here", name.text))
-                    .related(&first.loc, format!("`{}` is first declared here", first.text))
-                    .help("hooks see parameters and the fields of every enclosing state by name: rename one of them");
+                let message = format!("the name `{name}` is already taken here");
+                let fix = "hooks see parameters and the fields of every enclosing state by name: rename one of them";
+                self.diags
+                    .error(&name.loc, message)
+                    .related(&first.loc, format!("`{first}` is first declared here"))
+                    .help(fix);
                 continue;
             }
             taken.insert(name.rust.clone(), name.clone());
-            let default = field
-                .default
-                .as_ref()
-                .map(|default| self.code(default, &Scope::of(state, false), Place::Default));
-            self.model.states[state.0]
-                .fields
-                .push(FieldId(self.model.fields.len()));
+            let scope = Scope::of(state, false);
+            let default = field.default.as_ref();
+            let default = default.map(|default| self.code(default, &scope, Place::Default));
+            let id = FieldId(self.model.fields.len());
+            self.model.states[state.0].fields.push(id);
             self.model.fields.push(Field {
                 state,
                 attrs: field.attrs.clone(),
@@ -225,41 +210,40 @@ impl<'a> Resolver<'a> {
 
     /// States that share a name are told apart by their paths.
     fn name_variants(&mut self) {
+        let model = &mut self.model;
         let mut taken: HashMap<String, StateId> = HashMap::new();
-        let (unique, clashing): (Vec<StateId>, Vec<StateId>) =
-            self.model.state_ids().partition(|&id| {
-                self.states[&self.model[id].name.rust].len() == 1 || self.model[id].depth == 1
-            });
-        taken.extend(
-            unique
-                .into_iter()
-                .map(|id| (self.model[id].name.rust.clone(), id)),
-        );
-        for id in clashing {
-            let name = self.model[id].name.clone();
-            let mut joined: String = self.model.downwards(id)[1..]
-                .iter()
-                .map(|&above| self.model[above].name.rust.as_str())
-                .collect();
+        let mut sharing = Vec::new();
+        for id in model.state_ids() {
+            let name = &model[id].name.rust;
+            if self.states[name].len() == 1 || model[id].depth == 1 {
+                taken.insert(name.clone(), id);
+            } else {
+                sharing.push(id);
+            }
+        }
+        for id in sharing {
+            let way = model.downwards(id).into_iter().skip(1);
+            let mut joined: String = way.map(|above| model[above].name.rust.as_str()).collect();
             if let Some(&other) = taken.get(&joined) {
-                if !self.model.dialect.lenient {
+                if model.dialect.reports(Finding::PathsClash) {
                     let spelled = |id| Name {
-                        text: self.model.path(id),
+                        text: model.path(id),
                         rust: joined.clone(),
-                        loc: self.model[id].name.loc.clone(),
+                        loc: model[id].name.loc.clone(),
                     };
                     duplicate(self.diags, "state", &spelled(other), &spelled(id));
                 }
                 joined = format!("{joined}_{}", id.0);
             }
+            let path = model.path(id);
+            let state = &mut model.states[id.0];
+            state.variant = names::ident(&joined, state.name.loc.span());
             taken.insert(joined.clone(), id);
-            let label = if name.loc.in_file() {
-                self.model.path(id)
+            state.label = if state.name.loc.in_file() {
+                path
             } else {
-                joined.clone()
+                joined
             };
-            let state = &mut self.model.states[id.0];
-            (state.variant, state.label) = (names::ident(&joined, name.loc.span()), label);
         }
     }
 
@@ -276,20 +260,15 @@ impl<'a> Resolver<'a> {
                 });
             }
         }
-        let mut busy: Vec<Cond> = state
-            .busy
-            .iter()
-            .map(|cond| self.closed_condition(cond, id))
-            .collect();
+        let busy = state.busy.iter();
+        let mut busy: Vec<Cond> = busy.map(|cond| self.closed_condition(cond, id)).collect();
         self.model.states[id.0].busy = if busy.len() > 1 {
             Some(Cond::Any(busy))
         } else {
             busy.pop()
         };
-        if let Some(history) = state
-            .initial_history
-            .as_ref()
-            .filter(|_| !state.children.is_empty())
+        if let Some(history) = &state.initial_history
+            && !state.children.is_empty()
         {
             self.model.states[id.0].initial_history =
                 Some(self.history(history, id, true, &Scope::of(id, false)));
@@ -299,120 +278,5 @@ impl<'a> Resolver<'a> {
             self.item(id, item);
         }
         self.model.states[id.0].transitions = first..self.model.transitions.len();
-    }
-
-    /// The state that `path` names when it is written in `from`.
-    pub(super) fn state(&mut self, path: &syntax::Path, from: StateId) -> Option<StateId> {
-        let model = &self.model;
-        let mut segments = &path.segments[..];
-        let qualifier = format!("{}State", names::unraw(&model.header.name));
-        if segments.len() > 1 && segments[0].rust == qualifier {
-            segments = &segments[1..];
-        }
-        let Some(last) = segments.last() else {
-            return Some(ROOT);
-        };
-        // Each state that the path could mean, with the state that its first name is a child of.
-        let holder = |&id: &StateId| {
-            segments
-                .iter()
-                .rev()
-                .try_fold(Some(id), |at, name| {
-                    at.filter(|&at| model[at].name.rust == name.rust)
-                        .map(|at| model[at].parent)
-                })
-                .map(|holder| (id, holder.unwrap_or(ROOT)))
-        };
-        let mut found: Vec<(StateId, StateId)> = self
-            .states
-            .get(&last.rust)
-            .into_iter()
-            .flatten()
-            .filter_map(holder)
-            .collect();
-        if path.absolute {
-            found.retain(|&(_, holder)| holder == ROOT);
-        }
-        let near = found
-            .iter()
-            .filter(|&&(_, holder)| model.contains(holder, from))
-            .max_by_key(|&&(_, holder)| holder);
-        match (near, &found[..]) {
-            (Some(&(id, _)), _) | (None, &[(id, _)]) => Some(id),
-            (None, []) => {
-                let joined = self.states.contains_key(&last.rust)
-                    || segments.len() > 1
-                    || self.diags.errors() >= 64;
-                let variant = if joined {
-                    None
-                } else {
-                    model.state_ids().find(|&id| model[id].variant == last.rust)
-                };
-                variant.or_else(|| self.unknown_state(path, segments))
-            }
-            (None, _) => {
-                let paths: Vec<String> = found
-                    .iter()
-                    .take(4)
-                    .map(|&(id, _)| format!("`{}`", model.path(id)))
-                    .collect();
-                let error = self.diags.error(
-                    &path.loc,
-                    format!("`{}` could be any of {} states", last.text, found.len()),
-                );
-                error.help(format!("write its path: {}", paths.join(" or ")));
-                for &(id, _) in found.iter().take(4) {
-                    error.related(&model[id].name.loc, format!("`{}` is here", model.path(id)));
-                }
-                self.model
-                    .assumed_reachable
-                    .extend(found.iter().map(|&(id, _)| id));
-                None
-            }
-        }
-    }
-
-    fn unknown_state(&mut self, path: &syntax::Path, segments: &[Name]) -> Option<StateId> {
-        let model = &self.model;
-        // If a file could not be read, the state is probably in it.
-        if model.partial && model.include.is_some() {
-            return None;
-        }
-        let stranger = segments
-            .iter()
-            .find(|name| !self.states.contains_key(&name.rust));
-        let name = stranger.or(segments.last())?;
-        let names = model.states[1..]
-            .iter()
-            .map(|state| state.name.rust.as_str());
-        let near = if stranger.is_none() {
-            Some(name.rust.as_str())
-        } else {
-            (self.diags.errors() < 64)
-                .then(|| nearest(&name.rust, names))
-                .flatten()
-        };
-        let meant = near.map(|near| self.states[near][0]);
-        let written: Vec<&str> = segments.iter().map(|name| name.text.as_str()).collect();
-        let error = match stranger {
-            Some(name) => self
-                .diags
-                .error(&name.loc, format!("unknown state `{}`", name.text)),
-            None => self
-                .diags
-                .error(&path.loc, format!("unknown state `{}`", written.join("."))),
-        };
-        let keyword = nearest(&name.text, ["stay", "previous"]).filter(|_| !name.loc.in_file());
-        error.help(match (meant, keyword) {
-            (Some(meant), _) if stranger.is_none() => {
-                format!("did you mean `{}`?", model.path(meant))
-            }
-            (Some(meant), _) => format!("did you mean `{}`?", model[meant].name.text),
-            (None, Some(keyword)) => format!("did you mean `{keyword}`?"),
-            (None, None) if name.loc.in_file() => "add it to \"states\"".to_owned(),
-            (None, None) => format!("declare it: `state {} {{}}`", name.text),
-        });
-        self.model.assumed_reachable.extend(meant);
-        None
     }
 }

@@ -1,13 +1,11 @@
 //! Targets, and the values that they supply.
 
-use proc_macro2::TokenTree;
-
 use super::code::Place;
 use super::{Resolver, Scope};
 use crate::model::{
-    Destination, History, OperandKind, Origin, OriginKind, Previous, StateId, Target, Value,
+    Destination, Finding, History, OperandKind, OriginKind, Previous, StateId, Target, Value,
 };
-use crate::{names, syntax};
+use crate::{names, syntax, tokens};
 
 impl Resolver<'_> {
     /// A target with an error becomes [`Target::None`].
@@ -21,10 +19,8 @@ impl Resolver<'_> {
                 reenter,
             } => {
                 let several = destinations.len() > 1;
-                let found: Vec<Destination> = destinations
-                    .iter()
-                    .filter_map(|one| self.destination(one, several, scope))
-                    .collect();
+                let destination = |one| self.destination(one, several, scope);
+                let found: Vec<Destination> = destinations.iter().filter_map(destination).collect();
                 if found.len() == destinations.len()
                     && !found.is_empty()
                     && self.can_coexist(&found)
@@ -40,11 +36,7 @@ impl Resolver<'_> {
                 Target::None
             }
             syntax::Target::Previous(previous) => {
-                let mut except: Vec<StateId> = previous
-                    .except
-                    .iter()
-                    .filter_map(|path| self.state(path, scope.state))
-                    .collect();
+                let mut except = self.states(&previous.except, scope.state);
                 except.sort_unstable();
                 except.dedup();
                 let otherwise = self.otherwise(previous.otherwise.as_deref(), scope);
@@ -62,10 +54,8 @@ impl Resolver<'_> {
             } => {
                 let branches = branches.iter().map(|(cond, target)| {
                     let mut scope = scope.clone();
-                    (
-                        self.condition(cond, &mut scope),
-                        self.target(target, &scope),
-                    )
+                    let cond = self.condition(cond, &mut scope);
+                    (cond, self.target(target, &scope))
                 });
                 Target::If {
                     branches: branches.collect(),
@@ -104,27 +94,16 @@ impl Resolver<'_> {
         several: bool,
         scope: &Scope<'_>,
     ) -> Option<Destination> {
-        let values = written
-            .values
-            .iter()
-            .map(|one| (one.name.clone(), self.value(&one.value, scope)))
-            .collect();
+        let value = |one: &syntax::FieldValue| (one.name.clone(), self.value(&one.value, scope));
+        let values = written.values.iter().map(value).collect();
         let state = self.state(&written.path, scope.state)?;
-        let mut history = written
-            .history
-            .as_ref()
-            .map(|history| self.history(history, state, several, scope));
-        if history.is_some() && self.model[state].children.is_empty() {
-            let name = &self.model[state].name.text;
-            self.diags
-                .error(
-                    &written.path.loc,
-                    format!("`{name}` has no children, so it has no history"),
-                )
-                .help(format!(
-                    "go to `{name}` itself, or use the history of the state around it"
-                ));
-            history = None;
+        let history = written.history.as_ref();
+        let mut history = history.map(|history| self.history(history, state, several, scope));
+        if self.model[state].children.is_empty() && history.take().is_some() {
+            let name = &self.model[state].name;
+            let message = format!("`{name}` has no children, so it has no history");
+            let fix = format!("go to `{name}` itself, or use the history of the state around it");
+            self.diags.error(&written.path.loc, message).help(fix);
         }
         Some(Destination {
             state,
@@ -147,17 +126,22 @@ impl Resolver<'_> {
         let fits = |one: &Destination| {
             self.model.is_below(one.state, state)
                 && one.values.is_empty()
-                && (one.history.is_none() || self.model.dialect.lenient)
+                && (one.history.is_none()
+                    || !self.model.dialect.reports(Finding::HistoryInFallback))
         };
         match otherwise.as_deref().filter(|_| confined) {
             None => {}
             Some(Target::States { destinations, .. }) if destinations.iter().all(fits) => {}
             Some(Target::None) => otherwise = None,
             Some(other) => {
-                let mut loc = self.model[state].name.loc.clone();
-                other.each_destination(&mut |destination| loc = destination.loc.clone());
-                self.diags.error(&loc, format!("here, the history of `{}` can only fall back to a plain state inside it", self.model[state].name.text))
-                    .help("name a descendant, and give its fields defaults");
+                let name = &self.model[state].name;
+                let mut loc = &name.loc;
+                other.each_destination(&mut |destination| loc = &destination.loc);
+                let message = format!(
+                    "here, the history of `{name}` can only fall back to a plain state inside it"
+                );
+                let fix = "name a descendant, and give its fields defaults";
+                self.diags.error(loc, message).help(fix);
                 otherwise = None;
             }
         }
@@ -179,15 +163,11 @@ impl Resolver<'_> {
         let Some(&[first, second]) = sorted.windows(2).find(clashes) else {
             return true;
         };
-        let (a, b) = (
-            &self.model[first.state].name.text,
-            &self.model[second.state].name.text,
-        );
+        let a = &self.model[first.state].name;
+        let b = &self.model[second.state].name;
+        let message = format!("`{a}` and `{b}` cannot be entered together");
         self.diags
-            .error(
-                &second.loc,
-                format!("`{a}` and `{b}` cannot be entered together"),
-            )
+            .error(&second.loc, message)
             .related(&first.loc, format!("`{a}` is the other target"))
             .help("each of several targets must be in its own region of a parallel state");
         false
@@ -196,12 +176,8 @@ impl Resolver<'_> {
     fn value(&mut self, value: &syntax::Value, scope: &Scope<'_>) -> Value {
         match value {
             syntax::Value::Rust(code) => {
-                let bare = match &crate::tokens::list(code.tokens.clone())[..] {
-                    [TokenTree::Ident(name)] => {
-                        Some(names::unraw(name)).filter(|name| !scope.bound.contains(name))
-                    }
-                    _ => None,
-                };
+                let bare = tokens::lone_name(&code.tokens).as_ref().map(names::unraw);
+                let bare = bare.filter(|name| !scope.bound.contains(name));
                 match bare.and_then(|name| self.visible_field(&name, scope)) {
                     Some(field) => Value::Field(field, code.loc.clone()),
                     None => Value::Rust(self.code(code, scope, Place::Value)),
@@ -209,16 +185,13 @@ impl Resolver<'_> {
             }
             syntax::Value::Data(operand) => {
                 let operand = self.operand(operand, scope);
-                match &operand.kind {
-                    OperandKind::Access(
-                        Origin {
-                            kind: OriginKind::Field(field),
-                            ..
-                        },
-                        steps,
-                    ) if steps.is_empty() => Value::Field(*field, operand.loc),
-                    _ => Value::Data(operand),
+                if let OperandKind::Access(origin, steps) = &operand.kind
+                    && let OriginKind::Field(field) = origin.kind
+                    && steps.is_empty()
+                {
+                    return Value::Field(field, operand.loc);
                 }
+                Value::Data(operand)
             }
         }
     }

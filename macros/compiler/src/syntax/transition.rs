@@ -17,6 +17,16 @@ pub enum Item {
     Override(Name, Box<Overrides>),
 }
 
+impl Item {
+    /// The template that it uses, if any.
+    pub fn template(&self) -> Option<&Name> {
+        match self {
+            Self::Transition(_) => None,
+            Self::Use(name) | Self::Override(name, _) => Some(name),
+        }
+    }
+}
+
 /// The parts of a template that a file replaces.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -229,39 +239,33 @@ pub enum Value {
 impl Target {
     /// Sets `reenter` on every leaf.
     pub fn set_reenter(&mut self, value: bool) {
-        let mut inner: Vec<&mut Self> = Vec::new();
-        match self {
-            Self::None | Self::Stay => {}
+        let inner: Vec<&mut Self> = match self {
+            Self::None | Self::Stay => return,
             Self::States {
                 destinations,
                 reenter,
             } => {
                 *reenter = value;
-                inner.extend(
-                    destinations
-                        .iter_mut()
-                        .filter_map(|one| one.history.as_mut()?.otherwise.as_deref_mut()),
-                );
+                let histories = destinations.iter_mut().flat_map(|one| &mut one.history);
+                histories
+                    .filter_map(|one| one.otherwise.as_deref_mut())
+                    .collect()
             }
             Self::Previous(previous) => {
                 previous.reenter = value;
-                inner.extend(previous.otherwise.as_deref_mut());
+                Vec::from_iter(previous.otherwise.as_deref_mut())
             }
             Self::If {
                 branches,
                 otherwise,
             } => {
-                inner.extend(
-                    branches
-                        .iter_mut()
-                        .map(|(_, target)| target)
-                        .chain(otherwise.as_deref_mut()),
-                );
+                let targets = branches.iter_mut().map(|(_, target)| target);
+                targets.chain(otherwise.as_deref_mut()).collect()
             }
-            Self::Match { arms, .. } => inner.extend(arms.iter_mut().map(|(_, _, target)| target)),
+            Self::Match { arms, .. } => arms.iter_mut().map(|(_, _, target)| target).collect(),
+        };
+        for target in inner {
+            target.set_reenter(value);
         }
-        inner
-            .into_iter()
-            .for_each(|target| target.set_reenter(value));
     }
 }

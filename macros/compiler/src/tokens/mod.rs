@@ -94,8 +94,14 @@ pub fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool {
 
 /// Whether an operator of two marks, such as `=>`, starts at `at`.
 pub fn is_pair(tokens: &[TokenTree], at: usize, first: char, second: char) -> bool {
-    matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == first && punct.spacing() == Spacing::Joint)
+    is_punct(tokens.get(at), first)
         && is_punct(tokens.get(at + 1), second)
+        && is_joined(tokens, at + 1)
+}
+
+/// Whether the token before `at` is a mark that is joined to it, as the `.` of `..=` is.
+pub fn is_joined(tokens: &[TokenTree], at: usize) -> bool {
+    matches!(tokens[..at].last(), Some(TokenTree::Punct(mark)) if mark.spacing() == Spacing::Joint)
 }
 
 /// Whether the tokens before `at` end with a whole operand, so that only an operator can follow.

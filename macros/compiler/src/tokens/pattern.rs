@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use syn::Pat;
+use syn::{Member, Pat};
 
 use super::{is_pair, is_punct, list, parse};
 use crate::names::{is_capitalised, is_keyword};
@@ -75,10 +75,21 @@ fn parts(pattern: &Pat) -> Vec<&Pat> {
     }
 }
 
-/// Whether the pattern of a variant matches every payload: it has only names, `_` and `..`.
+/// Whether the pattern of a variant is sure to match every payload: it has only names, `_` and `..`.
 pub fn matches_every_payload(variant: &TokenStream) -> bool {
-    parse(variant, Pat::parse_single)
-        .is_some_and(|parsed| parts(&parsed).into_iter().all(is_irrefutable))
+    match parse(variant, Pat::parse_single) {
+        // A file's pattern reads a tuple as `{ 0: value }`, and is never reported as shadowing.
+        Some(Pat::Struct(record))
+            if record
+                .fields
+                .iter()
+                .any(|field| matches!(field.member, Member::Unnamed(_))) =>
+        {
+            false
+        }
+        Some(parsed) => parts(&parsed).into_iter().all(is_irrefutable),
+        None => false,
+    }
 }
 
 fn is_irrefutable(pattern: &Pat) -> bool {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::{follows_operand, list};
+use super::{follows_operand, is_joined, is_punct, list};
 
 /// The tokens spaced as a person would type them.
 pub fn text(stream: &TokenStream) -> String {
@@ -13,8 +13,7 @@ pub fn text(stream: &TokenStream) -> String {
     let mut unary = false;
     for (at, token) in tokens.iter().enumerate() {
         let after_operand = follows_operand(&tokens, at);
-        let continues = at > 0
-            && matches!(&tokens[at - 1], TokenTree::Punct(p) if p.spacing() == Spacing::Joint && p.as_char() != ',');
+        let continues = is_joined(&tokens, at) && !is_punct(tokens.get(at - 1), ',');
         let (piece, tight_before, tight_after) = match token {
             TokenTree::Group(group) => {
                 let inner = text(&group.stream());

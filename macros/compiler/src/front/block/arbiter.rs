@@ -141,7 +141,8 @@ impl Parser<'_> {
             let name = inner.name("the subset's name", EXAMPLE)?;
             inner.keyword("without", EXAMPLE)?;
             let list = inner.group(Delimiter::Bracket, EXAMPLE)?;
-            let (mut states, mut tags) = (Vec::new(), Vec::new());
+            let mut states = Vec::new();
+            let mut tags = Vec::new();
             inner.inside(&list).commas(EXAMPLE, |parser| {
                 if matches!(parser.ahead(1), Some(TokenTree::Ident(_))) && parser.eat_word("tag") {
                     tags.push(parser.name("a tag", EXAMPLE)?);

@@ -1,7 +1,7 @@
 //! Attributes and doc comments.
 
 use ::quote::quote;
-use proc_macro2::Delimiter;
+use proc_macro2::{Delimiter, TokenTree};
 
 use super::parser::Parser;
 use crate::syntax::{Attribute, Lint};
@@ -37,13 +37,11 @@ impl Parser<'_> {
 pub fn take_allowed(attrs: &mut Vec<Attribute>) -> Vec<Lint> {
     let mut allowed = Vec::new();
     attrs.retain_mut(|attr| {
-        if attr.name != "allow" {
+        let meta = tokens::list(attr.meta.clone());
+        let ("allow", [allow, TokenTree::Group(_)]) = (attr.name.as_str(), &meta[..]) else {
             return true;
-        }
+        };
         let mut lints = attr.arguments();
-        if lints.is_empty() {
-            return true;
-        }
         lints.retain(|lint| {
             let name = tokens::lone_name(&lint.meta);
             let ours = name.and_then(|name| Lint::ALL.into_iter().find(|(ours, _)| name == ours));
@@ -51,7 +49,6 @@ pub fn take_allowed(attrs: &mut Vec<Attribute>) -> Vec<Lint> {
             // `unused` is also rustc's.
             ours.is_none_or(|(_, lint)| lint == Lint::Unused)
         });
-        let allow = attr.meta.clone().into_iter().next();
         let kept = lints.iter().map(|lint| &lint.meta);
         attr.meta = quote!(#allow(#(#kept),*));
         lints.iter().any(|lint| lint.name != "reason")

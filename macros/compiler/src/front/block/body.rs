@@ -219,7 +219,8 @@ impl Parser<'_> {
 
     fn state(&mut self, mut attrs: Vec<Attribute>, body: &mut Body) -> Parsed<State> {
         const EXAMPLE: &str = "state Idle { .. }";
-        let (mut initial, mut kind) = (None, Kind::Plain);
+        let mut initial = None;
+        let mut kind = Kind::Plain;
         loop {
             let loc = self.loc();
             let before = kind;

@@ -120,7 +120,9 @@ pub fn may_end(tokens: &[TokenTree], at: usize, until: Until) -> bool {
 
 /// Whether the braces at `at` look like a target without its `=>`, as in `when hp == 0 { Dead }`.
 fn is_stray_block(tokens: &[TokenTree], at: usize) -> bool {
-    let is_struct = matches!(tokens[..at].last(), Some(TokenTree::Ident(name)) if is_capitalised(&name.to_string()));
+    let before = tokens[..at].last();
+    let is_struct =
+        matches!(before, Some(TokenTree::Ident(name)) if is_capitalised(&name.to_string()));
     let next = tokens.get(at + 1);
     let is_last =
         next.is_none() || must_end(tokens, at + 1) && !is_punct(next, '=') && !is_word(next, "do");

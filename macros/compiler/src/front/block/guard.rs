@@ -1,6 +1,6 @@
 //! Takes a guard apart just far enough to find its `let`s and named conditions.
 
-use proc_macro2::{Delimiter, Spacing, TokenTree};
+use proc_macro2::{Delimiter, TokenTree};
 
 use super::expression::{Until, length, may_end};
 use super::parser::{Parsed, Parser};
@@ -117,7 +117,7 @@ fn test(written: &[TokenTree]) -> Cond {
 
 /// Whether the token at `at` is a `=` by itself, and not the end of `..=`.
 fn is_assignment(tokens: &[TokenTree], at: usize) -> bool {
-    let is_joined =
-        matches!(&tokens[at - 1], TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
-    is_punct(tokens.get(at), '=') && !is_joined && !is_pair(tokens, at, '=', '=')
+    is_punct(tokens.get(at), '=')
+        && !tokens::is_joined(tokens, at)
+        && !is_pair(tokens, at, '=', '=')
 }

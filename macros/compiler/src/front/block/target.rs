@@ -121,7 +121,8 @@ impl Parser<'_> {
         const EXAMPLE: &str = "match npc.mood { Mood::Calm => Patrol, _ => Attack }";
         let scrutinee = self.expression(Until::Brace, EXAMPLE)?;
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
-        let (mut inner, mut arms) = (self.inside(&braces), Vec::new());
+        let mut inner = self.inside(&braces);
+        let mut arms = Vec::new();
         while !inner.is_done() {
             let pattern = tokens::stream(inner.skip(Until::Guard));
             if pattern.is_empty() {

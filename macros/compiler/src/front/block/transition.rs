@@ -25,7 +25,8 @@ impl Parser<'_> {
 
     fn trigger(&mut self) -> Parsed<Transition> {
         let loc = self.loc();
-        let (mut guard, mut target) = (None, Target::None);
+        let mut guard = None;
+        let mut target = Target::None;
         let trigger = if self.eat_word("when") {
             guard = Some(self.condition(Until::End, "when npc.hp == 0 => Dead;")?);
             Trigger::Tick
