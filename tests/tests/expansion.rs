@@ -6,11 +6,7 @@ use tickstate_compiler::{Host, expand};
 #[test]
 fn the_kept_expansion_is_current() {
     let input = format!("tickstate {}", include_str!("../expansion/door.block"));
-    let host = Host {
-        features: Default::default(),
-        file_of: |_| None,
-    };
-    let output = expand(input.parse().unwrap(), host);
+    let output = expand(input.parse().unwrap(), Host::default());
     let text = prettyplease::unparse(&syn::parse2(output).unwrap());
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/expansion/door.expanded.rs");
     if std::env::var_os("TRYBUILD").is_some_and(|mode| mode == "overwrite") {

@@ -129,6 +129,7 @@ impl Input {
         let model = resolve::resolve(machine, diags);
         let plan = Plan::new(&model);
         check::run(&plan, diags);
+        tickstate_compiler::reload::check(&plan, diags);
         let (words, text) = describe::graph(&plan);
         self.machines.push(Machine { words, text });
     }

@@ -3,8 +3,8 @@
 use std::fmt::Write as _;
 use std::ops::Range;
 
-use ::quote::{quote, quote_spanned};
 use proc_macro2::{Literal, Span, TokenStream};
+use quote::{quote, quote_spanned};
 
 use crate::names::{Name, ours_at};
 use crate::source::{Loc, SourceFile};

@@ -1,31 +1,32 @@
 //! The compiler behind `tickstate`. Its items are not a stable interface: depend on `tickstate`.
 //!
 //! ```text
-//! block  ─┐
-//! json   ─┼─► syntax ─► resolve ─► model ─► plan ─► check ─► codegen ─► tokens
-//! xstate ─┘                                   └─► describe ─► diagrams
+//! front ► syntax ► expand ► resolve ► model ► plan ► check ► lower ► steps ► optimise ► rust
 //! ```
 //!
 //! No stage stops at an error. Each reports it, repairs what it can, and hands on something well
 //! formed, so that one build shows every mistake and the user's types still exist.
 
 pub mod check;
-pub mod codegen;
 pub mod describe;
 pub mod diagnostic;
 #[cfg(feature = "json")]
 pub mod expand;
 pub mod front;
 pub mod limits;
+pub mod lower;
 pub mod model;
 pub mod names;
+pub mod optimise;
 mod order;
 pub mod plan;
-mod quote;
 #[cfg(feature = "reload")]
 pub mod reload;
 pub mod resolve;
+pub mod rust;
+mod snapshot;
 pub mod source;
+pub mod steps;
 pub mod syntax;
 pub mod tokens;
 
@@ -34,15 +35,40 @@ use std::path::PathBuf;
 use proc_macro2::{Span, TokenStream};
 
 use diagnostic::Diagnostics;
+use optimise::Pass;
+use plan::Plan;
 use syntax::Machine;
+
+/// The features of `tickstate` that change the generated code.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Features {
+    /// Snapshots.
+    pub serde: bool,
+    /// Rules read at run time.
+    pub reload: bool,
+    /// `Inspect`, for tools.
+    pub inspect: bool,
+}
 
 /// What the macro knows about the build that calls it.
 #[derive(Clone, Copy)]
 pub struct Host {
-    /// The features of `tickstate` that change the generated code.
-    pub features: codegen::Features,
+    /// The features that are on.
+    pub features: Features,
+    /// The passes to run. Only tests leave any out.
+    pub passes: &'static [Pass],
     /// The source file that holds a token.
     pub file_of: fn(Span) -> Option<PathBuf>,
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self {
+            features: Features::default(),
+            passes: Pass::ALL,
+            file_of: |_| None,
+        }
+    }
 }
 
 /// Compiles one call of the macro. The first token of `input` is the path of the runtime crate.
@@ -54,14 +80,41 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     for mut machine in front::block::parse(input.collect(), &mut diags) {
         let file = add_file(&mut machine, host, &mut diags);
         let model = resolve::resolve(machine, &mut diags);
-        let plan = plan::Plan::new(&model);
+        let plan = Plan::new(&model);
         check::run(&plan, &mut diags);
-        output.extend(codegen::machine(&plan, &runtime, host.features, &mut diags));
-        output.extend(file.as_deref().map(codegen::track));
+        output.extend(print(&plan, &runtime, host, &mut diags));
+        output.extend(file.as_deref().map(rust::track));
     }
-    let mut reported = codegen::report(&diags);
+    let mut reported = rust::report(&diags);
     reported.extend(output);
     reported
+}
+
+/// The items of one machine, with those that its features add.
+fn print(
+    plan: &Plan<'_>,
+    runtime: &TokenStream,
+    host: Host,
+    diags: &mut Diagnostics,
+) -> TokenStream {
+    let mut program = lower::program(plan);
+    optimise::run(plan, &mut program, host.passes);
+    let names = rust::Names::new(plan.model, runtime);
+    let storage = rust::Storage::new(plan, &names);
+    let code = rust::UserCode::new(&storage, &program);
+    let mut extras = rust::Extras::default();
+    extras
+        .impls
+        .extend(snapshot::impls(&storage, host.features.serde, diags));
+    if host.features.inspect {
+        extras.impls.extend(rust::inspect::implementation(&storage));
+    }
+    #[cfg(feature = "reload")]
+    {
+        reload::check(plan, diags);
+        reload::print::add(&code, &mut extras);
+    }
+    rust::machine(&code, &program, extras)
 }
 
 /// Adds the file that `machine` includes, if any, and returns its path.
@@ -84,6 +137,7 @@ fn add_file(machine: &mut Machine, _: Host, diags: &mut Diagnostics) -> Option<P
     diags
         .error(&include.loc, "`include` needs tickstate's `json` feature")
         .help("it is on by default: add `features = [\"json\"]` in Cargo.toml");
-    (include.reloadable, machine.body.partial) = (false, true);
+    include.reloadable = false;
+    machine.body.partial = true;
     None
 }

@@ -23,6 +23,17 @@ pub enum Intent {
     },
 }
 
+impl Intent {
+    /// The link to follow, or one that no machine has.
+    #[inline(always)]
+    pub fn link(self) -> u16 {
+        match self {
+            Self::Follow { link, .. } => link,
+            _ => u16::MAX,
+        }
+    }
+}
+
 /// The state of a machine's `N` requests.
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Requests<const N: usize> {

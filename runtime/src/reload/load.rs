@@ -17,7 +17,7 @@ use tickstate_compiler::{check, reload};
 
 use super::program::Program;
 use super::shape::{Shape, Traits};
-use super::{Watcher, lower};
+use super::{Watcher, link};
 
 /// Why a file was not loaded. It displays as the compiler would report it: each mistake with
 /// `file:line:column`, the line, and the fix.
@@ -139,11 +139,13 @@ impl Compiled {
             Span::call_site(),
         );
         let (compiled, edited) = reload::models(self.block, &original, file, diags)?;
-        let (compiled, edited) = (Plan::new(&compiled), Plan::new(&edited));
+        let compiled = Plan::new(&compiled);
+        let edited = Plan::with_slots(&edited, &compiled.memories);
         check::run(&edited, diags);
+        reload::check(&edited, diags);
         (diags.errors() == 0).then(|| {
             reload::fits(&compiled, &edited, file, diags);
-            lower::program(self, &compiled, &edited, diags)
+            link::program(self, &compiled, &edited, diags)
         })
     }
 }

@@ -4,8 +4,10 @@
 //! the machine `tick_with`, `handle_with`, `start_with` and `next_deadline_with`.
 
 mod bound;
+mod host;
+mod interpret;
+mod link;
 mod load;
-mod lower;
 mod program;
 mod shape;
 mod watch;
@@ -19,10 +21,10 @@ pub use watch::Watcher;
 pub mod support {
     pub use std::path::Path;
 
-    pub use super::bound::{Constant, compare, detached};
+    pub use super::bound::Constant;
+    pub use super::host::{Code, Host};
+    pub use super::interpret::{Interpreter, code, deadline};
     pub use super::load::{Compiled, Shared};
-    pub use super::program::{
-        Answer, Atom, Fill, Outcome, PASS, Program, Rule, Ruled, Scope, Source, TAKE, Taken,
-    };
+    pub use super::program::{Fill, List, Program, Ruled, Scope, Start};
     pub use super::shape::{Kind, Lacking, Of, Peek, Shape, Traits};
 }

@@ -30,8 +30,8 @@ pub struct Call<
     due: [bool; DONE],
     /// How many of the queued events were raised before the step under way.
     older: usize,
-    /// Whether anything has happened since the machine last came to rest.
-    stirred: bool,
+    /// Whether nothing has happened since the machine last came to rest.
+    at_rest: bool,
     /// Whether a final state that may finish the machine has been entered.
     finishing: bool,
 }
@@ -58,7 +58,7 @@ impl<
             new_from: [usize::MAX; LANES],
             due: [false; DONE],
             older: 0,
-            stirred: false,
+            at_rest: true,
             finishing: false,
         }
     }
@@ -77,7 +77,7 @@ impl<
     #[inline(always)]
     pub fn stayed(&mut self, transition: usize) {
         self.step.step.handled = true;
-        self.stir();
+        self.at_rest = false;
         self.probe.transition(transition);
     }
 
@@ -88,15 +88,8 @@ impl<
         self.stayed(transition);
     }
 
-    /// A transition between two leaves that have no hooks is taken.
-    #[inline(always)]
-    pub fn hopped(&mut self, from: usize, transition: usize, to: usize) {
-        self.probe.exit(from);
-        self.took(transition);
-        self.probe.enter(to);
-    }
-
-    /// Reports the guard of such a transition and, if it has passed, the exit and the transition.
+    /// Three reports in one call, which rustc checks faster: the guard of a transition between two
+    /// leaves and, if it has passed, the exit and the transition.
     #[inline(always)]
     pub fn departs(&mut self, from: usize, transition: usize, passed: bool) -> bool {
         self.probe.guard(transition, passed);
@@ -156,18 +149,13 @@ impl<
     }
 
     #[inline(always)]
-    pub fn stir(&mut self) {
-        self.stirred = true;
-    }
-
-    #[inline(always)]
-    pub fn rest(&mut self) {
-        self.stirred = false;
+    pub fn set_at_rest(&mut self, at_rest: bool) {
+        self.at_rest = at_rest;
     }
 
     #[inline(always)]
     pub fn is_at_rest(&self) -> bool {
-        !self.stirred
+        self.at_rest
     }
 
     #[inline(always)]
@@ -186,7 +174,7 @@ impl<
         let event = self.queue.get_mut(self.head)?.take()?;
         self.head = (self.head + 1) % QUEUE;
         self.queued -= 1;
-        self.stir();
+        self.at_rest = false;
         Some(event)
     }
 
@@ -202,13 +190,13 @@ impl<
 
     /// The states of `lane` from `depth` down were just entered.
     #[inline(always)]
-    pub fn renew(&mut self, lane: usize, depth: usize) {
+    pub fn mark_new(&mut self, lane: usize, depth: usize) {
         self.new_from[lane] = self.new_from[lane].min(depth);
     }
 
     /// Every state of these lanes was just entered, or is inactive.
     #[inline(always)]
-    pub fn renew_lanes(&mut self, first: usize, end: usize) {
+    pub fn mark_lanes_new(&mut self, first: usize, end: usize) {
         self.new_from[first..end].fill(0);
     }
 

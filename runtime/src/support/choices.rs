@@ -15,6 +15,8 @@ struct Choice {
 pub struct Choices<const N: usize> {
     list: [Choice; N],
     len: usize,
+    /// How many of them have had their turn.
+    read: usize,
 }
 
 impl<const N: usize> Choices<N> {
@@ -26,6 +28,7 @@ impl<const N: usize> Choices<N> {
             leaves: (0, 0),
         }; N],
         len: 0,
+        read: 0,
     };
 
     /// Adds a choice by SCXML's rule: of two that would leave the same state, the earlier wins,
@@ -57,10 +60,15 @@ impl<const N: usize> Choices<N> {
         self.len = kept + 1;
     }
 
-    /// The outcomes, in the order that they were chosen.
+    /// Sets `outcome` to the next one in the order that they were chosen, if any is left.
     #[inline]
-    pub fn in_order(&self) -> impl Iterator<Item = u32> {
-        self.list[..self.len].iter().map(|choice| choice.outcome)
+    pub fn next(&mut self, outcome: &mut u32) -> bool {
+        let Some(choice) = self.list[..self.len].get(self.read) else {
+            return false;
+        };
+        *outcome = choice.outcome;
+        self.read += 1;
+        true
     }
 
     /// The outcome that `lane` chose, or 0.

@@ -28,7 +28,7 @@ pub use crate::graph::RequestKind;
 #[cfg(feature = "reload")]
 pub use crate::reload::support as rules;
 pub use crate::{Observer, Status};
-pub use tickstate_macros::compile;
+pub use tickstate_macros::{compile, compile_without_passes};
 
 // Generated code names these through this module, since a user's item may hide the prelude's.
 pub use core::clone::Clone;

@@ -31,6 +31,13 @@ pub trait Probe {
         self.guard(transition, passed);
         passed
     }
+
+    /// The same for a guard that binds names.
+    #[inline(always)]
+    fn found<T>(&mut self, transition: usize, bound: Option<T>) -> Option<T> {
+        self.guard(transition, bound.is_some());
+        bound
+    }
 }
 
 impl Probe for () {

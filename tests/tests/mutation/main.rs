@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use tickstate_compiler::codegen::Features;
+use tickstate_compiler::Features;
 use tickstate_compiler::{Host, expand};
 
 /// A quarter of the stack that rustc gives a macro.
@@ -34,7 +34,7 @@ fn host(all_features: bool) -> Host {
             reload: all_features,
             inspect: all_features,
         },
-        file_of: |_| None,
+        ..Default::default()
     }
 }
 

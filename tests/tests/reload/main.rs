@@ -17,7 +17,7 @@ fn without_the_feature_reloadable_changes_nothing() {
         let block = format!(
             r#"tickstate machine Door(house: &House) {{ include "../docs/machines/door.json" {keyword}; clock dt: f32; signals {{ Knocked {{ name: String }} }} state Open {{ guest: String; }} }}"#
         );
-        let features = tickstate_compiler::codegen::Features {
+        let features = tickstate_compiler::Features {
             reload,
             ..Default::default()
         };
@@ -25,7 +25,7 @@ fn without_the_feature_reloadable_changes_nothing() {
             block.parse().unwrap(),
             tickstate_compiler::Host {
                 features,
-                file_of: |_| None,
+                ..Default::default()
             },
         )
         .to_string()

@@ -6,7 +6,6 @@ mod arbiter;
 mod fields;
 mod order;
 mod reach;
-mod reload;
 
 use crate::diagnostic::Diagnostics;
 use crate::limits::PLANNED_ENTRIES;
@@ -32,7 +31,6 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
         order::no_transition_is_shadowed,
         order::always_comes_to_rest,
         done_can_happen,
-        reload::rules_can_carry_the_file,
         arbiter::routes_fit,
         arbiter::links_stay_in_their_region,
         arbiter::a_state_has_one_then,

@@ -1,7 +1,7 @@
 //! The names of the machine's public types.
 
-use ::quote::format_ident;
 use proc_macro2::{Ident, TokenStream};
+use quote::format_ident;
 
 use super::{Enum, Model, ROOT, StateId};
 use crate::{names, tokens};

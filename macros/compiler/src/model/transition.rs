@@ -108,7 +108,7 @@ impl Alternative {
     pub fn with_payload(&self) -> Option<TokenStream> {
         let name = self.name.ident();
         let payload = &self.payload;
-        (!payload.is_empty()).then(|| ::quote::quote!(#name #payload))
+        (!payload.is_empty()).then(|| quote::quote!(#name #payload))
     }
 }
 

@@ -100,11 +100,11 @@ impl Model {
 
     /// Whether rules read at run time stand in for this transition: it is a reloadable file's.
     pub fn is_rule(&self, transition: TransitionId) -> bool {
-        self.reloads() && self[transition].loc.in_file()
+        self.is_open() && self[transition].loc.in_file()
     }
 
-    /// Whether the machine's rules can also be read at run time.
-    pub fn reloads(&self) -> bool {
+    /// Whether any state may get any transition at run time, since the machine is reloadable.
+    pub fn is_open(&self) -> bool {
         self.include
             .as_ref()
             .is_some_and(|include| include.reloadable)

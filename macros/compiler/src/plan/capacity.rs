@@ -148,7 +148,7 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
     let handling = per_lane(|trigger| matches!(trigger, Trigger::Event(_)));
     let plain = enter.most[ROOT.0] + ticking.max(handling).max(exit.most[ROOT.0]);
     let plain = plain + usize::from(model.exits_on_finish()) * exit.most[ROOT.0];
-    if !plan.settles() {
+    if !plan.settles {
         return plain;
     }
     // A call settles after the start, and after each of three steps of a tick.

@@ -12,7 +12,7 @@ pub struct Group {
     /// The transitions.
     pub transitions: Vec<TransitionId>,
     /// Whether two choices can conflict, or be made out of written order.
-    pub entangled: bool,
+    pub can_conflict: bool,
     /// Whether these are event transitions.
     pub events: bool,
     /// Rules read at run time may give any state such a transition.
@@ -30,6 +30,8 @@ pub struct Dispatch {
     pub together: Vec<bool>,
     /// For each transition, whether it must bind a copy of its payload.
     pub clones: Vec<bool>,
+    /// The most choices that the regions make at once.
+    pub most_choices: usize,
 }
 
 /// Whether transitions of two of these states, in written order, can be chosen in one step.
@@ -58,7 +60,7 @@ impl Dispatch {
                 .transition_ids()
                 .filter(|&id| matches!(model[id].trigger, Trigger::Always))
                 .collect();
-            if model.reloads()
+            if model.is_open()
                 || concurrent(
                     model,
                     &always
@@ -72,6 +74,7 @@ impl Dispatch {
             }
             dispatch.events = Group::new(plan, contested_events(model), true);
         }
+        let mut lanes = std::collections::BTreeSet::new();
         for &id in dispatch
             .events
             .transitions
@@ -79,7 +82,13 @@ impl Dispatch {
             .chain(&dispatch.always.transitions)
         {
             dispatch.together[id.0] = true;
+            lanes.insert(model[model[id].source].lane);
         }
+        dispatch.most_choices = if model.is_open() {
+            model.lanes.len()
+        } else {
+            lanes.len()
+        };
         let binds = |id: &TransitionId| {
             model[*id]
                 .trigger
@@ -124,7 +133,7 @@ impl Dispatch {
 impl Group {
     fn new(plan: &Plan<'_>, transitions: Vec<TransitionId>, events: bool) -> Self {
         let model = plan.model;
-        let entangled = transitions.iter().any(|&id| {
+        let can_conflict = transitions.iter().any(|&id| {
             let source = model[id].source;
             let shielded = model.dialect.regions_shield && model[id].trigger.pattern().is_some();
             let shared = !shielded && !model.lanes_below(source).is_empty();
@@ -135,9 +144,9 @@ impl Group {
         });
         Self {
             transitions,
-            entangled: entangled || model.reloads(),
+            can_conflict: can_conflict || model.is_open(),
             events,
-            open: model.reloads(),
+            open: model.is_open(),
         }
     }
 
@@ -187,7 +196,7 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
     };
     let mut open: Vec<usize> = (0..count)
         .filter(|&variant| {
-            model.reloads() || concurrent(model, &sources(variant), model.dialect.regions_shield)
+            model.is_open() || concurrent(model, &sources(variant), model.dialect.regions_shield)
         })
         .collect();
     let mut contested = vec![false; patterns.len()];

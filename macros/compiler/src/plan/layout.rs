@@ -35,6 +35,14 @@ pub enum Member {
     Carried(MemoryId),
 }
 
+/// The bit of [`Member::Marks`] for an `after` of a reloadable file.
+pub fn mark(model: &Model, id: TransitionId) -> Option<u32> {
+    let is_timer =
+        |it: &TransitionId| model.is_rule(*it) && matches!(model[*it].trigger, Trigger::After(_));
+    let mut timers = model.transitions_of(model[id].source).filter(is_timer);
+    1_u32.checked_shl(timers.position(|other| other == id)? as u32)
+}
+
 /// The members of each state.
 #[derive(Debug, Default)]
 pub struct Layout {
@@ -59,7 +67,7 @@ impl Layout {
                 .filter(|_| state != ROOT)
                 .map(|&field| Member::Field(field))
                 .collect();
-            let mut timed = model.reloads();
+            let mut timed = model.is_open();
             for transition in model.transitions_and_alarms(state) {
                 let Trigger::After(delay) = &model[transition].trigger else {
                     continue;
@@ -76,7 +84,7 @@ impl Layout {
                 }
             }
             own.extend(timed.then_some(Member::Time(state)));
-            own.extend(model.reloads().then_some(Member::Marks(state)));
+            own.extend(model.is_open().then_some(Member::Marks(state)));
             own.extend(
                 carried
                     .iter()
@@ -212,7 +220,7 @@ impl Layout {
 fn is_light(model: &Model, state: StateId) -> bool {
     let is_scalar = |&field: &FieldId| model[field].is_scalar;
     // Rules read at run time rebuild the states level by level.
-    !model.reloads()
+    !model.is_open()
         && (state == ROOT || model[state].fields.iter().all(is_scalar))
         && model.lane_leaves(state).nth(MOST_HEIRS).is_none()
 }

@@ -4,7 +4,7 @@ use super::{Below, Entry, Fill, Plan};
 use crate::model::{Destination, FieldId, LaneId, Model, ROOT, StateId, Target, Trigger};
 
 /// A slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MemoryId(pub usize);
 
 /// One way of reading a slot.
@@ -205,7 +205,7 @@ fn trace_previous(
     let is_ours =
         |target: &Target| matches!(target, Target::Previous(previous) if previous.except == except);
     // Rules read at run time can send any state anywhere.
-    let mut live = vec![model.reloads(); model.states.len()];
+    let mut live = vec![model.is_open(); model.states.len()];
     for transition in model
         .transitions
         .iter()
@@ -237,7 +237,7 @@ fn trace_previous(
     };
     // Whether a way out of each leaf leads to a live one. A region can be left from outside, and
     // come back in any state.
-    let mut feeds = vec![model.reloads() || top != ROOT; model.states.len()];
+    let mut feeds = vec![model.is_open() || top != ROOT; model.states.len()];
     let mut settled = vec![false; model.transitions.len()];
     // Whether this `previous` can itself end in a live leaf.
     let mut returns_live = false;
@@ -301,7 +301,7 @@ fn trace_previous(
         })
         .collect();
     memory.carriable = top == ROOT
-        && !model.reloads()
+        && !model.is_open()
         && leaves.iter().all(|&leaf| !live[leaf.0] || skipped(leaf));
     memory.live = live;
 }

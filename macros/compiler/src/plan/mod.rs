@@ -1,7 +1,9 @@
 //! What the semantics decide, worked out once: which states each transition leaves and enters,
 //! what is remembered, where data lives, how much room a call needs, and the arbiter's routes.
 
+mod bindings;
 mod capacity;
+mod change;
 mod dispatch;
 mod entry;
 mod layout;
@@ -11,16 +13,18 @@ mod routes;
 #[cfg(test)]
 mod tests;
 
+pub use bindings::{Condition, ConditionId, Match, MatchArm, MatchId, let_names, mention};
+pub use change::{Departure, Write};
 pub use dispatch::{Dispatch, Group};
 pub use entry::{Below, Entry, Fill};
-pub use layout::{Layout, Member};
+pub use layout::{Layout, Member, mark};
 pub use memory::{Case, Memory, MemoryId, MemoryKind, Restore, RestoreId};
 pub use outcome::{Change, Decision, Next, Outcome, OutcomeId, Scope, Skip, Supplied, Test};
 pub use routes::Routes;
 
 use std::ops::{Index, Range};
 
-use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Model, ROOT, StateId, Transition, TransitionId, Trigger};
 
 /// The plan of one machine.
 #[derive(Debug)]
@@ -30,7 +34,13 @@ pub struct Plan<'m> {
     /// What `start` enters.
     pub start: Entry,
     /// For each transition, how it picks an outcome once its guard has passed.
-    pub decisions: Vec<Decision<'m>>,
+    pub decisions: Vec<Decision>,
+    /// For each transition, its guard.
+    pub guards: Vec<Option<ConditionId>>,
+    /// Every guard, and every test of a decision tree.
+    pub conditions: Vec<Condition<'m>>,
+    /// Every `match` of a decision tree.
+    pub matches: Vec<Match<'m>>,
     /// Every way that any transition can end.
     pub outcomes: Vec<Outcome<'m>>,
     outcomes_of: Vec<Range<usize>>,
@@ -44,6 +54,12 @@ pub struct Plan<'m> {
     pub layout: Layout,
     /// Which transitions can be taken together.
     pub dispatch: Dispatch,
+    /// The states that have an `on done`, in the order that they are offered it.
+    pub completions: Vec<StateId>,
+    /// Whether a call can go on after its first transitions: with `always`, `on done` or `raise!`.
+    pub settles: bool,
+    /// Whether any state has an `exit(next)`.
+    pub tells_next: bool,
     /// The most actions that one call returns.
     pub action_capacity: usize,
     /// The arbiter's tables, if the machine has links, requests or subsets.
@@ -55,10 +71,20 @@ pub struct Plan<'m> {
 impl<'m> Plan<'m> {
     /// Plans a machine.
     pub fn new(model: &'m Model) -> Self {
+        Self::with_slots(model, &[])
+    }
+
+    /// Plans a machine whose first slots are `slots`, whether or not it reads them.
+    pub fn with_slots(model: &'m Model, slots: &[Memory]) -> Self {
+        let is_settling = |one: &Transition| matches!(one.trigger, Trigger::Always | Trigger::Done);
+        let mut hooks = model.states.iter().flat_map(|state| &state.hooks);
         let mut plan = Self {
             model,
             start: Entry::leaf(ROOT),
             decisions: Vec::new(),
+            guards: Vec::new(),
+            conditions: Vec::new(),
+            matches: Vec::new(),
             outcomes: Vec::new(),
             outcomes_of: Vec::new(),
             memories: Vec::new(),
@@ -66,21 +92,33 @@ impl<'m> Plan<'m> {
             saved: vec![false; model.states.len()],
             layout: Layout::default(),
             dispatch: Dispatch::default(),
+            completions: completions(model),
+            settles: model.raises
+                || model.exits_on_finish()
+                || model.transitions.iter().any(is_settling),
+            tells_next: hooks.any(|hook| hook.next.is_some()),
             action_capacity: 0,
             routes: None,
             budget: crate::limits::PLANNED_ENTRIES,
         };
+        for slot in slots {
+            plan.memory(slot.kind.clone());
+        }
         plan.start = plan.enter(ROOT, &[]);
         for transition in model.transition_ids() {
             let first = plan.outcomes.len();
+            let guard = model[transition].guard.as_ref();
+            let guard = guard.map(|guard| plan.condition(transition, guard));
+            plan.guards.push(guard);
             let decision = plan.decide(transition, &model[transition].target);
+            plan.bind(transition, &decision);
             plan.decisions.push(decision);
             plan.outcomes_of.push(first..plan.outcomes.len());
         }
         plan.layout = Layout::new(&plan);
         plan.dispatch = Dispatch::new(&plan);
         // Edited rules get room to return more actions than the compiled ones.
-        let spare = if model.reloads() && model.actions.is_some() {
+        let spare = if model.is_open() && model.actions.is_some() {
             model.limits.actions
         } else {
             0
@@ -110,39 +148,6 @@ impl<'m> Plan<'m> {
         })
     }
 
-    /// Whether a call can go on after its first transitions: with `always`, `on done` or `raise!`.
-    pub fn settles(&self) -> bool {
-        self.model.raises
-            || self.model.exits_on_finish()
-            || self
-                .model
-                .transitions
-                .iter()
-                .any(|one| matches!(one.trigger, Trigger::Always | Trigger::Done))
-    }
-
-    /// The states that have an `on done`, in the order that they are offered it.
-    pub fn completions(&self) -> Vec<StateId> {
-        let waiting = self
-            .model
-            .transitions
-            .iter()
-            .filter(|one| matches!(one.trigger, Trigger::Done));
-        let mut states: Vec<StateId> = waiting.map(|one| one.source).collect();
-        states.dedup();
-        if self.model.reloads() {
-            states.extend(
-                self.model
-                    .state_ids()
-                    .filter(|&state| self.model.can_complete(state)),
-            );
-            states.sort_unstable();
-            states.dedup();
-        }
-        states.sort_by_key(|&state| (self.model[state].end, std::cmp::Reverse(state)));
-        states
-    }
-
     /// Calls `visit` with each state that may be active in `scope` while `source` is.
     pub fn each_departing(&self, scope: Scope, source: StateId, visit: &mut dyn FnMut(StateId)) {
         let model = self.model;
@@ -157,6 +162,32 @@ impl<'m> Plan<'m> {
                 open.extend(&model[state].children);
             }
         }
+    }
+}
+
+/// The states that may have an `on done`, innermost first and then in written order.
+fn completions(model: &Model) -> Vec<StateId> {
+    let waits = |&state: &StateId| {
+        let mut transitions = model.transitions_of(state);
+        transitions.any(|id| matches!(model[id].trigger, Trigger::Done))
+            || (model.is_open() && model.can_complete(state))
+    };
+    let mut states: Vec<StateId> = model.state_ids().filter(waits).collect();
+    states.sort_by_key(|&state| (model[state].end, std::cmp::Reverse(state)));
+    states
+}
+
+impl<'m> Index<ConditionId> for Plan<'m> {
+    type Output = Condition<'m>;
+    fn index(&self, id: ConditionId) -> &Condition<'m> {
+        &self.conditions[id.0]
+    }
+}
+
+impl<'m> Index<MatchId> for Plan<'m> {
+    type Output = Match<'m>;
+    fn index(&self, id: MatchId) -> &Match<'m> {
+        &self.matches[id.0]
     }
 }
 

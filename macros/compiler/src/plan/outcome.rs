@@ -1,37 +1,36 @@
 //! How a transition decides where to go, and what each answer leaves and enters.
 
-use proc_macro2::TokenStream;
+use proc_macro2::Ident;
 
 use super::entry::Aim;
-use super::{Below, Entry, Fill, MemoryId, MemoryKind, Plan};
+use super::{
+    Below, ConditionId, Entry, Fill, Match, MatchArm, MatchId, MemoryId, MemoryKind, Plan,
+};
 use crate::model::{
-    Code, Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId,
-    Trigger, Value,
+    Destination, FieldId, LaneId, Model, Previous, ROOT, StateId, Target, TransitionId, Trigger,
+    Value,
 };
 use crate::names::Name;
 use crate::source::Loc;
 
 /// One way that a transition can end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OutcomeId(pub usize);
 
 /// A decision tree: the user's own, and the branches that history and `previous` add.
 #[derive(Debug)]
-pub enum Decision<'m> {
+pub enum Decision {
     /// The transition is not enabled.
     Nothing,
     /// It is taken.
     Take(OutcomeId),
     /// The first branch whose test passes, or else the last.
-    If(Vec<(Test<'m>, Decision<'m>)>, Box<Decision<'m>>),
+    If(Vec<(Test, Decision)>, Box<Decision>),
     /// The first arm that matches.
-    Match(
-        &'m Code,
-        Vec<(&'m TokenStream, Option<&'m Cond>, Decision<'m>)>,
-    ),
+    Match(MatchId, Vec<Decision>),
 }
 
-impl Decision<'_> {
+impl Decision {
     /// Whether it can find that the transition is not enabled.
     pub fn is_fallible(&self) -> bool {
         match self {
@@ -40,16 +39,16 @@ impl Decision<'_> {
             Self::If(branches, otherwise) => {
                 otherwise.is_fallible() || branches.iter().any(|(_, then)| then.is_fallible())
             }
-            Self::Match(_, arms) => arms.iter().any(|(_, _, then)| then.is_fallible()),
+            Self::Match(_, arms) => arms.iter().any(Self::is_fallible),
         }
     }
 }
 
 /// A question in a decision tree.
 #[derive(Debug)]
-pub enum Test<'m> {
+pub enum Test {
     /// The user's.
-    Cond(&'m Cond),
+    Cond(ConditionId),
     /// Whether `state` has history, as its slot or its saved fields show.
     HasHistory {
         /// The state.
@@ -72,10 +71,12 @@ pub struct Outcome<'m> {
     pub ends_list: bool,
     /// What exits and enters, if anything.
     pub change: Option<Change<'m>>,
+    /// The names that are bound on the way to it, those of the trigger's pattern first.
+    pub bound: Vec<Ident>,
 }
 
 /// The part of the machine that a transition replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scope {
     /// Everything below this state.
     pub top: StateId,
@@ -84,7 +85,14 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn below(top: StateId) -> Self {
+    /// The whole machine.
+    pub const ALL: Self = Self {
+        top: ROOT,
+        inclusive: true,
+    };
+
+    /// Everything below `top`.
+    pub fn below(top: StateId) -> Self {
         Self {
             top,
             inclusive: false,
@@ -133,6 +141,18 @@ impl Scope {
     /// Whether `state` is in it.
     pub fn covers(self, model: &Model, state: StateId) -> bool {
         self.range(model).contains(&state.0)
+    }
+
+    /// Whether leaving it drops `field`. The root's fields stay.
+    pub fn drops(self, model: &Model, field: FieldId) -> bool {
+        model[field].state != ROOT && self.covers(model, model[field].state)
+    }
+
+    /// The lane of its top, and the depth from which it replaces that lane's states, if it does.
+    pub fn own_lane(self, model: &Model) -> Option<(LaneId, usize)> {
+        let top = &model[self.top];
+        let depth = top.depth + usize::from(!self.inclusive);
+        (self.inclusive || !model.is_parallel(self.top)).then_some((top.lane, depth))
     }
 
     /// Whether two transitions would exit the same state.
@@ -211,7 +231,7 @@ pub enum Skip {
 }
 
 impl<'m> Plan<'m> {
-    pub(super) fn decide(&mut self, transition: TransitionId, target: &'m Target) -> Decision<'m> {
+    pub(super) fn decide(&mut self, transition: TransitionId, target: &'m Target) -> Decision {
         match target {
             _ if self.budget == 0 => Decision::Nothing,
             Target::None => self.take(transition, false, None),
@@ -227,21 +247,35 @@ impl<'m> Plan<'m> {
             } => {
                 let branches = branches
                     .iter()
-                    .map(|(cond, then)| (Test::Cond(cond), self.decide(transition, then)))
+                    .map(|(cond, then)| {
+                        let test = Test::Cond(self.condition(transition, cond));
+                        (test, self.decide(transition, then))
+                    })
                     .collect();
                 Decision::If(
                     branches,
                     self.decide_otherwise(transition, otherwise.as_deref()),
                 )
             }
-            Target::Match { scrutinee, arms } => Decision::Match(
-                scrutinee,
-                arms.iter()
-                    .map(|(pattern, guard, then)| {
-                        (pattern, guard.as_ref(), self.decide(transition, then))
-                    })
-                    .collect(),
-            ),
+            Target::Match { scrutinee, arms } => {
+                let id = MatchId(self.matches.len());
+                let heads = arms.iter().map(|(pattern, guard, _)| MatchArm {
+                    pattern,
+                    guard: guard.as_ref(),
+                    binds: Vec::new(),
+                    guard_binds: Vec::new(),
+                });
+                self.matches.push(Match {
+                    transition,
+                    scrutinee,
+                    bound: Vec::new(),
+                    arms: heads.collect(),
+                });
+                let arms = arms
+                    .iter()
+                    .map(|(_, _, then)| self.decide(transition, then));
+                Decision::Match(id, arms.collect())
+            }
         }
     }
 
@@ -249,7 +283,7 @@ impl<'m> Plan<'m> {
         &mut self,
         transition: TransitionId,
         target: Option<&'m Target>,
-    ) -> Box<Decision<'m>> {
+    ) -> Box<Decision> {
         Box::new(target.map_or(Decision::Nothing, |target| self.decide(transition, target)))
     }
 
@@ -258,11 +292,12 @@ impl<'m> Plan<'m> {
         transition: TransitionId,
         ends_list: bool,
         change: Option<Change<'m>>,
-    ) -> Decision<'m> {
+    ) -> Decision {
         self.outcomes.push(Outcome {
             transition,
             ends_list,
             change,
+            bound: Vec::new(),
         });
         Decision::Take(OutcomeId(self.outcomes.len() - 1))
     }
@@ -280,7 +315,7 @@ impl<'m> Plan<'m> {
         transition: TransitionId,
         destinations: &'m [Destination],
         reenter: bool,
-    ) -> Decision<'m> {
+    ) -> Decision {
         let model = self.model;
         let source = model[transition].source;
         let mut aims: Vec<Aim<'m>> = destinations.iter().map(Aim::at).collect();
@@ -361,11 +396,7 @@ impl<'m> Plan<'m> {
 
     /// What exits depends on the leaf, so there is a branch for each level at which it can part
     /// from the declaring state, the deepest first.
-    fn decide_previous(
-        &mut self,
-        transition: TransitionId,
-        previous: &'m Previous,
-    ) -> Decision<'m> {
+    fn decide_previous(&mut self, transition: TransitionId, previous: &'m Previous) -> Decision {
         let model = self.model;
         let source = model[transition].source;
         let lane = model[source].lane;

@@ -95,7 +95,7 @@ impl Routes {
             .extend(model.requests.iter().map(|request| request.lane));
         routes
             .lanes
-            .extend(model.lane_ids().filter(|_| model.reloads()));
+            .extend(model.lane_ids().filter(|_| model.is_open()));
         routes.lanes.sort_unstable();
         routes.lanes.dedup();
         let width = 2 + model.requests.len();

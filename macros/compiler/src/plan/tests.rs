@@ -79,7 +79,7 @@ fn only_events_that_two_regions_share_are_chosen_together() {
     );
     let plan = Plan::new(&model);
     assert_eq!(plan.dispatch.together, [false, false, true, false, true]);
-    assert!(!plan.dispatch.events.entangled);
+    assert!(!plan.dispatch.events.can_conflict);
 }
 
 #[test]

@@ -6,7 +6,6 @@ use crate::model::{
     Value,
 };
 use crate::names::{self, Name};
-use crate::quote::stream;
 use crate::syntax::Constant;
 use crate::tokens::{self, Mentions};
 
@@ -219,7 +218,7 @@ impl Keyed for Effect {
                     )
                 };
                 let variant = name.ident();
-                tokens::text(&stream!(#path::#variant))
+                tokens::text(&quote::quote!(#path::#variant))
                     + &fields.iter().map(field).collect::<String>()
             }
         }

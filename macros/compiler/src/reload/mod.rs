@@ -5,10 +5,13 @@
 //! what the macro knew, and there is one definition of what a file means.
 
 mod catalogue;
+mod check;
 mod fit;
 mod key;
+pub mod print;
 
 pub use catalogue::{Catalogue, Compiled, Part, Shelf};
+pub use check::check;
 pub use fit::{fits, rebuild};
 pub use key::{Key, Keyed, adjustable};
 
@@ -39,14 +42,9 @@ pub fn models(
     diags: &mut Diagnostics,
 ) -> Option<(Model, Model)> {
     let mut settled = Diagnostics::default();
-    let (old, mut new) = (
-        joined(block, compiled, &mut settled)?,
-        joined(block, edited, diags)?,
-    );
-    fit::align(&old.body, &mut new.body, edited, diags).then(|| {
-        (
-            resolve::resolve(old, &mut settled),
-            resolve::resolve(new, diags),
-        )
-    })
+    let old = joined(block, compiled, &mut settled)?;
+    let mut new = joined(block, edited, diags)?;
+    fit::align(&old.body, &mut new.body, edited, diags).then_some(())?;
+    let old = resolve::resolve(old, &mut settled);
+    Some((old, resolve::resolve(new, diags)))
 }

@@ -1,7 +1,7 @@
 //! The user's Rust, in which `is_in!`, `take!` and `raise!` are ours.
 
-use ::quote::{quote, quote_spanned};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
 
 use super::declaration::EnumKind;
 use super::{Resolver, Scope};

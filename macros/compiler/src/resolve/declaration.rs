@@ -1,6 +1,6 @@
 //! The machine's named things other than states, and whether each is used.
 
-use ::quote::quote;
+use quote::quote;
 
 use super::Resolver;
 use super::table::Table;

@@ -1,6 +1,6 @@
 //! What a hook or a `do` does: its code, the actions that it returns and the events that it raises.
 
-use ::quote::quote;
+use quote::quote;
 
 use super::code::Place;
 use super::declaration::EnumKind;

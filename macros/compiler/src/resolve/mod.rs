@@ -139,7 +139,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     resolver.subsets(&body.subsets);
     resolver.warn_of_unused();
     // Rules read at run time may raise any event.
-    resolver.model.raises |= resolver.model.reloads() && resolver.model.events.is_some();
+    resolver.model.raises |= resolver.model.is_open() && resolver.model.events.is_some();
     resolver.model
 }
 

@@ -1,7 +1,7 @@
 //! What a file's accessors and functions refer to.
 
-use ::quote::format_ident;
 use proc_macro2::{Ident, Span};
+use quote::format_ident;
 
 use super::declaration::EnumKind;
 use super::{Resolver, Scope};

@@ -5,8 +5,8 @@
 
 use std::collections::HashSet;
 
-use ::quote::quote;
 use proc_macro2::{Ident, Literal};
+use quote::quote;
 
 use crate::model::{
     Construct, Effect, Operand, OperandKind, OriginKind, Pattern, Piece, Target, Value,

@@ -1,7 +1,7 @@
 //! Triggers, with their patterns and delays.
 
-use ::quote::quote;
 use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::code::Place;
 use super::declaration::EnumKind;

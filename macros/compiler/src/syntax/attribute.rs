@@ -1,7 +1,7 @@
 //! Attributes and doc comments, and the checks that `#[allow(..)]` turns off.
 
-use ::quote::{ToTokens, quote};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 
 use crate::source::Loc;
 use crate::tokens;
@@ -42,6 +42,11 @@ impl Attribute {
             .into_iter()
             .map(argument)
             .collect()
+    }
+
+    /// Whether it sets the level of a lint.
+    pub fn is_lint(&self) -> bool {
+        ["allow", "warn", "deny", "forbid", "expect"].contains(&self.name.as_str())
     }
 
     /// Its text, if it is a doc comment.

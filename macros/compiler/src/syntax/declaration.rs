@@ -152,7 +152,7 @@ pub struct PayloadField {
 }
 
 /// Which machine-wide hook.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MachineMoment {
     /// `on_enter(state)`
     Enter,

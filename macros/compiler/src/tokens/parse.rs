@@ -3,8 +3,8 @@
 //! syn parses, prints and drops its trees by recursion, and it recurses without brackets too, as in
 //! `!!!a` and `Vec<Vec<T>>`. It is therefore given only tokens that are known to fit on the stack.
 
-use ::quote::quote;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::quote;
 use syn::parse::{ParseStream, Parser};
 
 use super::{count, follows_operand, is_pair, is_punct, list};

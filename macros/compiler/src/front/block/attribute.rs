@@ -1,7 +1,7 @@
 //! Attributes and doc comments.
 
-use ::quote::quote;
 use proc_macro2::{Delimiter, TokenTree};
+use quote::quote;
 
 use super::parser::Parser;
 use crate::syntax::{Attribute, Lint};

@@ -1,7 +1,7 @@
 //! The items between the braces of a machine or a state.
 
-use ::quote::quote;
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::quote;
 
 use super::attribute::take_allowed;
 use super::expression::Until;

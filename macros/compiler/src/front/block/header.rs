@@ -1,7 +1,7 @@
 //! `VIS [parallel] machine Name<GENERICS>(PARAMS) where ..`
 
-use ::quote::format_ident;
 use proc_macro2::{Delimiter, TokenTree};
+use quote::format_ident;
 
 use super::attribute::take_allowed;
 use super::parser::{Parsed, Parser, Reported};

@@ -1,7 +1,7 @@
 //! The few mistakes in the user's Rust that rustc would explain badly, or not see at all.
 
-use ::quote::quote_spanned;
 use proc_macro2::{Delimiter, TokenTree};
+use quote::quote_spanned;
 
 use super::parser::{Parsed, Parser};
 use crate::syntax::Code;

@@ -1,7 +1,7 @@
 //! Types, and the facts about them that later stages need.
 
-use ::quote::ToTokens;
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::parse::{Parse, ParseStream, Parser as _};
 use syn::{Token, Type};
 

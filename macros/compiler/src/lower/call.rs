@@ -1,0 +1,158 @@
+//! The order of `start`, `stop`, `tick` and `handle`.
+
+use super::settle::{has_room, then_settle};
+use super::transition::has_list;
+use super::{bottom_up, call, dialect, each_child, is_old, only_if, regions, state};
+use crate::model::{Model, Moment, ROOT, StateId, Trigger};
+use crate::plan::Plan;
+use crate::steps::{Label, List, Op, Routine, Step, Steps, Test};
+
+/// A finished machine is stopped first, so that each `enter` is matched by one `exit`.
+pub fn start() -> Steps {
+    // A panic after `take!` stops the machine without `stop`.
+    let stopped = vec![Op::ForgetHistory.into()];
+    let finished = vec![call(Routine::Stop), Op::ClearQueue.into()];
+    let running = vec![Step::when(!Test::New, vec![Step::Return(false)])];
+    let other = vec![Step::If(Test::Finished, finished, running)];
+    vec![
+        Step::If(Test::Stopped, stopped, other),
+        call(Routine::Begin),
+    ]
+}
+
+pub fn begin(plan: &Plan<'_>) -> Steps {
+    let mut steps = vec![Op::CommitInitial.into(), Op::Changed.into()];
+    steps.extend(dialect::wake(plan.model));
+    steps.extend(state::entries(&plan.start, true));
+    steps.extend(then_settle(plan));
+    steps
+}
+
+pub fn stop(plan: &Plan<'_>) -> Steps {
+    let mut exits = vec![Op::Changed.into()];
+    exits.extend(state::exit_all(plan));
+    let has_exited = Test::any([Test::New, dialect::has_exited(plan.model)]);
+    vec![
+        Step::when(!has_exited, exits),
+        Op::CommitStopped.into(),
+        Op::ForgetHistory.into(),
+        Op::ClearSignals.into(),
+        Op::ForgetRequests.into(),
+    ]
+}
+
+/// Starts a new machine, and ends the call if the machine is finished.
+fn ensure_running() -> Step {
+    let begin = vec![Op::Rarely.into(), call(Routine::Begin), Step::Continue];
+    Step::Loop(vec![
+        Step::when(Test::New, begin),
+        Step::when(Test::Finished, vec![Step::Return(false)]),
+        Step::Break(Label::Loop),
+    ])
+}
+
+pub fn tick() -> Steps {
+    vec![ensure_running(), call(Routine::Advance)]
+}
+
+pub fn advance(plan: &Plan<'_>) -> Steps {
+    let model = plan.model;
+    let mut steps = vec![Op::BeginTick.into()];
+    steps.extend(poll(plan, ROOT));
+    steps.extend(then_settle(plan));
+    steps.extend(dialect::then_alarms(model));
+    if plan.routes.is_some() {
+        steps.push(call(Routine::Arbitrate));
+        steps.extend(then_settle(plan));
+    }
+    let hooks = tick_hooks_if_old(model, ROOT);
+    steps.extend(only_if(dialect::runs_hooks(model), hooks));
+    steps.extend(then_settle(plan));
+    steps.extend(model.signals.is_some().then_some(Op::ClearSignals.into()));
+    steps
+}
+
+/// Polls `state` and, unless that changes state, what is active below it.
+fn poll(plan: &Plan<'_>, state: StateId) -> Steps {
+    let model = plan.model;
+    let below = each_child(model, state, |child| {
+        if !model.is_parallel(state) || model[state].children[0] == child {
+            return poll(plan, child);
+        }
+        // An earlier region may have left this one, or finished the machine.
+        let can_finish = model.is_parallel(ROOT) && model.can_complete(ROOT);
+        let unfinished = can_finish.then_some(!Test::Finished);
+        let test = Test::all([is_old(model, child)].into_iter().chain(unfinished));
+        only_if(test, poll(plan, child))
+    });
+    let list = Routine::List(List::Polled, state);
+    if !has_list(plan, List::Polled, state) {
+        below
+    } else if below.is_empty() {
+        vec![call(list)]
+    } else {
+        vec![Step::when(!Test::Call(list), below)]
+    }
+}
+
+/// The `tick` hooks of the states from `state` down that were active when the tick began.
+fn tick_hooks_if_old(model: &Model, state: StateId) -> Steps {
+    match state::has_hook(model, state, Moment::Tick) {
+        true => only_if(is_old(model, state), tick_hooks(model, state)),
+        false => tick_hooks(model, state),
+    }
+}
+
+/// The same, where the caller has tested `state` itself.
+fn tick_hooks(model: &Model, state: StateId) -> Steps {
+    let mut steps = state::hook(model, state, Moment::Tick);
+    let ticks = |child: &StateId| state::has_hook(model, *child, Moment::Tick);
+    let below = each_child(model, state, |child| match model.is_parallel(state) {
+        true => tick_hooks_if_old(model, child),
+        false => tick_hooks(model, child),
+    });
+    // The children of a compound state share a lane and a depth, so one test serves them all.
+    steps.extend(match model[state].children.iter().find(|it| ticks(it)) {
+        Some(&child) if model.is_compound(state) => only_if(is_old(model, child), below),
+        _ => below,
+    });
+    steps
+}
+
+pub fn handle(plan: &Plan<'_>) -> Steps {
+    let mut steps = vec![ensure_running()];
+    steps.extend(has_room(plan));
+    steps.extend(dialect::wake(plan.model));
+    steps.push(call(Routine::Dispatch));
+    steps.extend(then_settle(plan));
+    steps
+}
+
+/// An event that several regions can take is chosen together. Any other goes up from the leaves.
+pub fn dispatch(plan: &Plan<'_>) -> Steps {
+    let mut steps = regions::shared_events(plan);
+    steps.extend(bottom_up(plan.model, ROOT, &|state| {
+        let offer = Test::Call(Routine::List(List::Events, state));
+        let offer = Step::when(offer, vec![Step::Return(true)]);
+        Vec::from_iter(has_list(plan, List::Events, state).then_some(offer))
+    }));
+    steps
+}
+
+/// Looks at each timer at and below `state` that is still to be taken.
+pub fn deadline(plan: &Plan<'_>, state: StateId, with_rules: bool) -> Steps {
+    let model = plan.model;
+    let mut steps = Vec::new();
+    for id in model.transitions_and_alarms(state) {
+        if matches!(model[id].trigger, Trigger::After(_)) && (with_rules || !model.is_rule(id)) {
+            let pending = super::transition::is_pending(plan, id);
+            steps.extend(only_if(pending, vec![Op::Deadline(id).into()]));
+        }
+    }
+    let below = each_child(model, state, |child| deadline(plan, child, with_rules));
+    steps.extend(below);
+    match state {
+        ROOT => only_if(!Test::any([Test::New, Test::Finished]), steps),
+        _ => steps,
+    }
+}

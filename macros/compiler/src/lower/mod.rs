@@ -1,0 +1,150 @@
+//! The semantics, written once: the order of a call and of a transition, as steps.
+//!
+//! Each function here follows a section of the manual's "What a call does". It writes the plain
+//! form, and leaves speed to the passes.
+
+mod arbiter;
+mod call;
+mod dialect;
+mod regions;
+pub mod rules;
+mod settle;
+mod state;
+mod transition;
+
+pub use transition::list_of;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::{Kind, Model, ROOT, StateId};
+use crate::plan::Plan;
+use crate::steps::{self, Arm, Op, Program, Routine, Step, Steps, Subject, Test};
+
+/// The routines of the public calls, and all that they call.
+pub fn program(plan: &Plan<'_>) -> Program {
+    let mut entries = vec![
+        Routine::Start,
+        Routine::Stop,
+        Routine::Tick,
+        Routine::Deadline(true),
+    ];
+    entries.extend(plan.model.events.is_some().then_some(Routine::Handle));
+    entries.extend(rules::entries(plan));
+    let mut routines = BTreeMap::new();
+    let mut wanted = entries.clone();
+    while let Some(name) = wanted.pop() {
+        routines.entry(name).or_insert_with(|| {
+            let steps = routine(plan, name);
+            wanted.extend(steps::calls(&steps));
+            steps
+        });
+    }
+    Program {
+        routines,
+        entries,
+        finished: Test::any([Test::Stopped, is_complete(plan.model, ROOT)]),
+        inlined: BTreeSet::new(),
+    }
+}
+
+/// The steps of one routine.
+fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
+    match name {
+        Routine::Start => call::start(),
+        Routine::Stop => call::stop(plan),
+        Routine::Tick => call::tick(),
+        Routine::Handle => call::handle(plan),
+        Routine::Deadline(with_rules) => call::deadline(plan, ROOT, with_rules),
+        Routine::Begin => call::begin(plan),
+        Routine::Advance => call::advance(plan),
+        Routine::Dispatch => call::dispatch(plan),
+        Routine::Settle => settle::settle(plan),
+        Routine::AlwaysTogether => settle::always_together(plan),
+        Routine::Alarms => dialect::alarms(plan),
+        Routine::Arbitrate => arbiter::arbitrate(plan),
+        Routine::Follow => arbiter::follow(plan),
+        Routine::List(list, state) => transition::list(plan, list, state),
+        Routine::Enter(state) => state::enter(plan, state),
+        Routine::Exit(state) => state::exit(plan, state),
+        Routine::EnterBelow(state) => state::enter_below(plan.model, state),
+        Routine::ExitBelow(state) => state::exit_below(plan.model, state),
+        Routine::BusyBelow(state) => arbiter::busy_below(plan.model, state),
+        // Only passes call these, and they write the steps themselves.
+        Routine::AdvanceIn(_)
+        | Routine::Condition(..)
+        | Routine::Effects(..)
+        | Routine::Commit(..)
+        | Routine::Rows(_) => Vec::new(),
+    }
+}
+
+fn call(routine: Routine) -> Step {
+    Op::Call(routine).into()
+}
+
+/// `then` if `test` passes, or nothing where `then` is nothing. The test has no effect of its own.
+fn only_if(test: Test, then: Steps) -> Steps {
+    match test {
+        Test::Is(false) => Vec::new(),
+        Test::Is(true) => then,
+        _ if then.is_empty() => then,
+        _ => vec![Step::when(test, then)],
+    }
+}
+
+/// The steps that `visit` gives for each active child of `state`, with regions in written order.
+fn each_child(model: &Model, state: StateId, mut visit: impl FnMut(StateId) -> Steps) -> Steps {
+    let children = model[state].children.iter().copied();
+    if model.is_parallel(state) {
+        return children.flat_map(visit).collect();
+    }
+    let arms = children.map(|child| Arm::new(child.0, visit(child)));
+    let arms: Vec<Arm> = arms.filter(|arm| !arm.steps.is_empty()).collect();
+    if arms.is_empty() {
+        return Vec::new();
+    }
+    vec![Step::Switch(Subject::State(state), arms, Vec::new())]
+}
+
+/// The same, with regions last to first.
+fn each_child_backwards(
+    model: &Model,
+    state: StateId,
+    visit: impl FnMut(StateId) -> Steps,
+) -> Steps {
+    if !model.is_parallel(state) {
+        return each_child(model, state, visit);
+    }
+    let regions = model[state].children.iter().copied();
+    regions.rev().flat_map(visit).collect()
+}
+
+/// The steps that `own` gives for each active state, from the leaves up to `state`.
+fn bottom_up(model: &Model, state: StateId, own: &dyn Fn(StateId) -> Steps) -> Steps {
+    let mut steps = each_child(model, state, |child| bottom_up(model, child, own));
+    steps.extend(own(state));
+    steps
+}
+
+/// Whether `state` is active and complete.
+fn is_complete(model: &Model, state: StateId) -> Test {
+    let children = model[state].children.iter().copied();
+    if model[state].kind == Kind::Final {
+        Test::is_in(state)
+    } else if !model.can_complete(state) {
+        Test::Is(false)
+    } else if model.is_parallel(state) {
+        Test::all(children.map(|region| is_complete(model, region)))
+    } else {
+        let finals = children.filter(|&child| model[child].kind == Kind::Final);
+        Test::Active(finals.collect())
+    }
+}
+
+/// Whether the active `state` was active when the tick began.
+fn is_old(model: &Model, state: StateId) -> Test {
+    Test::Old {
+        lane: model[state].lane,
+        depth: model[state].depth,
+    }
+}

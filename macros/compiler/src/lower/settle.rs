@@ -1,0 +1,74 @@
+//! Settling: `always`, `on done` and raised events, until none is left.
+
+use super::transition::has_list;
+use super::{bottom_up, call, dialect, is_complete, only_if, regions, rules};
+use crate::model::{ROOT, StateId};
+use crate::plan::Plan;
+use crate::steps::{Label, List, Routine, Step, Steps, Test};
+
+/// Settles the machine, if it has anything to settle.
+pub fn then_settle(plan: &Plan<'_>) -> Steps {
+    only_if(rules::settles(plan), vec![call(Routine::Settle)])
+}
+
+/// Ends the routine if the call has run into a limit, which only a machine that settles can.
+pub fn has_room(plan: &Plan<'_>) -> Option<Step> {
+    let end = Step::when(Test::Overflowed, vec![Step::Return(false)]);
+    (plan.settles || plan.model.is_open()).then_some(end)
+}
+
+pub fn settle(plan: &Plan<'_>) -> Steps {
+    let model = plan.model;
+    let end = || Step::Break(Label::Loop);
+    let mut round = vec![Step::when(Test::Overflowed, vec![end()])];
+
+    // Once the root is complete, only its own `on done` can still be taken.
+    let awaits_root = plan.completions.contains(&ROOT);
+    let root_done = awaits_root.then(|| done(plan, ROOT));
+    let finished = root_done.into_iter().chain([end()]).collect();
+    round.push(Step::when(Test::Finished, finished));
+
+    round.extend(dialect::unless_resting(model, always(plan)));
+    let inner = plan.completions.iter().filter(|&&state| state != ROOT);
+    round.extend(inner.map(|&state| done(plan, state)));
+
+    let handle = vec![Step::when(Test::Admit, vec![call(Routine::Dispatch)])];
+    round.push(match model.raises {
+        true => Step::If(Test::TakeRaised, handle, vec![end()]),
+        false => end(),
+    });
+    let mut steps = vec![Step::Loop(round)];
+    steps.extend(dialect::settled(plan));
+    steps
+}
+
+/// Takes the enabled `always` transitions, chosen as for an event, and starts over if it did.
+fn always(plan: &Plan<'_>) -> Steps {
+    let take = |routine: Routine| {
+        let mut then = dialect::after_always(plan.model);
+        then.push(Step::Continue);
+        Step::when(Test::Call(routine), then)
+    };
+    if !plan.dispatch.always.is_empty() {
+        return vec![take(Routine::AlwaysTogether)];
+    }
+    bottom_up(plan.model, ROOT, &|state| {
+        let list = Routine::List(List::Always, state);
+        Vec::from_iter(has_list(plan, List::Always, state).then(|| take(list)))
+    })
+}
+
+pub fn always_together(plan: &Plan<'_>) -> Steps {
+    let admit = vec![Step::when(!Test::Admit, vec![Step::Return(true)])];
+    regions::together(plan, &plan.dispatch.always, admit)
+}
+
+/// Offers a state its completion, once, and starts over if a transition takes it.
+fn done(plan: &Plan<'_>, state: StateId) -> Step {
+    let taken = Test::all([
+        Test::TakeDue(state),
+        is_complete(plan.model, state),
+        Test::Call(Routine::List(List::Done, state)),
+    ]);
+    Step::when(taken, vec![Step::Continue])
+}

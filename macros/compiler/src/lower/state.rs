@@ -1,0 +1,102 @@
+//! Entering and exiting states.
+
+use super::{call, dialect, each_child, each_child_backwards};
+use crate::model::{Delay, MachineMoment, Model, Moment, ROOT, StateId, Trigger};
+use crate::plan::{Departure, Entry, OutcomeId, Plan, Scope};
+use crate::steps::{Op, Routine, Step, Steps};
+
+pub fn has_hook(model: &Model, state: StateId, moment: Moment) -> bool {
+    model[state].hooks.iter().any(|hook| hook.moment == moment)
+}
+
+/// Runs the hooks of `state`, if it has any.
+pub fn hook(model: &Model, state: StateId, moment: Moment) -> Steps {
+    let step = Op::Hook(state, moment).into();
+    Vec::from_iter(has_hook(model, state, moment).then_some(step))
+}
+
+/// Runs a hook of the whole machine, if it has one.
+pub fn machine_hook(model: &Model, moment: MachineMoment, state: StateId) -> Option<Step> {
+    let has = model.machine_hooks.iter().any(|hook| hook.moment == moment);
+    has.then_some(Op::MachineHook(moment, state).into())
+}
+
+pub fn enter(plan: &Plan<'_>, state: StateId) -> Steps {
+    let model = plan.model;
+    let mut steps = Vec::new();
+    if state != ROOT {
+        steps.push(Op::Entered(state).into());
+        steps.extend(machine_hook(model, MachineMoment::Enter, state));
+    }
+    steps.extend(hook(model, state, Moment::Enter));
+    for id in model.transitions_and_alarms(state) {
+        if let Trigger::After(Delay::Rust(_) | Delay::Data(_)) = model[id].trigger {
+            steps.push(Op::Arm(id).into());
+        }
+    }
+    for above in model.completed_by(state) {
+        let is_awaited = plan.completions.contains(&above);
+        steps.extend(is_awaited.then_some(Op::MarkDue(above).into()));
+        steps.extend(dialect::completed(model, above));
+    }
+    steps
+}
+
+/// History is recorded as each state exits, since no later exit hook can see its fields.
+pub fn exit(plan: &Plan<'_>, state: StateId) -> Steps {
+    let mut steps = hook(plan.model, state, Moment::Exit);
+    steps.extend(machine_hook(plan.model, MachineMoment::Exit, state).filter(|_| state != ROOT));
+    steps.extend(plan.records(state).then_some(Op::Record(state).into()));
+    steps.extend((state != ROOT).then_some(Op::Exited(state).into()));
+    steps
+}
+
+/// Outermost first, and regions first to last.
+pub fn enter_below(model: &Model, state: StateId) -> Steps {
+    each_child(model, state, |child| {
+        let mut steps = vec![call(Routine::Enter(child))];
+        let is_parent = !model[child].children.is_empty();
+        steps.extend(is_parent.then(|| call(Routine::EnterBelow(child))));
+        steps
+    })
+}
+
+/// Innermost first, and regions last to first.
+pub fn exit_below(model: &Model, state: StateId) -> Steps {
+    each_child_backwards(model, state, |child| {
+        let is_parent = !model[child].children.is_empty();
+        let below = is_parent.then(|| call(Routine::ExitBelow(child)));
+        Vec::from_iter(below.into_iter().chain([call(Routine::Exit(child))]))
+    })
+}
+
+/// Enters the states below `top`, and `top` itself if `inclusive`. They are already active.
+pub fn entries(top: &Entry, inclusive: bool) -> Steps {
+    let mut steps = Vec::new();
+    top.each_certain(&mut |entry| {
+        if inclusive || entry.state != top.state {
+            steps.push(call(Routine::Enter(entry.state)));
+        }
+        if entry.below.is_dynamic() {
+            steps.push(call(Routine::EnterBelow(entry.state)));
+        }
+    });
+    steps
+}
+
+/// Exits the states of `scope` on the way to `next`, while `source` is active.
+pub fn exits(plan: &Plan<'_>, scope: Scope, source: StateId, next: Option<OutcomeId>) -> Steps {
+    let mut steps = Vec::from_iter(plan.tells_next.then_some(Op::NoteNext(next).into()));
+    for departure in plan.departures(scope, source) {
+        steps.push(call(match departure {
+            Departure::State(state) => Routine::Exit(state),
+            Departure::Below(state) => Routine::ExitBelow(state),
+        }));
+    }
+    steps
+}
+
+/// Exits every state, the root last.
+pub fn exit_all(plan: &Plan<'_>) -> Steps {
+    exits(plan, Scope::ALL, ROOT, None)
+}

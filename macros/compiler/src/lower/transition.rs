@@ -1,0 +1,275 @@
+//! Checking a transition, and taking it.
+
+use super::settle::has_room;
+use super::{dialect, only_if, rules, state};
+use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId, Trigger};
+use crate::plan::{self, Decision, Member, OutcomeId, Plan, Skip};
+use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, ends_in_jump};
+
+/// The list that a transition is in.
+pub fn list_of(trigger: &Trigger) -> List {
+    match trigger {
+        Trigger::Tick | Trigger::Signal(_) | Trigger::After(_) => List::Polled,
+        Trigger::Event(_) => List::Events,
+        Trigger::Always => List::Always,
+        Trigger::Done => List::Done,
+        Trigger::Link { .. } => List::Link,
+    }
+}
+
+/// The transitions in one list of `state` that are taken on the spot, and not chosen together with
+/// other regions.
+fn lone_members(plan: &Plan<'_>, list: List, state: StateId) -> Vec<TransitionId> {
+    let fits = |id: &TransitionId| {
+        list_of(&plan.model[*id].trigger) == list && !plan.dispatch.together[id.0]
+    };
+    plan.model.transitions_of(state).filter(fits).collect()
+}
+
+/// Whether [`list`] has anything to do.
+pub fn has_list(plan: &Plan<'_>, list: List, state: StateId) -> bool {
+    !lone_members(plan, list, state).is_empty()
+        || (list == List::Polled && plan.layout.has(state, Member::Time(state)))
+        || (plan.model.is_open() && plan.model.lanes.len() == 1)
+}
+
+/// Takes the first enabled transition of a list. A state's timer advances before it is polled.
+pub fn list(plan: &Plan<'_>, list: List, state: StateId) -> Steps {
+    let is_timed = list == List::Polled && plan.layout.has(state, Member::Time(state));
+    let mut steps = Vec::from_iter(is_timed.then_some(Op::AdvanceTimer(state).into()));
+    let answers = [false, true].map(|answer| vec![Step::Return(answer)]);
+    let ids = lone_members(plan, list, state);
+    steps.extend(rules::or_compiled(
+        plan,
+        list,
+        state,
+        answers,
+        &ids,
+        &|id| try_take(plan, id),
+    ));
+    steps
+}
+
+/// Takes a transition if it is enabled.
+pub fn try_take(plan: &Plan<'_>, id: TransitionId) -> Steps {
+    let is_polled = plan.model[id].trigger.is_polled();
+    let mut steps = Vec::from_iter(has_room(plan).filter(|_| is_polled));
+    steps.extend(attempt(plan, id, false, &|outcome| take(plan, outcome)));
+    steps
+}
+
+/// Whether an `after` is still to be taken in this visit.
+pub fn is_pending(plan: &Plan<'_>, id: TransitionId) -> Test {
+    match plan.layout.has(plan.model[id].source, Member::Fired(id)) {
+        true => !Test::Fired(id),
+        false => Test::Is(true),
+    }
+}
+
+/// Steps to run before an `after` is checked, and whether it is due. A loaded machine may still
+/// have to evaluate the delay.
+pub fn due(plan: &Plan<'_>, id: TransitionId) -> (Steps, Test) {
+    let before = match plan.model[id].trigger {
+        Trigger::After(Delay::Fixed(_)) => Vec::new(),
+        _ => only_if(!Test::Armed(id), vec![Op::Arm(id).into()]),
+    };
+    (before, Test::all([is_pending(plan, id), Test::Reached(id)]))
+}
+
+/// Checks the trigger, the guard and the tree of a transition, and ends with `leaf`'s steps for the
+/// outcome. With `only_chooses`, the payload is left for later.
+pub fn attempt(
+    plan: &Plan<'_>,
+    id: TransitionId,
+    only_chooses: bool,
+    leaf: &dyn Fn(OutcomeId) -> Steps,
+) -> Steps {
+    let decision = &plan.decisions[id.0];
+    let guard = plan.guards[id.0].map_or(Test::Is(true), Test::Condition);
+    let checked = |test: Test| Test::Checked(id, Box::new(test));
+    let mut then = decide(decision, leaf);
+    let binds = !plan.payload_names(id).is_empty();
+    let first = match &plan.model[id].trigger {
+        Trigger::After(_) => {
+            let (mut steps, due) = due(plan, id);
+            steps.push(Step::when(checked(Test::all([due, guard])), then));
+            return steps;
+        }
+        Trigger::Signal(_) if !binds => Some(Test::Matches(id)),
+        Trigger::Signal(_) | Trigger::Event(_) => None,
+        _ => Some(Test::Is(true)),
+    };
+    if let Some(first) = first {
+        return vec![Step::when(checked(Test::all([first, guard])), then)];
+    }
+
+    let clones = !only_chooses && plan.dispatch.clones[id.0];
+    let borrows = binds && (only_chooses || plan.borrows_payload(id));
+    let moves = binds && !clones && !borrows;
+    // A payload that has moved cannot go back, so a `previous` must find its leaf before that.
+    let recalls = match decision {
+        Decision::If(branches, _) if moves && decision.is_fallible() => branches
+            .last()
+            .map_or(Test::Is(false), |(widest, _)| question(widest)),
+        _ => Test::Is(true),
+    };
+    let pattern = Test::Pattern {
+        transition: id,
+        clones,
+        borrows,
+        guard: Box::new(Test::all([checked(guard), recalls])),
+    };
+    if let Trigger::Signal(_) = plan.model[id].trigger {
+        // The observer hears of a signal that is not there, but not of a payload that does not fit.
+        let absent = vec![Step::when(checked(Test::Is(false)), Vec::new())];
+        let waiting = vec![Step::when(pattern, then)];
+        return vec![Step::If(Test::Waiting(id), waiting, absent)];
+    }
+    // Every outcome has returned by now, but rustc must see that the event is not used again.
+    if moves && !ends_in_jump(&then) {
+        then.push(Step::Return(true));
+    }
+    vec![Step::when(pattern, then)]
+}
+
+/// A decision tree, with `leaf`'s steps for each outcome.
+pub fn decide(decision: &Decision, leaf: &dyn Fn(OutcomeId) -> Steps) -> Steps {
+    match decision {
+        Decision::Nothing => Vec::new(),
+        Decision::Take(outcome) => leaf(*outcome),
+        Decision::If(branches, otherwise) => {
+            let branches = branches.iter();
+            let branches = branches.map(|(test, then)| (question(test), decide(then, leaf)));
+            first_of(branches, decide(otherwise, leaf))
+        }
+        Decision::Match(id, arms) => {
+            let arms = arms.iter().enumerate();
+            let arms = arms.map(|(at, then)| Arm::new(at, decide(then, leaf)));
+            let arms = arms.collect();
+            vec![Step::Switch(Subject::Match(*id), arms, Vec::new())]
+        }
+    }
+}
+
+/// The steps of the first branch whose test passes, or else `otherwise`. A chain can be thousands
+/// long, so its branches do not nest.
+pub fn first_of(branches: impl Iterator<Item = (Test, Steps)>, otherwise: Steps) -> Steps {
+    let mut breaks = false;
+    let mut steps = Vec::new();
+    for (test, mut then) in branches {
+        if !ends_in_jump(&then) {
+            then.push(Step::Break(Label::Chain));
+            breaks = true;
+        }
+        steps.push(Step::when(test, then));
+    }
+    steps.extend(otherwise);
+    match breaks {
+        true => vec![Step::Block(Label::Chain, steps)],
+        false => steps,
+    }
+}
+
+fn question(test: &plan::Test) -> Test {
+    match *test {
+        plan::Test::Cond(id) => Test::Condition(id),
+        plan::Test::Recalls(memory, state) => Test::Recalls(memory, state),
+        plan::Test::HasHistory {
+            state,
+            memory,
+            exits,
+        } => {
+            let recorded = memory.map_or(Test::HasLeft(state), |it| Test::Recalls(it, state));
+            let records_now = exits.then(|| Test::is_in(state));
+            Test::any([recorded].into_iter().chain(records_now))
+        }
+    }
+}
+
+/// Whether an outcome is skipped, because the machine is already where it leads.
+pub fn is_skipped(plan: &Plan<'_>, id: OutcomeId) -> Test {
+    let source = plan.model[plan[id].transition].source;
+    match plan[id].change.as_ref().map(|change| &change.skip) {
+        None | Some(Skip::Never) => Test::Is(false),
+        Some(Skip::Active(states)) => Test::all(states.iter().copied().map(Test::is_in)),
+        Some(&Skip::Recalled(memory)) => {
+            Test::all([Test::Recalls(memory, source), Test::RecallsActive(memory)])
+        }
+    }
+}
+
+/// Takes an outcome on the spot, and gives its list's answer.
+pub fn take(plan: &Plan<'_>, id: OutcomeId) -> Steps {
+    let outcome = &plan[id];
+    let list = list_of(&plan.model[outcome.transition].trigger);
+    let mut steps = only_if(is_skipped(plan, id), vec![Step::Return(false)]);
+    if matches!(list, List::Always | List::Done) {
+        let is_resting = dialect::is_resting(plan, id);
+        steps.extend(only_if(is_resting, vec![Step::Return(true)]));
+        steps.push(Step::when(!Test::Admit, vec![Step::Return(true)]));
+    }
+    steps.extend(fire(plan, id));
+    steps.extend(Phase::ALL.into_iter().flat_map(|it| phase(plan, id, it)));
+    match list {
+        List::Polled if !outcome.ends_list => {}
+        List::Polled => steps.push(Step::Return(outcome.change.is_some())),
+        _ => steps.push(Step::Return(true)),
+    }
+    steps
+}
+
+/// Notes that an `after` has been taken, if its state outlives that.
+pub fn fire(plan: &Plan<'_>, id: OutcomeId) -> Option<Step> {
+    let transition = plan[id].transition;
+    let source = plan.model[transition].source;
+    let lasts =
+        plan.layout.has(source, Member::Fired(transition)) && !plan.leaves_source(&plan[id]);
+    lasts.then_some(Op::Fire(transition).into())
+}
+
+/// Whether the `do` of an outcome runs in the phase before the commit.
+pub fn acts_before_commit(plan: &Plan<'_>, id: OutcomeId) -> bool {
+    !plan.model[plan[id].transition].effects.is_empty() && !plan.do_takes(id)
+}
+
+/// One phase of taking a transition. However it was chosen, this is all that a transition does.
+pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
+    let transition = plan[id].transition;
+    let source = plan.model[transition].source;
+    let mut steps: Steps = Vec::new();
+    match (phase, &plan[id].change) {
+        (Phase::Exit, Some(change)) => {
+            steps = state::exits(plan, change.scope, source, Some(id));
+            for slot in plan.previous_slots(change) {
+                steps.push(Op::Capture(slot).into());
+            }
+        }
+        (Phase::Act, change) => {
+            steps.push(match change {
+                Some(_) => Op::Took(transition).into(),
+                None => Op::Stayed(transition).into(),
+            });
+            steps.extend(acts_before_commit(plan, id).then_some(Op::Effects(id).into()));
+        }
+        (Phase::Commit, Some(change)) => {
+            let on_transition = state::machine_hook(plan.model, MachineMoment::Transition, ROOT);
+            if on_transition.is_some() {
+                steps.extend([Op::NoteFrom(source), Op::NoteNext(Some(id))].map(Step::Do));
+            }
+            steps.push(match plan.do_takes(id) {
+                true => Op::EffectsAndCommit(id).into(),
+                false => Op::Commit(id).into(),
+            });
+            for slot in plan.previous_slots(change) {
+                steps.push(Op::Keep(slot).into());
+            }
+            steps.push(Op::MarkNew(change.scope).into());
+            steps.extend(on_transition);
+        }
+        (Phase::Enter, Some(change)) => {
+            steps = state::entries(&change.entry, change.scope.inclusive);
+        }
+        (_, None) => {}
+    }
+    steps
+}

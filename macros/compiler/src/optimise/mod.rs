@@ -1,0 +1,65 @@
+//! Passes from steps to steps. Each changes only speed, size or build time, and can be left out.
+
+mod branch_once;
+mod flatten;
+mod fold;
+mod inline;
+mod known;
+mod rows;
+mod tails;
+#[cfg(test)]
+mod tests;
+mod unread;
+mod weight;
+
+use std::collections::BTreeSet;
+
+use crate::plan::Plan;
+use crate::steps::Program;
+
+/// One pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pass {
+    /// Writes the entry or exit of a state in place, where it is short.
+    Inline,
+    /// Drops what nothing reads or calls.
+    Unread,
+    /// Turns transitions that differ only in their states into rows of one table.
+    Rows,
+    /// Makes a tick branch on each lane's state once.
+    TickOnce,
+    /// Makes an event branch on each lane's state once.
+    DispatchOnce,
+    /// Joins a branch on the state with those directly inside it.
+    Flatten,
+    /// Makes rustc inline the routines that every call runs.
+    ForceInline,
+}
+
+impl Pass {
+    /// Every pass, in order. The passes that fold tests away leave more that is unread.
+    pub const ALL: &[Self] = &[
+        Self::Inline,
+        Self::Unread,
+        Self::Rows,
+        Self::TickOnce,
+        Self::DispatchOnce,
+        Self::Flatten,
+        Self::Unread,
+        Self::ForceInline,
+    ];
+}
+
+/// Runs `passes` in turn, and returns those that changed something.
+pub fn run(plan: &Plan<'_>, program: &mut Program, passes: &[Pass]) -> BTreeSet<Pass> {
+    let changes = |pass: &Pass| match pass {
+        Pass::Inline => inline::short_routines(program),
+        Pass::Unread => unread::run(program),
+        Pass::Rows => rows::run(plan, program),
+        Pass::TickOnce => branch_once::tick(plan, program),
+        Pass::DispatchOnce => branch_once::dispatch(plan, program),
+        Pass::Flatten => flatten::run(program),
+        Pass::ForceInline => inline::force(plan.model, program),
+    };
+    passes.iter().copied().filter(changes).collect()
+}

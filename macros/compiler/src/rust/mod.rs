@@ -1,0 +1,131 @@
+//! Prints a machine as Rust: its storage, its public items and its steps. It decides nothing.
+//!
+//! Three read-only values serve the functions here: [`Names`], [`Storage`] and [`UserCode`].
+//! Generated code reaches the runtime as `__rt`.
+
+pub mod api;
+mod arbiter;
+pub mod attributes;
+mod commit;
+pub mod condition;
+mod crowd;
+mod doc;
+pub mod entry;
+mod enums;
+pub mod event;
+pub mod generics;
+pub mod hooks;
+pub mod inspect;
+pub mod memory;
+pub mod names;
+pub mod operand;
+mod query;
+mod report;
+pub mod routine;
+pub mod signal;
+pub mod signature;
+mod spelling;
+pub mod storage;
+mod timer;
+pub mod types;
+pub mod user_code;
+mod views;
+
+pub use names::Names;
+pub use report::{report, track};
+pub use storage::Storage;
+pub use user_code::UserCode;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::steps::Program;
+
+/// What optional features add to a machine.
+#[derive(Default)]
+pub struct Extras {
+    /// Items that users can name.
+    pub types: Vec<TokenStream>,
+    /// Items that see `__rt`, and that nothing outside the machine's own code can name.
+    pub impls: TokenStream,
+}
+
+/// The items of one machine.
+pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenStream {
+    let UserCode {
+        model,
+        plan,
+        names,
+        storage,
+        ..
+    } = *code;
+    let arms = model
+        .transition_ids()
+        .filter_map(|id| timer::arm_method(code, id));
+    // rust-analyzer completes a name by comparing offsets in two expansions, so what quotes a
+    // guard's text (`GRAPH`, and the machine's documentation) must come after the guard itself.
+    let methods = [
+        routine::methods(code, program),
+        hooks::methods(code, program),
+        arms.collect(),
+        memory::methods(code),
+        event::clone_method(code).unwrap_or_default(),
+        api::methods(code),
+        query::methods(code, program),
+        signal::method(model).unwrap_or_default(),
+        arbiter::methods(storage),
+        views::methods(storage),
+        crowd::methods(code, program),
+    ];
+    let impls = [
+        code.signature.call_alias.clone(),
+        enums::impls(names),
+        spelling::impls(names),
+        api::impls(code),
+        signal::impls(plan),
+        arbiter::tables(plan).unwrap_or_default(),
+        extras.impls,
+    ];
+    let runtime = names.runtime;
+    let lints = &names.attrs.lints;
+    let methods = inherent_impl(names, &methods);
+    let implementation = quote! {
+        // Hooks get every parameter and field whether or not they use it, and generated code
+        // is more uniform than a person's.
+        #[allow(
+            dead_code, irrefutable_let_patterns, private_interfaces, unreachable_code, unreachable_patterns,
+            unused_assignments, unused_braces, unused_labels, unused_mut, unused_parens, unused_variables,
+            clippy::borrowed_box, clippy::ptr_arg, clippy::too_many_arguments, clippy::used_underscore_binding,
+            clippy::no_effect_underscore_binding, clippy::semicolon_if_nothing_returned,
+            clippy::trivially_copy_pass_by_ref, clippy::needless_pass_by_value, clippy::ref_option,
+            clippy::large_types_passed_by_value, clippy::similar_names, clippy::many_single_char_names
+        )]
+        #lints
+        const _: () = {
+            use #runtime::__private as __rt;
+            #methods
+            #(#impls)*
+        };
+    };
+    let items = [
+        types::state_enums(storage),
+        memory::types(storage),
+        enums::types(names),
+        views::types(names),
+        api::types(code),
+        signal::types(names),
+        extras.types,
+        vec![implementation, types::machine(storage)],
+    ];
+    let conditions = &names.attrs.conditions;
+    let items = items.into_iter().flatten();
+    quote!(#(#conditions #items)*)
+}
+
+/// An `impl` for the machine with `methods`.
+pub fn inherent_impl(names: &Names<'_>, methods: &[TokenStream]) -> TokenStream {
+    let declared = &names.generics.declared;
+    let predicates = &names.generics.predicates;
+    let machine = names.machine();
+    quote!(impl<#declared> #machine where #predicates { #(#methods)* })
+}

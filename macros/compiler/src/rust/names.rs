@@ -1,0 +1,177 @@
+//! What generated items are called.
+//!
+//! A private name says what it is and which state it belongs to, such as `__enter_chase`, so that a
+//! backtrace reads like the machine.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::attributes::Attributes;
+use super::generics::Parts;
+use crate::model::{LaneId, MachineMoment, Model, Moment, StateId};
+use crate::names::snake_case;
+use crate::plan::{Member, MemoryId};
+use crate::steps::{List, Routine};
+
+/// The names, generics and attributes of one machine's items.
+pub struct Names<'p> {
+    /// The machine.
+    pub model: &'p Model,
+    /// The path of the runtime crate.
+    pub runtime: &'p TokenStream,
+    /// `NameState`.
+    pub state_enum: Ident,
+    /// The machine's generics.
+    pub generics: Parts,
+    /// The machine's attributes.
+    pub attrs: Attributes,
+    /// Each state's name in snake case. No two are the same.
+    labels: Vec<String>,
+}
+
+/// A number with no suffix.
+pub fn number(value: usize) -> Literal {
+    Literal::usize_unsuffixed(value)
+}
+
+/// A private name for one of several things that have none, such as `__value3`.
+pub fn numbered(stem: &str, index: usize) -> Ident {
+    format_ident!("__{stem}{index}")
+}
+
+impl<'p> Names<'p> {
+    /// The names of `model`.
+    pub fn new(model: &'p Model, runtime: &'p TokenStream) -> Self {
+        let mut taken = HashSet::new();
+        let label = |state: StateId| {
+            let mut label = snake_case(&model[state].variant.to_string());
+            // The hook of `BelowDeck` must not be taken for what is below `Deck`.
+            if label.starts_with("below_") {
+                label.insert_str(0, "state_");
+            }
+            while !taken.insert(label.clone()) {
+                label = format!("{label}_{}", state.0);
+            }
+            label
+        };
+        Self {
+            model,
+            runtime,
+            state_enum: model.type_name("State"),
+            generics: Parts::new(&model.header.generics),
+            attrs: Attributes::new(&model.header.attrs),
+            labels: model.state_ids().map(label).collect(),
+        }
+    }
+
+    /// A private name that belongs to a state, such as `__poll_chase`.
+    pub fn of(&self, stem: &str, state: StateId) -> Ident {
+        format_ident!("__{stem}_{}", self.labels[state.0])
+    }
+
+    /// The same for one of several things in a state, such as `__guard_chase_3`.
+    pub fn one_of(&self, stem: &str, state: StateId, index: usize) -> Ident {
+        format_ident!("__{stem}_{}_{index}", self.labels[state.0])
+    }
+
+    /// `NameState::X`.
+    pub fn state(&self, state: StateId) -> TokenStream {
+        let path = &self.state_enum;
+        let variant = &self.model[state].variant;
+        quote!(#path::#variant)
+    }
+
+    /// The machine's type, with its arguments.
+    pub fn machine(&self) -> TokenStream {
+        let name = &self.model.header.name;
+        let arguments = &self.generics.arguments;
+        quote!(#name<#arguments>)
+    }
+
+    /// The method of a routine.
+    pub fn routine(&self, routine: Routine) -> Ident {
+        let of_state = |stem: &str| self.of(stem, routine.state());
+        match routine {
+            Routine::Start => format_ident!("__start"),
+            Routine::Stop => format_ident!("__stop"),
+            Routine::Tick => format_ident!("__tick"),
+            Routine::Handle => format_ident!("__handle"),
+            Routine::Deadline(true) => format_ident!("__deadline"),
+            Routine::Deadline(false) => format_ident!("__deadline_of_block"),
+            Routine::Begin => format_ident!("__begin"),
+            Routine::Advance => format_ident!("__advance"),
+            Routine::Dispatch => format_ident!("__dispatch"),
+            Routine::Settle => format_ident!("__settle"),
+            Routine::AlwaysTogether => format_ident!("__choose_always"),
+            Routine::Alarms => format_ident!("__alarms"),
+            Routine::Arbitrate => format_ident!("__arbitrate"),
+            Routine::Follow | Routine::List(List::Link, _) => format_ident!("__follow"),
+            Routine::AdvanceIn(_) => of_state("advance_in"),
+            Routine::List(List::Polled, _) => of_state("poll"),
+            Routine::List(List::Events, _) => of_state("offer"),
+            Routine::List(List::Always, _) => of_state("always"),
+            Routine::List(List::Done, _) => of_state("done"),
+            Routine::Enter(_) => of_state("entering"),
+            Routine::Exit(_) => of_state("exiting"),
+            Routine::EnterBelow(_) => of_state("enter_below"),
+            Routine::ExitBelow(_) => of_state("exit_below"),
+            Routine::BusyBelow(_) => of_state("busy_below"),
+            Routine::Condition(state, id) => self.one_of("guard", state, id.0),
+            Routine::Effects(state, id) => self.one_of("do", state, id.0),
+            Routine::Commit(state, id) => self.one_of("commit", state, id.0),
+            Routine::Rows(at) => numbered("rows", at),
+        }
+    }
+
+    /// The method that holds a state's hooks.
+    pub fn hook(&self, state: StateId, moment: Moment) -> Ident {
+        self.of(["enter", "exit", "tick"][moment as usize], state)
+    }
+
+    /// The method that holds `on_enter`, `on_exit` or `on_transition`.
+    pub fn machine_hook(&self, moment: MachineMoment) -> Ident {
+        format_ident!("__on_{}", ["enter", "exit", "transition"][moment as usize])
+    }
+
+    /// The method that gives the active leaf of a lane.
+    pub fn leaf(&self, lane: LaneId) -> Ident {
+        self.of("leaf", self.model.lanes[lane.0])
+    }
+
+    /// The enum of the states below `owner`, or the outermost one.
+    pub fn storage_enum(&self, owner: Option<StateId>) -> Ident {
+        let machine = &self.model.header.name;
+        match owner {
+            Some(owner) => format_ident!("__{}StatesIn{}", machine, self.model[owner].variant),
+            None => format_ident!("__{}States", machine),
+        }
+    }
+
+    /// The enum of what a slot can hold.
+    pub fn memory_enum(&self, memory: MemoryId) -> Ident {
+        format_ident!("__{}Memory{}", self.model.header.name, memory.0)
+    }
+
+    /// A member of a variant.
+    pub fn member(&self, member: Member) -> Ident {
+        match member {
+            Member::Field(field) => {
+                let field = &self.model[field];
+                // Regions share a variant, and their fields may share a name.
+                match self.model.starts_lane(field.state) {
+                    true => format_ident!("__field_{}_{}", field.name.rust, field.state.0),
+                    false => field.name.ident(),
+                }
+            }
+            Member::Below(state) => self.of("inside", state),
+            Member::Time(state) => self.of("time", state),
+            Member::Marks(state) => self.of("marks", state),
+            Member::Limit(id) => numbered("limit", id.0),
+            Member::Armed(id) => numbered("armed", id.0),
+            Member::Fired(id) => numbered("fired", id.0),
+            Member::Carried(memory) => numbered("memory", memory.0),
+        }
+    }
+}

@@ -1,0 +1,394 @@
+//! Prints each routine as one private method, step by step.
+
+mod op;
+mod rules;
+mod test;
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+use super::condition::{self, unpacked};
+use super::names::{number, numbered};
+use super::signature::Method;
+use super::user_code::UserCode;
+use super::{event, signal};
+use crate::model::{ROOT, StateId, Trigger};
+use crate::steps::{Arm, Label, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump};
+
+/// The methods of all routines.
+pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
+    let method = |(&routine, steps): (&Routine, &Vec<Step>)| {
+        let name = code.names.routine(routine);
+        let mut printer = Printer::new(code, routine);
+        if routine.takes_next() {
+            printer.is_given(&format_ident!("__next"));
+        }
+        let body = printer.body(steps);
+        let event = &code.signature.event;
+        let step = &code.signature.step_type;
+        let state_enum = &code.names.state_enum;
+        let mut method = Method {
+            ticks: routine.takes_step(),
+            inlined: program.inlined.contains(&routine),
+            names_event: routine.takes_event(),
+            ..Method::new(name.clone(), routine.state())
+        };
+        match routine {
+            Routine::Deadline(_) => {
+                return quote!(#[inline] fn #name(&self) -> __rt::Option<#step> { #body });
+            }
+            Routine::Follow => method.extra = quote!(__intent: __rt::Intent,),
+            _ if routine.takes_event() => method.extra = quote!(mut __event: #event,),
+            _ if routine.takes_next() && code.plan.tells_next => {
+                method.extra = quote!(__next: #state_enum,);
+            }
+            _ => {}
+        }
+        method.returns = match (routine.answers(), routine.takes_event()) {
+            (true, true) => quote!(-> __rt::Option<#event>),
+            (true, false) => quote!(-> __rt::bool),
+            (false, _) => TokenStream::new(),
+        };
+        code.method(method, &body)
+    };
+    program.routines.iter().map(method).collect()
+}
+
+/// Prints the steps of one routine.
+pub struct Printer<'p> {
+    code: &'p UserCode<'p>,
+    routine: Routine,
+    /// The `let` of each local that the steps so far have used. A parameter has none.
+    locals: BTreeMap<String, TokenStream>,
+    /// The innermost names that the user's patterns have bound.
+    bound: &'p [Ident],
+    /// Whether the table that is being printed has the id of a transition in each row.
+    rows_have_ids: bool,
+}
+
+fn label(label: Label) -> syn::Lifetime {
+    let name = match label {
+        Label::Loop => "'__loop".to_owned(),
+        Label::List => "'__list".to_owned(),
+        Label::Chain => "'__chain".to_owned(),
+        Label::Tail(at) => format!("'__tail{at}"),
+    };
+    syn::Lifetime::new(&name, Span::call_site())
+}
+
+impl<'p> Printer<'p> {
+    /// A printer for steps that see what `routine` does.
+    pub fn new(code: &'p UserCode<'p>, routine: Routine) -> Self {
+        Self {
+            code,
+            routine,
+            locals: BTreeMap::new(),
+            bound: &[],
+            rows_have_ids: false,
+        }
+    }
+
+    /// Notes that the method has `name` as a parameter.
+    pub fn is_given(&mut self, name: &Ident) {
+        self.locals.insert(name.to_string(), TokenStream::new());
+    }
+
+    /// `steps` as the whole body of a method.
+    pub fn body(&mut self, steps: &[Step]) -> TokenStream {
+        let statements = self.steps(steps);
+        let answer = (!ends_in_jump(steps)).then(|| self.answer(false));
+        let locals = self.locals.values();
+        quote!(#(#locals)* #statements #answer)
+    }
+
+    /// A local of the whole routine, which starts as `value`.
+    fn local(&mut self, name: Ident, value: TokenStream) -> Ident {
+        let declaration = self.locals.entry(name.to_string());
+        declaration.or_insert_with(|| quote!(let mut #name = #value;));
+        name
+    }
+
+    /// A local that starts as `None`.
+    fn optional(&mut self, name: Ident) -> Ident {
+        self.local(name, quote!(__rt::None))
+    }
+
+    /// A local that holds a `NameState`.
+    fn noted(&mut self, name: &str) -> Ident {
+        self.local(format_ident!("{name}"), self.code.names.state(ROOT))
+    }
+
+    fn var(&mut self, var: Var) -> Ident {
+        let names = self.code.names;
+        let name = match var {
+            Var::Chosen(lane) => names.of("chosen", self.code.model.lanes[lane.0]),
+            Var::Current => format_ident!("__current"),
+            Var::Took => format_ident!("__took"),
+            Var::RegionTook(state) => names.of("took", state),
+            Var::Asked(state) => names.of("asked", state),
+            Var::Subset => format_ident!("__subset"),
+            Var::Resting => format_ident!("__resting"),
+        };
+        self.local(name, quote!(0_u32))
+    }
+
+    fn answer(&mut self, answer: bool) -> TokenStream {
+        match (self.routine.answers(), self.routine.takes_event()) {
+            (true, true) if answer => quote!(__rt::None),
+            (true, true) => quote!(__rt::Some(__event)),
+            (true, false) => quote!(#answer),
+            _ if matches!(self.routine, Routine::Deadline(_)) => {
+                let nearest = self.optional(format_ident!("__nearest"));
+                quote!(#nearest)
+            }
+            _ => TokenStream::new(),
+        }
+    }
+
+    /// A call of another routine.
+    fn call(&mut self, routine: Routine) -> TokenStream {
+        let extra = match routine {
+            Routine::Follow => quote!(__intent,),
+            _ if routine.takes_event() => quote!(__event,),
+            _ if routine.takes_next() && self.code.plan.tells_next => {
+                let next = self.noted("__next");
+                quote!(#next,)
+            }
+            _ => TokenStream::new(),
+        };
+        let name = self.code.names.routine(routine);
+        let signature = &self.code.signature;
+        signature.invoke(&name, routine.takes_step(), &extra)
+    }
+
+    /// `steps` as statements.
+    pub fn steps(&mut self, steps: &[Step]) -> TokenStream {
+        let mut output = TokenStream::new();
+        for run in steps
+            .chunk_by(|first, second| self.share_a_match(first, second))
+            .collect::<Vec<_>>()
+        {
+            output.extend(match &run[0] {
+                Step::If(Test::Pattern { .. }, ..) => self.patterns(run),
+                step => self.step(step),
+            });
+        }
+        output
+    }
+
+    /// The same, in the scope of `names`.
+    fn steps_with(&mut self, names: &'p [Ident], steps: &[Step]) -> TokenStream {
+        let outer = self.bound;
+        if !names.is_empty() {
+            self.bound = names;
+        }
+        let output = self.steps(steps);
+        self.bound = outer;
+        output
+    }
+
+    fn step(&mut self, step: &Step) -> TokenStream {
+        match step {
+            Step::Do(op) => self.op(*op),
+            Step::If(test, then, otherwise) => self.branch(test, then, otherwise),
+            Step::Switch(subject, arms, last) => self.switch(*subject, arms, last),
+            Step::Rows(leaves, shared) => self.rows(leaves, shared),
+            Step::Block(name, steps) => {
+                let name = label(*name);
+                let steps = self.steps(steps);
+                quote!(#name: { #steps })
+            }
+            Step::Loop(steps) => {
+                let steps = self.steps(steps);
+                quote!('__loop: loop { #steps })
+            }
+            Step::Break(name) => {
+                let name = label(*name);
+                quote!(break #name;)
+            }
+            Step::Continue => quote!(continue '__loop;),
+            Step::Return(answer) => {
+                let answer = self.answer(*answer);
+                quote!(return #answer;)
+            }
+        }
+    }
+
+    fn branch(&mut self, test: &Test, then: &[Step], otherwise: &[Step]) -> TokenStream {
+        let check = self.check(test);
+        let value = &check.value;
+        let then = self.steps_with(check.binds.unwrap_or_default(), then);
+        let otherwise = self.steps(otherwise);
+        let condition = match (test, check.binds.map(unpacked)) {
+            // A routine gives back the event that it does not take.
+            (Test::Call(routine), _) if routine.takes_event() => {
+                let back = quote!(__rt::Some(__back) => { __event = __back; #otherwise });
+                return quote!(match #value { __rt::None => { #then } #back });
+            }
+            (Test::TakeRaised, _) => quote!(let __rt::Some(__event) = #value),
+            (_, Some(names)) => quote!(let #names = (#value)),
+            (Test::Condition(_) | Test::Subset(_), _) => quote!((#value)),
+            _ if then.is_empty() && otherwise.is_empty() => return quote!(let _ = #value;),
+            _ => check.value,
+        };
+        match otherwise.is_empty() {
+            true => quote!(if #condition { #then }),
+            false => quote!(if #condition { #then } else { #otherwise }),
+        }
+    }
+
+    /// Whether two steps can be arms of one `match` on the event: the second runs only if the
+    /// pattern or the guard of the first has failed.
+    fn share_a_match(&self, first: &Step, second: &Step) -> bool {
+        let on_event = |step: &Step| match step {
+            Step::If(
+                Test::Pattern {
+                    transition,
+                    clones: false,
+                    ..
+                },
+                ..,
+            ) => {
+                matches!(self.code.model[*transition].trigger, Trigger::Event(_))
+            }
+            _ => false,
+        };
+        on_event(first)
+            && on_event(second)
+            && matches!(first, Step::If(_, then, _) if ends_in_jump(then))
+    }
+
+    /// One `match` for some steps that each test a pattern.
+    fn patterns(&mut self, steps: &[Step]) -> TokenStream {
+        let model = self.code.model;
+        let mut before = TokenStream::new();
+        let mut arms = TokenStream::new();
+        let mut subject = quote!(__event);
+        for step in steps {
+            let Step::If(
+                Test::Pattern {
+                    transition,
+                    clones,
+                    borrows,
+                    guard,
+                },
+                then,
+                _,
+            ) = step
+            else {
+                continue;
+            };
+            let names = self.code.plan.payload_names(*transition);
+            let (local, arm) = if *borrows {
+                // Inside a guard the payload can be read, and nothing moves.
+                let attempt =
+                    self.steps_with(names, &[Step::when((**guard).clone(), then.clone())]);
+                (
+                    TokenStream::new(),
+                    quote!(if { #attempt; false } => __rt::impossible(),),
+                )
+            } else {
+                let check = self.check(guard);
+                let innermost = check.binds.filter(|it| !it.is_empty()).unwrap_or(names);
+                let then = self.steps_with(innermost, then);
+                check.arm(&numbered("bound", transition.0), &then)
+            };
+            before.extend(local);
+            let pattern = match &model[*transition].trigger {
+                Trigger::Signal(pattern) => {
+                    let take = signal::take(model, pattern, *clones, &arm);
+                    return quote!(#before #take);
+                }
+                other => event::pattern(model, other.pattern()),
+            };
+            if *clones {
+                subject = quote!(Self::__clone_event(&__event));
+                arms.extend(quote!(__rt::Some(#pattern) #arm));
+            } else {
+                arms.extend(quote!(#pattern #arm));
+            }
+        }
+        quote!(#before match #subject { #arms _ => {} })
+    }
+
+    fn switch(&mut self, subject: Subject, arms: &[Arm], last: &[Step]) -> TokenStream {
+        let code = self.code;
+        let mut before = TokenStream::new();
+        let value = match subject {
+            Subject::Match(id) => {
+                let arms = arms.iter().zip(&code.plan[id].arms);
+                let bodies = arms.map(|(arm, written)| self.steps_with(&written.binds, &arm.steps));
+                return condition::user_match(code, id, &bodies.collect::<Vec<_>>());
+            }
+            Subject::State(_) => quote!(self.__state),
+            Subject::Event => quote!(__event),
+            Subject::Link => quote!(__intent.link()),
+            Subject::Alarm => quote!(__alarm),
+            Subject::Var(var) => {
+                let var = self.var(var);
+                quote!(#var)
+            }
+            Subject::Rules(list, state) => {
+                before = self.run_list(list, state);
+                quote!(__answer)
+            }
+        };
+        let variants = (subject == Subject::Event).then(|| event::variants(code.model));
+        let pattern = |&key: &usize| {
+            let index = number(key);
+            match (subject, &variants) {
+                (_, Some(variants)) => variants[&key].clone(),
+                (Subject::State(_), _) => code.storage.pattern(StateId(key)),
+                (Subject::Alarm, _) => quote!(__rt::Some((_, #index))),
+                (Subject::Rules(..), _) if key == 0 => quote!(__rt::Some(false)),
+                (Subject::Rules(..), _) => quote!(__rt::Some(true)),
+                _ => quote!(#index),
+            }
+        };
+        let mut printed = TokenStream::new();
+        for arm in arms {
+            let patterns = arm.keys.iter().map(pattern);
+            let steps = self.steps(&arm.steps);
+            printed.extend(quote!(#(#patterns)|* => { #steps }));
+        }
+        let last = self.steps(last);
+        quote!(#before match #value { #printed _ => { #last } })
+    }
+
+    fn rows(&mut self, leaves: &[(StateId, Vec<Row>)], shared: &[Step]) -> TokenStream {
+        let UserCode {
+            model,
+            plan,
+            storage,
+            ..
+        } = *self.code;
+        self.rows_have_ids = shared.contains(&Op::RowDeparts.into());
+        let mut arms = TokenStream::new();
+        for (leaf, rows) in leaves {
+            let mut printed = Vec::new();
+            for row in rows {
+                let outcome = &plan[row.outcome];
+                let pattern = event::pattern(model, model[outcome.transition].trigger.pattern());
+                let to = outcome
+                    .change
+                    .as_ref()
+                    .map_or(ROOT, |it| it.entry.landing());
+                let to = storage.variant(to);
+                printed.push(if self.rows_have_ids {
+                    let id = number(outcome.transition.0);
+                    quote!(#pattern => (#to, #id),)
+                } else {
+                    let test = self.check(&row.test).value;
+                    let steps = self.steps(&row.steps);
+                    quote!(#pattern if #test => { #steps #to })
+                });
+            }
+            let leaf = storage.variant(*leaf);
+            arms.extend(quote!(#leaf => match __event { #(#printed)* _ => break '__rows },));
+        }
+        let shared = self.steps(shared);
+        quote!('__rows: { let __row = match self.__state { #arms _ => break '__rows }; #shared })
+    }
+}

@@ -1,0 +1,315 @@
+//! Each operation as a statement.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Printer;
+use crate::model::{MachineMoment, Moment, ROOT, StateId};
+use crate::names::Name;
+use crate::plan::{Member, OutcomeId, Scope};
+use crate::rust::condition::{tuple, unpacked};
+use crate::rust::names::{number, numbered};
+use crate::rust::user_code::{UserCode, blamed_on};
+use crate::rust::{commit, event, hooks, memory, signal, timer, types};
+use crate::steps::{Op, Phase, Var};
+
+/// A call of a method of `__call` with some numbers.
+fn tell(method: &TokenStream, numbers: &[usize]) -> TokenStream {
+    let numbers = numbers.iter().copied().map(number);
+    quote!(__call.#method(#(#numbers),*);)
+}
+
+impl Printer<'_> {
+    pub(super) fn op(&mut self, op: Op) -> TokenStream {
+        let code = self.code;
+        let UserCode {
+            model,
+            plan,
+            names,
+            storage,
+            ..
+        } = *code;
+        let bound = self.bound;
+        let run = |name: &Ident, ticks: bool, extra: TokenStream| {
+            let call = code.signature.invoke(name, ticks, &extra);
+            blamed_on(bound, quote!(#call;))
+        };
+        let event_of = |name: Option<&Name>| {
+            let path = model.event_path();
+            let variant = name.map(Name::ident);
+            quote!(#path::#variant {})
+        };
+        match op {
+            Op::Call(routine) => {
+                let call = self.call(routine);
+                blamed_on(bound, quote!(#call;))
+            }
+            Op::Set(var, value) => {
+                let var = self.var(var);
+                let value = number(value);
+                quote!(#var = #value;)
+            }
+            Op::Rarely => quote!(__rt::rarely();),
+
+            Op::Hook(state, moment) => {
+                let next = hooks::takes_next(model, state, moment).then(|| self.noted("__next"));
+                let next = next.into_iter();
+                run(
+                    &names.hook(state, moment),
+                    moment == Moment::Tick,
+                    quote!(#(#next,)*),
+                )
+            }
+            Op::MachineHook(moment @ MachineMoment::Transition, _) => {
+                let states = ["__from", "__next"].map(|name| self.noted(name));
+                run(&names.machine_hook(moment), false, quote!(#(#states,)*))
+            }
+            Op::MachineHook(moment, state) => {
+                let state = names.state(state);
+                run(&names.machine_hook(moment), false, quote!(#state,))
+            }
+            Op::Effects(id) => commit::effects(code, id),
+            Op::Commit(id) => commit::commit(code, id, false),
+            Op::EffectsAndCommit(id) => commit::commit(code, id, true),
+            Op::CommitInitial => commit::initial(code),
+            Op::CommitStopped => {
+                let stopped = storage.stopped();
+                quote!(self.__state = #stopped;)
+            }
+            Op::NoteFrom(state) => {
+                let from = self.noted("__from");
+                let leaf = storage.leaf_below(state);
+                quote!(#from = #leaf;)
+            }
+            Op::NoteNext(id) => {
+                let next = self.noted("__next");
+                let change = id.and_then(|id| plan[id].change.as_ref());
+                let value = change.map_or(names.state(ROOT), |it| memory::next(storage, it.next));
+                quote!(#next = #value;)
+            }
+
+            Op::BeginTick => {
+                let clock = &storage.clock;
+                let elapsed = &code.signature.elapsed;
+                quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed));)
+            }
+            Op::MarkNew(scope) => self.mark_new(scope),
+            Op::Changed => tell(&quote!(changed), &[]),
+            Op::Took(id) => tell(&quote!(took), &[id.0]),
+            Op::Stayed(id) => tell(&quote!(stayed), &[id.0]),
+            Op::Entered(state) => tell(&quote!(probe.enter), &[state.0]),
+            Op::Exited(state) => tell(&quote!(probe.exit), &[state.0]),
+            Op::EnteredLeaf(state) => {
+                let leaf = storage.leaf_below(state);
+                quote!(__call.probe.enter(#leaf as __rt::usize);)
+            }
+            Op::ExitedLeaf(state) => {
+                let leaf = storage.leaf_below(state);
+                quote!(__call.probe.exit(#leaf as __rt::usize);)
+            }
+            Op::RowDeparts => {
+                let leaf = storage.leaf_below(ROOT);
+                quote!(__call.departs(#leaf as __rt::usize, __row.1, true);)
+            }
+            Op::RowCommit if self.rows_have_ids => quote!(self.__state = __row.0;),
+            Op::RowCommit => quote!(self.__state = __row;),
+
+            Op::AdvanceTimer(state) => {
+                let time = storage.member(state, Member::Time(state), &quote!(&mut self.__state));
+                let elapsed = &code.signature.elapsed;
+                quote!(#time.advance(#elapsed);)
+            }
+            Op::Arm(id) => run(&timer::arm_name(names, id), false, TokenStream::new()),
+            Op::Fire(id) => {
+                let states = quote!(&mut self.__state);
+                let fired = storage.member(model[id].source, Member::Fired(id), &states);
+                quote!(*#fired = true;)
+            }
+            Op::Deadline(id) => {
+                let nearest = self.optional(format_ident!("__nearest"));
+                let wait =
+                    timer::with_limit(storage, id, |time, limit| quote!(#time.until(#limit)));
+                quote!(__rt::sooner(&mut #nearest, #wait);)
+            }
+            Op::ClearSignals => types::reset(signal::slots(model)),
+            Op::ClearQueue => quote!(while __call.raised().is_some() {}),
+            Op::MarkDue(state) => {
+                let index = self.completion(state);
+                quote!(__call.mark_due(#index);)
+            }
+
+            Op::Record(state) => {
+                let record = names.of("record", state);
+                blamed_on(bound, quote!(self.#record();))
+            }
+            Op::Capture(slot) => {
+                let captured = self.optional(numbered("captured", slot.0));
+                let capture = numbered("capture", slot.0);
+                quote!(#captured = __rt::Some(self.#capture());)
+            }
+            Op::Keep(slot) => {
+                let captured = self.optional(numbered("captured", slot.0));
+                let keep = numbered("keep", slot.0);
+                quote!(if let __rt::Some(__leaf) = #captured.take() { self.#keep(__leaf); })
+            }
+            Op::ForgetHistory => types::reset(memory::slots(storage)),
+            Op::ForgetRequests => types::reset(types::request_slot(storage)),
+
+            Op::Propose(id, taken) => {
+                let source = model[plan[id].transition].source;
+                let exits = plan[id]
+                    .change
+                    .as_ref()
+                    .map_or(0..0, |it| it.scope.range(model));
+                let outcome = usize::from(taken) * (id.0 + 1);
+                let [lane, outcome] = [model[source].lane.0, outcome].map(number);
+                let source = [source.0, model[source].end].map(number);
+                let exits = [exits.start, exits.end].map(number);
+                let choices = self.choices();
+                quote!(#choices.offer(#lane, #outcome, (#(#source),*), (#(#exits),*));)
+            }
+            Op::ReadChoice(lane) => {
+                let choices = self.choices();
+                let chosen = self.var(Var::Chosen(lane));
+                let lane = number(lane.0);
+                quote!(#chosen = #choices.of_lane(#lane);)
+            }
+            Op::HoldEvent => {
+                let held = self.held();
+                quote!(#held = __rt::Some(__event);)
+            }
+            Op::Hold(id, phase) => match self.held_names(id, phase) {
+                Some((local, names)) => {
+                    let names = tuple(&names);
+                    quote!(#local = __rt::Some(#names);)
+                }
+                None => TokenStream::new(),
+            },
+            Op::Resume(id, phase) => self.resume(id, phase),
+            Op::RulePhase(var, phase) => self.run_phase(var, phase),
+
+            Op::AgeRequests => {
+                let routes = self.routes();
+                quote!(self.__requests.age(#routes.rules, |__job| Self::__holds(&self.__state, __job));)
+            }
+            Op::BlockRequests(lane) => {
+                let routes = self.routes();
+                let lane = number(lane.0);
+                quote!(self.__requests.block(#routes.rules, #lane);)
+            }
+            Op::PickRequest(lane) => {
+                let routes = self.routes();
+                let place = self.place_in_routes(model.lanes[lane.0]);
+                let lane = number(lane.0);
+                quote!(#place let __intent = self.__requests.choose(#routes, #lane, __subset_index, __leaf);)
+            }
+            Op::CompleteRequest => quote! {
+                if let __rt::Intent::Fire(__request) = __intent { self.__requests.complete(__request); }
+            },
+            Op::MovedRequest(lane) => {
+                let routes = self.routes();
+                let place = self.place_in_routes(model.lanes[lane.0]);
+                quote! {
+                    if let __rt::Intent::Follow { request: __rt::Some(__request), .. } = __intent {
+                        #place
+                        self.__requests.moved(#routes, __request, __subset_index, __leaf);
+                    }
+                }
+            }
+
+            Op::RaiseDone(state) => {
+                let event = event_of(model[state].done_event.as_ref());
+                quote!(__call.raise(#event);)
+            }
+            Op::WithdrawDone(state) => {
+                let event = event_of(model[state].done_event.as_ref());
+                quote!(__call.withdraw(|__event| match __event { #event => true, _ => false });)
+            }
+            Op::MarkFinishing => tell(&quote!(mark_finishing), &[]),
+            Op::SetAtRest(at_rest) => quote!(__call.set_at_rest(#at_rest);),
+            Op::NoteLeaves => {
+                let leaves = self.leaves();
+                let noted = self.optional(format_ident!("__leaves"));
+                quote!(#noted = __rt::Some(#leaves);)
+            }
+            Op::ClearAlarm => quote!(let mut __alarm = __rt::None;),
+            Op::RankAlarm(id) => {
+                let index = number(id.0);
+                let rank = |time, limit| quote!(#time.rank(#limit, #index, &mut __alarm));
+                let rank = timer::with_limit(storage, id, rank);
+                quote!(#rank;)
+            }
+            Op::AlarmEvent => {
+                let alarms = model.states.iter().flat_map(|state| &state.alarms);
+                let ids = alarms.clone().map(|(id, _)| number(id.0));
+                let events = alarms.map(|(_, name)| event_of(Some(name)));
+                quote! {
+                    let __event = match __alarm { #(__rt::Some((_, #ids)) => #events,)* _ => __rt::impossible() };
+                }
+            }
+        }
+    }
+
+    fn mark_new(&self, scope: Scope) -> TokenStream {
+        let mut output = TokenStream::new();
+        if let Some((lane, depth)) = scope.own_lane(self.code.model) {
+            output.extend(tell(&quote!(mark_new), &[lane.0, depth]));
+        }
+        let lanes = self.code.model.lanes_below(scope.top);
+        if !lanes.is_empty() {
+            output.extend(tell(&quote!(mark_lanes_new), &[lanes.start, lanes.end]));
+        }
+        output
+    }
+
+    /// Binds the subset and the leaf of the lane that starts at `top`, as the routes index them.
+    fn place_in_routes(&mut self, top: StateId) -> TokenStream {
+        let subset = self.var(Var::Subset);
+        let leaf = self.code.storage.leaf_below(top);
+        quote!(let (__subset_index, __leaf) = (#subset as __rt::usize, #leaf as __rt::usize);)
+    }
+
+    /// The local with the choices of the regions.
+    pub(super) fn choices(&mut self) -> Ident {
+        let count = number(self.code.plan.dispatch.most_choices);
+        self.local(
+            format_ident!("__choices"),
+            quote!(__rt::Choices::<#count>::NONE),
+        )
+    }
+
+    /// The local in which the event waits.
+    pub(super) fn held(&mut self) -> Ident {
+        self.optional(format_ident!("__held"))
+    }
+
+    /// The local in which an outcome's names wait for `phase`, and those names, if there are any.
+    /// rustc infers its type.
+    fn held_names(&mut self, id: OutcomeId, phase: Phase) -> Option<(Ident, Vec<Ident>)> {
+        let (stem, names) = match phase {
+            Phase::Commit => ("for_values", self.code.plan.names_after_do(id)),
+            _ => ("for_do", self.code.plan.names_after_choice(id)),
+        };
+        (!names.is_empty()).then(|| (self.optional(numbered(stem, id.0)), names))
+    }
+
+    fn resume(&mut self, id: OutcomeId, phase: Phase) -> TokenStream {
+        let plan = self.code.plan;
+        let transition = plan[id].transition;
+        let mut output = TokenStream::new();
+        if phase != Phase::Commit && !plan.payload_names(transition).is_empty() {
+            let held = self.held();
+            let event = match plan.dispatch.clones[transition.0] {
+                true => quote!(#held.as_ref().and_then(Self::__clone_event)),
+                false => quote!(#held.take()),
+            };
+            let pattern = event::pattern(plan.model, plan.model[transition].trigger.pattern());
+            output.extend(quote!(let __rt::Some(#pattern) = #event else { __rt::impossible() };));
+        }
+        if let Some((local, names)) = self.held_names(id, phase) {
+            let names = unpacked(&names);
+            output.extend(quote!(let #names = #local.take() else { __rt::impossible() };));
+        }
+        output
+    }
+}

@@ -1,0 +1,197 @@
+//! Each test as an expression.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::Printer;
+use crate::model::{ROOT, StateId, TransitionId};
+use crate::plan::Member;
+use crate::rust::condition::{self, Check};
+use crate::rust::names::number;
+use crate::rust::user_code::{At, UserCode};
+use crate::rust::{memory, signal, timer};
+use crate::steps::{Test, Var};
+
+impl<'p> Printer<'p> {
+    /// A test, with the names that it binds.
+    pub(super) fn check(&mut self, test: &Test) -> Check<'p> {
+        match test {
+            Test::Condition(id) => condition::check(self.code, *id),
+            Test::Checked(id, inner) => {
+                let Check { value, binds } = self.check(inner);
+                let id = number(id.0);
+                let value = match binds {
+                    Some(_) => quote!(__call.probe.found(#id, #value)),
+                    None => quote!(__call.probe.tested(#id, #value)),
+                };
+                Check { value, binds }
+            }
+            Test::All(parts) => self.all(parts),
+            _ => Check::plain(self.test(test)),
+        }
+    }
+
+    /// At most one of `parts` binds names, and those around it only decide whether they count.
+    fn all(&mut self, parts: &[Test]) -> Check<'p> {
+        let checks: Vec<Check<'p>> = parts.iter().map(|part| self.operand(part)).collect();
+        let values: Vec<&TokenStream> = checks.iter().map(|check| &check.value).collect();
+        let Some(at) = checks.iter().position(|check| check.binds.is_some()) else {
+            return Check::plain(quote!(#(#values)&&*));
+        };
+        let mut value = values[at].clone();
+        if let after @ [_, ..] = &values[at + 1..] {
+            value = quote!(#value.filter(|_| #(#after)&&*));
+        }
+        if let before @ [_, ..] = &values[..at] {
+            value = quote!(if #(#before)&&* { #value } else { __rt::None });
+        }
+        let binds = checks[at].binds;
+        Check { value, binds }
+    }
+
+    /// A test in a form that can stand beside an operator.
+    fn operand(&mut self, test: &Test) -> Check<'p> {
+        let Check { value, binds } = self.check(test);
+        let value = match test {
+            Test::All(_) | Test::Any(_) | Test::Condition(_) | Test::IsSet(_) => quote!((#value)),
+            _ => value,
+        };
+        Check { value, binds }
+    }
+
+    /// A test that binds nothing, as a `bool`.
+    pub fn test(&mut self, test: &Test) -> TokenStream {
+        let code = self.code;
+        let UserCode {
+            model,
+            names,
+            storage,
+            ..
+        } = *code;
+        let states = || names.storage_enum(None);
+        let flag = |id: TransitionId, member: Member| {
+            storage.member(model[id].source, member, &quote!(self.__state))
+        };
+        let intends = |intent: TokenStream| quote!((match __intent { __rt::Intent::#intent => true, _ => false }));
+        match *test {
+            Test::Is(value) => quote!(#value),
+            Test::Not(ref inner) => {
+                let inner = self.operand(inner).value;
+                quote!(!#inner)
+            }
+            Test::Any(ref parts) => {
+                let parts = parts.iter().map(|part| self.operand(part).value);
+                quote!(#(#parts)||*)
+            }
+            Test::All(_) | Test::Condition(_) | Test::Checked(..) => self.check(test).value,
+            Test::Call(routine) => self.call(routine),
+            Test::IsSet(var) => {
+                let var = self.var(var);
+                quote!(#var != 0)
+            }
+
+            Test::Busy(state) => {
+                let name = names.of("busy", state);
+                code.signature.invoke(&name, true, &TokenStream::new())
+            }
+            Test::Subset(at) => code.closed(&model.subsets[at].condition, At::state(ROOT, true)),
+            Test::Departs(id, ref guard) => {
+                let guard = self.test(guard);
+                let [from, id] = [model[id].source.0, id.0].map(number);
+                quote!(__call.departs(#from, #id, #guard))
+            }
+            // Only an `If` of its own has a pattern.
+            Test::Pattern { .. } => quote!(__rt::impossible()),
+            Test::Waiting(id) => signal::is_waiting(model, model[id].trigger.pattern()),
+            Test::Matches(id) => signal::matches(model, model[id].trigger.pattern()),
+
+            Test::New => {
+                let states = states();
+                quote!((match self.__state { #states::__New => true, _ => false }))
+            }
+            Test::Stopped => {
+                let states = states();
+                quote!((match self.__state { #states::__Vacant { .. } => true, _ => false }))
+            }
+            Test::Finished => quote!(self.is_finished()),
+            Test::Active(ref states) => storage.any_active(states, &quote!(self.__state)),
+            Test::Old { lane, depth } => {
+                let [lane, depth] = [lane.0, depth].map(number);
+                quote!(__call.is_old(#lane, #depth))
+            }
+            Test::Untouched(lane) => {
+                let lane = number(lane.0);
+                quote!(__call.is_untouched(#lane))
+            }
+
+            Test::Reached(id) => {
+                timer::with_limit(storage, id, |time, limit| quote!(#time.reached(#limit)))
+            }
+            Test::Fired(id) => flag(id, Member::Fired(id)),
+            Test::Armed(id) => flag(id, Member::Armed(id)),
+            Test::Recalls(slot, state) => {
+                let held = memory::recalled(slot);
+                let [first, end] = [state.0 + 1, model[state].end].map(number);
+                quote!((#first..#end).contains(&(#held as __rt::usize)))
+            }
+            Test::RecallsActive(slot) => {
+                let held = memory::recalled(slot);
+                quote!(self.is_in(#held))
+            }
+            Test::HasLeft(state) => {
+                let saved = names.of("saved", state);
+                quote!(self.#saved.is_some())
+            }
+
+            Test::Overflowed => quote!(__call.overflowed()),
+            Test::Admit => {
+                let limit = number(model.limits.cascade);
+                quote!(__call.admit(#limit))
+            }
+            Test::TakeDue(state) => {
+                let index = self.completion(state);
+                quote!(__call.take_due(#index))
+            }
+            Test::TakeRaised => quote!(__call.raised()),
+            Test::NextChoice => {
+                let choices = self.choices();
+                let current = self.var(Var::Current);
+                quote!(#choices.next(&mut #current))
+            }
+
+            Test::HasRequests => quote!((!self.__requests.is_quiet())),
+            Test::WantsToFire => intends(quote!(Fire(_))),
+            Test::WantsToMove => intends(quote!(Follow { .. })),
+            Test::Urgent => intends(quote!(Follow { urgent: true, .. })),
+
+            Test::HasRules => quote!(__call.probe.rules().is_some()),
+            Test::RulesSettle => {
+                quote!(__call.probe.rules().is_some_and(|__rules| __rules.settles))
+            }
+
+            Test::AtRest => quote!(__call.is_at_rest()),
+            Test::SameLeaves => {
+                let leaves = self.leaves();
+                let noted = self.optional(format_ident!("__leaves"));
+                quote!((#noted == __rt::Some(#leaves)))
+            }
+            Test::TakeFinishing => quote!(__call.take_finishing()),
+        }
+    }
+
+    /// The place of `state` among those that have an `on done`.
+    pub(super) fn completion(&self, state: StateId) -> proc_macro2::Literal {
+        let mut states = self.code.plan.completions.iter();
+        number(states.position(|&other| other == state).unwrap_or(0))
+    }
+
+    /// An array of the active leaf of each lane.
+    pub(super) fn leaves(&self) -> TokenStream {
+        let leaves = self
+            .code
+            .model
+            .lane_ids()
+            .map(|it| self.code.names.leaf(it));
+        quote!([#(self.#leaves()),*])
+    }
+}

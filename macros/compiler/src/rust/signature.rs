@@ -1,0 +1,232 @@
+//! What generated methods take, and how one calls another.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::attributes;
+use super::generics::enum_type;
+use super::names::{number, numbered};
+use crate::model::{Cond, Model, StateId};
+use crate::plan::{Plan, let_names};
+use crate::steps::Program;
+use crate::syntax::{Param, Passing};
+use crate::{names, tokens};
+
+/// Parameters as a function declares them, and as it passes them on. Each ends with a comma.
+#[derive(Clone, Default)]
+pub struct Params {
+    /// With their types.
+    pub declared: TokenStream,
+    /// As arguments.
+    pub passed: TokenStream,
+}
+
+impl Params {
+    /// One parameter that is passed on by its name.
+    pub fn one(name: &impl ToTokens, ty: &impl ToTokens) -> Self {
+        Self {
+            declared: quote!(#name: #ty,),
+            passed: quote!(#name,),
+        }
+    }
+
+    /// Adds `others` at the end.
+    pub fn push(&mut self, others: Self) {
+        self.declared.extend(others.declared);
+        self.passed.extend(others.passed);
+    }
+}
+
+/// The parameters of one machine.
+#[derive(Default)]
+pub struct Signature {
+    /// As the user wrote them, for public methods.
+    pub public: Params,
+    /// The clock's step, for public methods.
+    pub public_step: Params,
+    /// For private methods.
+    pub private: Params,
+    /// The clock's step, for private methods.
+    pub step: Params,
+    /// The clock's step as a value: 1 where there is no clock.
+    pub elapsed: TokenStream,
+    /// The type of that value.
+    pub step_type: TokenStream,
+    /// A pattern somewhere binds a parameter's name, so private methods use other names, and each
+    /// piece of the user's code gets the real ones back.
+    pub aliased: bool,
+    /// The type of `__call`.
+    call: TokenStream,
+    /// The alias that shortens that type, if one can.
+    pub call_alias: TokenStream,
+    /// The event's type.
+    pub event: TokenStream,
+    /// The lifetimes in it.
+    pub event_lifetimes: TokenStream,
+}
+
+/// A private method that takes the call and the parameters.
+pub struct Method {
+    /// Its name.
+    pub name: Ident,
+    /// The state whose lint attributes it carries.
+    pub state: StateId,
+    /// Whether it takes the clock's step.
+    pub ticks: bool,
+    /// Whether rustc must inline it.
+    pub inlined: bool,
+    /// Whether its other parameters name the event's type.
+    pub names_event: bool,
+    /// Those parameters, each with its comma.
+    pub extra: TokenStream,
+    /// Its arrow and result, or nothing.
+    pub returns: TokenStream,
+}
+
+impl Method {
+    /// A method that takes and returns nothing more.
+    pub fn new(name: Ident, state: StateId) -> Self {
+        Self {
+            name,
+            state,
+            ticks: false,
+            inlined: false,
+            names_event: false,
+            extra: TokenStream::new(),
+            returns: TokenStream::new(),
+        }
+    }
+}
+
+/// A copy of a parameter that is passed by value. A missing `Copy` is shown at its type.
+pub fn copied(param: &Param, place: TokenStream) -> TokenStream {
+    let first = param.ty.clone().into_iter().next();
+    let span = names::ours_at(first.map_or(param.name.span(), |first| first.span()));
+    let place = tokens::located(place, span);
+    quote_spanned!(span=> __rt::Parameter::copied(&#place))
+}
+
+/// Whether any pattern binds the name of a parameter or of the clock's step.
+fn hides_a_parameter(plan: &Plan<'_>) -> bool {
+    let model = plan.model;
+    let lets = |cond: &Cond| {
+        if cond.binds() {
+            let_names(cond)
+        } else {
+            Vec::new()
+        }
+    };
+    let payloads = model.transition_ids().flat_map(|id| plan.payload_names(id));
+    let mut bound: Vec<Ident> = payloads.cloned().collect();
+    bound.extend(plan.conditions.iter().flat_map(|one| lets(one.cond)));
+    for arm in plan.matches.iter().flat_map(|one| &one.arms) {
+        bound.extend(tokens::bindings(arm.pattern.clone()));
+        bound.extend(arm.guard.into_iter().flat_map(lets));
+    }
+    let params = model.header.params.iter().map(|param| &param.name);
+    let mut names = params.chain(model.clock.step.iter().map(|(name, _)| name));
+    names.any(|name| bound.contains(name))
+}
+
+impl Signature {
+    /// The parameters of the machine that `program` runs.
+    pub fn new(plan: &Plan<'_>, program: &Program) -> Self {
+        let model = plan.model;
+        let mut signature = Self {
+            aliased: hides_a_parameter(plan),
+            elapsed: quote!(1),
+            step_type: quote!(__rt::u32),
+            event: quote!(()),
+            ..Self::default()
+        };
+        for (index, param) in model.header.params.iter().enumerate() {
+            let name = match signature.aliased || param.pattern.is_some() {
+                true => numbered("param", index),
+                false => param.name.clone(),
+            };
+            let mut private = Params::one(&name, &param.ty);
+            match &param.passing {
+                // A named lifetime would let the first hook keep the borrow for good.
+                Passing::Mutable(referent) => private.declared = quote!(#name: &mut #referent,),
+                Passing::Value => {
+                    let copy = copied(param, quote!(#name));
+                    private.passed = quote!(#copy,);
+                }
+                Passing::Shared(_) => {}
+            }
+            signature.private.push(private);
+            signature.public.push(Params::one(&param.name, &param.ty));
+        }
+        if let Some((name, ty)) = &model.clock.step {
+            signature.elapsed = match signature.aliased {
+                true => quote!(__step),
+                false => quote!(#name),
+            };
+            signature.public_step = Params::one(name, ty);
+            signature.step = Params::one(&signature.elapsed, ty);
+            signature.step_type = ty.clone();
+        }
+        if let Some(events) = &model.events {
+            (signature.event, signature.event_lifetimes) = enum_type(model, events, "Event");
+        }
+
+        let action = model.actions.as_ref();
+        let action = action.map_or(quote!(()), |it| enum_type(model, it, "Action").0);
+        let raised = if model.raises {
+            &signature.event
+        } else {
+            &quote!(())
+        };
+        let sizes = [
+            plan.action_capacity,
+            usize::from(model.raises) * model.limits.queue,
+            usize::from(program.tracks_entries()) * model.lanes.len(),
+            plan.completions.len(),
+        ];
+        let sizes = sizes.map(number);
+        let arguments = quote!(#action, #raised, #(#sizes),*);
+        let borrows = model.raises && !signature.event_lifetimes.is_empty();
+        if model.header.generics.params.is_empty() && !borrows {
+            signature.call = quote!(__Call<impl __rt::Probe>);
+            signature.call_alias = quote!(type __Call<__Probe> = __rt::Call<__Probe, #arguments>;);
+        } else {
+            signature.call = quote!(__rt::Call<impl __rt::Probe, #arguments>);
+        }
+        signature
+    }
+
+    /// A private method with `body`.
+    pub fn method(&self, model: &Model, method: Method, body: &TokenStream) -> TokenStream {
+        let Method {
+            name,
+            extra,
+            returns,
+            ..
+        } = method;
+        // Unoptimised, all that is forced inline would share one stack frame.
+        let inline = match method.inlined {
+            true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+            false => quote!(#[inline]),
+        };
+        let path = model.downwards(method.state).into_iter();
+        let attrs = path.flat_map(|above| &model[above].attrs);
+        let lints = attributes::print(attrs.filter(|attr| attr.is_lint()));
+        let lifetimes = &self.event_lifetimes;
+        let has_lifetimes = (method.names_event || model.raises) && !lifetimes.is_empty();
+        let generics = has_lifetimes.then(|| quote!(<#lifetimes>));
+        let step = method.ticks.then_some(&self.step.declared);
+        let call = &self.call;
+        let params = &self.private.declared;
+        quote! {
+            #inline #lints
+            fn #name #generics(&mut self, __call: &mut #call, #extra #step #params) #returns { #body }
+        }
+    }
+
+    /// A call of a private method, with `extra` arguments that each end in a comma.
+    pub fn invoke(&self, name: &Ident, ticks: bool, extra: &TokenStream) -> TokenStream {
+        let step = ticks.then_some(&self.step.passed);
+        let args = &self.private.passed;
+        quote!(self.#name(__call, #extra #step #args))
+    }
+}

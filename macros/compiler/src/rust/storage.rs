@@ -1,0 +1,213 @@
+//! The patterns and values that reach into the machine's nested enums.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::names::Names;
+use crate::model::{Delay, FieldId, Model, Quantum, StateId, TransitionId, Trigger};
+use crate::plan::{Member, Plan};
+
+/// A member of a state, and the pattern that binds it.
+pub type Binding = (StateId, Member, TokenStream);
+
+/// Where the data of one machine is, as Rust.
+pub struct Storage<'p> {
+    /// The machine.
+    pub model: &'p Model,
+    /// Its plan.
+    pub plan: &'p Plan<'p>,
+    /// Its names.
+    pub names: &'p Names<'p>,
+    /// The type that timers count with.
+    pub clock: TokenStream,
+    /// For each state, the path of its variant.
+    variants: Vec<TokenStream>,
+}
+
+/// The clock's own type, or a wider one if a delay might not fit in it.
+fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
+    let ty = match &model.clock.step {
+        Some((_, ty)) => ty.clone(),
+        None => quote!(::core::primitive::u32),
+    };
+    let most: u128 = match model.clock.type_name.as_str() {
+        "u16" => u16::MAX.into(),
+        "u32" | "usize" => u32::MAX.into(),
+        "u64" | "u128" => u128::MAX,
+        _ => u8::MAX.into(),
+    };
+    let may_not_fit = |id: TransitionId| match model[id].trigger {
+        Trigger::After(Delay::Fixed(delay)) => delay > most,
+        // The constant for an alarm is in milliseconds, so the clock's type says nothing of its size.
+        Trigger::After(Delay::Rust(_)) => model.is_alarm(id),
+        _ => false,
+    };
+    let is_integer = model.clock.quantum != Quantum::Nanosecond;
+    match is_integer && (model.is_open() || model.transition_ids().any(may_not_fit)) {
+        true => quote!(#runtime::__private::Wide<#ty>),
+        false => ty,
+    }
+}
+
+impl<'p> Storage<'p> {
+    /// The storage that `plan` lays out.
+    pub fn new(plan: &'p Plan<'p>, names: &'p Names<'p>) -> Self {
+        let model = plan.model;
+        let path = |state: StateId| {
+            let name = names.storage_enum(plan.layout.owner(model, state));
+            let variant = &model[state].variant;
+            quote!(#name::#variant)
+        };
+        Self {
+            model,
+            plan,
+            names,
+            clock: clock_type(model, names.runtime),
+            variants: model.state_ids().map(path).collect(),
+        }
+    }
+
+    /// The path of the variant for `state`.
+    pub fn variant(&self, state: StateId) -> &TokenStream {
+        &self.variants[state.0]
+    }
+
+    /// The variant for `state`, with `value`'s code for each member and the state that it belongs to.
+    pub fn variant_with(
+        &self,
+        state: StateId,
+        value: &dyn Fn(StateId, Member) -> TokenStream,
+    ) -> TokenStream {
+        let members = self.plan.layout.members(self.model, state);
+        let names = members.iter().map(|&(_, member)| self.names.member(member));
+        let values = members.iter().map(|&(of, member)| value(of, member));
+        let variant = self.variant(state);
+        quote!(#variant { #(#names: #values),* })
+    }
+
+    /// The empty variant of a private enum.
+    pub fn vacant(&self, name: &Ident) -> TokenStream {
+        let is_generic = !self.model.header.generics.params.is_empty();
+        let marker = is_generic.then(|| quote!((__rt::PhantomData)));
+        quote!(#name::__Vacant #marker)
+    }
+
+    /// The states of a machine after `stop`.
+    pub fn stopped(&self) -> TokenStream {
+        self.vacant(&self.names.storage_enum(None))
+    }
+
+    /// The value on entry of a member that is neither a field nor an enum.
+    pub fn blank(&self, member: Member) -> TokenStream {
+        match member {
+            Member::Time(_) | Member::Limit(_) => quote!(__rt::Time::ZERO),
+            Member::Marks(_) => quote!(0),
+            Member::Carried(memory) => self.vacant(&self.names.memory_enum(memory)),
+            _ => quote!(false),
+        }
+    }
+
+    /// A pattern for the outermost enum that matches while `state` is active.
+    pub fn pattern(&self, state: StateId) -> TokenStream {
+        let layout = &self.plan.layout;
+        if layout.is_bare(self.model, state) && layout.owner(self.model, state).is_none() {
+            return self.variant(state).clone();
+        }
+        self.pattern_within(None, state, &[])
+    }
+
+    /// A pattern for the enum of `owner` that matches while `state` is active, and binds members of
+    /// `state` and its ancestors.
+    pub fn pattern_within(
+        &self,
+        owner: Option<StateId>,
+        state: StateId,
+        bindings: &[Binding],
+    ) -> TokenStream {
+        let model = self.model;
+        let layout = &self.plan.layout;
+        let mut variants = Vec::new();
+        if model.is_compound(state) && !layout.owns_enum(state) {
+            variants = layout.variants_below(model, state);
+        }
+        let mut members = TokenStream::new();
+        for above in model.upwards(state).take_while(|&it| Some(it) != owner) {
+            if layout.owns_enum(above) && !variants.is_empty() {
+                let name = self.names.member(Member::Below(above));
+                let inner = self.any_variant(&std::mem::take(&mut variants), &members);
+                members = quote!(#name: #inner,);
+            }
+            for (_, member, pattern) in bindings.iter().filter(|(at, ..)| *at == above) {
+                // With our span on the name, rustc does not ask for the shorthand.
+                let mut name = self.names.member(*member);
+                name.set_span(Span::call_site());
+                members.extend(quote!(#name: #pattern,));
+            }
+            if layout.is_variant(above) {
+                variants = vec![above];
+            }
+        }
+        self.any_variant(&variants, &members)
+    }
+
+    /// A pattern for any of the variants for `states`, which all have `members`.
+    fn any_variant(&self, states: &[StateId], members: &TokenStream) -> TokenStream {
+        let patterns = states.iter().map(|&state| {
+            let variant = self.variant(state);
+            match self.plan.layout.is_bare(self.model, state) {
+                true => variant.clone(),
+                false => quote!(#variant { #members .. }),
+            }
+        });
+        quote!(#(#patterns)|*)
+    }
+
+    /// The binding of a field to `name`.
+    pub fn field(&self, field: FieldId, name: impl ToTokens) -> Binding {
+        let state = self.model[field].state;
+        (state, Member::Field(field), name.into_token_stream())
+    }
+
+    /// The bindings of those of `members` that `state` has, each to its own name.
+    pub fn members(&self, state: StateId, members: &[Member]) -> Vec<Binding> {
+        let present = members
+            .iter()
+            .filter(|&&it| self.plan.layout.has(state, it));
+        let binding = |&it: &Member| (state, it, self.names.member(it).into_token_stream());
+        present.map(binding).collect()
+    }
+
+    /// A `let` that binds members of active states, all on one path, from `states`.
+    pub fn bind(&self, bindings: &[Binding], states: &TokenStream) -> TokenStream {
+        let Some(deepest) = bindings.iter().map(|&(state, ..)| state).max() else {
+            return TokenStream::new();
+        };
+        let pattern = self.pattern_within(None, deepest, bindings);
+        quote!(let (#pattern) = #states else { __rt::impossible() };)
+    }
+
+    /// A block that gives one member of an active state, as `states` lends it.
+    pub fn member(&self, state: StateId, member: Member, states: &TokenStream) -> TokenStream {
+        let bind = self.bind(&self.members(state, &[member]), states);
+        let name = self.names.member(member);
+        quote!(({ #bind #name }))
+    }
+
+    /// Whether any of `states` is active in `storage`.
+    pub fn any_active(&self, states: &[StateId], storage: &TokenStream) -> TokenStream {
+        if states.is_empty() {
+            return quote!(false);
+        }
+        let patterns = states.iter().map(|&state| self.pattern(state));
+        quote!((match #storage { #(#patterns)|* => true, _ => false }))
+    }
+
+    /// The active leaf or parallel state at or below `state`, in its lane, while it is active.
+    pub fn leaf_below(&self, state: StateId) -> TokenStream {
+        let method = self.names.leaf(self.model[state].lane);
+        match self.model.is_compound(state) {
+            true => quote!(self.#method()),
+            false => self.names.state(state),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The machine's struct, and the private types inside it.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::generics::{Parts, marker_type};
+use super::names::number;
+use super::storage::Storage;
+use super::{attributes, doc, memory, signal};
+use crate::model::{Attribute, ROOT, StateId};
+use crate::plan::{Member, OutcomeId};
+
+/// One of the machine's own fields that the user did not declare.
+pub struct Slot {
+    /// Its name.
+    pub name: Ident,
+    /// Its type.
+    pub ty: TokenStream,
+    /// Its value in a new machine.
+    pub empty: TokenStream,
+}
+
+/// Everything on the machine's struct but the states and the root's fields.
+pub fn slots(storage: &Storage<'_>) -> Vec<Slot> {
+    let mut slots = memory::slots(storage);
+    slots.extend(signal::slots(storage.model));
+    slots.extend(request_slot(storage));
+    slots
+}
+
+/// The slot of the requests, if the machine has an arbiter.
+pub fn request_slot(storage: &Storage<'_>) -> Option<Slot> {
+    let runtime = storage.names.runtime;
+    let count = number(storage.model.requests.len());
+    storage.plan.routes.as_ref().map(|_| Slot {
+        name: format_ident!("__requests"),
+        ty: quote!(#runtime::__private::Requests<#count>),
+        empty: quote!(__rt::Requests::NONE),
+    })
+}
+
+/// Statements that empty `slots`.
+pub fn reset(slots: impl IntoIterator<Item = Slot>) -> TokenStream {
+    let reset = |Slot { name, empty, .. }| quote!(self.#name = #empty;);
+    slots.into_iter().map(reset).collect()
+}
+
+fn declaration(attrs: &[Attribute], name: &Ident, ty: &TokenStream) -> TokenStream {
+    let attrs = attributes::print(&attributes::without_serde(attrs));
+    quote!(#attrs #name: #ty,)
+}
+
+/// The machine's struct.
+pub fn machine(storage: &Storage<'_>) -> TokenStream {
+    let Storage { model, names, .. } = storage;
+    let Parts {
+        with_defaults,
+        arguments,
+        predicates,
+        ..
+    } = &names.generics;
+    let fields = model[ROOT].fields.iter().map(|&field| &model[field]);
+    let fields = fields.map(|field| declaration(&field.attrs, &field.name.ident(), &field.ty));
+    let slots = slots(storage).into_iter();
+    let slots = slots.map(|slot| declaration(&[], &slot.name, &slot.ty));
+    let vis = &model.header.vis;
+    let name = &model.header.name;
+    let attrs = &names.attrs.machine;
+    let listing = doc::listing(storage.plan);
+    let states = names.storage_enum(None);
+    quote! {
+        #attrs
+        #listing
+        #[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
+        #vis struct #name<#with_defaults> where #predicates {
+            __state: #states<#arguments>,
+            #(#fields)*
+            #(#slots)*
+        }
+    }
+}
+
+/// The enums of the states.
+pub fn state_enums(storage: &Storage<'_>) -> Vec<TokenStream> {
+    let Storage { model, plan, .. } = storage;
+    let owners = model.state_ids().filter(|&it| plan.layout.owns_enum(it));
+    let owners: Vec<Option<StateId>> = [None].into_iter().chain(owners.map(Some)).collect();
+    // A variant that is never used would still cost each `match` a test.
+    let mut emptied = BTreeSet::from([None]);
+    for id in (0..plan.outcomes.len()).filter(|_| owners.len() > 1) {
+        let write = plan.write(OutcomeId(id));
+        emptied.extend(write.empties().then_some(write.owner));
+    }
+    let declare = |owner: Option<StateId>| {
+        let states = plan.layout.variants_in(model, owner).into_iter();
+        let mut variants: TokenStream = states.map(|state| variant(storage, state)).collect();
+        variants.extend(owner.is_none().then(|| quote!(__New,)));
+        let name = storage.names.storage_enum(owner);
+        private_enum(storage, &name, &variants, emptied.contains(&owner))
+    };
+    owners.into_iter().map(declare).collect()
+}
+
+/// A private enum with the machine's generics and derives. Its empty variant also uses the generics.
+pub fn private_enum(
+    storage: &Storage<'_>,
+    name: &Ident,
+    variants: &TokenStream,
+    can_be_empty: bool,
+) -> TokenStream {
+    let declared = &storage.names.generics.declared;
+    let predicates = &storage.names.generics.predicates;
+    let attrs = &storage.names.attrs.storage;
+    let marker = marker_type(storage.model);
+    let vacant = (can_be_empty || marker.is_some()).then(|| quote!(__Vacant #marker));
+    quote! {
+        #[doc(hidden)]
+        #attrs
+        #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
+        enum #name<#declared> where #predicates { #variants #vacant }
+    }
+}
+
+fn variant(storage: &Storage<'_>, state: StateId) -> TokenStream {
+    let Storage { model, names, .. } = storage;
+    let runtime = names.runtime;
+    let arguments = &names.generics.arguments;
+    let clock = &storage.clock;
+    let declare = |&(_, member): &(StateId, Member)| {
+        let name = names.member(member);
+        let ty = match member {
+            Member::Field(field) => {
+                return declaration(&model[field].attrs, &name, &model[field].ty);
+            }
+            Member::Below(state) => {
+                let inner = names.storage_enum(Some(state));
+                quote!(#inner<#arguments>)
+            }
+            Member::Time(_) | Member::Limit(_) => quote!(#runtime::__private::Time<#clock>),
+            Member::Marks(_) => quote!(::core::primitive::u32),
+            Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
+            Member::Carried(id) => memory::ty(names, id),
+        };
+        declaration(&[], &name, &ty)
+    };
+    let variant = &model[state].variant;
+    let members = storage.plan.layout.members(model, state);
+    if members.is_empty() {
+        return quote!(#variant,);
+    }
+    let members = members.iter().map(declare);
+    quote!(#variant { #(#members)* },)
+}

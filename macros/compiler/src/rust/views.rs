@@ -1,0 +1,127 @@
+//! `as_attack()` and `data()`: a state's fields, by reference.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::attributes;
+use super::generics::{Parts, generics_of};
+use super::names::Names;
+use super::storage::{Binding, Storage};
+use crate::model::{Model, ROOT, StateId};
+use crate::names::snake_case;
+
+/// The struct of references to the fields of one state.
+struct View {
+    state: StateId,
+    name: Ident,
+    generics: Parts,
+    /// `mut`, for the view that can change them.
+    mutability: Option<TokenStream>,
+}
+
+fn views(model: &Model) -> impl Iterator<Item = View> {
+    let viewed = model.state_ids().filter(|&it| !model[it].fields.is_empty());
+    viewed.flat_map(move |state| {
+        [("Ref", None), ("Mut", Some(quote!(mut)))].map(|(suffix, mutability)| {
+            let types = model[state].fields.iter().map(|&field| &model[field].ty);
+            View {
+                state,
+                name: format_ident!("{}{}{suffix}", model.header.name, model[state].variant),
+                generics: Parts::new(&generics_of(model, types)),
+                mutability,
+            }
+        })
+    })
+}
+
+/// The struct of each view.
+pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
+    let model = names.model;
+    let vis = &model.header.vis;
+    let debug = &names.attrs.debug;
+    let declare = |View {
+                       state,
+                       name,
+                       generics,
+                       mutability,
+                   }| {
+        let Parts {
+            declared,
+            predicates,
+            ..
+        } = generics;
+        let fields = model[state].fields.iter().map(|&field| {
+            let field = &model[field];
+            let docs = attributes::print(field.attrs.iter().filter(|attr| attr.name == "doc"));
+            let name = field.name.ident();
+            let ty = &field.ty;
+            quote!(#docs pub #name: &'__view #mutability #ty)
+        });
+        let doc = format!("The fields of `{}`.", model[state].variant);
+        quote! {
+            #[doc = #doc]
+            #debug
+            #[allow(
+                dead_code, missing_docs, missing_debug_implementations, non_camel_case_types, private_interfaces, unreachable_pub,
+                clippy::borrowed_box, clippy::mut_mut, clippy::pub_underscore_fields, clippy::ref_option, clippy::ref_option_ref, clippy::struct_field_names
+            )]
+            #vis struct #name<'__view, #declared> where #predicates { #(#fields),* }
+        }
+    };
+    views(model).map(declare).collect()
+}
+
+/// The method that gives each view.
+pub fn methods(storage: &Storage<'_>) -> TokenStream {
+    let model = storage.model;
+    let vis = &model.header.vis;
+    let mut taken = HashSet::new();
+    let method = |View {
+                      state,
+                      name: view,
+                      generics,
+                      mutability,
+                  }| {
+        let arguments = generics.arguments;
+        let ids = model[state].fields.iter().copied();
+        let fields: Vec<Ident> = ids.clone().map(|it| model[it].name.ident()).collect();
+        let suffix = if mutability.is_some() { "_mut" } else { "" };
+        if state == ROOT {
+            let name = format_ident!("data{suffix}");
+            return quote! {
+                /// The machine's own fields.
+                #[must_use]
+                #[inline]
+                #vis fn #name(&#mutability self) -> #view<'_, #arguments> { #view { #(#fields: &#mutability self.#fields),* } }
+            };
+        }
+        let mut name = format!(
+            "as_{}{suffix}",
+            snake_case(&model[state].variant.to_string())
+        );
+        if !taken.insert(name.clone()) {
+            name = format!("{name}_{}", state.0);
+        }
+        let name = format_ident!("{name}");
+        let bindings: Vec<Binding> = ids
+            .zip(&fields)
+            .map(|(id, it)| storage.field(id, it))
+            .collect();
+        let pattern = storage.pattern_within(None, state, &bindings);
+        let doc = format!(
+            "The fields of `{}`, while it is active.",
+            model[state].variant
+        );
+        quote! {
+            #[doc = #doc]
+            #[must_use]
+            #[inline]
+            #vis fn #name(&#mutability self) -> __rt::Option<#view<'_, #arguments>> {
+                match &#mutability self.__state { #pattern => __rt::Some(#view { #(#fields),* }), _ => __rt::None }
+            }
+        }
+    };
+    views(model).map(method).collect()
+}

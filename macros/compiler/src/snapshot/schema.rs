@@ -1,0 +1,368 @@
+//! All that a machine can save, and the table that tells the runtime so.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use super::options::{self, Options};
+use super::slots::{self, Place};
+use crate::diagnostic::Diagnostics;
+use crate::model::{Attribute, FieldId, Kind, Model, ROOT, StateId, TransitionId, Trigger};
+use crate::plan::{Member, Plan};
+use crate::rust::names::number;
+use crate::rust::user_code::expression;
+use crate::rust::{Names, Storage, signal};
+use crate::source::Loc;
+use crate::syntax::Variant;
+use crate::tokens::{self, Mentions};
+use crate::{describe, names};
+
+/// One field, in one of the places where the machine can hold it.
+#[derive(Clone)]
+pub(super) struct Value {
+    /// Its number among those that are saved, unless it is skipped.
+    pub cell: Option<usize>,
+    pub name: String,
+    pub ty: TokenStream,
+    pub options: Options,
+    /// What it is if a snapshot lacks it.
+    pub default: Option<TokenStream>,
+}
+
+/// The values of a state or a signal, or of one case of a slot.
+pub(super) struct Record {
+    pub name: String,
+    pub values: Vec<Value>,
+}
+
+pub(super) struct Slot {
+    pub place: Place,
+    pub cases: Vec<Record>,
+}
+
+#[derive(Default)]
+pub(super) struct Schema {
+    pub states: Vec<Record>,
+    /// Each `after` that has members of its own, with its name in its state.
+    pub afters: Vec<(TransitionId, String)>,
+    pub slots: Vec<Slot>,
+    pub signals: Vec<Record>,
+    pub cells: usize,
+}
+
+impl Schema {
+    pub fn new(storage: &Storage<'_>, diags: &mut Diagnostics) -> Self {
+        let Storage {
+            model, plan, names, ..
+        } = *storage;
+        options::check_machine(&model.header.attrs, &names.attrs.serde, diags);
+        let fields: Vec<Value> = (0..model.fields.len())
+            .map(|field| field_value(names, FieldId(field), diags))
+            .collect();
+        let values =
+            |ids: &[FieldId]| Vec::from_iter(ids.iter().map(|field| fields[field.0].clone()));
+        let mut schema = Self::default();
+        for state in model.state_ids() {
+            // History saves the fields of a whole path side by side.
+            if let Some(&own) = model[state].fields.first() {
+                let path = model.visible_fields(state);
+                let places = path.iter().map(|&field| {
+                    (
+                        &fields[field.0],
+                        (field >= own && model[field].state == state)
+                            .then_some(&model[field].name.loc),
+                    )
+                });
+                refuse_shared_names(places, diags);
+            }
+            let record = schema.record(path(model, state), values(&model[state].fields));
+            schema.states.push(record);
+            schema.afters.extend(afters(plan, state));
+        }
+        for place in slots::places(plan) {
+            let cases = place
+                .cases(plan)
+                .into_iter()
+                .map(|(state, ids)| schema.record(path(model, state), values(ids)))
+                .collect();
+            schema.slots.push(Slot { place, cases });
+        }
+        for signal in signal::all(model) {
+            let values = payload_values(names, signal, diags);
+            refuse_shared_names(
+                values.iter().map(|value| (value, Some(&signal.name.loc))),
+                diags,
+            );
+            let record = schema.record(signal.name.text.clone(), values);
+            schema.signals.push(record);
+        }
+        schema
+    }
+
+    fn record(&mut self, name: String, mut values: Vec<Value>) -> Record {
+        for value in values.iter_mut().filter(|value| !value.options.skip) {
+            value.cell = Some(self.cells);
+            self.cells += 1;
+        }
+        Record { name, values }
+    }
+
+    /// Every value that is saved, in the order of their cells.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let records = self
+            .states
+            .iter()
+            .chain(self.slots.iter().flat_map(|slot| &slot.cases))
+            .chain(&self.signals);
+        records
+            .flat_map(|record| &record.values)
+            .filter(|value| value.cell.is_some())
+    }
+
+    /// `bound` on each saved type that depends on a generic parameter, and that `is_plain`. Other
+    /// types need no bound, and rustc then points at the one that lacks the trait.
+    pub fn bounds(
+        &self,
+        model: &Model,
+        is_plain: fn(&Options) -> bool,
+        bound: &TokenStream,
+    ) -> TokenStream {
+        let params = &model.header.generics.params;
+        let varies = |ty: &&TokenStream| {
+            let mentions = Mentions::of(ty);
+            mentions.has("'static") || params.iter().any(|param| mentions.has(&param.name))
+        };
+        let mut seen = HashSet::new();
+        let types = self
+            .values()
+            .filter(|it| is_plain(&it.options))
+            .map(|it| &it.ty);
+        let types = types
+            .filter(varies)
+            .filter(|ty| seen.insert(ty.to_string()));
+        quote!(#(#types: #bound,)*)
+    }
+
+    /// The runtime's `Layout`.
+    pub fn layout(&self, plan: &Plan<'_>) -> TokenStream {
+        let model = plan.model;
+        let states = model
+            .states
+            .iter()
+            .zip(&self.states)
+            .map(|(state, record)| {
+                let kind = match state.kind {
+                    _ if state.children.is_empty() => quote!(Leaf),
+                    Kind::Parallel => quote!(Parallel),
+                    _ => quote!(Compound),
+                };
+                let record = record.row();
+                let end = number(state.end);
+                quote!(State { record: #record, kind: StateKind::#kind, end: #end })
+            });
+        let afters = self.afters.iter().map(|(id, name)| {
+            let state = number(model[*id].source.0);
+            quote!((#state, #name))
+        });
+        let slots = self.slots.iter().map(|Slot { place, cases }| {
+            let names = place.names(plan);
+            let state = number(place.state(plan).0);
+            let cases = cases.iter().map(Record::row);
+            let fields_only = matches!(place, Place::Exit(_));
+            quote!(Slot { names: &[#(#names),*], state: #state, cases: &[#(#cases),*], fields_only: #fields_only })
+        });
+        let index: BTreeMap<Place, usize> = self
+            .slots
+            .iter()
+            .enumerate()
+            .map(|(at, slot)| (slot.place, at))
+            .collect();
+        let needs = slots::needs(plan).into_iter().filter_map(|need| {
+            let slot = number(*index.get(&need.slot)?);
+            let reads = number(*index.get(&need.reads)?);
+            let case = need
+                .case
+                .map(number)
+                .map_or(quote!(__rt::None), |case| quote!(__rt::Some(#case)));
+            Some(quote!(Need { slot: #slot, case: #case, reads: #reads }))
+        });
+        let machine = names::unraw(&model.header.name);
+        let signals = self.signals.iter().map(Record::row);
+        let requests = model.requests.iter().map(|request| &request.rule.name.text);
+        quote!({
+            #[allow(unused_imports)]
+            use __rt::snapshot::{Field, Layout, Need, Record, Slot, State, StateKind};
+            Layout {
+                machine: #machine,
+                states: &[#(#states),*],
+                afters: &[#(#afters),*],
+                slots: &[#(#slots),*],
+                needs: &[#(#needs),*],
+                signals: &[#(#signals),*],
+                requests: &[#(#requests),*],
+            }
+        })
+    }
+}
+
+impl Record {
+    fn row(&self) -> TokenStream {
+        let fields = self.values.iter().filter_map(|value| {
+            let name = &value.name;
+            let aliases = &value.options.aliases;
+            let cell = number(value.cell?);
+            Some(quote!(Field { names: &[#name #(, #aliases)*], cell: #cell }))
+        });
+        let name = &self.name;
+        quote!(Record { name: #name, fields: &[#(#fields),*] })
+    }
+}
+
+/// A state's key. A dot inside a file's name for a state is marked, so that no two keys are equal.
+pub(super) fn path(model: &Model, state: StateId) -> String {
+    let name = |&above: &StateId| {
+        model[above]
+            .name
+            .text
+            .replace('\\', "\\\\")
+            .replace('.', "\\.")
+    };
+    if state == ROOT {
+        "Root".to_owned()
+    } else {
+        Vec::from_iter(model.downwards(state)[1..].iter().map(name)).join(".")
+    }
+}
+
+/// An `after` goes by its delay; among equals, also by its guard; and only then by its place.
+fn afters(plan: &Plan<'_>, state: StateId) -> Vec<(TransitionId, String)> {
+    let Plan { model, layout, .. } = plan;
+    let delay = |id: TransitionId| {
+        let Trigger::After(delay) = &model[id].trigger else {
+            return None;
+        };
+        (layout.has(state, Member::Fired(id)) || layout.has(state, Member::Limit(id)))
+            .then(|| (id, describe::delay(model, delay)))
+    };
+    let mut afters: Vec<(TransitionId, String)> =
+        model.transitions_of(state).filter_map(delay).collect();
+    let mut equals: HashMap<String, usize> = HashMap::new();
+    afters
+        .iter()
+        .for_each(|(_, name)| *equals.entry(name.clone()).or_default() += 1);
+    let mut earlier: HashMap<String, usize> = HashMap::new();
+    for (id, name) in &mut afters {
+        if let Some(guard) = model[*id].guard.as_ref().filter(|_| equals[name] > 1) {
+            *name = format!("{name} if {}", describe::condition(model, guard));
+        }
+        let place = *earlier
+            .entry(name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if place > 1 {
+            *name = format!("{name} #{place}");
+        }
+    }
+    afters
+}
+
+/// Reports each value that has a place and loads by the name of an earlier one.
+fn refuse_shared_names<'v>(
+    values: impl Iterator<Item = (&'v Value, Option<&'v Loc>)>,
+    diags: &mut Diagnostics,
+) {
+    let mut taken = HashSet::new();
+    for (value, loc) in values.filter(|(value, _)| !value.options.skip) {
+        for name in [&value.name].into_iter().chain(&value.options.aliases) {
+            if let (false, Some(loc)) = (taken.insert(name), loc) {
+                diags
+                    .error(loc, format!("two fields would be saved as `{name}`"))
+                    .help("change the `rename` or `alias` of one");
+            }
+        }
+    }
+}
+
+fn field_value(names: &Names<'_>, id: FieldId, diags: &mut Diagnostics) -> Value {
+    let model = names.model;
+    let field = &model[id];
+    let own = field.default.as_ref().filter(|default| {
+        // Loading has no parameters to lend.
+        let mentions = Mentions::of(&default.tokens);
+        let mut params = model.header.params.iter().flat_map(|param| {
+            param
+                .pattern
+                .clone()
+                .map_or(vec![param.name.clone()], tokens::bindings)
+        });
+        field.state == ROOT || !params.any(|name| mentions.has(&names::unraw(&name)))
+    });
+    let options = Options::of_field(&field.attrs, &names.attrs.serde, diags);
+    value(
+        field.name.text.clone(),
+        &field.ty,
+        options,
+        own.map(expression),
+    )
+}
+
+fn payload_values(names: &Names<'_>, signal: &Variant, diags: &mut Diagnostics) -> Vec<Value> {
+    let written = match tokens::list(signal.payload.clone()).first() {
+        Some(TokenTree::Group(group)) => tokens::list(group.stream()),
+        _ => Vec::new(),
+    };
+    let mut written = tokens::split_commas(&written).into_iter();
+    let values = signal.fields.iter().enumerate().map(|(index, field)| {
+        let attrs = leading_attributes(written.next().unwrap_or_default());
+        let name = field
+            .name
+            .as_ref()
+            .map_or_else(|| index.to_string(), names::unraw);
+        value(
+            name,
+            &field.ty,
+            Options::of_field(&attrs, &names.attrs.serde, diags),
+            None,
+        )
+    });
+    values.collect()
+}
+
+fn leading_attributes(field: &[TokenTree]) -> Vec<Attribute> {
+    let attribute = |pair: &[TokenTree]| match pair {
+        [hash, TokenTree::Group(group)] if tokens::is_punct(Some(hash), '#') => Some(
+            Attribute::new(&tokens::list(group.stream()), group.span().into()),
+        ),
+        _ => None,
+    };
+    field.chunks(2).map_while(attribute).collect()
+}
+
+fn value(
+    name: String,
+    ty: &TokenStream,
+    options: Options,
+    own_default: Option<TokenStream>,
+) -> Value {
+    let span = names::ours_at(
+        ty.clone()
+            .into_iter()
+            .next()
+            .map_or_else(proc_macro2::Span::call_site, |first| first.span()),
+    );
+    let default = match &options.default {
+        Some(Some(function)) => Some(quote!(#function())),
+        asked => own_default.or_else(|| {
+            (asked.is_some() || options.skip)
+                .then(|| quote_spanned!(span=> <#ty as __rt::Default>::default()))
+        }),
+    };
+    Value {
+        cell: None,
+        name: options.rename.clone().unwrap_or(name),
+        ty: ty.clone(),
+        options,
+        default,
+    }
+}

@@ -1,0 +1,132 @@
+//! The routines, and what each one is given.
+
+use crate::model::{ROOT, StateId};
+use crate::plan::{ConditionId, OutcomeId};
+
+/// One kind of transition in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum List {
+    /// `when`, `decide`, `after` and `on signal`. It answers whether the state changed.
+    Polled,
+    /// `on EVENT`. It answers whether the event was taken.
+    Events,
+    /// `always`. It answers whether settling starts over.
+    Always,
+    /// `on done`. It answers whether settling starts over.
+    Done,
+    /// The link that the arbiter has picked. It answers whether the link was taken.
+    Link,
+}
+
+/// The name of a routine. Each becomes one private method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Routine {
+    /// The call `start`.
+    Start,
+    /// The call `stop`.
+    Stop,
+    /// The call `tick`.
+    Tick,
+    /// The call `handle`.
+    Handle,
+    /// The question `next_deadline`. With `false`, it leaves out the timers of a reloadable file.
+    Deadline(bool),
+    /// Enters the initial states.
+    Begin,
+    /// The tick of a machine that is running.
+    Advance,
+    /// The same, for a machine that is known to be in this leaf.
+    AdvanceIn(StateId),
+    /// Offers an event to the active states, and answers whether it was taken.
+    Dispatch,
+    /// Takes `always`, `on done` and raised events, until none is left.
+    Settle,
+    /// Takes the `always` that the regions choose together, and answers whether there was any.
+    AlwaysTogether,
+    /// Handles the event of each alarm that is due.
+    Alarms,
+    /// The arbiter's step.
+    Arbitrate,
+    /// Takes the link that the arbiter has picked, and answers whether it could.
+    Follow,
+    /// Takes the first enabled transition of one of a state's lists.
+    List(List, StateId),
+    /// All that happens as one state is entered.
+    Enter(StateId),
+    /// All that happens as one state exits.
+    Exit(StateId),
+    /// Enters whatever is active below a state.
+    EnterBelow(StateId),
+    /// Exits whatever is active below a state.
+    ExitBelow(StateId),
+    /// Answers whether an active state below this one is busy.
+    BusyBelow(StateId),
+    /// One condition by itself.
+    Condition(StateId, ConditionId),
+    /// One `do` by itself.
+    Effects(StateId, OutcomeId),
+    /// One commit by itself.
+    Commit(StateId, OutcomeId),
+    /// One table of rows, which is offered the event.
+    Rows(usize),
+}
+
+impl Routine {
+    /// The state that it belongs to.
+    pub fn state(self) -> StateId {
+        match self {
+            Self::AdvanceIn(state)
+            | Self::List(_, state)
+            | Self::Enter(state)
+            | Self::Exit(state)
+            | Self::EnterBelow(state)
+            | Self::ExitBelow(state)
+            | Self::BusyBelow(state)
+            | Self::Condition(state, _)
+            | Self::Effects(state, _)
+            | Self::Commit(state, _) => state,
+            _ => ROOT,
+        }
+    }
+
+    /// Whether it is given the clock's step.
+    pub fn takes_step(self) -> bool {
+        matches!(
+            self,
+            Self::Tick
+                | Self::Advance
+                | Self::AdvanceIn(_)
+                | Self::Arbitrate
+                | Self::Follow
+                | Self::List(List::Polled, _)
+                | Self::BusyBelow(_)
+        )
+    }
+
+    /// Whether it is given the event. If it answers `false`, the caller has the event again.
+    pub fn takes_event(self) -> bool {
+        matches!(
+            self,
+            Self::Handle | Self::Dispatch | Self::List(List::Events, _) | Self::Rows(_)
+        )
+    }
+
+    /// Whether it is given the state that `exit(next)` is told.
+    pub fn takes_next(self) -> bool {
+        matches!(self, Self::Exit(_) | Self::ExitBelow(_))
+    }
+
+    /// Whether its answer means anything.
+    pub fn answers(self) -> bool {
+        matches!(
+            self,
+            Self::Dispatch
+                | Self::AlwaysTogether
+                | Self::Follow
+                | Self::List(..)
+                | Self::BusyBelow(_)
+                | Self::Condition(..)
+                | Self::Rows(_)
+        )
+    }
+}
