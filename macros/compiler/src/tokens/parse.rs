@@ -31,14 +31,7 @@ pub enum Verdict {
 
 /// Whether `tokens` are an expression. What is inside their brackets is not looked at.
 pub fn judge_expression(tokens: &[TokenTree]) -> Verdict {
-    if tokens.len() > limits::PARSED_TOKENS {
-        return Verdict::Whole;
-    }
-    let depth = flat_depth(tokens);
-    // Most tests are operands with operators between them, and need no parsing.
-    let has_comma = tokens.iter().any(|token| is_punct(Some(token), ','));
-    let is_plain = depth == 0 && !has_comma && follows_operand(tokens, tokens.len());
-    if is_plain || depth > limits::PARSED_DEPTH {
+    if tokens.len() > limits::PARSED_TOKENS || flat_depth(tokens) > limits::PARSED_DEPTH {
         return Verdict::Whole;
     }
     let mut verdict = Verdict::Invalid;

@@ -55,6 +55,9 @@ pub fn length(tokens: &[TokenTree], may_end: impl Fn(usize) -> bool) -> usize {
     let mut at = 0;
     while at < tokens.len() && !must_end(tokens, at) {
         if may_end(at) {
+            if half_typed.is_none() && is_plain(&tokens[..at]) {
+                return at;
+            }
             match judge_expression(&tokens[..at]) {
                 Verdict::Whole => return at,
                 Verdict::Invalid => return half_typed.unwrap_or(at),
@@ -68,6 +71,19 @@ pub fn length(tokens: &[TokenTree], may_end: impl Fn(usize) -> bool) -> usize {
     half_typed
         .filter(|_| judge_expression(&tokens[..at]) == Verdict::Invalid)
         .unwrap_or(at)
+}
+
+/// Whether `tokens` end in an operand, and have no keyword, closure or generic arguments that could
+/// still be open. Most tests are like this, and syn, which runs unoptimised, need not read them.
+fn is_plain(tokens: &[TokenTree]) -> bool {
+    let opens = |at: usize| match &tokens[at] {
+        TokenTree::Ident(_) => !follows_operand(tokens, at + 1),
+        TokenTree::Punct(punct) => {
+            matches!(punct.as_char(), '|' | '<') && !follows_operand(tokens, at)
+        }
+        _ => false,
+    };
+    follows_operand(tokens, tokens.len()) && !(0..tokens.len()).any(opens)
 }
 
 /// Whether the token at `at` cannot belong to the expression that `tokens` start with.
