@@ -7,7 +7,12 @@ use tickstate_reference::batch::{self, Group};
 use tickstate_reference::print;
 
 fn main() -> io::Result<()> {
-    for variable in [batch::SEED, batch::MACHINES, batch::SAVE_ALL] {
+    for variable in [
+        batch::SEED,
+        batch::MACHINES,
+        batch::SAVE_ALL,
+        batch::BOTH_MODES,
+    ] {
         println!("cargo::rerun-if-env-changed={variable}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("machines");
@@ -15,9 +20,8 @@ fn main() -> io::Result<()> {
         fs::remove_dir_all(&out)?;
     }
     fs::create_dir(&out)?;
-    let (seeds, _) = batch::split(batch::seeds());
     for group in Group::ALL {
-        let seeds = seeds.clone().filter(|&seed| Group::of(seed) == group);
+        let seeds = batch::seeds().filter(|&seed| Group::of(seed) == group);
         for (name, text) in print::files(format!("{group:?}.rs"), seeds) {
             fs::write(out.join(name), text)?;
         }

@@ -3,7 +3,6 @@
 pub use std::time::Duration;
 
 pub use serde::{Deserialize, Serialize};
-pub use tickstate::state_machine;
 pub use tickstate_reference::compare::{Crowd, Format, Input};
 pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World};
 
@@ -34,6 +33,14 @@ macro_rules! test_group {
         fn loaded_rules_do_what_compiled_ones_do() {
             compare::loaded_rules_with_compiled(CASES);
         }
+    };
+}
+
+/// `state_machine!`, with none of the compiler's passes.
+#[macro_export]
+macro_rules! without_passes {
+    ($($machines:tt)*) => {
+        tickstate::__private::compile_without_passes! { tickstate $($machines)* }
     };
 }
 

@@ -9,8 +9,11 @@ pub const SEED: &str = "TICKSTATE_SEED";
 pub const MACHINES: &str = "TICKSTATE_MACHINES";
 /// The variable that, when set, makes every machine save and load, and not just a share.
 pub const SAVE_ALL: &str = "TICKSTATE_SAVE_ALL";
-/// The most machines that are compiled at once, and the number that run by default.
-pub const SIZE: u64 = 300;
+/// The variable that, when set, compiles every machine with the passes and without, and not just a
+/// share.
+pub const BOTH_MODES: &str = "TICKSTATE_BOTH_MODES";
+/// The number of machines that run by default.
+const SIZE: u64 = 300;
 
 /// The seeds that the environment asks for.
 pub fn seeds() -> Range<u64> {
@@ -33,10 +36,9 @@ pub(crate) fn is_saved(seed: u64) -> bool {
     seed % 13 == 1 || env::var_os(SAVE_ALL).is_some()
 }
 
-/// Cuts seeds into the batch that is compiled now, and the rest.
-pub fn split(seeds: Range<u64>) -> (Range<u64>, Range<u64>) {
-    let cut = seeds.end.min(seeds.start.saturating_add(SIZE));
-    (seeds.start..cut, cut..seeds.end)
+/// Whether the machine with this seed is also compiled with no passes.
+pub(crate) fn has_both_modes(seed: u64) -> bool {
+    seed % 7 < 2 || env::var_os(BOTH_MODES).is_some()
 }
 
 /// A third of the seeds. Each is one test program, so that they compile side by side.

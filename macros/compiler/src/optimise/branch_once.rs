@@ -192,7 +192,12 @@ fn outline(plan: &Plan<'_>, program: &mut Program) -> Steps {
             }
             Step::If(ref mut test, ..) => {
                 return test.each_mut(&mut |test| {
-                    if let Test::Condition(id) = *test
+                    // A guard takes its report along, as both need the call.
+                    let inner = match &*test {
+                        Test::Checked(_, inner) => inner,
+                        other => other,
+                    };
+                    if let Test::Condition(id) = *inner
                         && plan[id].bound.is_empty()
                         && !plan[id].cond.binds()
                     {

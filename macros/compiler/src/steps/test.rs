@@ -161,8 +161,9 @@ impl Test {
         }
     }
 
-    /// Calls `change` with each part of this test, and then with the test.
+    /// Calls `change` with this test, and then with each part of what it has become.
     pub fn each_mut(&mut self, change: &mut dyn FnMut(&mut Self)) {
+        change(self);
         match self {
             Self::Not(inner)
             | Self::Checked(_, inner)
@@ -173,6 +174,5 @@ impl Test {
             }
             _ => {}
         }
-        change(self);
     }
 }

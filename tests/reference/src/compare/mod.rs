@@ -61,6 +61,8 @@ pub enum Format {
 pub struct Case {
     /// The seed that it was made from.
     pub seed: u64,
+    /// Whether the compiler ran its passes on it.
+    pub passes: bool,
     /// Makes an empty crowd of it.
     pub crowd: fn() -> Box<dyn Crowd>,
     /// If it is reloadable, makes one of the machine that its edited file compiles to.
@@ -104,22 +106,30 @@ fn check_each(cases: &[Case], mut check: impl FnMut(&Case, &Chart) -> Result<(),
         let chart = generate::chart(case.seed);
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| check(case, &chart)));
         if let Err(fault) = outcome.unwrap_or_else(|_| Err("it panicked".into())) {
+            let mode = if case.passes { "with" } else { "without" };
+            let fault = format!("{mode} the passes, {fault}");
             failures.push((case.seed, print::source(&chart), fault));
         }
     }
     let seeds: Vec<_> = failures.iter().map(|failure| failure.0).collect();
+    let with_passes = cases.iter().filter(|case| case.passes).count();
+    let without = cases.len() - with_passes;
     println!(
-        "{} of {} machines pass",
-        cases.len() - seeds.len(),
-        cases.len()
+        "{with_passes} machines ran with the passes and {without} without; {} fail",
+        seeds.len()
+    );
+    assert!(
+        with_passes * without > 0 || !batch::is_default(),
+        "one mode had no machine"
     );
     if let Some((seed, source, fault)) = failures.iter().min_by_key(|failure| failure.1.len()) {
         panic!(
             "{source}\n\nseed {seed}: {fault}\n\n{} machines fail: {seeds:?}\n\
-             To run this one alone, set {}={seed} {}=1",
+             To run this one alone, set {}={seed} {}=1 {}=1",
             seeds.len(),
             batch::SEED,
             batch::MACHINES,
+            batch::BOTH_MODES,
         );
     }
 }

@@ -6,42 +6,61 @@ mod glue;
 mod json;
 
 use crate::chart::Chart;
-use crate::generate;
+use crate::{batch, generate};
 
 pub(crate) use json::file;
 
 /// The name and text of each file of the machines with these seeds. The file called `list` declares
 /// the others as modules, and has the [`Case`](crate::compare::Case) of each machine in `CASES`.
 pub fn files(list: String, seeds: impl Iterator<Item = u64>) -> Vec<(String, String)> {
-    let (mut files, mut modules, mut cases) = (Vec::new(), String::new(), String::new());
-    let mut module = |name: String, chart: &Chart| {
+    let mut files = Vec::new();
+    let mut modules = String::new();
+    let mut cases = String::new();
+    let mut module = |stem: &str, seed: u64, passes: bool, chart: &Chart| {
+        let name = format!("{stem}_{seed}{}", when(!passes, "_without_passes"));
         let json = format!("{name}.json");
-        let (block, glue) = (block::machine(chart, &json), glue::crowd(chart));
-        files.push((
-            format!("{name}.rs"),
-            format!("use tickstate_random::*;\n\n{block}\n{glue}"),
-        ));
+        let import = match passes {
+            true => "use tickstate::state_machine;",
+            false => "use tickstate_random::without_passes as state_machine;",
+        };
+        let block = block::machine(chart, &json);
+        let glue = glue::crowd(chart);
+        let text = format!("use tickstate_random::*;\n{import}\n\n{block}\n{glue}");
+        files.push((format!("{name}.rs"), text));
         files.extend(chart.has_file.then(|| (json, file(chart))));
         modules += &format!("#[allow(warnings, clippy::all)]\nmod {name};\n");
         format!("{name}::crowd")
     };
     for seed in seeds {
         let chart = generate::chart(seed);
-        let crowd = module(format!("seed_{seed}"), &chart);
-        let edited = match chart.is_reloadable {
-            true => format!(
-                "Some({})",
-                module(format!("edited_{seed}"), &generate::edited(seed))
-            ),
-            false => "None".into(),
-        };
-        cases += &format!("Case {{ seed: {seed}, crowd: {crowd}, edited: {edited} }},\n");
+        for passes in [true, false]
+            .into_iter()
+            .filter(|&on| on || batch::has_both_modes(seed))
+        {
+            let crowd = module("seed", seed, passes, &chart);
+            let edited = match chart.is_reloadable {
+                true => format!(
+                    "Some({})",
+                    module("edited", seed, passes, &generate::edited(seed))
+                ),
+                false => "None".into(),
+            };
+            cases += &format!(
+                "Case {{ seed: {seed}, passes: {passes}, crowd: {crowd}, edited: {edited} }},\n"
+            );
+        }
     }
     files.push((
         list,
         format!("{modules}\nconst CASES: &[Case] = &[\n{cases}];\n"),
     ));
     files
+}
+
+/// The call of the macro for the machine with this seed, unless it includes a file.
+pub fn lone_block(seed: u64) -> Option<String> {
+    let chart = generate::chart(seed);
+    (!chart.has_file).then(|| block::machine(&chart, ""))
 }
 
 /// The call of the macro and its file, for a person to read.

@@ -14,7 +14,7 @@ use super::names::{number, numbered};
 use super::signature::Method;
 use super::user_code::UserCode;
 use super::{event, signal};
-use crate::model::{ROOT, StateId, Trigger};
+use crate::model::{Model, ROOT, StateId, Trigger};
 use crate::steps::{Arm, Label, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump};
 
 /// The methods of all routines.
@@ -64,18 +64,31 @@ pub struct Printer<'p> {
     locals: BTreeMap<String, TokenStream>,
     /// The innermost names that the user's patterns have bound.
     bound: &'p [Ident],
+    /// How many chains of tests are open. rustc warns of a label that hides another.
+    chains: usize,
     /// Whether the table that is being printed has the id of a transition in each row.
     rows_have_ids: bool,
 }
 
-fn label(label: Label) -> syn::Lifetime {
-    let name = match label {
-        Label::Loop => "'__loop".to_owned(),
-        Label::List => "'__list".to_owned(),
-        Label::Chain => "'__chain".to_owned(),
-        Label::Tail(at) => format!("'__tail{at}"),
+/// Whether two steps can be arms of one `match` on the event: the second runs only if the
+/// pattern or the guard of the first has failed.
+fn share_a_match(model: &Model, first: &Step, second: &Step) -> bool {
+    let on_event = |step: &Step| match step {
+        Step::If(
+            Test::Pattern {
+                transition,
+                clones: false,
+                ..
+            },
+            ..,
+        ) => {
+            matches!(model[*transition].trigger, Trigger::Event(_))
+        }
+        _ => false,
     };
-    syn::Lifetime::new(&name, Span::call_site())
+    on_event(first)
+        && on_event(second)
+        && matches!(first, Step::If(_, then, _) if ends_in_jump(then))
 }
 
 impl<'p> Printer<'p> {
@@ -86,6 +99,7 @@ impl<'p> Printer<'p> {
             routine,
             locals: BTreeMap::new(),
             bound: &[],
+            chains: 0,
             rows_have_ids: false,
         }
     }
@@ -134,6 +148,16 @@ impl<'p> Printer<'p> {
         self.local(name, quote!(0_u32))
     }
 
+    fn label(&self, label: Label) -> syn::Lifetime {
+        let name = match label {
+            Label::Loop => "'__loop".to_owned(),
+            Label::List => "'__list".to_owned(),
+            Label::Chain => format!("'__chain{}", self.chains),
+            Label::Tail(at) => format!("'__tail{at}"),
+        };
+        syn::Lifetime::new(&name, Span::call_site())
+    }
+
     fn answer(&mut self, answer: bool) -> TokenStream {
         match (self.routine.answers(), self.routine.takes_event()) {
             (true, true) if answer => quote!(__rt::None),
@@ -166,10 +190,8 @@ impl<'p> Printer<'p> {
     /// `steps` as statements.
     pub fn steps(&mut self, steps: &[Step]) -> TokenStream {
         let mut output = TokenStream::new();
-        for run in steps
-            .chunk_by(|first, second| self.share_a_match(first, second))
-            .collect::<Vec<_>>()
-        {
+        let model = self.code.model;
+        for run in steps.chunk_by(|first, second| share_a_match(model, first, second)) {
             output.extend(match &run[0] {
                 Step::If(Test::Pattern { .. }, ..) => self.patterns(run),
                 step => self.step(step),
@@ -196,8 +218,11 @@ impl<'p> Printer<'p> {
             Step::Switch(subject, arms, last) => self.switch(*subject, arms, last),
             Step::Rows(leaves, shared) => self.rows(leaves, shared),
             Step::Block(name, steps) => {
-                let name = label(*name);
+                let opens = usize::from(*name == Label::Chain);
+                self.chains += opens;
+                let name = self.label(*name);
                 let steps = self.steps(steps);
+                self.chains -= opens;
                 quote!(#name: { #steps })
             }
             Step::Loop(steps) => {
@@ -205,7 +230,7 @@ impl<'p> Printer<'p> {
                 quote!('__loop: loop { #steps })
             }
             Step::Break(name) => {
-                let name = label(*name);
+                let name = self.label(*name);
                 quote!(break #name;)
             }
             Step::Continue => quote!(continue '__loop;),
@@ -237,27 +262,6 @@ impl<'p> Printer<'p> {
             true => quote!(if #condition { #then }),
             false => quote!(if #condition { #then } else { #otherwise }),
         }
-    }
-
-    /// Whether two steps can be arms of one `match` on the event: the second runs only if the
-    /// pattern or the guard of the first has failed.
-    fn share_a_match(&self, first: &Step, second: &Step) -> bool {
-        let on_event = |step: &Step| match step {
-            Step::If(
-                Test::Pattern {
-                    transition,
-                    clones: false,
-                    ..
-                },
-                ..,
-            ) => {
-                matches!(self.code.model[*transition].trigger, Trigger::Event(_))
-            }
-            _ => false,
-        };
-        on_event(first)
-            && on_event(second)
-            && matches!(first, Step::If(_, then, _) if ends_in_jump(then))
     }
 
     /// One `match` for some steps that each test a pattern.

@@ -1,0 +1,31 @@
+//! Running the random machines with the passes shows something only if the passes change them.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{TokenStream, TokenTree};
+use tickstate_compiler::diagnostic::Diagnostics;
+use tickstate_compiler::optimise::{self, Pass};
+use tickstate_compiler::{front, lower, plan::Plan, resolve};
+use tickstate_reference::print;
+
+#[test]
+fn each_pass_changes_many_of_the_default_machines() {
+    let mut counts: BTreeMap<Pass, usize> = Pass::ALL.iter().map(|&pass| (pass, 0)).collect();
+    for source in (0..300).filter_map(print::lone_block) {
+        let call: TokenStream = source.parse().unwrap();
+        let Some(TokenTree::Group(block)) = call.into_iter().last() else {
+            panic!("{source}");
+        };
+        let mut diags = Diagnostics::default();
+        let machine = front::block::parse(block.stream(), &mut diags).remove(0);
+        let model = resolve::resolve(machine, &mut diags);
+        let plan = Plan::new(&model);
+        for pass in optimise::run(&plan, &mut lower::program(&plan), Pass::ALL) {
+            *counts.get_mut(&pass).unwrap() += 1;
+        }
+    }
+    println!("{counts:?}");
+    // Rows need states with no hooks, and these have none. `tests/behaviour/passes.rs` covers them.
+    counts.remove(&Pass::Rows);
+    assert!(counts.values().all(|&count| count >= 10), "{counts:?}");
+}
