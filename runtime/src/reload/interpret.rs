@@ -52,7 +52,11 @@ where
             let mut at = start;
             while let Some(step) = program.steps.get(at as usize) {
                 let passed = self.test(&step.test, &mut noted);
-                at = if passed { step.then } else { step.otherwise };
+                let way = if passed { &step.then } else { &step.otherwise };
+                if let Some((transition, passed)) = way.report {
+                    self.call.checked(transition, passed);
+                }
+                at = way.next;
             }
             if at == YES || at == NO {
                 return Some(at == YES);
@@ -73,10 +77,6 @@ where
             Test::Compare(operand, ref bound) => self.code(Code::Compare(operand, bound)),
             Test::Waiting(signal) => self.machine.is_waiting(signal),
             Test::Overflowed => self.call.overflowed(),
-            Test::Checked(transition, passed) => {
-                self.call.checked(transition, passed);
-                true
-            }
             _ => self.other_test(test, noted),
         }
     }
@@ -112,14 +112,13 @@ where
             }
             Test::HasLeft(state) => self.machine.has_left(state),
             Test::Admit(limit) => self.call.admit(limit),
+            Test::Pass => true,
             Test::Urgent => self.urgent,
             Test::Do(ref op) => {
                 self.op(op, noted);
                 true
             }
-            Test::Compare(..) | Test::Waiting(_) | Test::Overflowed | Test::Checked(..) => {
-                impossible()
-            }
+            Test::Compare(..) | Test::Waiting(_) | Test::Overflowed => impossible(),
         }
     }
 

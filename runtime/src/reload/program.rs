@@ -29,8 +29,16 @@ pub(super) const FIRST_OUTCOME: u32 = 1 << 31;
 #[derive(Debug)]
 pub(super) struct Step {
     pub test: Test,
-    pub then: Next,
-    pub otherwise: Next,
+    pub then: Way,
+    pub otherwise: Way,
+}
+
+/// A way on from a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Way {
+    pub next: Next,
+    /// The result of a guard to report on the way. A call with no observer never reads it.
+    pub report: Option<(usize, bool)>,
 }
 
 /// What a step asks. A name that the compiler's steps also have means the same here.
@@ -41,8 +49,6 @@ pub(super) enum Test {
     Compare(u32, Bound),
     Waiting(u32),
     Overflowed,
-    /// Reports the result of a guard, and passes.
-    Checked(usize, bool),
     /// Two operands against each other.
     Pair(u32, operand::Op, u32),
     /// A test of the catalogue.
@@ -59,6 +65,8 @@ pub(super) enum Test {
     HasLeft(u16),
     Admit(usize),
     Urgent,
+    /// Passes. Such a step is there for its report.
+    Pass,
     /// Does something, and passes.
     Do(Op),
 }

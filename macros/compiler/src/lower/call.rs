@@ -2,10 +2,10 @@
 
 use super::settle::{has_room, then_settle};
 use super::transition::has_list;
-use super::{bottom_up, call, dialect, each_child, is_old, only_if, regions, state};
+use super::{bottom_up, call, dialect, each_child, is_complete, is_old, only_if, regions, state};
 use crate::model::{Model, Moment, ROOT, StateId, Trigger};
 use crate::plan::Plan;
-use crate::steps::{Label, List, Op, Routine, Step, Steps, Test};
+use crate::steps::{Arm, ENDED, Label, List, NEW, Op, Routine, Step, Steps, Subject, Test};
 
 /// A finished machine is stopped first, so that each `enter` is matched by one `exit`.
 pub fn start() -> Steps {
@@ -42,22 +42,26 @@ pub fn stop(plan: &Plan<'_>) -> Steps {
 }
 
 /// Starts a new machine, and ends the call if the machine is finished.
-fn ensure_running() -> Step {
+fn ensure_running(model: &Model) -> Steps {
+    let end = vec![Step::Return(false)];
     let begin = vec![Op::Rarely.into(), call(Routine::Begin), Step::Continue];
-    Step::Loop(vec![
-        Step::when(Test::New, begin),
-        Step::when(Test::Finished, vec![Step::Return(false)]),
-        Step::Break(Label::Loop),
-    ])
+    let arms = vec![Arm::new(NEW, begin), Arm::new(ENDED, end.clone())];
+    let running = vec![Step::Break(Label::Loop)];
+    let mut steps = vec![Step::Loop(vec![Step::Switch(
+        Subject::Running,
+        arms,
+        running,
+    )])];
+    if model.is_parallel(ROOT) {
+        steps.extend(only_if(is_complete(model, ROOT), end));
+    }
+    steps
 }
 
-pub fn tick() -> Steps {
-    vec![ensure_running(), call(Routine::Advance)]
-}
-
-pub fn advance(plan: &Plan<'_>) -> Steps {
+pub fn tick(plan: &Plan<'_>) -> Steps {
     let model = plan.model;
-    let mut steps = vec![Op::BeginTick.into()];
+    let mut steps = ensure_running(model);
+    steps.push(Op::BeginTick.into());
     steps.extend(poll(plan, ROOT));
     steps.extend(then_settle(plan));
     steps.extend(dialect::then_alarms(model));
@@ -120,7 +124,7 @@ fn tick_hooks(model: &Model, state: StateId) -> Steps {
 }
 
 pub fn handle(plan: &Plan<'_>) -> Steps {
-    let mut steps = vec![ensure_running()];
+    let mut steps = ensure_running(plan.model);
     steps.extend(has_room(plan));
     steps.extend(dialect::wake(plan.model));
     steps.push(call(Routine::Dispatch));

@@ -52,11 +52,10 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
     match name {
         Routine::Start => call::start(),
         Routine::Stop => call::stop(plan),
-        Routine::Tick => call::tick(),
+        Routine::Tick => call::tick(plan),
         Routine::Handle => call::handle(plan),
         Routine::Deadline(with_rules) => call::deadline(plan, ROOT, with_rules),
         Routine::Begin => call::begin(plan),
-        Routine::Advance => call::advance(plan),
         Routine::Dispatch => call::dispatch(plan),
         Routine::Settle => settle::settle(plan),
         Routine::AlwaysTogether => settle::always_together(plan),
@@ -70,7 +69,7 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
         Routine::ExitBelow(state) => state::exit_below(plan.model, state),
         Routine::BusyBelow(state) => arbiter::busy_below(plan.model, state),
         // Only passes call these, and they write the steps themselves.
-        Routine::AdvanceIn(_)
+        Routine::TickIn(_)
         | Routine::Condition(..)
         | Routine::Effects(..)
         | Routine::Commit(..)

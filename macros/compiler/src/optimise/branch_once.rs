@@ -30,7 +30,7 @@ const FUEL: usize = 16_000;
 const FUEL_FOR_A_STATE: usize = 400;
 
 /// The copy of `steps` for each case, where it can be made.
-fn copies<'p>(
+pub fn copies<'p>(
     plan: &'p Plan<'p>,
     program: &'p Program,
     [steps, end]: [&'p [Step]; 2],
@@ -92,11 +92,13 @@ fn by_leaf<'p>(
 /// Also gives each leaf a routine of its own, for the loops of a crowd.
 pub fn tick(plan: &Plan<'_>, program: &mut Program) -> bool {
     let model = plan.model;
-    let whole = program.routines[&Routine::Advance].clone();
+    let whole = program.routines[&Routine::Tick].clone();
     // What every tick begins and ends with needs no copies.
-    let is_plain = |step: &&Step| matches!(step, Step::Do(Op::BeginTick | Op::ClearSignals));
-    let (head, rest) = whole.split_at(whole.iter().take_while(is_plain).count());
-    let (plain, tail) = rest.split_at(rest.len() - rest.iter().rev().take_while(is_plain).count());
+    let begin = whole.iter().position(|step| *step == Op::BeginTick.into());
+    let (start, running) = whole.split_at(begin.unwrap_or(0));
+    let (head, rest) = running.split_at(1);
+    let clears = rest.last() == Some(&Op::ClearSignals.into());
+    let (plain, tail) = rest.split_at(rest.len() - usize::from(clears));
     if plain.is_empty() {
         return false;
     }
@@ -107,7 +109,7 @@ pub fn tick(plan: &Plan<'_>, program: &mut Program) -> bool {
     let works = |copy: &&Steps| !copy.is_empty() && model.lanes.len() == 1;
     let loops = copies.iter().filter_map(|(leaf, copy)| {
         let steps = wrap(copy.as_ref().filter(works)?.clone());
-        Some((Routine::AdvanceIn(StateId(*leaf)), steps))
+        Some((Routine::TickIn(StateId(*leaf)), steps))
     });
     let loops: Vec<(Routine, Steps)> = loops.take(MOST_LOOPS + 1).collect();
     let mut scale = Scale::new(plan, program);
@@ -115,9 +117,8 @@ pub fn tick(plan: &Plan<'_>, program: &mut Program) -> bool {
         return false;
     };
     if added <= MOST_ADDED {
-        program
-            .routines
-            .insert(Routine::Advance, wrap(vec![switch]));
+        let steps = [start, &wrap(vec![switch])].concat();
+        program.routines.insert(Routine::Tick, steps);
     }
     let has_loops = added <= MOST_ADDED_BY_LOOPS && (1..=MOST_LOOPS).contains(&loops.len());
     if has_loops {

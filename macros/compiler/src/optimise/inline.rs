@@ -57,8 +57,7 @@ pub fn force(model: &Model, program: &mut Program) -> bool {
         Routine::Dispatch => !model.raises,
         Routine::Tick
         | Routine::Handle
-        | Routine::Advance
-        | Routine::AdvanceIn(_)
+        | Routine::TickIn(_)
         | Routine::Arbitrate
         | Routine::List(List::Polled | List::Events, _)
         | Routine::Condition(..)

@@ -1,6 +1,7 @@
 //! Passes from steps to steps. Each changes only speed, size or build time, and can be left out.
 
 mod branch_once;
+mod first_call;
 mod flatten;
 mod fold;
 mod inline;
@@ -26,6 +27,8 @@ pub enum Pass {
     Unread,
     /// Turns transitions that differ only in their states into rows of one table.
     Rows,
+    /// Keeps the start of a new machine off the path of later calls.
+    FirstCall,
     /// Makes a tick branch on each lane's state once.
     TickOnce,
     /// Makes an event branch on each lane's state once.
@@ -42,6 +45,7 @@ impl Pass {
         Self::Inline,
         Self::Unread,
         Self::Rows,
+        Self::FirstCall,
         Self::TickOnce,
         Self::DispatchOnce,
         Self::Flatten,
@@ -56,6 +60,7 @@ pub fn run(plan: &Plan<'_>, program: &mut Program, passes: &[Pass]) -> BTreeSet<
         Pass::Inline => inline::short_routines(program),
         Pass::Unread => unread::run(program),
         Pass::Rows => rows::run(plan, program),
+        Pass::FirstCall => first_call::run(plan, program),
         Pass::TickOnce => branch_once::tick(plan, program),
         Pass::DispatchOnce => branch_once::dispatch(plan, program),
         Pass::Flatten => flatten::run(program),

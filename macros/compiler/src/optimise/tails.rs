@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::steps::{Label, Step, Steps, each_step, ends_in_jump};
+use crate::steps::{Label, Step, Steps, Test, each_step, ends_in_jump};
 
 /// Each shared tail is one more block around the steps, so their number bounds the depth.
 const MOST_TAILS: usize = 32;
@@ -86,6 +86,17 @@ pub fn block(label: Label, mut steps: Steps) -> Steps {
 /// Removes `jump` wherever `steps` would end there anyway.
 pub fn drop_last(steps: &mut Steps, jump: &Step) {
     steps.pop_if(|last| last == jump);
+    // What follows a poll that only jumps goes inside an `if`, as a person would write it.
+    let poll = steps.iter().enumerate().find_map(|(at, step)| match step {
+        Step::If(test @ Test::Call(routine), then, otherwise) if !routine.takes_event() => {
+            (then == std::slice::from_ref(jump) && otherwise.is_empty()).then(|| (at, test.clone()))
+        }
+        _ => None,
+    });
+    if let Some((at, test)) = poll {
+        let rest = steps.split_off(at + 1);
+        steps[at] = Step::when(!test, rest);
+    }
     if let Some(last @ (Step::If(..) | Step::Switch(..) | Step::Block(..))) = steps.last_mut() {
         for inner in last.children_mut() {
             drop_last(inner, jump);

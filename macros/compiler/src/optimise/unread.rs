@@ -22,7 +22,7 @@ pub fn run(program: &mut Program) -> bool {
 
     // Only a tick asks which states are new.
     let ticking = match program.tracks_entries() {
-        true => program.reached_from(vec![Routine::Advance]),
+        true => program.reached_from(vec![Routine::Tick]),
         false => BTreeSet::new(),
     };
     for (routine, steps) in &mut program.routines {

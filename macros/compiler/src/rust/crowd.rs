@@ -251,10 +251,7 @@ impl Keys {
         let is_group =
             |&it: &StateId| model[it].children.is_empty() && model.upwards(it).all(leads);
         let groups: Vec<StateId> = model.state_ids().filter(is_group).collect();
-        let loops = groups
-            .iter()
-            .map(|&leaf| Routine::AdvanceIn(leaf))
-            .enumerate();
+        let loops = groups.iter().map(|&leaf| Routine::TickIn(leaf)).enumerate();
         let loops: Vec<_> = loops
             .filter(|(_, it)| program.routines.contains_key(it))
             .collect();

@@ -30,7 +30,7 @@ pub fn default_of(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
 /// All those methods.
 pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     let model = code.model;
-    let inlines_ticks = program.inlined.contains(&Routine::Advance);
+    let inlines_ticks = program.inlined.contains(&Routine::Tick);
     let mut output = TokenStream::new();
     for state in model.state_ids() {
         for moment in [Moment::Enter, Moment::Exit, Moment::Tick] {

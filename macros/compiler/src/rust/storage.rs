@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::Names;
-use crate::model::{Delay, FieldId, Model, Quantum, StateId, TransitionId, Trigger};
+use crate::model::{Delay, FieldId, Model, Quantum, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::{Member, Plan};
 
 /// A member of a state, and the pattern that binds it.
@@ -95,6 +95,21 @@ impl<'p> Storage<'p> {
     /// The states of a machine after `stop`.
     pub fn stopped(&self) -> TokenStream {
         self.vacant(&self.names.storage_enum(None))
+    }
+
+    /// A pattern for a machine that is new, or else for one that is stopped or in a final state.
+    pub fn not_running(&self, new: bool) -> TokenStream {
+        let model = self.model;
+        let states = self.names.storage_enum(None);
+        let finals = model[ROOT]
+            .children
+            .iter()
+            .filter(|&&it| model.ends_machine(it) && model.is_compound(ROOT));
+        let finals = finals.map(|&state| self.pattern(state));
+        match new {
+            true => quote!(#states::__New),
+            false => quote!(#states::__Vacant { .. } #(| #finals)*),
+        }
     }
 
     /// The value on entry of a member that is neither a field nor an enum.

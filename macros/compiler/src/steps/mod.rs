@@ -66,11 +66,18 @@ pub struct Arm {
     pub steps: Steps,
 }
 
+/// The key of a machine that has never started.
+pub const NEW: usize = 0;
+/// The key of a machine that has been stopped, or is in a final state of its root.
+pub const ENDED: usize = 1;
+
 /// What a [`Step::Switch`] looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     /// What is active below this compound state, which is active. The keys are states, in order.
     State(StateId),
+    /// Whether the machine runs. The keys are [`NEW`] and [`ENDED`].
+    Running,
     /// The event. The keys are variants.
     Event,
     /// The user's `match`. The keys are its arms.

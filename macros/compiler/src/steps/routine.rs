@@ -33,10 +33,8 @@ pub enum Routine {
     Deadline(bool),
     /// Enters the initial states.
     Begin,
-    /// The tick of a machine that is running.
-    Advance,
-    /// The same, for a machine that is known to be in this leaf.
-    AdvanceIn(StateId),
+    /// The tick of a machine that is known to be in this leaf.
+    TickIn(StateId),
     /// Offers an event to the active states, and answers whether it was taken.
     Dispatch,
     /// Takes `always`, `on done` and raised events, until none is left.
@@ -75,7 +73,7 @@ impl Routine {
     /// The state that it belongs to.
     pub fn state(self) -> StateId {
         match self {
-            Self::AdvanceIn(state)
+            Self::TickIn(state)
             | Self::List(_, state)
             | Self::Enter(state)
             | Self::Exit(state)
@@ -94,8 +92,7 @@ impl Routine {
         matches!(
             self,
             Self::Tick
-                | Self::Advance
-                | Self::AdvanceIn(_)
+                | Self::TickIn(_)
                 | Self::Arbitrate
                 | Self::Follow
                 | Self::List(List::Polled, _)

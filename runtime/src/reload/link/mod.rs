@@ -19,7 +19,7 @@ use tickstate_compiler::source::Loc;
 
 use super::bound::Constant;
 use super::load::Compiled;
-use super::program::{Delay, END, Next, Program, Scope, State, Step, Test};
+use super::program::{Delay, END, Next, Program, Scope, State, Step, Test, Way};
 
 struct Linker<'a, 'm> {
     shapes: &'a Compiled,
@@ -104,11 +104,35 @@ impl Linker<'_, '_> {
 
     /// Adds a step. Steps are written from the end backwards, so each knows where it leads.
     fn ask(&mut self, test: Test, then: Next, otherwise: Next) -> Next {
-        self.program.steps.push(Step {
+        let [then, otherwise] =
+            [then, otherwise].map(|next| match self.program.steps.get(next as usize) {
+                Some(Step {
+                    test: Test::Pass,
+                    then,
+                    ..
+                }) => *then,
+                _ => Way { next, report: None },
+            });
+        self.push(Step {
             test,
             then,
             otherwise,
-        });
+        })
+    }
+
+    /// Adds a step that reports the result of a guard. The steps that lead to it do that themselves.
+    fn report(&mut self, transition: usize, passed: bool, next: Next) -> Next {
+        let report = Some((transition, passed));
+        let way = Way { next, report };
+        self.push(Step {
+            test: Test::Pass,
+            then: way,
+            otherwise: way,
+        })
+    }
+
+    fn push(&mut self, step: Step) -> Next {
+        self.program.steps.push(step);
         (self.program.steps.len() - 1) as Next
     }
 

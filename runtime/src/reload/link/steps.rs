@@ -88,8 +88,8 @@ impl Linker<'_, '_> {
             }
             Of::Checked(transition, ref inner) => {
                 let transition = self.reported(transition);
-                let passed = self.ask(Test::Checked(transition, true), then, then);
-                let failed = self.ask(Test::Checked(transition, false), otherwise, otherwise);
+                let passed = self.report(transition, true, then);
+                let failed = self.report(transition, false, otherwise);
                 return self.test(inner, passed, failed);
             }
             // A file's pattern binds the whole payload, and rules read that where it lies.

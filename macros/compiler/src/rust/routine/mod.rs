@@ -15,7 +15,9 @@ use super::signature::Method;
 use super::user_code::UserCode;
 use super::{event, signal};
 use crate::model::{Model, ROOT, StateId, Trigger};
-use crate::steps::{Arm, Label, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump};
+use crate::steps::{
+    Arm, Label, NEW, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump,
+};
 
 /// The methods of all routines.
 pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
@@ -326,7 +328,7 @@ impl<'p> Printer<'p> {
                 let bodies = arms.map(|(arm, written)| self.steps_with(&written.binds, &arm.steps));
                 return condition::user_match(code, id, &bodies.collect::<Vec<_>>());
             }
-            Subject::State(_) => quote!(self.__state),
+            Subject::State(_) | Subject::Running => quote!(self.__state),
             Subject::Event => quote!(__event),
             Subject::Link => quote!(__intent.link()),
             Subject::Alarm => quote!(__alarm),
@@ -345,6 +347,7 @@ impl<'p> Printer<'p> {
             match (subject, &variants) {
                 (_, Some(variants)) => variants[&key].clone(),
                 (Subject::State(_), _) => code.storage.pattern(StateId(key)),
+                (Subject::Running, _) => code.storage.not_running(key == NEW),
                 (Subject::Alarm, _) => quote!(__rt::Some((_, #index))),
                 (Subject::Rules(..), _) if key == 0 => quote!(__rt::Some(false)),
                 (Subject::Rules(..), _) => quote!(__rt::Some(true)),

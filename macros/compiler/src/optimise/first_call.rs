@@ -1,0 +1,73 @@
+//! Keeps the start of a new machine off the path of every later `tick` and `handle`.
+
+use super::branch_once::copies;
+use super::known::Known;
+use crate::model::ROOT;
+use crate::plan::Plan;
+use crate::steps::{self, Label, Op, Program, Routine, Step, Steps, Subject, Test};
+
+pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
+    let mut changed = false;
+    for name in [Routine::Tick, Routine::Handle] {
+        let Some([Step::Loop(body), rest @ ..]) = program.routines.get(&name).map(|it| &it[..])
+        else {
+            continue;
+        };
+        if let Some(body) = test_running_first(plan).or_else(|| own_copy(plan, program, body, rest))
+        {
+            let steps = [&[Step::Loop(body)], rest].concat();
+            program.routines.insert(name, steps);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Where the root is one variant, rustc hides the tag in a member of it. To decode the whole tag is
+/// then dear, so a call asks only whether the machine runs.
+fn test_running_first(plan: &Plan<'_>) -> Option<Steps> {
+    let is_hidden = plan.layout.is_variant(ROOT) && !plan.model.can_complete(ROOT);
+    is_hidden.then(|| {
+        vec![
+            Step::when(Test::is_in(ROOT), vec![Step::Break(Label::Loop)]),
+            Op::Rarely.into(),
+            Step::when(!Test::New, vec![Step::Return(false)]),
+            Op::Call(Routine::Begin).into(),
+        ]
+    })
+}
+
+/// Gives the first call a copy of `rest` for the initial leaf. Where it joins the path of the later
+/// calls instead, rustc makes those load early what the start wrote.
+fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) -> Option<Steps> {
+    let model = plan.model;
+    let leaf = plan.start.landing();
+    let is_known = model[leaf].children.is_empty()
+        && model.lanes.len() == 1
+        && !plan.settles
+        && !model.is_open();
+    let [Step::Switch(Subject::Running, arms, running)] = body else {
+        return None;
+    };
+    if !is_known || model.ends_machine(leaf) {
+        return None;
+    }
+    let known = std::iter::once(Known::default().with_active(model, leaf));
+    let handles = rest == [Op::Call(Routine::Dispatch).into()];
+    let rest = if handles {
+        &program.routines[&Routine::Dispatch]
+    } else {
+        rest
+    };
+    let steps = [rest, &[Step::Return(false)]];
+    let mut copy = copies(plan, program, steps, known).pop()??;
+    // With a second caller, rustc does not join the lists of a leaf and its ancestors into one jump.
+    if handles && steps::calls(&copy).len() != 1 {
+        return None;
+    }
+    copy.push(Step::Return(false));
+    let mut arms = arms.clone();
+    let begin = &mut arms[steps::NEW].steps;
+    begin.splice(begin.len() - 1.., copy);
+    Some(vec![Step::Switch(Subject::Running, arms, running.clone())])
+}
