@@ -30,8 +30,8 @@ pub struct Call<
     due: [bool; DONE],
     /// How many of the queued events were raised before the step under way.
     older: usize,
-    /// Whether nothing has happened since the machine last came to rest.
-    at_rest: bool,
+    /// Whether anything has happened since the machine last came to rest.
+    awake: bool,
     /// Whether a final state that may finish the machine has been entered.
     finishing: bool,
 }
@@ -58,7 +58,7 @@ impl<
             new_from: [usize::MAX; LANES],
             due: [false; DONE],
             older: 0,
-            at_rest: true,
+            awake: false,
             finishing: false,
         }
     }
@@ -77,7 +77,7 @@ impl<
     #[inline(always)]
     pub fn stayed(&mut self, transition: usize) {
         self.step.step.handled = true;
-        self.at_rest = false;
+        self.awake = true;
         self.probe.transition(transition);
     }
 
@@ -150,12 +150,12 @@ impl<
 
     #[inline(always)]
     pub fn set_at_rest(&mut self, at_rest: bool) {
-        self.at_rest = at_rest;
+        self.awake = !at_rest;
     }
 
     #[inline(always)]
     pub fn is_at_rest(&self) -> bool {
-        self.at_rest
+        !self.awake
     }
 
     #[inline(always)]
@@ -174,7 +174,7 @@ impl<
         let event = self.queue.get_mut(self.head)?.take()?;
         self.head = (self.head + 1) % QUEUE;
         self.queued -= 1;
-        self.at_rest = false;
+        self.awake = true;
         Some(event)
     }
 

@@ -4,7 +4,7 @@ use super::branch_once::copies;
 use super::known::Known;
 use crate::model::ROOT;
 use crate::plan::Plan;
-use crate::steps::{self, Label, Op, Program, Routine, Step, Steps, Subject, Test};
+use crate::steps::{self, Label, Op, Program, Routine, Step, Subject, Test};
 
 pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
     let mut changed = false;
@@ -13,9 +13,10 @@ pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
         else {
             continue;
         };
-        if let Some(body) = test_running_first(plan).or_else(|| own_copy(plan, program, body, rest))
+        if let Some(first) =
+            test_running_first(plan).or_else(|| own_copy(plan, program, body, rest))
         {
-            let steps = [&[Step::Loop(body)], rest].concat();
+            let steps = [&[first], rest].concat();
             program.routines.insert(name, steps);
             changed = true;
         }
@@ -25,28 +26,28 @@ pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
 
 /// Where the root is one variant, rustc hides the tag in a member of it. To decode the whole tag is
 /// then dear, so a call asks only whether the machine runs.
-fn test_running_first(plan: &Plan<'_>) -> Option<Steps> {
+fn test_running_first(plan: &Plan<'_>) -> Option<Step> {
     let is_hidden = plan.layout.is_variant(ROOT) && !plan.model.can_complete(ROOT);
     is_hidden.then(|| {
-        vec![
+        Step::Loop(vec![
             Step::when(Test::is_in(ROOT), vec![Step::Break(Label::Loop)]),
             Op::Rarely.into(),
             Step::when(!Test::New, vec![Step::Return(false)]),
             Op::Call(Routine::Begin).into(),
-        ]
+        ])
     })
 }
 
 /// Gives the first call a copy of `rest` for the initial leaf. Where it joins the path of the later
 /// calls instead, rustc makes those load early what the start wrote.
-fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) -> Option<Steps> {
+fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) -> Option<Step> {
     let model = plan.model;
     let leaf = plan.start.landing();
     let is_known = model[leaf].children.is_empty()
         && model.lanes.len() == 1
         && !plan.settles
         && !model.is_open();
-    let [Step::Switch(Subject::Running, arms, running)] = body else {
+    let [Step::Switch(Subject::Running, arms, _)] = body else {
         return None;
     };
     if !is_known || model.ends_machine(leaf) {
@@ -69,5 +70,5 @@ fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) ->
     let mut arms = arms.clone();
     let begin = &mut arms[steps::NEW].steps;
     begin.splice(begin.len() - 1.., copy);
-    Some(vec![Step::Switch(Subject::Running, arms, running.clone())])
+    Some(Step::Switch(Subject::Running, arms, Vec::new()))
 }

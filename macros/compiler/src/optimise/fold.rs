@@ -335,9 +335,13 @@ impl<'p> Folder<'p> {
             }
             Test::All(parts) => return self.chain(parts, true, known),
             Test::Any(parts) => return self.chain(parts, false, known),
-            Test::Checked(id, inner) => {
+            Test::Checked(id, inner) | Test::Departs(id, inner) => {
+                let report = match test {
+                    Test::Checked(..) => Test::Checked,
+                    _ => Test::Departs,
+                };
                 let Folded(inner, answers) = self.test(inner, known)?;
-                return Some(Folded(Test::Checked(*id, Box::new(inner)), answers));
+                return Some(Folded(report(*id, Box::new(inner)), answers));
             }
             Test::Pattern {
                 transition, guard, ..

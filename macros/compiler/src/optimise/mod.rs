@@ -6,6 +6,7 @@ mod flatten;
 mod fold;
 mod inline;
 mod known;
+mod reports;
 mod rows;
 mod tails;
 #[cfg(test)]
@@ -25,6 +26,8 @@ pub enum Pass {
     Inline,
     /// Drops what nothing reads or calls.
     Unread,
+    /// Joins the reports of a plain transition into one call.
+    Reports,
     /// Turns transitions that differ only in their states into rows of one table.
     Rows,
     /// Keeps the start of a new machine off the path of later calls.
@@ -44,6 +47,7 @@ impl Pass {
     pub const ALL: &[Self] = &[
         Self::Inline,
         Self::Unread,
+        Self::Reports,
         Self::Rows,
         Self::FirstCall,
         Self::TickOnce,
@@ -59,6 +63,7 @@ pub fn run(plan: &Plan<'_>, program: &mut Program, passes: &[Pass]) -> BTreeSet<
     let changes = |pass: &Pass| match pass {
         Pass::Inline => inline::short_routines(program),
         Pass::Unread => unread::run(program),
+        Pass::Reports => reports::run(plan, program),
         Pass::Rows => rows::run(plan, program),
         Pass::FirstCall => first_call::run(plan, program),
         Pass::TickOnce => branch_once::tick(plan, program),

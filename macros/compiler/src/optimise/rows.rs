@@ -124,7 +124,7 @@ fn rows(plan: &Plan<'_>, program: &Program, leaf: StateId) -> Option<Vec<Row>> {
         state == ROOT || (!has_lints && (state == leaf || list(state).is_none()))
     };
     let steps = model.upwards(leaf).all(is_neutral).then_some(steps)?;
-    steps.iter().map(|step| row(plan, leaf, step)).collect()
+    steps.iter().map(|step| row(plan, step)).collect()
 }
 
 /// Whether `leaf` is a variant with no members, in the machine's outermost enum.
@@ -132,21 +132,13 @@ fn is_plain(plan: &Plan<'_>, leaf: StateId) -> bool {
     plan.layout.is_bare(plan.model, leaf) && plan.layout.owner(plan.model, leaf).is_none()
 }
 
-fn row(plan: &Plan<'_>, leaf: StateId, step: &Step) -> Option<Row> {
+fn row(plan: &Plan<'_>, step: &Step) -> Option<Row> {
     use Step::{Do, Return};
     let Step::If(Test::Pattern { guard, .. }, then, _) = step else {
         return None;
     };
-    let Test::Checked(id, guard) = &**guard else {
-        return None;
-    };
-    let [
-        Do(Op::Exited(_)),
-        Do(Op::Took(_)),
-        own @ ..,
-        Do(Op::Entered(to)),
-        Return(true),
-    ] = &then[..]
+    let (Test::Departs(id, _), [own @ .., Do(Op::Entered(to)), Return(true)]) =
+        (&**guard, &then[..])
     else {
         return None;
     };
@@ -159,13 +151,12 @@ fn row(plan: &Plan<'_>, leaf: StateId, step: &Step) -> Option<Row> {
         [Do(effects @ Op::Effects(_)), Do(Op::Commit(outcome))] => (outcome, vec![Do(effects)]),
         _ => return None,
     };
-    let binds = !plan.payload_names(*id).is_empty()
-        || plan.guards[id.0].is_some_and(|guard| plan[guard].cond.binds());
     let has_values = plan.changes_of(*id).any(|it| !it.supplied.is_empty());
-    let fits = then[0] == Do(Op::Exited(leaf)) && is_plain(plan, *to) && !binds && !has_values;
-    fits.then(|| Row {
+    let fits = is_plain(plan, *to) && plan.payload_names(*id).is_empty() && !has_values;
+    let test = (**guard).clone();
+    fits.then_some(Row {
         outcome,
-        test: Test::Departs(*id, guard.clone()),
+        test,
         steps,
     })
 }

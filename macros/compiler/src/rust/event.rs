@@ -28,6 +28,12 @@ pub fn pattern(model: &Model, pattern: Option<&Pattern>) -> TokenStream {
     let path = model.event_path();
     let alternatives = pattern.alternatives.iter().map(|one| {
         let variant = one.name.ident();
+        let own = model.events.as_ref().filter(|it| it.external.is_none());
+        let declared = own.and_then(|events| events.variants.get(one.variant));
+        // The plainest pattern is the quickest to check, and no error of rustc's can point at it.
+        if one.payload.is_empty() && declared.is_some_and(|it| it.payload.is_empty()) {
+            return quote!(#path::#variant);
+        }
         let payload = payload(one);
         let path = tokens::located(quote!(#path::), variant.span());
         quote!(#path #variant #payload)
