@@ -8,7 +8,7 @@
 )]
 enum __DoorStates {
     Shut,
-    Open { id: u32, __time2: tickstate::__private::Time<f32> },
+    Open { id: u32, __time_open: tickstate::__private::Time<f32> },
     __New,
     __Vacant,
 }
@@ -122,85 +122,50 @@ const _: () = {
     impl Door {
         #[inline]
         fn __start(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
-            self.__state = __DoorStates::Shut;
-            __call.changed();
-            __call.probe.enter(1);
+            if (match self.__state {
+                __DoorStates::__Vacant { .. } => true,
+                _ => false,
+            }) {} else {
+                if self.is_finished() {
+                    self.__stop(__call, motor);
+                    while __call.raised().is_some() {}
+                } else {
+                    if !(match self.__state {
+                        __DoorStates::__New => true,
+                        _ => false,
+                    }) {
+                        return;
+                    }
+                }
+            }
+            self.__begin(__call, motor);
         }
         #[inline]
         fn __stop(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
-            if self.is_in(DoorState::Root) {
-                let __next = DoorState::Root;
+            if !((match self.__state {
+                __DoorStates::__New => true,
+                _ => false,
+            })
+                || (match self.__state {
+                    __DoorStates::__Vacant { .. } => true,
+                    _ => false,
+                }))
+            {
                 __call.changed();
-                self.__exit_below0(__call, motor);
+                match self.__state {
+                    __DoorStates::Shut => {
+                        __call.probe.exit(1);
+                    }
+                    __DoorStates::Open { .. } => {
+                        self.__exit_open(__call, motor);
+                        __call.probe.exit(2);
+                    }
+                    _ => {}
+                }
             }
             self.__state = __DoorStates::__Vacant;
         }
-        #[inline]
-        fn __restart(
-            &mut self,
-            __call: &mut __Call<impl __rt::Probe>,
-            motor: &mut Motor,
-        ) {
-            if let __DoorStates::__Vacant { .. } = self.__state
-            {} else if self.is_finished() {
-                self.__stop(__call, motor);
-                while __call.raised().is_some() {}
-            } else if self.is_in(DoorState::Root) {
-                return;
-            }
-            self.__start(__call, motor);
-        }
-        #[inline(always)]
-        fn __handle(
-            &mut self,
-            __call: &mut __Call<impl __rt::Probe>,
-            mut __event: DoorEvent,
-            motor: &mut Motor,
-        ) {
-            match self.__state {
-                __DoorStates::__New => {
-                    __rt::rarely();
-                    self.__start(__call, motor);
-                    self.__offer1(__call, __event, motor);
-                    return;
-                }
-                __DoorStates::__Vacant { .. } => return,
-                _ => {}
-            }
-            self.__dispatch(__call, __event, motor);
-        }
-        #[inline(always)]
-        fn __poll2(
-            &mut self,
-            __call: &mut __Call<impl __rt::Probe>,
-            dt: f32,
-            motor: &mut Motor,
-        ) -> __rt::bool {
-            let (__DoorStates::Open { __time2: __time2, .. }) = &mut self.__state else {
-                __rt::impossible()
-            };
-            __time2.advance(dt);
-            if __call
-                .probe
-                .tested(
-                    1,
-                    ({
-                        let (__DoorStates::Open { __time2: __time2, .. }) = &self.__state
-                        else { __rt::impossible() };
-                        true && __time2.reached(__rt::Time::fixed(5000000000))
-                    }),
-                )
-            {
-                self.__exit2(__call, motor);
-                __call.probe.exit(2);
-                __call.took(1);
-                self.__state = __DoorStates::Shut;
-                __call.probe.enter(1);
-                return true;
-            }
-            false
-        }
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn __tick(
             &mut self,
             __call: &mut __Call<impl __rt::Probe>,
@@ -210,47 +175,92 @@ const _: () = {
             match self.__state {
                 __DoorStates::__New => {
                     __rt::rarely();
-                    self.__start(__call, motor);
+                    self.__begin(__call, motor);
                     __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
-                    if true {}
                     return;
                 }
-                __DoorStates::__Vacant { .. } => return,
+                __DoorStates::__Vacant { .. } => {
+                    return;
+                }
                 _ => {}
             }
             __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
             match self.__state {
                 __DoorStates::Open { .. } => {
-                    self.__poll2(__call, dt, motor);
+                    let _ = !self.__poll_open(__call, dt, motor);
                 }
                 _ => {}
             }
         }
-        #[inline(always)]
-        fn __offer1(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn __handle(
             &mut self,
             __call: &mut __Call<impl __rt::Probe>,
             mut __event: DoorEvent,
             motor: &mut Motor,
-        ) -> __rt::Option<DoorEvent> {
-            match __event {
-                DoorEvent::Badge(id) if __call.probe.tested(0, id != 0) => {
-                    __call.probe.exit(1);
-                    __call.took(0);
-                    let __value0: u32 = id;
-                    self.__state = __DoorStates::Open {
-                        id: __value0,
-                        __time2: __rt::Time::ZERO,
-                    };
-                    __call.probe.enter(2);
-                    self.__enter2(__call, motor);
-                    return __rt::None;
+        ) {
+            match self.__state {
+                __DoorStates::__New => {
+                    __rt::rarely();
+                    self.__begin(__call, motor);
+                    match self.__offer_shut(__call, __event, motor) {
+                        __rt::None => {
+                            return;
+                        }
+                        __rt::Some(__back) => {
+                            __event = __back;
+                        }
+                    }
+                    return;
+                }
+                __DoorStates::__Vacant { .. } => {
+                    return;
                 }
                 _ => {}
             }
-            __rt::Some(__event)
+            self.__dispatch(__call, __event, motor);
         }
-        #[inline(always)]
+        #[inline]
+        fn __deadline(&self) -> __rt::Option<f32> {
+            let mut __nearest = __rt::None;
+            if !((match self.__state {
+                __DoorStates::__New => true,
+                _ => false,
+            }) || self.is_finished())
+            {
+                match self.__state {
+                    __DoorStates::Open { .. } => {
+                        __rt::sooner(
+                            &mut __nearest,
+                            ({
+                                let (__DoorStates::Open { __time_open: __time_open, .. }) = &self
+                                    .__state else { __rt::impossible() };
+                                __time_open.until(__rt::Time::fixed(5000000000))
+                            }),
+                        );
+                    }
+                    _ => {}
+                }
+            }
+            __nearest
+        }
+        #[inline]
+        fn __begin(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            self.__state = __DoorStates::Shut;
+            __call.changed();
+            __call.probe.enter(1);
+        }
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn __ticking_open(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            dt: f32,
+            motor: &mut Motor,
+        ) {
+            __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
+            let _ = !self.__poll_open(__call, dt, motor);
+        }
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn __dispatch(
             &mut self,
             __call: &mut __Call<impl __rt::Probe>,
@@ -259,14 +269,78 @@ const _: () = {
         ) -> __rt::Option<DoorEvent> {
             match self.__state {
                 __DoorStates::Shut => {
-                    return self.__offer1(__call, __event, motor);
+                    match self.__offer_shut(__call, __event, motor) {
+                        __rt::None => {
+                            return __rt::None;
+                        }
+                        __rt::Some(__back) => {
+                            __event = __back;
+                        }
+                    }
+                }
+                _ => {}
+            }
+            __rt::Some(__event)
+        }
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn __poll_open(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            dt: f32,
+            motor: &mut Motor,
+        ) -> __rt::bool {
+            ({
+                let (__DoorStates::Open { __time_open: __time_open, .. }) = &mut self
+                    .__state else { __rt::impossible() };
+                __time_open
+            })
+                .advance(dt);
+            if __call
+                .probe
+                .tested(
+                    1,
+                    ({
+                        let (__DoorStates::Open { __time_open: __time_open, .. }) = &self
+                            .__state else { __rt::impossible() };
+                        __time_open.reached(__rt::Time::fixed(5000000000))
+                    }),
+                )
+            {
+                self.__exit_open(__call, motor);
+                __call.probe.exit(2);
+                __call.took(1);
+                self.__state = __DoorStates::Shut;
+                __call.probe.enter(1);
+                return true;
+            }
+            false
+        }
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn __offer_shut(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            mut __event: DoorEvent,
+            motor: &mut Motor,
+        ) -> __rt::Option<DoorEvent> {
+            match __event {
+                DoorEvent::Badge(id) if __call.departs(1, 0, id != 0) => {
+                    {
+                        let __value0: u32 = id;
+                        self.__state = __DoorStates::Open {
+                            id: __value0,
+                            __time_open: __rt::Time::ZERO,
+                        };
+                    }
+                    __call.probe.enter(2);
+                    self.__enter_open(__call, motor);
+                    return __rt::None;
                 }
                 _ => {}
             }
             __rt::Some(__event)
         }
         #[inline]
-        fn __enter2(
+        fn __enter_open(
             &mut self,
             __call: &mut __Call<impl __rt::Probe>,
             motor: &mut Motor,
@@ -279,38 +353,17 @@ const _: () = {
             };
         }
         #[inline]
-        fn __exit2(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+        fn __exit_open(
+            &mut self,
+            __call: &mut __Call<impl __rt::Probe>,
+            motor: &mut Motor,
+        ) {
             let (__DoorStates::Open { id: id, .. }) = &mut self.__state else {
                 __rt::impossible()
             };
             {
                 motor.close();
             };
-        }
-        #[inline]
-        fn __leaf0(&self) -> DoorState {
-            match self.__state {
-                __DoorStates::Shut => DoorState::Shut,
-                __DoorStates::Open { .. } => DoorState::Open,
-                _ => DoorState::Root,
-            }
-        }
-        #[inline]
-        fn __exit_below0(
-            &mut self,
-            __call: &mut __Call<impl __rt::Probe>,
-            motor: &mut Motor,
-        ) {
-            match self.__state {
-                __DoorStates::Shut => {
-                    __call.probe.exit(1);
-                }
-                __DoorStates::Open { .. } => {
-                    self.__exit2(__call, motor);
-                    __call.probe.exit(2);
-                }
-                _ => {}
-            }
         }
         /// A machine that has not started. No hook runs.
         #[must_use]
@@ -324,7 +377,7 @@ const _: () = {
         #[inline]
         pub fn start(&mut self, motor: &mut Motor) -> DoorStep {
             let mut __call = __rt::Call::new(());
-            self.__restart(&mut __call, motor);
+            self.__start(&mut __call, motor);
             __call.step()
         }
         ///Exits every state. The machine is then finished.
@@ -360,6 +413,14 @@ const _: () = {
                 observer,
             }
         }
+        #[inline]
+        fn __leaf_root(&self) -> DoorState {
+            match self.__state {
+                __DoorStates::Shut => DoorState::Shut,
+                __DoorStates::Open { .. } => DoorState::Open,
+                _ => DoorState::Root,
+            }
+        }
         /// The machine's states, transitions, tags and links. It can draw itself.
         pub const GRAPH: tickstate::Graph<'static> = __rt::graph(
             b"\x03\0\0\0\x02\0\0\0\x02\0\0\0\0\0\0\0\x02\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\x01\0\0\0\x01\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\x04\0\0\0\0\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x04\0\0\0\x04\0\0\0\0\0\0\0\0\0\0\0\x05\0\0\0\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0\x03\0\0\0\x05\0\0\0\x06\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x02\0\0\0\x02\0\0\0\x07\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\0\0\0\0\x02\0\0\0\0\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x04\0\0\0\x08\0\0\0\x0C\0\0\0\x10\0\0\0\x19\0\0\0 \0\0\0\"\0\0\0",
@@ -370,7 +431,7 @@ const _: () = {
         #[must_use]
         #[inline]
         pub fn state(&self) -> DoorState {
-            let mut __leaf = self.__leaf0();
+            let mut __leaf = self.__leaf_root();
             __leaf
         }
         /// Whether `state` is active.
@@ -384,7 +445,7 @@ const _: () = {
                     _ => true,
                 };
             }
-            let __leaf = self.__leaf0();
+            let __leaf = self.__leaf_root();
             __rt::is_within(b"\x03\0\x02\0\x03\0", __index, __leaf as __rt::usize)
         }
         /// The active states in written order, parents first, without the root.
@@ -398,28 +459,12 @@ const _: () = {
             (match self.__state {
                 __DoorStates::__Vacant { .. } => true,
                 _ => false,
-            }) || false
+            })
         }
         /// The time until the nearest timer is due, if any is running.
         #[must_use]
         pub fn next_deadline(&self) -> __rt::Option<f32> {
-            let mut __nearest = __rt::None;
-            if self.is_in(DoorState::Root) && !self.is_finished() {
-                match self.__state {
-                    __DoorStates::Open { .. } => {
-                        let (__DoorStates::Open { __time2: __time2, .. }) = &self.__state
-                        else { __rt::impossible() };
-                        if true {
-                            __rt::sooner(
-                                &mut __nearest,
-                                __time2.until(__rt::Time::fixed(5000000000)),
-                            );
-                        }
-                    }
-                    _ => {}
-                }
-            }
-            __nearest
+            self.__deadline()
         }
         ///The fields of `Open`, while it is active.
         #[must_use]
@@ -449,10 +494,10 @@ const _: () = {
         #[track_caller]
         #[inline(always)]
         pub fn tick_all(machines: &mut [Self], dt: f32, motor: &mut Motor) {
-            Self::__tick_each(machines, 0, dt, &mut *motor);
+            Self::__crowd_in_order(machines, 0, dt, &mut *motor);
         }
         #[inline(always)]
-        fn __tick_each(
+        fn __crowd_in_order(
             machines: &mut [Self],
             __first: __rt::usize,
             dt: f32,
@@ -504,13 +549,6 @@ const _: () = {
             __rt::parse("DoorState", &Self::__ALL, Self::name, &[], __text)
         }
     }
-    #[automatically_derived]
-    impl __rt::Default for Door {
-        #[inline]
-        fn default() -> Self {
-            Self::new()
-        }
-    }
     impl<
         __Observer: __rt::Observer + ?::core::marker::Sized,
     > DoorObserved<'_, __Observer> {
@@ -520,7 +558,7 @@ const _: () = {
             let mut __call = __rt::Call::new(
                 __rt::Watch(<Door>::GRAPH, &mut *self.observer),
             );
-            self.machine.__restart(&mut __call, motor);
+            self.machine.__start(&mut __call, motor);
             __call.step()
         }
         ///Exits every state. The machine is then finished.
@@ -549,6 +587,13 @@ const _: () = {
             );
             self.machine.__handle(&mut __call, event, motor);
             __call.step()
+        }
+    }
+    #[automatically_derived]
+    impl __rt::Default for Door {
+        #[inline]
+        fn default() -> Self {
+            Self::new()
         }
     }
 };

@@ -15,9 +15,9 @@ pub mod lints;
 mod macros;
 mod ownership;
 mod panics;
+mod passes;
 mod pitfalls;
 mod rust_code;
-mod shortcuts;
 mod transitions;
 mod valid_rust;
 

@@ -10,6 +10,8 @@ mod regions;
 pub mod rules;
 mod settle;
 mod state;
+#[cfg(test)]
+mod tests;
 mod transition;
 
 pub use transition::list_of;

@@ -11,7 +11,7 @@ mod memory;
 mod outcome;
 mod routes;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use bindings::{Condition, ConditionId, Match, MatchArm, MatchId, let_names, mention};
 pub use change::{Departure, Write};

@@ -1,7 +1,7 @@
 use super::*;
 use crate::diagnostic::Diagnostics;
 
-fn model(body: &str) -> Model {
+pub fn model(body: &str) -> Model {
     let mut diags = Diagnostics::default();
     let machine = crate::front::block::parse(
         format!("machine M() {{ {body} }}").parse().unwrap(),

@@ -11,6 +11,8 @@ mod text;
 pub use op::{Op, Phase, Var};
 pub use routine::{List, Routine};
 pub use test::Test;
+#[cfg(test)]
+pub use text::assert_steps;
 pub use text::text;
 
 use std::collections::{BTreeMap, BTreeSet};

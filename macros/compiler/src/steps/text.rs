@@ -59,3 +59,12 @@ fn write(steps: &[Step], indent: &str, lines: &mut Vec<String>) {
         }
     }
 }
+
+/// Compares the text of some steps with `expected`, which starts on a new line and is indented.
+#[cfg(test)]
+#[track_caller]
+pub fn assert_steps(found: &str, expected: &str) {
+    let lines = expected.lines().skip(1);
+    let expected: Vec<&str> = lines.map(|line| &line[8..]).collect();
+    assert_eq!(found, expected.join("\n"), "found:\n{found}");
+}

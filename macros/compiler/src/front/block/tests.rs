@@ -133,10 +133,7 @@ fn no_rust_overflows_the_stack() {
                 }
                 for place in places {
                     let source = format!("tickstate {}", place.replace("RUST", &rust));
-                    let host = crate::Host {
-                        features: Default::default(),
-                        file_of: |_| None,
-                    };
+                    let host = crate::Host::default();
                     crate::expand(source.parse().unwrap_or_default(), host);
                 }
             }

@@ -1,10 +1,32 @@
-//! The generator has shorter ways for simple shapes. Each machine here takes one, and must do what
-//! its twin does, which differs only in something idle that rules the shortcut out.
+//! Shapes that a pass or the layout treats specially, and that the random machines seldom have. Each
+//! machine must do what its twin does, which differs only in something idle that rules that out.
 
 use tickstate::graph::{State, Transition};
 use tickstate::{Observer, state_machine};
+use tickstate_compiler::optimise::{self, Pass};
+use tickstate_compiler::{diagnostic::Diagnostics, front, lower, plan::Plan, resolve, steps::text};
 
 use crate::Log;
+
+/// As `state_machine!`. It also binds the text of the machine's steps, once the passes have run.
+macro_rules! with_steps {
+    ($steps:ident: $($machine:tt)*) => {
+        state_machine! { $($machine)* }
+        let $steps = steps(stringify!($($machine)*));
+    };
+}
+
+fn steps(block: &str) -> String {
+    let mut diags = Diagnostics::default();
+    let machine = front::block::parse(block.parse().unwrap(), &mut diags).remove(0);
+    let model = resolve::resolve(machine, &mut diags);
+    assert_eq!(diags.errors(), 0, "{diags:?}");
+    let plan = Plan::new(&model);
+    let mut program = lower::program(&plan);
+    optimise::run(&plan, &mut program, Pass::ALL);
+    let routines = program.routines.values();
+    routines.map(|it| text(&model, it) + "\n").collect()
+}
 
 /// Every report, with the number of its transition.
 #[derive(Default)]
@@ -107,6 +129,7 @@ fn leaves_hold_their_parents_scalars_and_timers() {
     type Byte = u8;
     sentry!(Flat, u8);
     sentry!(Nested, Byte);
+    assert!(size_of::<Flat>() < size_of::<Nested>());
     assert_twins(
         &trace!(Flat, |machine, die, log| machine.tick(die, log)),
         &trace!(Nested, |machine, die, log| machine.tick(die, log)),
@@ -142,8 +165,8 @@ fn a_parent_with_a_scalar_costs_no_second_tag() {
 #[test]
 fn regions_are_all_polled_before_any_hook_runs() {
     macro_rules! body {
-        ($name:ident, $($idle:tt)*) => {
-            state_machine! {
+        ($name:ident, $steps:ident, $($idle:tt)*) => {
+            with_steps! { $steps:
                 machine $name(die: u8, log: &mut Log) {
                     tick { log.push("root"); }
                     #[deny(unreachable_code)]
@@ -176,9 +199,12 @@ fn regions_are_all_polled_before_any_hook_runs() {
             }
         };
     }
-    body!(Once,);
+    body!(Once, once_steps,);
     // A machine with an `always` settles between the polls and the hooks.
-    body!(Twice, always if false => Awake;);
+    body!(Twice, twice_steps, always if false => Awake;);
+    // Only folded copies share their tails.
+    assert!(once_steps.contains("block Tail"), "{once_steps}");
+    assert!(!twice_steps.contains("block Tail"), "{twice_steps}");
     let idle = format!("{} false", Twice::GRAPH.transitions().count() - 1);
     let mut twice = trace!(Twice, |machine, die, log| machine.tick(die, log));
     for turn in &mut twice {
@@ -198,18 +224,18 @@ fn regions_are_all_polled_before_any_hook_runs() {
 #[test]
 fn many_plain_leaves_share_one_match() {
     macro_rules! ring {
-        ($name:ident, $(#[$idle:meta])? ;) => {
+        ($name:ident $steps:ident, $(#[$idle:meta])? ;) => {
             ring! {
-                @ $name, [$(#[$idle])?],
+                @ $name $steps, [$(#[$idle])?],
                 bare: A B, B C, C D, D E, E F, F G, G H, H I, I J;
                 coded: J K, K L, L M, M N, N O, O P, P Q, Q Hooked;
             }
         };
-        (@ $name:ident, $idle:tt, bare: $($a:ident $b:ident),*; coded: $($c:ident $d:ident),*;) => {
-            ring! { @@ $name, $([$idle $a $b])* ; $([$idle $c $d])* }
+        (@ $name:ident $steps:ident, $idle:tt, bare: $($a:ident $b:ident),*; coded: $($c:ident $d:ident),*;) => {
+            ring! { @@ $name $steps, $([$idle $a $b])* ; $([$idle $c $d])* }
         };
-        (@@ $name:ident, $([[$($p:tt)*] $a:ident $b:ident])* ; $([[$($q:tt)*] $c:ident $d:ident])*) => {
-            state_machine! {
+        (@@ $name:ident $steps:ident, $([[$($p:tt)*] $a:ident $b:ident])* ; $([[$($q:tt)*] $c:ident $d:ident])*) => {
+            with_steps! { $steps:
                 machine $name(die: u8, log: &mut Log) {
                     events = Input;
                     turns: u32 = 0;
@@ -237,9 +263,11 @@ fn many_plain_leaves_share_one_match() {
         1 => Input::Other("other".to_owned()),
         _ => Input::Next,
     };
-    ring!(Rows, ;);
+    ring!(Rows row_steps, ;);
     // A state with a lint attribute keeps a method of its own.
-    ring!(Methods, #[allow(unused_braces)] ;);
+    ring!(Methods method_steps, #[allow(unused_braces)] ;);
+    assert_eq!(row_steps.matches("each row").count(), 1, "{row_steps}");
+    assert!(!method_steps.contains("each row") && method_steps.contains("Departs"));
     assert_twins(
         &trace!(Rows, |machine, die, log| machine.handle(
             input(die),
@@ -252,5 +280,42 @@ fn many_plain_leaves_share_one_match() {
             log
         )),
         &["refused", "other", "round", "exit K, take 23, enter K"],
+    );
+}
+
+#[test]
+fn rows_with_no_code_report_as_the_plain_steps_do() {
+    macro_rules! ring {
+        ($($from:ident $to:ident),*) => {
+            with_steps! { steps:
+                machine Rows() {
+                    events { Next, Back }
+                    $(state $from { on Next => $to; on Back => A; })*
+                }
+            }
+            assert!(steps.contains("RowDeparts"), "{steps}");
+            tickstate::__private::compile_without_passes! { tickstate
+                machine Plain() {
+                    events = RowsEvent;
+                    $(state $from { on Next => $to; on Back => A; })*
+                }
+            }
+        };
+    }
+    ring!(A B, B C, C D, D E, E F, F G, G H, H I, I J, J K, K L, L M, M N, N O, O P, P A);
+    let event = |die: u8| {
+        if die < 8 {
+            RowsEvent::Back
+        } else {
+            RowsEvent::Next
+        }
+    };
+    assert_twins(
+        &trace!(Rows, |machine, die, _log| machine.handle(event(die))),
+        &trace!(Plain, |machine, die, _log| machine.handle(event(die))),
+        &[
+            "30 true, exit P, take 30, enter A",
+            "exit A, take 1, enter A",
+        ],
     );
 }
