@@ -21,7 +21,7 @@ pub fn run(program: &mut Program) -> bool {
     let mut changed = program.routines.len() < count;
 
     // Only a tick asks which states are new.
-    let ticking = match program.tracks_entries() {
+    let ticking = match program.asks_what_is_new() {
         true => program.reached_from(vec![Routine::Tick]),
         false => BTreeSet::new(),
     };

@@ -180,7 +180,7 @@ impl Signature {
         let sizes = [
             plan.action_capacity,
             usize::from(model.raises) * model.limits.queue,
-            usize::from(program.tracks_entries()) * model.lanes.len(),
+            usize::from(program.notes_what_is_new()) * model.lanes.len(),
             plan.completions.len(),
         ];
         let sizes = sizes.map(number);

@@ -243,19 +243,27 @@ impl Program {
         reached
     }
 
-    /// Whether any step has a test for which `wanted` holds.
-    pub fn asks(&self, wanted: impl Fn(&Test) -> bool) -> bool {
+    /// Whether a tick asks which states it has entered.
+    pub fn asks_what_is_new(&self) -> bool {
         let mut found = false;
         for steps in self.routines.values() {
             each_step(steps, &mut |step| {
-                step.each_test(&mut |test| found |= wanted(test));
+                step.each_test(&mut |it| {
+                    found |= matches!(it, Test::Old { .. } | Test::Untouched(_))
+                });
             });
         }
         found
     }
 
-    /// Whether a tick needs to know which states it has entered.
-    pub fn tracks_entries(&self) -> bool {
-        self.asks(|test| matches!(test, Test::Old { .. } | Test::Untouched(_)))
+    /// Whether a call needs room to note that, as it does for any step that asks or tells.
+    pub fn notes_what_is_new(&self) -> bool {
+        let mut found = self.asks_what_is_new();
+        for steps in self.routines.values() {
+            each_step(steps, &mut |step| {
+                found |= matches!(step, Step::Do(Op::MarkNew(_)))
+            });
+        }
+        found
     }
 }
