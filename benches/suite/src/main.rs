@@ -37,10 +37,15 @@ fn measure(workload: &mut Workload) -> Result<Outcome> {
     let is_build = workload.calls == 1;
     // One round that is not timed builds, installs and warms whatever the workload needs. A clean
     // build needs nothing.
-    if workload.id != "clean-build" {
+    let is_clean_build = workload.id == "clean-build";
+    if !is_clean_build {
         measure::check(workload)?;
     }
-    let (seconds, min_rounds) = if is_build { (20, 7) } else { (6, 9) };
+    let (seconds, min_rounds) = match (is_build, is_clean_build) {
+        (_, true) => (0, 3),
+        (true, false) => (20, 7),
+        (false, false) => (6, 9),
+    };
     let mut outcome = measure::interleave(workload, Duration::from_secs(seconds), min_rounds)?;
     if workload.variants.iter().all(|variant| variant.local) {
         callgrind::count(workload, &mut outcome)?;

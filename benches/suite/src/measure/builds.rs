@@ -126,24 +126,31 @@ pub fn checks() -> Vec<Workload> {
     ]
 }
 
-/// A debug build of a small machine and all its dependencies.
+pub const WITHOUT_JSON: &str = "tickstate without `json`";
+pub const SERDE: &str = "serde's derive alone";
+pub const WITH_SERDE: &str = "serde's derive and tickstate";
+
+/// A debug build of a small machine and all its dependencies. Most crates already use serde's
+/// derive, which builds many of the same ones.
 pub fn clean() -> Workload {
     let small = Shape {
         states: 4,
         coded: true,
     };
+    let machine = small.in_tickstate();
+    let serde = "serde = { version = '1', features = ['derive'] }";
+    let derive = "#[derive(serde::Serialize, serde::Deserialize)] pub struct Save { level: u32 }";
+    let both = format!("{serde}\n{}", tickstate(true));
     workload(
         "clean-build",
         "Clean debug build, 4 states",
         |package| package.cargo("build", &paths::empty_scratch("clean")?),
         vec![
             statig(small),
-            (
-                "tickstate without `json`",
-                tickstate(false),
-                small.in_tickstate(),
-            ),
-            (OURS, tickstate(true), small.in_tickstate()),
+            (WITHOUT_JSON, tickstate(false), machine.clone()),
+            (OURS, tickstate(true), machine.clone()),
+            (SERDE, serde.into(), derive.into()),
+            (WITH_SERDE, both, format!("{derive}\n{machine}")),
         ],
     )
 }

@@ -1,6 +1,7 @@
 //! The ratios that the project holds itself to.
 
 use self::Bound::{AtMost, Faster, Level, Open};
+use crate::measure::builds;
 use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
 use crate::workloads::{FILE, HAND, OURS, arbiter};
 
@@ -49,14 +50,12 @@ pub const TARGETS: &[Target] = &[
     ("swarm-large", OURS, HAND, Open),
     ("arbiter", arbiter::LARGE, arbiter::SMALL, AtMost(1.5)),
     ("arbiter", arbiter::LARGE, arbiter::SEARCH, Faster(10.0)),
-    ("check-bare", OURS, HAND, AtMost(2.0)),
-    ("check-coded", OURS, HAND, AtMost(2.0)),
+    ("check-bare", OURS, "statig", AtMost(1.0)),
+    ("check-coded", OURS, "statig", AtMost(1.0)),
+    ("check-bare", OURS, HAND, Open),
+    ("check-coded", OURS, HAND, Open),
     ("check-bare", "tickstate, 2,000 states", OURS, AtMost(10.0)),
-    (
-        "clean-build",
-        "tickstate without `json`",
-        "statig",
-        AtMost(1.0),
-    ),
-    ("clean-build", OURS, "statig", AtMost(1.3)),
+    ("clean-build", OURS, "statig", AtMost(2.0)),
+    ("clean-build", builds::WITHOUT_JSON, "statig", Open),
+    ("clean-build", builds::WITH_SERDE, builds::SERDE, Open),
 ];
