@@ -7,6 +7,18 @@
 //! No stage stops at an error. Each reports it, repairs what it can, and hands on something well
 //! formed, so that one build shows every mistake and the user's types still exist.
 
+/// Lets an id index the list that it counts in.
+macro_rules! index_by {
+    ($owner:ty { $($list:ident[$id:ty] -> $item:ty,)* }) => {$(
+        impl<'m> std::ops::Index<$id> for $owner {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0]
+            }
+        }
+    )*};
+}
+
 pub mod check;
 pub mod describe;
 pub mod diagnostic;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::entered_by;
 use crate::diagnostic::{Diagnostics, nearest};
 use crate::model::{FieldId, Model, Piece, ROOT, Transition, Trigger};
 use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId};
@@ -97,11 +96,8 @@ pub(super) fn entered_states_get_their_fields(plan: &Plan<'_>, diags: &mut Diagn
 }
 
 fn is_suppliable(change: &Change<'_>, model: &Model, field: FieldId) -> bool {
-    let mut found = false;
-    change.each_entered(&mut |entry| {
-        found |= entry.state == model[field].state && entry.fill == Fill::Default
-    });
-    found
+    let fits = |entry: &Entry| entry.state == model[field].state && entry.fill == Fill::Default;
+    change.entered().into_iter().any(fits)
 }
 
 pub(super) fn supplied_fields_are_entered(plan: &Plan<'_>, diags: &mut Diagnostics) {
@@ -133,7 +129,7 @@ fn report_surplus(model: &Model, change: &Change<'_>, at: usize, diags: &mut Dia
         let fix = format!("assign it instead: `do {{ *{rust} = ..; }}`");
         diags.error(&name.loc, message).help(fix);
     } else {
-        let entered = entered_by(change);
+        let entered = change.entered_states();
         let fields = entered.iter().flat_map(|&state| &model[state].fields);
         let known = fields.map(|&field| model[field].name.text.as_str());
         let state = model.describe(match change.next {

@@ -9,8 +9,8 @@ mod reach;
 
 use crate::diagnostic::Diagnostics;
 use crate::limits::PLANNED_ENTRIES;
-use crate::model::{Finding, Lint, Model, ROOT, StateId, Trigger};
-use crate::plan::{Change, Plan};
+use crate::model::{Finding, Lint, Model, ROOT, Trigger};
+use crate::plan::Plan;
 use crate::source::Loc;
 
 /// Runs every check.
@@ -67,11 +67,4 @@ fn how_to_allow(model: &Model, lint: Lint, loc: &Loc, what: &str) -> String {
     } else {
         lint.how_to_allow(loc.in_file(), what)
     }
-}
-
-/// The states that `change` is sure to enter, in written order.
-fn entered_by(change: &Change<'_>) -> Vec<StateId> {
-    let mut entered = Vec::new();
-    change.each_entered(&mut |entry| entered.push(entry.state));
-    entered
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{entered_by, how_to_allow};
+use super::how_to_allow;
 use crate::diagnostic::Diagnostics;
 use crate::model::{
     Alternative, Cond, Delay, Finding, Lint, Pattern, ROOT, StateId, TransitionId, Trigger,
@@ -154,7 +154,7 @@ fn followers(plan: &Plan<'_>, first: &[Option<TransitionId>], id: TransitionId) 
         let mut below = model.subtree(source).skip(1);
         return Vec::from_iter(below.all(|inner| first[inner.0].is_none()).then_some(id.0));
     };
-    let entered = entered_by(change);
+    let entered = change.entered_states();
     let is_active = |state: &StateId| {
         entered.binary_search(state).is_ok() || model.contains(*state, change.scope.top)
     };

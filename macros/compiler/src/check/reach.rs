@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{entered_by, how_to_allow};
+use super::how_to_allow;
 use crate::diagnostic::Diagnostics;
 use crate::model::{Finding, Kind, Lint, StateId};
 use crate::plan::{Entry, Plan};
@@ -127,7 +127,7 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
         let range = change.scope.range(model);
         let range = StateId(range.start)..StateId(range.end);
         if stuck.range(range).next().is_some() {
-            let entered = entered_by(change);
+            let entered = change.entered_states();
             let source = model[outcome.transition].source;
             plan.each_departing(change.scope, source, &mut |state| {
                 if entered.binary_search(&state).is_err() {

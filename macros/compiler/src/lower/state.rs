@@ -73,14 +73,14 @@ pub fn exit_below(model: &Model, state: StateId) -> Steps {
 /// Enters the states below `top`, and `top` itself if `inclusive`. They are already active.
 pub fn entries(top: &Entry, inclusive: bool) -> Steps {
     let mut steps = Vec::new();
-    top.each_certain(&mut |entry| {
+    for entry in top.certain() {
         if inclusive || entry.state != top.state {
             steps.push(call(Routine::Enter(entry.state)));
         }
         if entry.below.is_dynamic() {
             steps.push(call(Routine::EnterBelow(entry.state)));
         }
-    });
+    }
     steps
 }
 

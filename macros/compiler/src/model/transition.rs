@@ -56,6 +56,11 @@ impl Trigger {
         matches!(self, Self::Tick | Self::Signal(_) | Self::After(_))
     }
 
+    /// Whether it is taken as the machine settles.
+    pub fn is_settling(&self) -> bool {
+        matches!(self, Self::Always | Self::Done)
+    }
+
     /// Its pattern, if it waits for an event or a signal.
     pub fn pattern(&self) -> Option<&Pattern> {
         match self {
@@ -84,11 +89,8 @@ impl Pattern {
 
     /// Whether some variant can match both.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.alternatives.is_empty()
-            || self
-                .alternatives
-                .iter()
-                .any(|one| other.covers(one.variant))
+        let mut own = self.alternatives.iter();
+        self.alternatives.is_empty() || own.any(|one| other.covers(one.variant))
     }
 }
 

@@ -1,29 +1,14 @@
 //! Questions about the tree of states.
 
-use std::ops::{Index, Range};
+use std::ops::Range;
 
 use super::{Field, FieldId, Kind, LaneId, Model, State, StateId, Transition, TransitionId};
 
-impl Index<StateId> for Model {
-    type Output = State;
-    fn index(&self, id: StateId) -> &State {
-        &self.states[id.0]
-    }
-}
-
-impl Index<FieldId> for Model {
-    type Output = Field;
-    fn index(&self, id: FieldId) -> &Field {
-        &self.fields[id.0]
-    }
-}
-
-impl Index<TransitionId> for Model {
-    type Output = Transition;
-    fn index(&self, id: TransitionId) -> &Transition {
-        &self.transitions[id.0]
-    }
-}
+index_by!(Model {
+    states[StateId] -> State,
+    fields[FieldId] -> Field,
+    transitions[TransitionId] -> Transition,
+});
 
 impl Model {
     /// Every state, in written order.
@@ -148,6 +133,17 @@ impl Model {
     /// Every lane.
     pub fn lane_ids(&self) -> impl DoubleEndedIterator<Item = LaneId> + use<> {
         (0..self.lanes.len()).map(LaneId)
+    }
+
+    /// The ancestor of `state` that is in `lane`, or `state` itself if it is.
+    pub fn holder_in(&self, lane: LaneId, state: StateId) -> Option<StateId> {
+        self.upwards(state).find(|&above| self[above].lane == lane)
+    }
+
+    /// `state` and its ancestors, as far as its lane goes.
+    pub fn up_the_lane(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        self.upwards(state)
+            .take_while(move |&above| self[above].lane == self[state].lane)
     }
 
     /// The fields that code in `state` sees, outermost first.

@@ -2,7 +2,7 @@
 
 use super::{
     Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous, StateId,
-    Target, Value,
+    Target, Transition, Value,
 };
 
 /// A leaf of a guard, effect or value.
@@ -99,6 +99,19 @@ impl Value {
             Self::Rust(code) => visit(Piece::Code(code)),
             Self::Data(operand) => operand.each_piece(visit),
         }
+    }
+}
+
+impl Transition {
+    /// Its guard, and each test of its tree.
+    pub fn conditions(&self) -> Vec<&Cond> {
+        let mut conditions = Vec::from_iter(&self.guard);
+        self.target.each_target(&mut |target| match target {
+            Target::If { branches, .. } => conditions.extend(branches.iter().map(|it| &it.0)),
+            Target::Match { arms, .. } => conditions.extend(arms.iter().flat_map(|it| &it.1)),
+            _ => {}
+        });
+        conditions
     }
 }
 

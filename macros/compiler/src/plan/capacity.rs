@@ -4,10 +4,8 @@ use super::{Outcome, Plan, Skip};
 use crate::model::{Effect, Model, Moment, ROOT, StateId, TransitionId, Trigger};
 
 fn count<'m>(effects: impl IntoIterator<Item = &'m Effect>) -> usize {
-    effects
-        .into_iter()
-        .filter(|effect| matches!(effect, Effect::Action(_)))
-        .count()
+    let is_action = |effect: &&Effect| matches!(effect, Effect::Action(_));
+    effects.into_iter().filter(is_action).count()
 }
 
 /// The actions of one kind of hook: each state's own, and the most that its subtree can give.
@@ -18,29 +16,41 @@ struct Hooks {
 
 impl Hooks {
     fn new(model: &Model, moment: Moment) -> Self {
-        let hooks = |state: StateId| {
-            model[state]
-                .hooks
-                .iter()
-                .filter(|hook| hook.moment == moment)
-                .map(|hook| &hook.effect)
+        let of_state = |state: StateId| {
+            let hooks = model[state].hooks.iter().filter(|it| it.moment == moment);
+            count(hooks.map(|hook| &hook.effect))
         };
-        let own: Vec<usize> = model.state_ids().map(|state| count(hooks(state))).collect();
+        let own: Vec<usize> = model.state_ids().map(of_state).collect();
         let mut most = own.clone();
         for state in model.state_ids().rev() {
             most[state.0] += combine(model, state, &most);
         }
         Self { own, most }
     }
+
+    /// The most that the states below `state` give.
+    fn below(&self, state: StateId) -> usize {
+        self.most[state.0] - self.own[state.0]
+    }
+
+    /// The same while `active` is.
+    fn below_with(&self, model: &Model, state: StateId, active: StateId) -> usize {
+        if !model.is_below(active, state) {
+            return self.below(state);
+        }
+        let child = model.child_toward(state, active);
+        let beside =
+            usize::from(model.is_parallel(state)) * (self.below(state) - self.most[child.0]);
+        beside + self.own[child.0] + self.below_with(model, child, active)
+    }
 }
 
 /// The most that the children of `state` give: all regions, or the worst child.
 fn combine(model: &Model, state: StateId, each: &[usize]) -> usize {
     let children = model[state].children.iter().map(|child| each[child.0]);
-    if model.is_parallel(state) {
-        children.sum()
-    } else {
-        children.max().unwrap_or(0)
+    match model.is_parallel(state) {
+        true => children.sum(),
+        false => children.max().unwrap_or(0),
     }
 }
 
@@ -49,117 +59,81 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
     if model.actions.is_none() {
         return 0;
     }
-    let (enter, exit, tick) = (
-        Hooks::new(model, Moment::Enter),
-        Hooks::new(model, Moment::Exit),
-        Hooks::new(model, Moment::Tick),
-    );
-    let cost_of = |outcome: &Outcome<'_>| {
-        let transition = &model[outcome.transition];
-        let mut total = count(&transition.effects);
-        let Some(change) = &outcome.change else {
-            return total;
-        };
-        let source = transition.source;
-        total += exit.most[source.0]
-            - if change.scope.covers(model, source) {
-                0
-            } else {
-                exit.own[source.0]
-            };
-        for (inner, above) in model
-            .upwards(source)
-            .zip(model.upwards(source).skip(1))
-            .take_while(|&(inner, _)| inner != change.scope.top)
-        {
-            total += if change.scope.covers(model, above) {
-                exit.own[above.0]
-            } else {
-                0
-            };
-            total += if model.is_parallel(above) {
-                exit.most[above.0] - exit.own[above.0] - exit.most[inner.0]
-            } else {
-                0
-            };
-        }
-        change.each_entered(&mut |entry| total += enter.own[entry.state.0]);
-        change.entry.each_certain(&mut |entry| {
-            total += if entry.below.is_dynamic() {
-                enter.most[entry.state.0] - enter.own[entry.state.0]
-            } else {
-                0
-            }
-        });
-        total
+    let [enter, exit, tick] =
+        [Moment::Enter, Moment::Exit, Moment::Tick].map(|it| Hooks::new(model, it));
+    let cost = |id: TransitionId| {
+        let each = plan.outcomes_of(id);
+        each.map(|it| cost(model, &plan[it], &enter, &exit)).max()
     };
-    let costs: Vec<usize> = model
-        .transition_ids()
-        .map(|id| {
-            plan.outcomes_of(id)
-                .map(|outcome| cost_of(&plan[outcome]))
-                .max()
-                .unwrap_or(0)
-        })
-        .collect();
+    let costs = model.transition_ids().map(|id| cost(id).unwrap_or(0));
+    let costs: Vec<usize> = costs.collect();
 
     // A lane takes one event transition, or one link, in a step.
-    let per_lane = |wanted: fn(&Trigger) -> bool| {
+    let per_lane = |wanted: fn(&Trigger) -> bool| -> usize {
         let mut most = vec![0; model.lanes.len()];
-        for id in model
-            .transition_ids()
-            .filter(|&id| wanted(&model[id].trigger))
-        {
-            let lane = model[model[id].source].lane.0;
-            most[lane] = costs[id.0].max(most[lane]);
+        for (transition, &cost) in model.transitions.iter().zip(&costs) {
+            let lane = model[transition.source].lane.0;
+            most[lane] = most[lane].max(usize::from(wanted(&transition.trigger)) * cost);
         }
-        most.into_iter().sum::<usize>()
+        most.into_iter().sum()
     };
-    let mut polled = vec![0; model.states.len()];
+    let links = per_lane(|trigger| matches!(trigger, Trigger::Link { .. }));
+    let ticking = polling(plan, &costs) + links + tick.most[ROOT.0];
+    let handling = per_lane(|trigger| matches!(trigger, Trigger::Event(_)));
+    let stopping = exit.most[ROOT.0];
+    let finishing = usize::from(model.exits_on_finish()) * stopping;
+    let plain = enter.most[ROOT.0] + ticking.max(handling).max(stopping) + finishing;
+    let limit = model.limits.actions;
+    let most = match plan.settles.then(|| longest_cascade(plan, &costs)) {
+        None => plain,
+        // A call settles after the start, and after each of three steps of a tick.
+        Some(Some(longest)) if model.lanes.len() == 1 => plain + 4 * longest,
+        Some(Some(longest)) => limit.max(plain + longest * model.lanes.len().min(4)),
+        Some(None) => limit.max(plain),
+    };
+    // Edited rules get room to return more actions than the compiled ones.
+    most.max(usize::from(model.is_open()) * limit)
+}
+
+/// The most actions that taking `outcome` gives.
+fn cost(model: &Model, outcome: &Outcome<'_>, enter: &Hooks, exit: &Hooks) -> usize {
+    let transition = &model[outcome.transition];
+    let mut total = count(&transition.effects);
+    if let Some(change) = &outcome.change {
+        let top = change.scope.top;
+        total += exit.below_with(model, top, transition.source);
+        total += usize::from(change.scope.inclusive) * (exit.own[top.0] + enter.own[top.0]);
+        for entry in change.entry.certain() {
+            total += usize::from(entry.state != top) * enter.own[entry.state.0];
+            total += usize::from(entry.below.is_dynamic()) * enter.below(entry.state);
+        }
+    }
+    total
+}
+
+/// The most actions of the polled transitions of one tick.
+fn polling(plan: &Plan<'_>, costs: &[usize]) -> usize {
+    let model = plan.model;
+    let mut most = vec![0; model.states.len()];
     for state in model.state_ids().rev() {
-        let (mut passing, mut staying, mut changing) = (0, 0, 0);
+        let mut passing = 0;
+        let mut staying = 0;
+        let mut changing = 0;
         for id in model
             .transitions_of(state)
             .filter(|&id| model[id].trigger.is_polled())
         {
-            let effects = count(&model[id].effects);
-            passing += if plan.outcomes_of(id).any(|outcome| !plan[outcome].ends_list) {
-                effects
-            } else {
-                0
+            let effects_if = |ends: fn(&Outcome<'_>) -> bool| {
+                usize::from(plan.outcomes_of(id).any(|it| ends(&plan[it])))
+                    * count(&model[id].effects)
             };
-            staying = staying.max(
-                if plan
-                    .outcomes_of(id)
-                    .any(|outcome| plan[outcome].ends_list && plan[outcome].change.is_none())
-                {
-                    effects
-                } else {
-                    0
-                },
-            );
+            passing += effects_if(|it| !it.ends_list);
+            staying = staying.max(effects_if(|it| it.ends_list && it.change.is_none()));
             changing = changing.max(costs[id.0]);
         }
-        polled[state.0] = passing + changing.max(staying + combine(model, state, &polled));
+        most[state.0] = passing + changing.max(staying + combine(model, state, &most));
     }
-    let ticking = polled[ROOT.0]
-        + per_lane(|trigger| matches!(trigger, Trigger::Link { .. }))
-        + tick.most[ROOT.0];
-    let handling = per_lane(|trigger| matches!(trigger, Trigger::Event(_)));
-    let plain = enter.most[ROOT.0] + ticking.max(handling).max(exit.most[ROOT.0]);
-    let plain = plain + usize::from(model.exits_on_finish()) * exit.most[ROOT.0];
-    if !plan.settles {
-        return plain;
-    }
-    // A call settles after the start, and after each of three steps of a tick.
-    match longest_cascade(plan, &costs) {
-        Some(longest) if model.lanes.len() == 1 => plain + 4 * longest,
-        Some(longest) => model
-            .limits
-            .actions
-            .max(plain + longest * model.lanes.len().min(4)),
-        None => model.limits.actions.max(plain),
-    }
+    most[ROOT.0]
 }
 
 /// The most actions along any chain of `always` and `on done`, unless a chain can be endless.
@@ -168,77 +142,45 @@ fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
     if model.raises {
         return None;
     }
-    let waiting = |state: StateId, done: bool| {
-        model.transitions_of(state).filter(move |&id| {
-            if done {
-                matches!(model[id].trigger, Trigger::Done)
-            } else {
-                matches!(model[id].trigger, Trigger::Always)
-            }
-        })
-    };
-    let follows = |id: TransitionId| -> Vec<usize> {
-        let mut next: Vec<TransitionId> = Vec::new();
-        for outcome in plan.outcomes_of(id).map(|outcome| &plan[outcome]) {
-            let Some(change) = &outcome.change else {
-                next.extend(
-                    model
-                        .upwards(model[id].source)
-                        .flat_map(|above| waiting(above, false)),
-                );
-                continue;
-            };
-            let repeats = |other: &TransitionId| *other != id || change.skip == Skip::Never;
-            next.extend(
-                model
-                    .upwards(change.scope.top)
-                    .flat_map(|above| waiting(above, false))
-                    .filter(repeats),
-            );
-            let mut entered: Vec<StateId> = Vec::new();
-            change.each_entered(&mut |entry| entered.push(entry.state));
-            change.entry.each_certain(&mut |entry| {
-                entered.extend(
-                    model
-                        .subtree(entry.state)
-                        .skip(1)
-                        .filter(|_| entry.below.is_dynamic()),
-                )
-            });
-            for state in entered {
-                next.extend(
-                    waiting(state, false).chain(
-                        model
-                            .completed_by(state)
-                            .flat_map(|above| waiting(above, true)),
-                    ),
-                );
-            }
-        }
-        next.into_iter().map(|next| next.0).collect()
-    };
-    let settling = |id: TransitionId| matches!(model[id].trigger, Trigger::Always | Trigger::Done);
-    let edges: Vec<Vec<usize>> = model
-        .transition_ids()
-        .map(|id| {
-            if settling(id) {
-                follows(id)
-            } else {
-                Vec::new()
-            }
-        })
-        .collect();
+    let settles = |id: usize| model.transitions[id].trigger.is_settling();
+    let edges = model.transition_ids().map(|id| match settles(id.0) {
+        true => followers(plan, id),
+        false => Vec::new(),
+    });
+    let edges: Vec<Vec<usize>> = edges.collect();
     let (order, cycles) = crate::order::topological(&edges);
     let mut longest = vec![0; edges.len()];
-    for id in order.into_iter().filter(|&id| settling(TransitionId(id))) {
-        longest[id] = costs[id]
-            + edges[id]
-                .iter()
-                .map(|&next| longest[next])
-                .max()
-                .unwrap_or(0);
+    for id in order.into_iter().filter(|&id| settles(id)) {
+        let rest = edges[id].iter().map(|&next| longest[next]).max();
+        longest[id] = costs[id] + rest.unwrap_or(0);
     }
-    cycles
-        .is_empty()
-        .then(|| longest.into_iter().max().unwrap_or(0))
+    let longest = longest.into_iter().max().unwrap_or(0);
+    cycles.is_empty().then_some(longest)
+}
+
+/// The `always` and `on done` transitions that can be taken right after `id`.
+fn followers(plan: &Plan<'_>, id: TransitionId) -> Vec<usize> {
+    let model = plan.model;
+    let of = |state: StateId, wanted: fn(&Trigger) -> bool| {
+        let ids = model[state].transitions.clone();
+        ids.filter(move |&id| wanted(&model.transitions[id].trigger))
+    };
+    let always = |state: StateId| of(state, |it| matches!(it, Trigger::Always));
+    let done = |state: StateId| of(state, |it| matches!(it, Trigger::Done));
+    let mut next = Vec::new();
+    for outcome in plan.outcomes_of(id) {
+        let Some(change) = &plan[outcome].change else {
+            next.extend(model.upwards(model[id].source).flat_map(always));
+            continue;
+        };
+        let above = model.upwards(change.scope.top).flat_map(always);
+        next.extend(above.filter(|&other| other != id.0 || change.skip == Skip::Never));
+        let certain = change.entry.certain().into_iter();
+        let recalling = certain.filter(|entry| entry.below.is_dynamic());
+        let recalled = recalling.flat_map(|entry| model.subtree(entry.state).skip(1));
+        for state in change.entered_states().into_iter().chain(recalled) {
+            next.extend(always(state).chain(model.completed_by(state).flat_map(done)));
+        }
+    }
+    next
 }

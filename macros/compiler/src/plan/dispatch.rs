@@ -3,8 +3,10 @@
 //! Most cannot, and are taken on the spot. The rest go through the slower way in which every region
 //! chooses before anything exits, and only there can a payload need `Clone`.
 
-use super::Plan;
-use crate::model::{Model, Pattern, StateId, TransitionId, Trigger};
+use std::collections::BTreeSet;
+
+use super::{OutcomeId, Plan};
+use crate::model::{Model, StateId, Target, TransitionId, Trigger};
 
 /// Transitions that regions choose together: on events, or `always`.
 #[derive(Debug, Default)]
@@ -34,98 +36,69 @@ pub struct Dispatch {
     pub most_choices: usize,
 }
 
-/// Whether transitions of two of these states, in written order, can be chosen in one step.
-/// With `shielded`, a parallel state is asked only if none of its regions chooses.
-fn concurrent(model: &Model, sources: &[StateId], shielded: bool) -> bool {
+/// Whether two of these transitions, which are in written order, can be chosen in one step. With
+/// `shielded`, a parallel state is asked only if none of its regions chooses.
+fn concurrent(model: &Model, ids: &[TransitionId], shielded: bool) -> bool {
+    let sources: Vec<StateId> = ids.iter().map(|&id| model[id].source).collect();
     let side_by_side =
         |pair: &[StateId]| !model.contains(pair[0], pair[1]) && model.coexist(pair[0], pair[1]);
     let under_another = |&inner: &StateId| {
-        model.upwards(inner).any(|outer| {
-            model[outer].lane != model[inner].lane && sources.binary_search(&outer).is_ok()
-        })
+        let mut above = model.upwards(inner);
+        above.any(|it| model[it].lane != model[inner].lane && sources.binary_search(&it).is_ok())
     };
-    sources.windows(2).any(side_by_side) || (!shielded && sources.iter().any(under_another))
+    model.is_open()
+        || sources.windows(2).any(side_by_side)
+        || (!shielded && sources.iter().any(under_another))
+}
+
+/// The transitions that have a `wanted` trigger.
+fn with_trigger(model: &Model, wanted: fn(&Trigger) -> bool) -> Vec<TransitionId> {
+    let ids = model.transition_ids();
+    ids.filter(|&id| wanted(&model[id].trigger)).collect()
 }
 
 impl Dispatch {
     pub(super) fn new(plan: &Plan<'_>) -> Self {
         let model = plan.model;
-        let mut dispatch = Self {
-            together: vec![false; model.transitions.len()],
-            clones: vec![false; model.transitions.len()],
-            ..Self::default()
-        };
+        let mut dispatch = Self::default();
         if model.lanes.len() > 1 {
-            let always: Vec<TransitionId> = model
-                .transition_ids()
-                .filter(|&id| matches!(model[id].trigger, Trigger::Always))
-                .collect();
-            if model.is_open()
-                || concurrent(
-                    model,
-                    &always
-                        .iter()
-                        .map(|&id| model[id].source)
-                        .collect::<Vec<_>>(),
-                    false,
-                )
-            {
+            let always = with_trigger(model, |it| matches!(it, Trigger::Always));
+            if concurrent(model, &always, false) {
                 dispatch.always = Group::new(plan, always, false);
             }
             dispatch.events = Group::new(plan, contested_events(model), true);
         }
-        let mut lanes = std::collections::BTreeSet::new();
-        for &id in dispatch
-            .events
-            .transitions
+        let mut lanes = BTreeSet::from_iter(model.lane_ids().filter(|_| model.is_open()));
+        dispatch.together = vec![false; model.transitions.len()];
+        for &id in [&dispatch.events, &dispatch.always]
             .iter()
-            .chain(&dispatch.always.transitions)
+            .flat_map(|it| &it.transitions)
         {
             dispatch.together[id.0] = true;
             lanes.insert(model[model[id].source].lane);
         }
-        dispatch.most_choices = if model.is_open() {
-            model.lanes.len()
-        } else {
-            lanes.len()
+        dispatch.most_choices = lanes.len();
+
+        let binds = |id: &TransitionId| !plan.payload_names(*id).is_empty();
+        let mut binders = dispatch.events.transitions.clone();
+        binders.retain(binds);
+        let signals = with_trigger(model, |it| matches!(it, Trigger::Signal(_)));
+        let is_shared = |id: TransitionId| {
+            if dispatch.together[id.0] {
+                return binders.iter().any(|&other| share_event(plan, id, other));
+            }
+            // A tree that reaches no leaf must leave the payload behind.
+            let is_tree =
+                !matches!(&model[id].target, Target::Previous(it) if it.otherwise.is_none());
+            // Ids are in polling order.
+            let later = signals
+                .binary_search(&id)
+                .map_or(&[][..], |at| &signals[at + 1..]);
+            (is_tree && plan.decisions[id.0].is_fallible())
+                || later.iter().any(|&it| share_signal(plan, id, it))
         };
-        let binds = |id: &TransitionId| {
-            model[*id]
-                .trigger
-                .pattern()
-                .is_some_and(|pattern| !pattern.bindings.is_empty())
-        };
-        let binders: Vec<TransitionId> = dispatch
-            .events
-            .transitions
-            .iter()
-            .copied()
-            .filter(binds)
-            .collect();
-        let signals: Vec<TransitionId> = model
-            .transition_ids()
-            .filter(|&id| matches!(model[id].trigger, Trigger::Signal(_)))
-            .collect();
-        for id in model.transition_ids().filter(binds) {
-            dispatch.clones[id.0] = if dispatch.together[id.0] {
-                binders.iter().any(|&other| share_event(plan, id, other))
-            } else {
-                // Ids are in polling order. A tree that reaches no leaf must leave the payload behind.
-                let is_tree = !matches!(
-                    model[id].target,
-                    crate::model::Target::Previous(crate::model::Previous {
-                        otherwise: None,
-                        ..
-                    })
-                );
-                (is_tree && plan.decisions[id.0].is_fallible())
-                    || (signals.binary_search(&id)).is_ok_and(|at| {
-                        signals[at + 1..]
-                            .iter()
-                            .any(|&later| share_signal(plan, id, later))
-                    })
-            };
-        }
+        let clones = model.transition_ids().map(|id| binds(&id) && is_shared(id));
+        dispatch.clones = clones.collect();
         dispatch
     }
 }
@@ -133,18 +106,16 @@ impl Dispatch {
 impl Group {
     fn new(plan: &Plan<'_>, transitions: Vec<TransitionId>, events: bool) -> Self {
         let model = plan.model;
-        let can_conflict = transitions.iter().any(|&id| {
+        let is_shielded = model.dialect.regions_shield && events;
+        let reaches_out = |&id: &TransitionId| {
             let source = model[id].source;
-            let shielded = model.dialect.regions_shield && model[id].trigger.pattern().is_some();
-            let shared = !shielded && !model.lanes_below(source).is_empty();
-            shared
-                || plan
-                    .changes_of(id)
-                    .any(|change| model[change.scope.top].lane != model[source].lane)
-        });
+            let mut lanes = plan.changes_of(id).map(|it| model[it.scope.top].lane);
+            (!is_shielded && !model.lanes_below(source).is_empty())
+                || lanes.any(|lane| lane != model[source].lane)
+        };
         Self {
+            can_conflict: model.is_open() || transitions.iter().any(reaches_out),
             transitions,
-            can_conflict: can_conflict || model.is_open(),
             events,
             open: model.is_open(),
         }
@@ -158,97 +129,54 @@ impl Group {
 
 /// The event transitions that can be chosen beside another, and all that share an event with those.
 fn contested_events(model: &Model) -> Vec<TransitionId> {
-    let patterns: Vec<(TransitionId, &Pattern)> = model
-        .transition_ids()
-        .filter_map(|id| {
-            if let Trigger::Event(pattern) = &model[id].trigger {
-                Some((id, pattern))
-            } else {
-                None
-            }
-        })
-        .collect();
+    let ids = with_trigger(model, |it| matches!(it, Trigger::Event(_)));
+    let named = |id: TransitionId| {
+        let pattern = model[id].trigger.pattern().into_iter();
+        pattern.flat_map(|it| &it.alternatives).map(|it| it.variant)
+    };
     // One more than the named variants, for those that only `_` matches.
-    let count = patterns
-        .iter()
-        .flat_map(|(_, pattern)| &pattern.alternatives)
-        .map(|one| one.variant + 2)
-        .max()
-        .unwrap_or(1);
-    let mut takers: Vec<Vec<usize>> = vec![Vec::new(); count];
-    let variants = |pattern: &Pattern| -> Vec<usize> {
-        if pattern.alternatives.is_empty() {
-            (0..count).collect()
-        } else {
-            pattern.alternatives.iter().map(|one| one.variant).collect()
-        }
-    };
-    for (at, (_, pattern)) in patterns.iter().enumerate() {
-        variants(pattern)
-            .into_iter()
-            .for_each(|variant| takers[variant].push(at));
+    let last = ids.iter().copied().flat_map(named).max();
+    let count = last.map_or(1, |last| last + 2);
+    let variants = |id: TransitionId| named(id).chain(0..named(id).next().map_or(count, |_| 0));
+    let mut takers: Vec<Vec<TransitionId>> = vec![Vec::new(); count];
+    for &id in &ids {
+        variants(id).for_each(|variant| takers[variant].push(id));
     }
-    let sources = |variant: usize| {
-        takers[variant]
-            .iter()
-            .map(|&at| model[patterns[at].0].source)
-            .collect::<Vec<_>>()
-    };
-    let mut open: Vec<usize> = (0..count)
-        .filter(|&variant| {
-            model.is_open() || concurrent(model, &sources(variant), model.dialect.regions_shield)
-        })
-        .collect();
-    let mut contested = vec![false; patterns.len()];
+    let mut open: Vec<usize> = (0..count).collect();
+    open.retain(|&variant| concurrent(model, &takers[variant], model.dialect.regions_shield));
+    let mut contested = BTreeSet::new();
     while let Some(variant) = open.pop() {
-        for at in std::mem::take(&mut takers[variant]) {
-            if !std::mem::replace(&mut contested[at], true) {
-                open.extend(variants(patterns[at].1));
-            }
-        }
+        let new = takers[variant].drain(..).filter(|&id| contested.insert(id));
+        open.extend(new.flat_map(variants));
     }
-    patterns
-        .iter()
-        .zip(contested)
-        .filter(|(_, contested)| *contested)
-        .map(|((id, _), _)| *id)
-        .collect()
+    contested.into_iter().collect()
 }
 
+/// Whether both transitions can be offered the same event or signal at once.
 fn overlap(model: &Model, a: TransitionId, b: TransitionId) -> bool {
-    model[a]
-        .trigger
-        .pattern()
-        .zip(model[b].trigger.pattern())
-        .is_some_and(|(a, b)| a.overlaps(b))
+    let patterns = model[a].trigger.pattern().zip(model[b].trigger.pattern());
+    patterns.is_some_and(|(a, b)| a.overlaps(b)) && model.coexist(model[a].source, model[b].source)
 }
 
 /// Whether one event can make both transitions run.
 fn share_event(plan: &Plan<'_>, a: TransitionId, b: TransitionId) -> bool {
     let model = plan.model;
-    let (first, second) = (model[a].source, model[b].source);
-    let scopes = |id: TransitionId| {
-        plan.outcomes_of(id)
-            .map(|outcome| plan[outcome].change.as_ref().map(|change| change.scope))
+    let agree = |a: OutcomeId, b: OutcomeId| match (&plan[a].change, &plan[b].change) {
+        (Some(a), Some(b)) => !a.scope.overlaps(model, b.scope),
+        _ => true,
     };
-    model[first].lane != model[second].lane
+    model[model[a].source].lane != model[model[b].source].lane
         && overlap(model, a, b)
-        && model.coexist(first, second)
-        && scopes(a)
-            .any(|a| scopes(b).any(|b| !a.zip(b).is_some_and(|(a, b)| a.overlaps(model, b))))
+        && (plan.outcomes_of(a)).any(|a| plan.outcomes_of(b).any(|b| agree(a, b)))
 }
 
 /// Whether `later` can still be polled with the same signal after `first` has taken it.
 fn share_signal(plan: &Plan<'_>, first: TransitionId, later: TransitionId) -> bool {
     let model = plan.model;
-    let (source, other) = (model[first].source, model[later].source);
-    let leaves_it_polled = |outcome: &super::Outcome<'_>| match &outcome.change {
+    let [source, other] = [first, later].map(|id| model[id].source);
+    let leaves_it_polled = |id: OutcomeId| match &plan[id].change {
         Some(change) => !model.contains(source, other) && !change.scope.covers(model, other),
-        None => other != source || !outcome.ends_list,
+        None => other != source || !plan[id].ends_list,
     };
-    overlap(model, first, later)
-        && model.coexist(source, other)
-        && plan
-            .outcomes_of(first)
-            .any(|outcome| leaves_it_polled(&plan[outcome]))
+    overlap(model, first, later) && plan.outcomes_of(first).any(leaves_it_polled)
 }

@@ -1,7 +1,7 @@
 //! What is entered, and where each entered state gets its fields.
 
 use super::{MemoryKind, Plan, RestoreId};
-use crate::model::{Destination, History, Model, ROOT, StateId, Target};
+use crate::model::{Destination, History, ROOT, StateId, Target};
 
 /// A state that is entered, and what is entered inside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,16 @@ pub enum Fill {
     SavedOrDefault,
 }
 
+impl Fill {
+    /// The fill of what a slot restores.
+    pub(super) fn recalled(fresh: bool) -> Self {
+        match fresh {
+            true => Self::Default,
+            false => Self::Remembered,
+        }
+    }
+}
+
 /// What is entered inside a state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Below {
@@ -45,22 +55,19 @@ pub enum Below {
 }
 
 impl Entry {
-    pub(super) fn leaf(state: StateId) -> Self {
-        Self {
-            state,
-            fill: Fill::Default,
-            below: Below::Nothing,
-        }
+    pub(super) fn new(state: StateId, fill: Fill, below: Below) -> Self {
+        Self { state, fill, below }
     }
 
-    /// Calls `visit` with this entry and each that is certain to follow, in entry order.
-    pub fn each_certain<'e>(&'e self, visit: &mut dyn FnMut(&'e Self)) {
-        visit(self);
-        match &self.below {
-            Below::Child(child) => child.each_certain(visit),
-            Below::Regions(regions) => regions.iter().for_each(|region| region.each_certain(visit)),
-            Below::Nothing | Below::Restore(..) | Below::IfLeft(..) => {}
+    /// This entry and each that is certain to follow, in entry order.
+    pub fn certain(&self) -> Vec<&Self> {
+        let mut entries = Vec::new();
+        let mut open = vec![self];
+        while let Some(entry) = open.pop() {
+            entries.push(entry);
+            open.extend(entry.below.entries().iter().rev());
         }
+        entries
     }
 
     /// The deepest state of this lane that is certain to be entered.
@@ -78,6 +85,15 @@ impl Below {
         matches!(self, Self::Restore(..) | Self::IfLeft(..))
     }
 
+    /// The children that are certain to be entered.
+    fn entries(&self) -> &[Entry] {
+        match self {
+            Self::Child(child) => std::slice::from_ref(child),
+            Self::Regions(regions) => regions,
+            Self::Nothing | Self::Restore(..) | Self::IfLeft(..) => &[],
+        }
+    }
+
     /// Calls `visit` with each entry that may follow, fallbacks included, and `restored` with each
     /// slot that may be read. It does not look into slots.
     pub fn each_possible<'e>(
@@ -85,23 +101,20 @@ impl Below {
         visit: &mut dyn FnMut(&'e Entry),
         restored: &mut dyn FnMut(RestoreId),
     ) {
-        let entries = match self {
-            Self::Nothing => &[][..],
-            Self::Child(child) => std::slice::from_ref(&**child),
-            Self::Regions(regions) => regions,
+        match self {
             Self::Restore(restore, fallback) => {
                 restored(*restore);
-                return fallback
+                fallback
                     .iter()
-                    .for_each(|fallback| fallback.each_possible(visit, restored));
+                    .for_each(|it| it.each_possible(visit, restored));
             }
             Self::IfLeft(_, left, never) => {
-                return [left, never]
-                    .into_iter()
-                    .for_each(|below| below.each_possible(visit, restored));
+                left.each_possible(visit, restored);
+                never.each_possible(visit, restored);
             }
-        };
-        for entry in entries {
+            _ => {}
+        }
+        for entry in self.entries() {
             visit(entry);
             entry.below.each_possible(visit, restored);
         }
@@ -134,67 +147,42 @@ fn fallback_aims(history: &History) -> Vec<Aim<'_>> {
     }
 }
 
-fn within<'m>(model: &Model, state: StateId, aims: &[Aim<'m>]) -> Vec<Aim<'m>> {
-    aims.iter()
-        .copied()
-        .filter(|aim| model.contains(state, aim.state))
-        .collect()
-}
-
 impl<'m> Plan<'m> {
     /// Enters `state` on the way to those of `aims` that are inside it, and by default elsewhere.
     pub(super) fn enter(&mut self, state: StateId, aims: &[Aim<'m>]) -> Entry {
         let model = self.model;
         self.budget = self.budget.saturating_sub(1);
-        let aims = within(model, state, aims);
-        let asked = aims
-            .iter()
-            .find(|aim| aim.state == state && aim.history.is_some());
-        let by_default = model[state]
-            .initial_history
-            .as_ref()
-            .filter(|_| aims.iter().all(|aim| aim.state == state));
-        let Some(history) = asked.and_then(|aim| aim.history).or(by_default) else {
-            return Entry {
-                state,
-                fill: Fill::Default,
-                below: self.enter_below(state, &aims),
-            };
-        };
-        let known = asked.is_some_and(|aim| aim.known);
-        let fallback = fallback_aims(history);
-        let mut entry = self.enter_history(
-            state,
-            history.deep,
-            history.fresh,
-            (!known).then_some(&fallback),
-        );
-        if asked.is_none() {
-            entry.fill = Fill::Default;
+        let mut aims = aims.to_vec();
+        aims.retain(|aim| model.contains(state, aim.state));
+        let mut own = aims.iter().filter(|aim| aim.state == state);
+        if let Some((history, known)) = own.find_map(|aim| Some((aim.history?, aim.known))) {
+            let fallback = fallback_aims(history);
+            let fallback = (!known).then_some(&fallback[..]);
+            return self.enter_history(state, history.deep, history.fresh, fallback);
         }
-        entry
+        let below = match &model[state].initial_history {
+            Some(history) if aims.iter().all(|aim| aim.state == state) => {
+                let fallback = Some(&fallback_aims(history)[..]);
+                self.enter_history(state, history.deep, history.fresh, fallback)
+                    .below
+            }
+            _ => self.enter_below(state, &aims),
+        };
+        Entry::new(state, Fill::Default, below)
     }
 
-    pub(super) fn enter_below(&mut self, state: StateId, aims: &[Aim<'m>]) -> Below {
+    fn enter_below(&mut self, state: StateId, aims: &[Aim<'m>]) -> Below {
         let model = self.model;
         if model.is_parallel(state) {
-            return Below::Regions(
-                model[state]
-                    .children
-                    .iter()
-                    .map(|&region| self.enter(region, aims))
-                    .collect(),
-            );
+            let regions = model[state].children.iter();
+            return Below::Regions(regions.map(|&it| self.enter(it, aims)).collect());
         }
-        let aimed = aims
-            .iter()
-            .find(|aim| model.is_below(aim.state, state))
-            .map(|aim| model.child_toward(state, aim.state));
-        aimed
-            .or(model[state].initial)
-            .map_or(Below::Nothing, |child| {
-                Below::Child(Box::new(self.enter(child, aims)))
-            })
+        let aimed = aims.iter().find(|aim| model.is_below(aim.state, state));
+        let aimed = aimed.map(|aim| model.child_toward(state, aim.state));
+        match aimed.or(model[state].initial) {
+            Some(child) => Below::Child(Box::new(self.enter(child, aims))),
+            None => Below::Nothing,
+        }
     }
 
     /// The fill of a state that comes back as it last exited.
@@ -231,28 +219,14 @@ impl<'m> Plan<'m> {
                 let fill = self.revived(region, fresh, fallback.is_none());
                 let left = self.enter(region, &[]).below;
                 let never = fallback.map(|aims| self.enter(region, aims).below);
-                Entry {
-                    state: region,
-                    fill,
-                    below: self.if_left(state, left, never),
-                }
+                Entry::new(region, fill, self.if_left(state, left, never))
             });
             Below::Regions(regions.collect())
         } else if model.is_compound(state) {
             let memory = self.memory(MemoryKind::History { state, deep });
-            let restore = self.restore(
-                memory,
-                state,
-                if fresh {
-                    Fill::Default
-                } else {
-                    Fill::Remembered
-                },
-            );
-            Below::Restore(
-                restore,
-                fallback.map(|aims| Box::new(self.enter_below(state, aims))),
-            )
+            let restore = self.restore(memory, state, Fill::recalled(fresh));
+            let fallback = fallback.map(|aims| Box::new(self.enter_below(state, aims)));
+            Below::Restore(restore, fallback)
         } else {
             Below::Nothing
         };
@@ -263,15 +237,11 @@ impl<'m> Plan<'m> {
     fn if_left(&mut self, parallel: StateId, left: Below, never: Option<Below>) -> Below {
         match (left, never) {
             (Below::Regions(left), Some(Below::Regions(never))) => {
-                let pairs = left.into_iter().zip(never);
-                Below::Regions(
-                    pairs
-                        .map(|(left, never)| Entry {
-                            below: self.if_left(parallel, left.below, Some(never.below)),
-                            ..left
-                        })
-                        .collect(),
-                )
+                let region = |(left, never): (Entry, Entry)| {
+                    let below = self.if_left(parallel, left.below, Some(never.below));
+                    Entry { below, ..left }
+                };
+                Below::Regions(left.into_iter().zip(never).map(region).collect())
             }
             (left, Some(never)) if left != never => {
                 self.saved[parallel.0] = true;

@@ -54,43 +54,17 @@ impl Layout {
     pub(super) fn new(plan: &Plan<'_>) -> Self {
         let model = plan.model;
         let mut layout = Self::default();
-        let carried: Vec<MemoryId> = (0..plan.memories.len())
-            .map(MemoryId)
-            .filter(|&memory| plan[memory].is_carried())
-            .collect();
+        let carried = plan.memory_ids().filter(|&id| plan[id].is_carried());
+        let carried: Vec<MemoryId> = carried.collect();
         let recalling = recalling(plan);
         for state in model.state_ids() {
-            // The root's fields outlive its visits, so they are on the machine itself.
-            let mut own: Vec<Member> = model[state]
-                .fields
-                .iter()
-                .filter(|_| state != ROOT)
-                .map(|&field| Member::Field(field))
+            let fields = plan.saved_fields(state).iter().copied();
+            let mut own: Vec<Member> = fields
+                .map(Member::Field)
+                .chain(timers(plan, state))
                 .collect();
-            let mut timed = model.is_open();
-            for transition in model.transitions_and_alarms(state) {
-                let Trigger::After(delay) = &model[transition].trigger else {
-                    continue;
-                };
-                timed = true;
-                if !matches!(delay, Delay::Fixed(_)) {
-                    own.extend([Member::Limit(transition), Member::Armed(transition)]);
-                }
-                if plan
-                    .outcomes_of(transition)
-                    .any(|outcome| !plan.leaves_source(&plan[outcome]))
-                {
-                    own.push(Member::Fired(transition));
-                }
-            }
-            own.extend(timed.then_some(Member::Time(state)));
-            own.extend(model.is_open().then_some(Member::Marks(state)));
-            own.extend(
-                carried
-                    .iter()
-                    .filter(|&&memory| plan[memory].live[state.0])
-                    .map(|&memory| Member::Carried(memory)),
-            );
+            let live = carried.iter().filter(|&&id| plan[id].live[state.0]);
+            own.extend(live.copied().map(Member::Carried));
             let is_region = state != ROOT && model.starts_lane(state);
             let is_compound = model.is_compound(state);
             let is_handed_down =
@@ -100,9 +74,8 @@ impl Layout {
                 // First, so that inner fields drop before outer ones.
                 own.insert(0, Member::Below(state));
             }
-            layout
-                .is_variant
-                .push(!is_region && (!is_compound || has_level));
+            let is_variant = !is_region && (!is_compound || has_level);
+            layout.is_variant.push(is_variant);
             layout.own.push(own);
         }
         layout
@@ -130,10 +103,7 @@ impl Layout {
 
     /// The state whose enum holds `state`; none for the machine's outermost enum.
     pub fn owner(&self, model: &Model, state: StateId) -> Option<StateId> {
-        model
-            .upwards(state)
-            .skip(1)
-            .find(|&above| self.owns_enum(above))
+        self.owner_below(model, model[state].parent?)
     }
 
     /// The owner of the enum that holds the children of the compound `state`.
@@ -143,48 +113,31 @@ impl Layout {
 
     /// The variant that holds the members of `state`, which is a variant or a region.
     pub fn cell(&self, model: &Model, state: StateId) -> StateId {
-        model
-            .upwards(state)
-            .find(|&above| self.is_variant(above))
-            .unwrap_or(ROOT)
-    }
-
-    /// The variants that stand for `state`: itself, or its descendants if it has no level.
-    fn variants(&self, model: &Model, state: StateId) -> Vec<StateId> {
-        if self.is_variant(state) {
-            vec![state]
-        } else {
-            self.variants_below(model, state)
-        }
+        let mut above = model.upwards(state);
+        above.find(|&it| self.is_variant(it)).unwrap_or(ROOT)
     }
 
     /// The variants of the enum of `owner`, or of the outermost one.
     pub fn variants_in(&self, model: &Model, owner: Option<StateId>) -> Vec<StateId> {
         match owner {
-            Some(owner) => self.variants_below(model, owner),
-            None => self.variants(model, ROOT),
+            None if self.is_variant(ROOT) => vec![ROOT],
+            _ => self.variants_below(model, owner.unwrap_or(ROOT)),
         }
     }
 
     /// The variants that stand for the children of the compound `state`.
     pub fn variants_below(&self, model: &Model, state: StateId) -> Vec<StateId> {
-        model[state]
-            .children
-            .iter()
-            .flat_map(|&child| self.variants(model, child))
-            .collect()
+        let variants = |&child: &StateId| match self.is_variant(child) {
+            true => vec![child],
+            false => self.variants_below(model, child),
+        };
+        model[state].children.iter().flat_map(variants).collect()
     }
 
     /// The members that every variant below the compound `state` holds for it and its ancestors.
     pub fn handed_down(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
-        let mut members = Vec::new();
-        for above in model.upwards(state) {
-            if self.owns_enum(above) {
-                break;
-            }
-            members.extend(self.own(above).iter().map(|&member| (above, member)));
-        }
-        members
+        let above = model.upwards(state).take_while(|&it| !self.owns_enum(it));
+        above.flat_map(|it| self.with_regions(model, it)).collect()
     }
 
     /// Whether `state` is a leaf whose variant has no members.
@@ -204,16 +157,36 @@ impl Layout {
     }
 
     fn with_regions(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
-        let regions = model[state]
-            .children
-            .iter()
-            .rev()
-            .filter(|_| model.is_parallel(state));
-        regions
-            .flat_map(|&region| self.with_regions(model, region))
-            .chain(self.own(state).iter().map(|&member| (state, member)))
-            .collect()
+        let mut members = Vec::new();
+        if model.is_parallel(state) {
+            let regions = model[state].children.iter().rev();
+            members.extend(regions.flat_map(|&it| self.with_regions(model, it)));
+        }
+        members.extend(self.own(state).iter().map(|&member| (state, member)));
+        members
     }
+}
+
+/// The members that the timers of `state` need.
+fn timers(plan: &Plan<'_>, state: StateId) -> Vec<Member> {
+    let model = plan.model;
+    let mut members = Vec::new();
+    let mut is_timed = model.is_open();
+    for id in model.transitions_and_alarms(state) {
+        if let Trigger::After(delay) = &model[id].trigger {
+            is_timed = true;
+            if !matches!(delay, Delay::Fixed(_)) {
+                members.extend([Member::Limit(id), Member::Armed(id)]);
+            }
+            let stays = plan
+                .outcomes_of(id)
+                .any(|it| !plan.leaves_source(&plan[it]));
+            members.extend(stays.then_some(Member::Fired(id)));
+        }
+    }
+    members.extend(is_timed.then_some(Member::Time(state)));
+    members.extend(model.is_open().then_some(Member::Marks(state)));
+    members
 }
 
 /// Whether the data of the compound `state` is cheap to repeat in each variant below it.

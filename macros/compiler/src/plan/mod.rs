@@ -4,11 +4,13 @@
 mod bindings;
 mod capacity;
 mod change;
+mod decide;
 mod dispatch;
 mod entry;
 mod layout;
 mod memory;
 mod outcome;
+mod previous;
 mod routes;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,9 +24,9 @@ pub use memory::{Case, Memory, MemoryId, MemoryKind, Restore, RestoreId};
 pub use outcome::{Change, Decision, Next, Outcome, OutcomeId, Scope, Skip, Supplied, Test};
 pub use routes::Routes;
 
-use std::ops::{Index, Range};
+use std::ops::Range;
 
-use crate::model::{Model, ROOT, StateId, Transition, TransitionId, Trigger};
+use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
 
 /// The plan of one machine.
 #[derive(Debug)]
@@ -76,11 +78,10 @@ impl<'m> Plan<'m> {
 
     /// Plans a machine whose first slots are `slots`, whether or not it reads them.
     pub fn with_slots(model: &'m Model, slots: &[Memory]) -> Self {
-        let is_settling = |one: &Transition| matches!(one.trigger, Trigger::Always | Trigger::Done);
         let mut hooks = model.states.iter().flat_map(|state| &state.hooks);
         let mut plan = Self {
             model,
-            start: Entry::leaf(ROOT),
+            start: Entry::new(ROOT, Fill::Default, Below::Nothing),
             decisions: Vec::new(),
             guards: Vec::new(),
             conditions: Vec::new(),
@@ -95,7 +96,7 @@ impl<'m> Plan<'m> {
             completions: completions(model),
             settles: model.raises
                 || model.exits_on_finish()
-                || model.transitions.iter().any(is_settling),
+                || model.transitions.iter().any(|it| it.trigger.is_settling()),
             tells_next: hooks.any(|hook| hook.next.is_some()),
             action_capacity: 0,
             routes: None,
@@ -110,20 +111,14 @@ impl<'m> Plan<'m> {
             let guard = model[transition].guard.as_ref();
             let guard = guard.map(|guard| plan.condition(transition, guard));
             plan.guards.push(guard);
-            let decision = plan.decide(transition, &model[transition].target);
+            let decision = plan.decide(transition, Some(&model[transition].target));
             plan.bind(transition, &decision);
             plan.decisions.push(decision);
             plan.outcomes_of.push(first..plan.outcomes.len());
         }
         plan.layout = Layout::new(&plan);
         plan.dispatch = Dispatch::new(&plan);
-        // Edited rules get room to return more actions than the compiled ones.
-        let spare = if model.is_open() && model.actions.is_some() {
-            model.limits.actions
-        } else {
-            0
-        };
-        plan.action_capacity = capacity::actions(&plan).max(spare);
+        plan.action_capacity = capacity::actions(&plan);
         plan.routes = Routes::new(&plan);
         plan
     }
@@ -141,11 +136,9 @@ impl<'m> Plan<'m> {
 
     /// Whether `outcome` exits the state that declares its transition.
     pub fn leaves_source(&self, outcome: &Outcome<'_>) -> bool {
-        outcome.change.as_ref().is_some_and(|change| {
-            change
-                .scope
-                .covers(self.model, self.model[outcome.transition].source)
-        })
+        let source = self.model[outcome.transition].source;
+        let change = outcome.change.as_ref();
+        change.is_some_and(|change| change.scope.covers(self.model, source))
     }
 
     /// Calls `visit` with each state that may be active in `scope` while `source` is.
@@ -177,37 +170,10 @@ fn completions(model: &Model) -> Vec<StateId> {
     states
 }
 
-impl<'m> Index<ConditionId> for Plan<'m> {
-    type Output = Condition<'m>;
-    fn index(&self, id: ConditionId) -> &Condition<'m> {
-        &self.conditions[id.0]
-    }
-}
-
-impl<'m> Index<MatchId> for Plan<'m> {
-    type Output = Match<'m>;
-    fn index(&self, id: MatchId) -> &Match<'m> {
-        &self.matches[id.0]
-    }
-}
-
-impl<'m> Index<OutcomeId> for Plan<'m> {
-    type Output = Outcome<'m>;
-    fn index(&self, id: OutcomeId) -> &Outcome<'m> {
-        &self.outcomes[id.0]
-    }
-}
-
-impl Index<MemoryId> for Plan<'_> {
-    type Output = Memory;
-    fn index(&self, id: MemoryId) -> &Memory {
-        &self.memories[id.0]
-    }
-}
-
-impl Index<RestoreId> for Plan<'_> {
-    type Output = Restore;
-    fn index(&self, id: RestoreId) -> &Restore {
-        &self.restores[id.0]
-    }
-}
+index_by!(Plan<'m> {
+    conditions[ConditionId] -> Condition<'m>,
+    matches[MatchId] -> Match<'m>,
+    outcomes[OutcomeId] -> Outcome<'m>,
+    memories[MemoryId] -> Memory,
+    restores[RestoreId] -> Restore,
+});

@@ -1,7 +1,7 @@
 //! The arbiter's routes: the next link toward every goal, from every leaf, in every subset.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use super::{Change, Plan};
 use crate::limits;
@@ -18,7 +18,7 @@ pub struct Routes {
     /// The links, which the table refers to by their places here.
     pub links: Vec<TransitionId>,
     /// The lanes that have links or requests.
-    pub lanes: Vec<LaneId>,
+    pub lanes: BTreeSet<LaneId>,
     /// By subset (none first), then state, then column: the state's `then`, its way out of the
     /// subset, and its next link for each request. Empty if it would pass the limits.
     pub table: Vec<u16>,
@@ -52,22 +52,20 @@ impl Routes {
     pub(super) fn new(plan: &Plan<'_>) -> Option<Self> {
         let model = plan.model;
         let mut routes = Self::default();
-        let mut network = Network {
-            model,
-            changes: Vec::new(),
-            edges: vec![Vec::new(); model.states.len()],
-            arriving: vec![Vec::new(); model.states.len()],
-        };
+        let mut changes = Vec::new();
         let mut own: Vec<Vec<Edge>> = vec![Vec::new(); model.states.len()];
         for id in model.transition_ids() {
-            let (&Trigger::Link { cost, then }, Some(change)) =
-                (&model[id].trigger, plan.changes_of(id).next())
-            else {
+            let Trigger::Link { cost, then } = model[id].trigger else {
                 continue;
             };
-            let (source, scope) = (model[id].source, change.scope);
-            if model[scope.top].lane != model[source].lane
-                || (model.is_parallel(scope.top) && !scope.inclusive)
+            let Some(change) = plan.changes_of(id).next() else {
+                continue;
+            };
+            let source = model[id].source;
+            if change
+                .scope
+                .own_lane(model)
+                .is_none_or(|(lane, _)| lane != model[source].lane)
             {
                 routes.strays.push(id);
                 continue;
@@ -80,95 +78,89 @@ impl Routes {
                 then,
             });
             routes.links.push(id);
-            routes.lanes.push(model[source].lane);
-            network.changes.push(change);
+            routes.lanes.insert(model[source].lane);
+            changes.push(change);
         }
-        if routes.links.is_empty()
-            && routes.strays.is_empty()
-            && model.requests.is_empty()
-            && model.subsets.is_empty()
+        if routes.links.len() + routes.strays.len() + model.requests.len() + model.subsets.len()
+            == 0
         {
             return None;
         }
-        routes
-            .lanes
-            .extend(model.requests.iter().map(|request| request.lane));
+        routes.lanes.extend(model.requests.iter().map(|it| it.lane));
         routes
             .lanes
             .extend(model.lane_ids().filter(|_| model.is_open()));
-        routes.lanes.sort_unstable();
-        routes.lanes.dedup();
-        let width = 2 + model.requests.len();
-        let searches = (1 + model.subsets.len()) * width;
-        let inherited = |leaf: StateId| {
-            model
-                .upwards(leaf)
-                .take_while(move |&above| model[above].lane == model[leaf].lane)
-                .map(|above| &own[above.0])
-        };
+
         // Once the root is complete, nothing moves.
-        let moves = |&leaf: &StateId| !model.is_compound(leaf) && !model.ends_machine(leaf);
-        let edges: usize = model
-            .state_ids()
-            .filter(moves)
-            .flat_map(inherited)
-            .map(Vec::len)
-            .sum();
-        if routes.links.len() > limits::LINKS
-            || searches * (model.states.len() + edges) > limits::ROUTES
+        let moves = |leaf: StateId| !model.is_compound(leaf) && !model.ends_machine(leaf);
+        let inherited = |leaf: StateId| {
+            let above = model.up_the_lane(leaf).filter(move |_| moves(leaf));
+            above.map(|it| &own[it.0])
+        };
+        let edges: usize = model.state_ids().flat_map(inherited).map(Vec::len).sum();
+        let searches = (1 + model.subsets.len()) * (2 + model.requests.len());
+        if routes.links.len() <= limits::LINKS
+            && searches * (model.states.len() + edges) <= limits::ROUTES
         {
-            return Some(routes);
-        }
-        for leaf in model.state_ids().filter(moves) {
-            network.edges[leaf.0] = inherited(leaf).flatten().copied().collect();
-            network.edges[leaf.0]
-                .iter()
-                .for_each(|&edge| network.arriving[edge.to.0].push((leaf, edge)));
-        }
-        for subset in 0..=model.subsets.len() {
-            let without = subset
-                .checked_sub(1)
-                .map_or(&[][..], |subset| &model.subsets[subset].without);
-            let (states, links) = network.available(without);
-            let columns = network.columns(&states, &links);
-            let caught = |state: &StateId| {
-                columns[1][state.0] == NONE
-                    && model[*state].kind != Kind::Final
-                    && !model.is_compound(*state)
-            };
-            let stranded = model
-                .state_ids()
-                .filter(|state| !states[state.0])
-                .filter(caught)
-                .find(|&state| network.is_own_concern(state, &states));
-            routes
-                .stranded
-                .extend(stranded.map(|state| (subset - 1, state)));
-            routes.table.extend(
-                model
-                    .state_ids()
-                    .flat_map(|state| columns.iter().map(move |column| column[state.0])),
-            );
+            let edges = |leaf: StateId| inherited(leaf).flatten().copied().collect();
+            routes.fill_table(&Network::new(
+                model,
+                changes,
+                model.state_ids().map(edges).collect(),
+            ));
         }
         Some(routes)
     }
 
+    fn fill_table(&mut self, network: &Network<'_, '_>) {
+        let model = network.model;
+        let subsets = model.subsets.iter().map(|it| &it.without[..]);
+        for (at, without) in [&[][..]].into_iter().chain(subsets).enumerate() {
+            let (states, links) = network.available(without);
+            let columns = network.columns(&states, &links);
+            let is_stranded = |&state: &StateId| {
+                // A state whose whole region is unavailable is left by a link of the parallel state.
+                let parallel = model[model.lanes[model[state].lane.0]].parent;
+                !states[state.0]
+                    && columns[1][state.0] == NONE
+                    && model[state].kind != Kind::Final
+                    && !model.is_compound(state)
+                    && parallel.is_none_or(|it| states[it.0])
+            };
+            let stranded = model.state_ids().find(is_stranded);
+            self.stranded.extend(stranded.map(|state| (at - 1, state)));
+            for state in model.state_ids() {
+                self.table.extend(columns.iter().map(|it| it[state.0]));
+            }
+        }
+    }
+
     /// The table as the runtime reads it.
     pub fn bytes(&self) -> Vec<u8> {
-        self.table
-            .iter()
-            .flat_map(|entry| entry.to_le_bytes())
-            .collect()
+        self.table.iter().flat_map(|it| it.to_le_bytes()).collect()
     }
 }
 
-impl Network<'_, '_> {
+impl<'p, 'm> Network<'p, 'm> {
+    fn new(model: &'m Model, changes: Vec<&'p Change<'m>>, edges: Vec<Vec<Edge>>) -> Self {
+        let mut arriving = vec![Vec::new(); edges.len()];
+        for leaf in model.state_ids() {
+            for &edge in &edges[leaf.0] {
+                arriving[edge.to.0].push((leaf, edge));
+            }
+        }
+        Self {
+            model,
+            changes,
+            edges,
+            arriving,
+        }
+    }
+
     /// A parent's `then` has done its job in the leaf where it ends. A leaf's own starts it again.
-    fn then(&self, leaf: StateId) -> Option<Edge> {
-        self.edges[leaf.0]
-            .iter()
-            .copied()
-            .find(|edge| edge.then && (edge.to != leaf || edge.source == leaf))
+    fn then(&self, leaf: StateId) -> Option<u16> {
+        let mut thens = self.edges[leaf.0].iter().filter(|edge| edge.then);
+        Some(thens.find(|it| it.to != leaf || it.source == leaf)?.link)
     }
 
     /// Which states and which links are available without these states.
@@ -177,13 +169,10 @@ impl Network<'_, '_> {
         let mut states = vec![true; model.states.len()];
         let mut links = vec![true; self.changes.len()];
         let mut entering: Vec<Vec<usize>> = vec![Vec::new(); model.states.len()];
-        for (link, change) in self
-            .changes
-            .iter()
-            .enumerate()
-            .filter(|_| !without.is_empty())
-        {
-            change.each_entered(&mut |entry| entering[entry.state.0].push(link));
+        for link in (0..links.len()).filter(|_| !without.is_empty()) {
+            for state in self.changes[link].entered_states() {
+                entering[state.0].push(link);
+            }
         }
         let mut lost: Vec<StateId> = without.to_vec();
         while let Some(state) = lost.pop() {
@@ -193,54 +182,30 @@ impl Network<'_, '_> {
             lost.extend(&model[state].children);
             for &link in &entering[state.0] {
                 if std::mem::replace(&mut links[link], false) {
-                    let users = self.arriving[self.changes[link].entry.landing().0]
-                        .iter()
-                        .filter(|(_, edge)| edge.then && usize::from(edge.link) == link);
-                    lost.extend(
-                        users
-                            .filter(|&&(from, edge)| {
-                                self.then(from).is_some_and(|then| then.link == edge.link)
-                            })
-                            .map(|&(from, _)| from),
-                    );
+                    // A leaf whose `then` is lost is lost with it.
+                    let arriving = &self.arriving[self.changes[link].entry.landing().0];
+                    let users = arriving.iter().map(|&(from, _)| from);
+                    lost.extend(users.filter(|&from| self.then(from) == Some(link as u16)));
                 }
             }
         }
         (states, links)
     }
 
-    /// Whether it is up to the lane of `state` to get out of it: its region is still available.
-    fn is_own_concern(&self, state: StateId, available: &[bool]) -> bool {
-        self.model[self.model.lanes[self.model[state].lane.0]]
-            .parent
-            .is_none_or(|parallel| available[parallel.0])
-    }
-
     fn columns(&self, states: &[bool], links: &[bool]) -> Vec<Vec<u16>> {
         let model = self.model;
         let open = |state: StateId| states[state.0] && !model.is_compound(state);
-        let then = model.state_ids().map(|state| {
-            self.then(state)
-                .filter(|_| open(state))
-                .map_or(NONE, |edge| edge.link)
-        });
-        let mut escape = self.search(
-            &|state| open(state) && model[state].kind != Kind::Final,
-            &vec![true; links.len()],
-        );
-        model
-            .state_ids()
-            .filter(|state| states[state.0])
-            .for_each(|state| escape[state.0] = NONE);
+        let then = |state: StateId| self.then(state).filter(|_| open(state));
+        let then = model.state_ids().map(|it| then(it).unwrap_or(NONE));
+        let is_refuge = |state: StateId| open(state) && model[state].kind != Kind::Final;
+        let mut escape = self.search(&is_refuge, &vec![true; links.len()]);
+        for state in model.state_ids().filter(|state| states[state.0]) {
+            escape[state.0] = NONE;
+        }
         let toward = model.requests.iter().map(|request| {
-            self.search(
-                &|state| {
-                    open(state)
-                        && model[state].lane == request.lane
-                        && request.tag.is_some_and(|tag| model.has_tag(state, tag))
-                },
-                links,
-            )
+            let is_tagged = |state: StateId| request.tag.is_some_and(|it| model.has_tag(state, it));
+            let is_goal = |it: StateId| open(it) && model[it].lane == request.lane && is_tagged(it);
+            self.search(&is_goal, links)
         });
         [then.collect(), escape].into_iter().chain(toward).collect()
     }
@@ -248,12 +213,8 @@ impl Network<'_, '_> {
     /// For each leaf, the first link of the cheapest way to a goal: Dijkstra's search, backwards.
     fn search(&self, is_goal: &dyn Fn(StateId) -> bool, usable: &[bool]) -> Vec<u16> {
         let mut distance = vec![u64::MAX; self.edges.len()];
-        let mut open: BinaryHeap<Reverse<(u64, StateId)>> = self
-            .model
-            .state_ids()
-            .filter(|&state| is_goal(state))
-            .map(|state| Reverse((0, state)))
-            .collect();
+        let goals = self.model.state_ids().filter(|&state| is_goal(state));
+        let mut open = BinaryHeap::from_iter(goals.map(|state| Reverse((0, state))));
         while let Some(Reverse((cost, state))) = open.pop() {
             if distance[state.0] == u64::MAX {
                 distance[state.0] = cost;
@@ -269,10 +230,9 @@ impl Network<'_, '_> {
                     && own != u64::MAX
                     && distance[edge.to.0].checked_add(edge.cost) == Some(own)
             };
-            if own == 0 {
-                HERE
-            } else {
-                edges.iter().find(cheapest).map_or(NONE, |edge| edge.link)
+            match own {
+                0 => HERE,
+                _ => edges.iter().find(cheapest).map_or(NONE, |edge| edge.link),
             }
         };
         self.edges.iter().zip(&distance).map(first).collect()

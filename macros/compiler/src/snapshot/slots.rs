@@ -157,12 +157,12 @@ pub(super) fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
 
 /// Visits what an entry reads with no fallback.
 fn each_read(plan: &Plan<'_>, entry: &Entry, visit: &mut dyn FnMut(Place)) {
-    entry.each_certain(&mut |entry| {
+    for entry in entry.certain() {
         if entry.fill == Fill::Saved {
             visit(Place::Exit(entry.state));
         }
         if let Below::Restore(restore, None) = entry.below {
             visit(Place::Memory(plan[restore].memory));
         }
-    });
+    }
 }

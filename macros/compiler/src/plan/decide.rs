@@ -1,0 +1,205 @@
+//! Turns a target into a decision among outcomes.
+
+use super::entry::Aim;
+use super::{Below, Change, Decision, Entry, Fill, Match, MatchArm, MatchId, MemoryKind, Next};
+use super::{Outcome, OutcomeId, Plan, Scope, Skip, Supplied, Test};
+use crate::model::{
+    Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId, Trigger,
+};
+
+impl<'m> Plan<'m> {
+    /// Where there is no `target`, as for an `else` that was left out, the transition is not enabled.
+    pub(super) fn decide(&mut self, id: TransitionId, target: Option<&'m Target>) -> Decision {
+        let Some(target) = target.filter(|_| self.budget > 0) else {
+            return Decision::Nothing;
+        };
+        match target {
+            Target::None => self.take(id, false, None),
+            Target::Stay => self.take(id, true, None),
+            Target::States {
+                destinations,
+                reenter,
+            } => self.decide_states(id, destinations, *reenter),
+            Target::Previous(previous) => self.decide_previous(id, previous),
+            Target::If {
+                branches,
+                otherwise,
+            } => {
+                let branch = |(cond, then): &'m (Cond, Target)| {
+                    let test = Test::Cond(self.condition(id, cond));
+                    (test, self.decide(id, Some(then)))
+                };
+                let branches = branches.iter().map(branch).collect();
+                Decision::If(branches, Box::new(self.decide(id, otherwise.as_deref())))
+            }
+            Target::Match { scrutinee, arms } => {
+                let place = MatchId(self.matches.len());
+                let heads = arms.iter().map(|(pattern, guard, _)| MatchArm {
+                    pattern,
+                    guard: guard.as_ref(),
+                    binds: Vec::new(),
+                    guard_binds: Vec::new(),
+                });
+                self.matches.push(Match {
+                    transition: id,
+                    scrutinee,
+                    bound: Vec::new(),
+                    arms: heads.collect(),
+                });
+                let arms = arms.iter().map(|(_, _, then)| self.decide(id, Some(then)));
+                Decision::Match(place, arms.collect())
+            }
+        }
+    }
+
+    fn take(&mut self, id: TransitionId, ends_list: bool, change: Option<Change<'m>>) -> Decision {
+        self.outcomes.push(Outcome {
+            transition: id,
+            ends_list,
+            change,
+            bound: Vec::new(),
+        });
+        Decision::Take(OutcomeId(self.outcomes.len() - 1))
+    }
+
+    /// `skip`, if the transition is of a kind that is skipped where it already leads.
+    fn skip(&self, id: TransitionId, skip: Option<Skip>) -> Skip {
+        let skips = match self.model[id].trigger {
+            Trigger::Tick => true,
+            Trigger::Always => !self.model.dialect.always_reenters,
+            _ => false,
+        };
+        skip.filter(|_| skips).unwrap_or(Skip::Never)
+    }
+
+    fn decide_states(
+        &mut self,
+        id: TransitionId,
+        all: &'m [Destination],
+        reenter: bool,
+    ) -> Decision {
+        let model = self.model;
+        let source = model[id].source;
+        let is_inside = |one: &Destination| one.history.is_some() && model.dialect.history_stays;
+        let targets: Vec<(StateId, bool)> =
+            all.iter().map(|it| (it.state, is_inside(it))).collect();
+        let scope = Scope::of(model, source, &targets, reenter);
+        if scope.range(model).is_empty() {
+            return self.take(id, true, None);
+        }
+        let state = all[0].state;
+        let history = all[0].history.as_ref();
+        let exits = scope.covers(model, state);
+        let deep = history
+            .filter(|_| model.is_compound(state))
+            .map(|it| it.deep);
+        let memory = deep.map(|deep| self.memory(MemoryKind::History { state, deep }));
+        let written = history.and_then(|history| history.otherwise.as_deref());
+        let otherwise = match written {
+            Some(Target::States { destinations, .. }) => destinations[0].state,
+            _ => model[state].initial.unwrap_or(state),
+        };
+        // A lone history's `else` may lead anywhere, so it is a branch with a scope of its own.
+        let branch = written.filter(|_| all.len() == 1);
+        let mut aims: Vec<Aim<'m>> = all.iter().map(Aim::at).collect();
+        aims[0].known = branch.is_some();
+        let states = all.iter().map(|one| one.state);
+        let is_below = states.clone().all(|it| model.is_below(it, source));
+        let mut change = Change {
+            scope,
+            entry: self.enter(scope.top, &aims),
+            supplied: Vec::new(),
+            next: memory.map_or(Next::State(state), |memory| Next::History {
+                memory,
+                exits,
+                otherwise,
+            }),
+            skip: self.skip(id, is_below.then(|| Skip::Active(states.collect()))),
+            loc: &all[0].loc,
+        };
+        change.supplied = supply(model, &change, all);
+        let taken = self.take(id, true, Some(change));
+        if branch.is_none() {
+            return taken;
+        }
+        self.saved[state.0] |= memory.is_none();
+        let test = Test::HasHistory {
+            state,
+            memory,
+            exits,
+        };
+        Decision::If(vec![(test, taken)], Box::new(self.decide(id, branch)))
+    }
+
+    /// What exits depends on the leaf, so there is a branch for each level at which it can part
+    /// from the declaring state, the deepest first.
+    fn decide_previous(&mut self, id: TransitionId, previous: &'m Previous) -> Decision {
+        let model = self.model;
+        let source = model[id].source;
+        let lane = model[source].lane;
+        let except = previous.except.clone();
+        let memory = self.memory(MemoryKind::Previous { lane, except });
+        let fill = match previous.fresh && previous.loc.in_file() {
+            true => Fill::AnyDefault,
+            false => Fill::recalled(previous.fresh),
+        };
+        let skip = model.is_compound(source).then_some(Skip::Recalled(memory));
+        let mut branches = Vec::new();
+        let mut covered = 0;
+        for top in model.up_the_lane(source) {
+            let cases = &self[memory].cases;
+            let inside = cases.partition_point(|case| case.state.0 < model[top].end)
+                - cases.partition_point(|case| case.state <= top);
+            let inclusive = top == source && previous.reenter;
+            if inside == covered || (inclusive && !model.starts_lane(top)) {
+                continue;
+            }
+            covered = inside;
+            let below = Below::Restore(self.restore(memory, top, fill), None);
+            let own = self.revived(top, previous.fresh || !inclusive, true);
+            let change = Change {
+                scope: Scope { top, inclusive },
+                entry: Entry::new(top, own, below),
+                supplied: Vec::new(),
+                next: Next::Recalled(memory),
+                skip: self.skip(id, skip.clone()),
+                loc: &previous.loc,
+            };
+            branches.push((
+                Test::Recalls(memory, top),
+                self.take(id, true, Some(change)),
+            ));
+        }
+        let otherwise = self.decide(id, previous.otherwise.as_deref());
+        Decision::If(branches, Box::new(otherwise))
+    }
+}
+
+/// Matches each value with a field: first on its destination's own path, then in any other
+/// entered state.
+fn supply<'m>(model: &Model, change: &Change<'_>, all: &'m [Destination]) -> Vec<Supplied<'m>> {
+    let mut supplied = Vec::new();
+    for one in all {
+        for (name, value) in &one.values {
+            let field = None;
+            supplied.push((one.state, Supplied { name, field, value }));
+        }
+    }
+    if supplied.is_empty() {
+        return Vec::new();
+    }
+    let entered = change.entered_states().into_iter().filter(|&it| it != ROOT);
+    let mut open: Vec<FieldId> = entered.flat_map(|it| &model[it].fields).copied().collect();
+    for anywhere in [false, true] {
+        for (owner, one) in supplied.iter_mut().filter(|(_, one)| one.field.is_none()) {
+            let fits = |&field: &FieldId| {
+                let name = &model[field].name.rust;
+                let state = model[field].state;
+                (*name == one.name.rust || *name == one.name.text)
+                    && (anywhere || model.contains(state, *owner) || model.contains(*owner, state))
+            };
+            one.field = open.iter().position(fits).map(|at| open.remove(at));
+        }
+    }
+    supplied.into_iter().map(|(_, one)| one).collect()
+}
