@@ -25,7 +25,6 @@ pub struct Diagnostic {
     pub level: Level,
     /// What is wrong.
     pub message: String,
-    /// Where.
     pub loc: Loc,
     /// The fix, where one is known.
     pub help: Option<String>,
@@ -208,37 +207,17 @@ impl Diagnostics {
 
 /// The name in `known` that `written` is most likely a slip for.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold =
-        |name: &str| -> Vec<char> { name.chars().take(64).flat_map(char::to_lowercase).collect() };
+    let fold = |name: &str| String::from_iter(name.chars().take(64).flat_map(char::to_lowercase));
     let folded = fold(written);
-    let allowed = (folded.len() / 3).max(usize::from(folded.len() > 1));
+    let length = folded.chars().count();
+    let allowed = (length / 3).max(usize::from(length > 1));
     known
         .into_iter()
         .filter(|name| *name != written && name.len().abs_diff(written.len()) <= 4 * allowed)
-        .map(|name| (edit_distance(&folded, &fold(name)), name))
+        .map(|name| (strsim::osa_distance(&folded, &fold(name)), name))
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, name)| name)
-}
-
-/// Insertions, deletions, replacements and swaps of neighbours each count as one edit.
-fn edit_distance(a: &[char], b: &[char]) -> usize {
-    let mut before: Vec<usize> = Vec::new();
-    let mut above: Vec<usize> = (0..=b.len()).collect();
-    for i in 0..a.len() {
-        let mut row = vec![i + 1];
-        for j in 0..b.len() {
-            let mut best = (above[j] + usize::from(a[i] != b[j]))
-                .min(above[j + 1] + 1)
-                .min(row[j] + 1);
-            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
-                best = best.min(before[j - 1] + 1);
-            }
-            row.push(best);
-        }
-        before = std::mem::replace(&mut above, row);
-    }
-    above[b.len()]
 }
 
 #[cfg(test)]

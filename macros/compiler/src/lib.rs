@@ -7,6 +7,9 @@
 //! No stage stops at an error. Each reports it, repairs what it can, and hands on something well
 //! formed, so that one build shows every mistake and the user's types still exist.
 
+// Its items are public only for the crates of this workspace, so a name may speak for itself.
+#![allow(missing_docs)]
+
 /// Lets an id index the list that it counts in.
 macro_rules! index_by {
     ($owner:ty { $($list:ident[$id:ty] -> $item:ty,)* }) => {$(

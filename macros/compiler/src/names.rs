@@ -16,13 +16,12 @@ const KEYWORDS: [&str; 52] = [
 ];
 
 /// A name from the block or from a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Name {
     /// The spelling, which `name()`, diagrams and messages keep.
     pub text: String,
     /// The Rust name, without `r#`. Two names are the same when this is.
     pub rust: String,
-    /// Where it was written.
     pub loc: Loc,
 }
 

@@ -93,6 +93,13 @@ impl Loc {
     }
 }
 
+/// The call of the macro.
+impl Default for Loc {
+    fn default() -> Self {
+        Span::call_site().into()
+    }
+}
+
 impl From<Span> for Loc {
     fn from(span: Span) -> Self {
         Self::Span(span)

@@ -116,3 +116,33 @@ fn a_macro_in_a_pattern_binds_its_arguments() {
     keeper.tick(Some(7));
     assert_eq!(*keeper.as_kept().unwrap().value, 7);
 }
+
+#[test]
+fn an_expression_that_is_too_long_for_syn_ends_where_rust_ends_it() {
+    fn second<A, B>(_: A, b: B) -> B {
+        b
+    }
+    macro_rules! with_many {
+        ($($n:literal)*) => {
+            state_machine! {
+                machine Long(x: u32) {
+                    condition odd = x % 2 == 1;
+                    state Start {
+                        when if $(x != $n &&)* x < 99 { true } else { false } && odd => Done {
+                            sum: $(u32::from(x < $n) +)* second::<u8, u32>(0, 7),
+                            pick: $(if x < $n { None } else)* { Some(|a, b| a + b) },
+                        };
+                    }
+                    final state Done { sum: u32; pick: Option<fn(u8, u8) -> u8>; }
+                }
+            }
+        };
+    }
+    with_many!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30
+        31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60);
+    let mut long = Long::new();
+    for (x, passes) in [(59, false), (62, false), (61, true)] {
+        assert_eq!(long.tick(x).handled(), passes);
+    }
+    assert_eq!(*long.as_done().unwrap().sum, 7);
+}

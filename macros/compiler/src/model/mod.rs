@@ -53,11 +53,8 @@ pub struct Model {
     pub header: Header,
     /// How it counts time.
     pub clock: Clock,
-    /// Its events.
     pub events: Option<Enum>,
-    /// Its signals.
     pub signals: Option<Enum>,
-    /// Its actions.
     pub actions: Option<Enum>,
     /// `on_enter`, `on_exit` and `on_transition`.
     pub machine_hooks: Vec<syntax::MachineHook<Code>>,
@@ -67,7 +64,6 @@ pub struct Model {
     pub states: Vec<State>,
     /// The top state of each lane.
     pub lanes: Vec<StateId>,
-    /// Every field.
     pub fields: Vec<Field>,
     /// Every transition and link.
     pub transitions: Vec<Transition>,
@@ -125,7 +121,6 @@ pub struct State {
     pub variant: Ident,
     /// What `name()` returns: unlike `name`, it is unique.
     pub label: String,
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
     /// A file's description of it.
     pub description: Option<String>,
@@ -135,7 +130,6 @@ pub struct State {
     pub kind: Kind,
     /// Its parent, unless it is the root.
     pub parent: Option<StateId>,
-    /// Its children.
     pub children: Vec<StateId>,
     /// The id after its last descendant.
     pub end: usize,
@@ -169,15 +163,11 @@ pub struct State {
 pub struct Field {
     /// The state that it belongs to.
     pub state: StateId,
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
-    /// Its name.
     pub name: Name,
-    /// Its type.
     pub ty: TokenStream,
     /// Whether its type is `bool`, `char` or a number of at most 64 bits.
     pub is_scalar: bool,
-    /// Its default.
     pub default: Option<Code>,
 }
 
@@ -188,7 +178,6 @@ pub struct Hook {
     pub moment: Moment,
     /// The name in `exit(next)`.
     pub next: Option<TokenStream>,
-    /// What it does.
     pub effect: Effect,
 }
 
@@ -243,7 +232,6 @@ pub struct Request {
 /// One subset.
 #[derive(Debug)]
 pub struct Subset {
-    /// Its name.
     pub name: Name,
     /// The states that it names, or whose tags it names.
     pub without: Vec<StateId>,
@@ -252,7 +240,7 @@ pub struct Subset {
 }
 
 /// The limits of one call.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// Raised events that can wait at once.
     pub queue: usize,

@@ -10,22 +10,18 @@ use crate::syntax::{Constant, Segment};
 /// A value in a file's condition, transfer, payload or delay.
 #[derive(Clone, Debug)]
 pub struct Operand {
-    /// What it is.
     pub kind: OperandKind,
-    /// Where it is.
     pub loc: Loc,
 }
 
 /// The kinds of operand.
 #[derive(Clone, Debug)]
 pub enum OperandKind {
-    /// A literal.
     Constant(Constant),
     /// A variable in scope, and the steps from it. Each name among them is an identifier.
     Access(Origin, Vec<Segment>),
     /// A function and its arguments.
     Call(Function, Vec<Operand>),
-    /// A condition.
     Test(Box<Cond>),
 }
 
@@ -36,7 +32,6 @@ pub struct Origin {
     pub variable: Ident,
     /// Its name in diagrams and messages.
     pub text: String,
-    /// What it is.
     pub kind: OriginKind,
 }
 

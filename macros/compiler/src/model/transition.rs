@@ -136,7 +136,6 @@ pub enum Cond {
     Named(Name, Box<Cond>),
     /// Whether a state is active.
     In(StateId),
-    /// `!`
     Not(Box<Cond>),
     /// `&&`; true when empty.
     All(Vec<Cond>),
@@ -173,7 +172,6 @@ pub enum Target {
     },
     /// The target of the first arm that matches.
     Match {
-        /// The value.
         scrutinee: Code,
         /// Each pattern, guard and target.
         arms: Vec<(TokenStream, Option<Cond>, Target)>,
@@ -183,13 +181,11 @@ pub enum Target {
 /// A state to enter.
 #[derive(Clone, Debug)]
 pub struct Destination {
-    /// The state.
     pub state: StateId,
     /// Values for fields. Which field each one fills depends on what is entered: see the plan.
     pub values: Vec<(Name, Value)>,
     /// Restores what was active inside the state, which has children.
     pub history: Option<History>,
-    /// Where it was written.
     pub loc: Loc,
 }
 
@@ -216,7 +212,6 @@ pub struct Previous {
     pub reenter: bool,
     /// The target if there is no such leaf.
     pub otherwise: Option<Box<Target>>,
-    /// Where it was written.
     pub loc: Loc,
 }
 

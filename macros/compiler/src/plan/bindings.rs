@@ -23,7 +23,6 @@ pub struct MatchId(pub usize);
 pub struct Condition<'m> {
     /// The transition that it belongs to.
     pub transition: TransitionId,
-    /// What it tests.
     pub cond: &'m Cond,
     /// The names that are bound before it.
     pub bound: Vec<Ident>,
@@ -36,20 +35,16 @@ pub struct Condition<'m> {
 pub struct Match<'m> {
     /// The transition that it belongs to.
     pub transition: TransitionId,
-    /// The value.
     pub scrutinee: &'m Code,
     /// The names that are bound before it.
     pub bound: Vec<Ident>,
-    /// The arms.
     pub arms: Vec<MatchArm<'m>>,
 }
 
 /// One arm of a `match`.
 #[derive(Debug)]
 pub struct MatchArm<'m> {
-    /// Its pattern.
     pub pattern: &'m TokenStream,
-    /// Its guard.
     pub guard: Option<&'m Cond>,
     /// The names that the pattern and the guard bind for later code.
     pub binds: Vec<Ident>,

@@ -11,7 +11,6 @@ use crate::model::{Model, StateId, Target, TransitionId, Trigger};
 /// Transitions that regions choose together: on events, or `always`.
 #[derive(Debug, Default)]
 pub struct Group {
-    /// The transitions.
     pub transitions: Vec<TransitionId>,
     /// Whether two choices can conflict, or be made out of written order.
     pub can_conflict: bool,

@@ -6,7 +6,6 @@ use crate::model::{Destination, History, ROOT, StateId, Target};
 /// A state that is entered, and what is entered inside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// The state.
     pub state: StateId,
     /// Where its fields come from, if the transition does not supply them.
     pub fill: Fill,

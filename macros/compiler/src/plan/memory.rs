@@ -16,14 +16,12 @@ pub struct RestoreId(pub usize);
 pub enum MemoryKind {
     /// The child of a compound state, or the leaf of its lane, as that state last exited.
     History {
-        /// The state.
         state: StateId,
         /// The leaf, and not only the child.
         deep: bool,
     },
     /// The leaf most recently left in a lane.
     Previous {
-        /// The lane.
         lane: LaneId,
         /// The states to skip.
         except: Vec<StateId>,
@@ -71,7 +69,6 @@ impl Memory {
 /// One thing that a slot can hold.
 #[derive(Clone, Debug)]
 pub struct Case {
-    /// The state.
     pub state: StateId,
     /// Its fields; for history, also those of the states between it and the slot's own.
     pub fields: Vec<FieldId>,
@@ -80,7 +77,6 @@ pub struct Case {
 /// Turns a slot's case into the states below `top`.
 #[derive(Debug)]
 pub struct Restore {
-    /// The slot.
     pub memory: MemoryId,
     /// A compound state.
     pub top: StateId,

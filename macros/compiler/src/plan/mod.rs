@@ -31,7 +31,6 @@ use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
 /// The plan of one machine.
 #[derive(Debug)]
 pub struct Plan<'m> {
-    /// The machine.
     pub model: &'m Model,
     /// What `start` enters.
     pub start: Entry,

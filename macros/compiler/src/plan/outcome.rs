@@ -45,7 +45,6 @@ pub enum Test {
     Cond(ConditionId),
     /// Whether `state` has history, as its slot or its saved fields show.
     HasHistory {
-        /// The state.
         state: StateId,
         /// Its slot, unless it is parallel.
         memory: Option<MemoryId>,
@@ -59,7 +58,6 @@ pub enum Test {
 /// One way that a transition can end.
 #[derive(Debug)]
 pub struct Outcome<'m> {
-    /// The transition.
     pub transition: TransitionId,
     /// False only where no target was written.
     pub ends_list: bool,
@@ -194,7 +192,6 @@ pub struct Supplied<'m> {
     pub name: &'m Name,
     /// The field that it fills, unless no entered state has one left by that name.
     pub field: Option<FieldId>,
-    /// The value.
     pub value: &'m Value,
 }
 
@@ -219,7 +216,6 @@ pub enum Next {
 /// When a `when`, `decide` or `always` is skipped because it is already where it leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Skip {
-    /// Never.
     Never,
     /// When all of these are active.
     Active(Vec<StateId>),

@@ -6,8 +6,8 @@ use proc_macro2::TokenStream;
 
 use super::key::{Key, Keyed, primitive};
 use crate::model::{
-    Cond, Construct, Effect, FieldId, Model, Operand, OperandKind, Origin, OriginKind, ROOT,
-    StateId, Target, TransitionId, Trigger, Value,
+    Cond, Construct, Effect, Enum, FieldId, Model, Operand, OperandKind, ROOT, StateId,
+    TransitionId, Trigger, Value, Variant,
 };
 use crate::plan::{Member, Plan};
 use crate::syntax::Comparison;
@@ -49,46 +49,39 @@ impl<T: Keyed> Shelf<T> {
 
     /// Adds a piece for its own state, and for each other whose fields have the same names and types.
     fn add(&mut self, model: &Model, piece: &T, state: StateId, transition: Option<TransitionId>) {
-        let (key, mentions) = (piece.key(model, state), piece.mentions());
+        let key = piece.key(model, state);
         if self.places.contains_key(&key) {
             return;
         }
+        let mentions = piece.mentions();
         let binds = |id: &TransitionId| {
-            model[*id].trigger.pattern().is_some_and(|pattern| {
-                pattern
-                    .bindings
-                    .iter()
-                    .any(|name| mentions.has(&names::unraw(name)))
-            })
+            let mut bound = model[*id]
+                .trigger
+                .pattern()
+                .into_iter()
+                .flat_map(|it| &it.bindings);
+            bound.any(|name| mentions.has(&names::unraw(name)))
         };
-        let alike = |a: FieldId, b: FieldId| {
-            model[a].name.rust == model[b].name.rust
-                && tokens::text(&model[a].ty) == tokens::text(&model[b].ty)
+        let looks = |&it: &FieldId| (&model[it].name.rust, tokens::text(&model[it].ty));
+        let is_alike = |a: &[FieldId], b: &[FieldId]| {
+            a.len() == b.len() && a.iter().map(looks).eq(b.iter().map(looks))
         };
-        let namesakes = key.fields.last().into_iter().flat_map(|&last| {
-            (0..model.fields.len())
-                .map(FieldId)
-                .filter(move |&other| alike(last, other))
-        });
+        let innermost = &key.fields[key.fields.len().saturating_sub(1)..];
+        let fields = (0..model.fields.len()).map(FieldId);
+        let namesakes = fields.filter(|&other| is_alike(innermost, &[other]));
         for state in namesakes.map(|field| model[field].state).chain([state]) {
             let there = piece.key(model, state);
-            let same = there.fields.len() == key.fields.len()
-                && there
-                    .fields
-                    .iter()
-                    .zip(&key.fields)
-                    .all(|(&a, &b)| alike(a, b));
-            if same && !self.places.contains_key(&there) {
+            if is_alike(&there.fields, &key.fields) && !self.places.contains_key(&there) {
                 let mut piece = piece.clone();
                 piece.detach();
                 // Other states share the piece, so it may assume no more than its fields' states.
-                let owners = there.fields.iter().map(|&field| model[field].state);
-                let state = owners.max().unwrap_or(ROOT);
+                let state = there.fields.last().map_or(ROOT, |&it| model[it].state);
+                let payload = transition.filter(binds);
                 self.places.insert(there, self.pieces.len());
                 self.pieces.push(Compiled {
                     piece,
                     state,
-                    payload: transition.filter(binds),
+                    payload,
                 });
             }
         }
@@ -104,6 +97,13 @@ pub enum Part {
     Signal(usize, usize),
     /// Of an event, likewise.
     Event(usize, usize),
+}
+
+/// The class of each type, by its text.
+type Classes = HashMap<String, usize>;
+
+fn variants(declared: &Option<Enum>) -> &[Variant] {
+    declared.as_ref().map_or(&[], |it| &it.variants)
 }
 
 /// Everything that rules can refer to.
@@ -135,102 +135,72 @@ impl Catalogue {
         let mut catalogue = Self::default();
         let class_of = catalogue.classify(plan);
         for state in model.state_ids().rev() {
-            let own = model[state]
-                .fields
-                .iter()
-                .filter(|_| state == ROOT)
-                .map(|&field| Member::Field(field));
-            for member in own
-                .chain(plan.layout.own(state).iter().copied())
-                .filter(|member| !matches!(member, Member::Below(_)))
-            {
-                let class = if let Member::Field(field) = member {
-                    Some(catalogue.classes[field.0])
-                } else {
-                    None
+            let of_root = model[ROOT].fields.iter().filter(|_| state == ROOT);
+            let members = of_root.copied().map(Member::Field);
+            for member in members.chain(plan.layout.own(state).iter().copied()) {
+                let class = match member {
+                    Member::Below(_) => continue,
+                    Member::Field(field) => Some(catalogue.classes[field.0]),
+                    _ => None,
                 };
                 catalogue.parts.push((Part::Member(state, member), class));
             }
         }
-        for (declared, part) in [
-            (&model.signals, Part::Signal as fn(usize, usize) -> Part),
-            (&model.events, Part::Event),
-        ] {
-            for (index, variant) in declared
-                .iter()
-                .flat_map(|declared| declared.variants.iter().enumerate())
-            {
-                let classes = variant
-                    .fields
-                    .iter()
-                    .map(|field| class_of.get(&tokens::text(&field.ty)).copied());
-                catalogue.parts.extend(
-                    classes
-                        .enumerate()
-                        .filter(|(_, class)| class.is_some())
-                        .map(|(at, class)| (part(index, at), class)),
-                );
-            }
+        catalogue.add_payloads(variants(&model.signals), Part::Signal, &class_of);
+        catalogue.add_payloads(variants(&model.events), Part::Event, &class_of);
+        let events = variants(&model.events).iter();
+        catalogue.events = events.map(|it| it.name.rust.clone()).collect();
+        catalogue.add_plain(model, variants(&model.actions), Effect::Action);
+        catalogue.add_plain(model, variants(&model.events), Effect::Raise);
+        for id in model.transition_ids().filter(|&id| model.is_rule(id)) {
+            catalogue.add_transition(plan, id);
         }
-        catalogue.events.extend(
-            model
-                .events
-                .iter()
-                .flat_map(|events| &events.variants)
-                .map(|variant| variant.name.rust.clone()),
-        );
-        for (declared, effect) in [
-            (&model.actions, Effect::Action as fn(Construct) -> Effect),
-            (&model.events, Effect::Raise),
-        ] {
-            for variant in declared
-                .iter()
-                .flat_map(|declared| &declared.variants)
-                .filter(|variant| variant.fields.is_empty())
-            {
-                catalogue.effects.add(
-                    model,
-                    &effect(Construct::Data(variant.name.clone(), Vec::new())),
-                    ROOT,
-                    None,
-                );
-            }
-        }
-        model
-            .transition_ids()
-            .filter(|&id| model.is_rule(id))
-            .for_each(|id| catalogue.add_transition(plan, id));
         catalogue
     }
 
+    /// Adds each member of a payload that some field could take.
+    fn add_payloads(
+        &mut self,
+        variants: &[Variant],
+        part: fn(usize, usize) -> Part,
+        class_of: &Classes,
+    ) {
+        for (index, variant) in variants.iter().enumerate() {
+            for (at, field) in variant.fields.iter().enumerate() {
+                let class = class_of.get(&tokens::text(&field.ty));
+                self.parts
+                    .extend(class.map(|&it| (part(index, at), Some(it))));
+            }
+        }
+    }
+
+    /// Adds an effect for each variant with no payload, whether or not the file uses it.
+    fn add_plain(&mut self, model: &Model, variants: &[Variant], effect: fn(Construct) -> Effect) {
+        for variant in variants.iter().filter(|it| it.fields.is_empty()) {
+            let effect = effect(Construct::Data(variant.name.clone(), Vec::new()));
+            self.effects.add(model, &effect, ROOT, None);
+        }
+    }
+
     /// Gives each field a class. A transfer between two spellings of a type shows that they are one.
-    fn classify(&mut self, plan: &Plan<'_>) -> HashMap<String, usize> {
+    fn classify(&mut self, plan: &Plan<'_>) -> Classes {
         let model = plan.model;
-        let texts: Vec<String> = model
-            .fields
-            .iter()
-            .map(|field| tokens::text(&field.ty))
-            .collect();
-        let mut class_of: HashMap<String, usize> = HashMap::new();
+        let texts = Vec::from_iter(model.fields.iter().map(|it| tokens::text(&it.ty)));
+        let mut class_of = Classes::new();
         for (text, field) in texts.iter().zip(&model.fields) {
             class_of.entry(text.clone()).or_insert_with(|| {
                 self.types.push(field.ty.clone());
                 self.types.len() - 1
             });
         }
-        for one in plan
-            .outcomes
-            .iter()
-            .filter(|outcome| model.is_rule(outcome.transition))
-            .flat_map(|outcome| &outcome.change)
-            .flat_map(|change| &change.supplied)
-        {
+        let rules = model.transition_ids().filter(|&id| model.is_rule(id));
+        let changes = rules.flat_map(|id| plan.changes_of(id));
+        for one in changes.flat_map(|change| &change.supplied) {
             if let (Value::Field(from, _), Some(to)) = (one.value, one.field) {
-                let (from, to) = (class_of[&texts[from.0]], class_of[&texts[to.0]]);
-                class_of
-                    .values_mut()
-                    .filter(|class| **class == to)
-                    .for_each(|class| *class = from);
+                let [from, to] = [*from, to].map(|field| class_of[&texts[field.0]]);
+                for class in class_of.values_mut().filter(|class| **class == to) {
+                    *class = from;
+                }
             }
         }
         self.classes = texts.iter().map(|text| class_of[text]).collect();
@@ -255,76 +225,43 @@ impl Catalogue {
         value: &Value,
         class: usize,
     ) -> Option<usize> {
-        let Value::Data(Operand {
-            kind:
-                OperandKind::Access(
-                    Origin {
-                        variable,
-                        kind: OriginKind::Payload { .. },
-                        ..
-                    },
-                    steps,
-                ),
-            ..
-        }) = value
-        else {
+        let Value::Data(operand) = value else {
             return None;
         };
+        let OperandKind::Access(origin, steps) = &operand.kind else {
+            return None;
+        };
+        let index = model[id].trigger.pattern()?.alternatives.first()?.variant;
         let (declared, part): (_, fn(usize, usize) -> Part) = match &model[id].trigger {
             Trigger::Signal(_) => (&model.signals, Part::Signal),
             _ => (&model.events, Part::Event),
         };
-        let index = model[id]
-            .trigger
-            .pattern()?
-            .alternatives
-            .first()
-            .filter(|_| steps.is_empty())?
-            .variant;
-        let mut members = declared
-            .as_ref()?
-            .variants
+        let is_read = |name: &String| origin.variable == format!("__payload_{name}");
+        let at = variants(declared)
             .get(index)?
-            .fields
+            .member_names()
             .iter()
-            .enumerate();
-        let at = members.position(|(at, field)| {
-            *variable
-                == format!(
-                    "__payload_{}",
-                    field.name.as_ref().map_or(at.to_string(), names::unraw)
-                )
-        })?;
-        self.part(part(index, at))
-            .filter(|&found| self.parts[found].1 == Some(class))
+            .position(is_read)?;
+        let found = self.part(part(index, at))?;
+        (steps.is_empty() && self.parts[found].1 == Some(class)).then_some(found)
     }
 
     fn add_transition(&mut self, plan: &Plan<'_>, id: TransitionId) {
-        let (model, transition) = (plan.model, &plan.model[id]);
-        if let Trigger::Event(pattern) = &transition.trigger {
-            let new: Vec<String> = pattern
-                .alternatives
-                .iter()
-                .map(|one| one.name.rust.clone())
-                .filter(|name| !self.events.contains(name))
-                .collect();
-            self.events.extend(new);
-        }
-        transition
-            .guard
-            .iter()
-            .for_each(|guard| self.add_condition(model, guard, id));
-        transition.target.each_target(&mut |target| {
-            if let Target::If { branches, .. } = target {
-                branches
-                    .iter()
-                    .for_each(|(cond, _)| self.add_condition(model, cond, id));
+        let model = plan.model;
+        let source = model[id].source;
+        if let Trigger::Event(pattern) = &model[id].trigger {
+            for one in &pattern.alternatives {
+                if !self.events.contains(&one.name.rust) {
+                    self.events.push(one.name.rust.clone());
+                }
             }
-        });
-        transition
-            .effects
-            .iter()
-            .for_each(|effect| self.effects.add(model, effect, transition.source, Some(id)));
+        }
+        for cond in model[id].conditions() {
+            self.add_condition(model, cond, id);
+        }
+        for effect in &model[id].effects {
+            self.effects.add(model, effect, source, Some(id));
+        }
         for one in plan.changes_of(id).flat_map(|change| &change.supplied) {
             let Some(class) = one.field.map(|field| self.classes[field.0]) else {
                 continue;
@@ -332,56 +269,42 @@ impl Catalogue {
             if let Value::Data(operand) = one.value {
                 self.add_operand(model, operand, id);
             }
-            if !matches!(one.value, Value::Field(..))
-                && self.bare_payload(model, id, one.value, class).is_none()
-            {
-                self.values.add(
-                    model,
-                    &(one.value.clone(), class),
-                    transition.source,
-                    Some(id),
-                );
+            let is_payload = self.bare_payload(model, id, one.value, class).is_some();
+            if !is_payload && !matches!(one.value, Value::Field(..)) {
+                let piece = (one.value.clone(), class);
+                self.values.add(model, &piece, source, Some(id));
             }
         }
     }
 
     fn add_condition(&mut self, model: &Model, cond: &Cond, id: TransitionId) {
+        let source = model[id].source;
         match cond {
-            Cond::Rust(_) | Cond::Let(..) => {
-                self.tests.add(model, cond, model[id].source, Some(id))
+            Cond::Not(inner) => self.add_condition(model, inner, id),
+            Cond::Named(_, inner) if !inner.binds() => self.add_condition(model, inner, id),
+            Cond::Rust(_) | Cond::Let(..) | Cond::Named(..) => {
+                self.tests.add(model, cond, source, Some(id))
             }
-            Cond::Named(_, inner) if inner.binds() => {
-                self.tests.add(model, cond, model[id].source, Some(id))
-            }
-            Cond::Named(_, inner) | Cond::Not(inner) => self.add_condition(model, inner, id),
             Cond::All(parts) | Cond::Any(parts) => parts
                 .iter()
-                .for_each(|part| self.add_condition(model, part, id)),
+                .for_each(|it| self.add_condition(model, it, id)),
             Cond::In(_) => {}
             Cond::Truth(operand) => self.add_operand(model, operand, id),
             Cond::Compare(sides, loc) => {
-                let (left, comparison, right) = &**sides;
-                [left, right]
-                    .into_iter()
-                    .for_each(|side| self.add_operand(model, side, id));
-                if [left, right].iter().any(|side| {
-                    matches!(side.kind, OperandKind::Constant(_) | OperandKind::Test(_))
-                }) {
-                    return;
-                }
+                let (left, written, right) = &**sides;
+                self.add_operand(model, left, id);
+                self.add_operand(model, right, id);
                 // The two may be of the user's own types, which only compiled code can compare.
-                let is_equality =
-                    |comparison| matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-                for (_, other) in Comparison::ALL
-                    .into_iter()
-                    .filter(|&(_, other)| is_equality(other) || !is_equality(*comparison))
-                {
-                    self.tests.add(
-                        model,
-                        &Cond::Compare(Box::new((left.clone(), other, right.clone())), loc.clone()),
-                        model[id].source,
-                        Some(id),
-                    );
+                let is_opaque = |it: &Operand| {
+                    matches!(it.kind, OperandKind::Access(..) | OperandKind::Call(..))
+                };
+                for (_, other) in Comparison::ALL {
+                    if is_opaque(left) && is_opaque(right) && (written.orders() || !other.orders())
+                    {
+                        let sides = Box::new((left.clone(), other, right.clone()));
+                        let cond = Cond::Compare(sides, loc.clone());
+                        self.tests.add(model, &cond, source, Some(id));
+                    }
                 }
             }
         }

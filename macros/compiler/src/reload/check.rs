@@ -41,16 +41,13 @@ pub fn check(plan: &Plan<'_>, diags: &mut Diagnostics) {
 
 /// Whether a transition has a pattern that was written in the block.
 fn has_pattern(transition: &Transition) -> bool {
-    let mut found = transition.guard.iter().any(has_own_let);
+    let mut found = transition.conditions().into_iter().any(has_own_let);
     if let Some(pattern) = transition.trigger.pattern() {
         let has_payload = |one: &Alternative| !one.name.loc.in_file() && !one.payload.is_empty();
         found |= pattern.binder.is_some() || pattern.alternatives.iter().any(has_payload);
     }
-    transition.target.each_target(&mut |target| match target {
-        Target::Match { .. } => found = true,
-        Target::If { branches, .. } => found |= branches.iter().any(|(cond, _)| has_own_let(cond)),
-        _ => {}
-    });
+    let mut visit = |target: &Target| found |= matches!(target, Target::Match { .. });
+    transition.target.each_target(&mut visit);
     found
 }
 

@@ -6,6 +6,7 @@ use crate::model::{
     Value,
 };
 use crate::names::{self, Name};
+use crate::plan::mention;
 use crate::syntax::Constant;
 use crate::tokens::{self, Mentions};
 
@@ -30,26 +31,19 @@ pub trait Keyed: Clone {
     /// The names that it uses.
     fn mentions(&self) -> Mentions {
         let mut mentions = Mentions::default();
-        self.pieces(&mut |piece| match piece {
-            Piece::Code(code) => mentions.add(&code.tokens),
-            Piece::Origin(origin) => mentions.insert(names::unraw(&origin.variable)),
-            Piece::In(_) => {}
-        });
+        self.pieces(&mut |piece| mention(&mut mentions, piece));
         mentions
     }
 
     /// Its key when it stands in `state`.
     fn key(&self, model: &Model, state: StateId) -> Key {
-        let (mut detached, mentions) = (self.clone(), self.mentions());
+        let mentions = self.mentions();
+        let mut fields = model.visible_fields(state);
+        fields.retain(|&field| mentions.has(&model[field].name.rust));
+        let mut detached = self.clone();
         detached.detach();
-        let fields = model
-            .visible_fields(state)
-            .into_iter()
-            .filter(|&field| mentions.has(&model[field].name.rust));
-        Key {
-            text: detached.text(model),
-            fields: fields.collect(),
-        }
+        let text = detached.text(model);
+        Key { text, fields }
     }
 }
 
@@ -102,20 +96,12 @@ impl Keyed for Cond {
     }
 
     fn text(&self, model: &Model) -> String {
+        // The one part of a list may be an `||`.
+        let list =
+            |parts: &[Self]| Vec::from_iter(parts.iter().map(|it| it.text(model))).join(", ");
         match self {
-            // The one part may be an `||`.
-            Self::All(parts) | Self::Any(parts) => {
-                let parts: Vec<String> = parts.iter().map(|part| part.text(model)).collect();
-                format!(
-                    "{}({})",
-                    if matches!(self, Self::All(_)) {
-                        "all"
-                    } else {
-                        "any"
-                    },
-                    parts.join(", ")
-                )
-            }
+            Self::All(parts) => format!("all({})", list(parts)),
+            Self::Any(parts) => format!("any({})", list(parts)),
             _ => describe::condition(model, self),
         }
     }
@@ -161,20 +147,13 @@ pub fn adjustable<'e>(
     let OperandKind::Constant(constant) = &field.1.kind else {
         return None;
     };
-    let variant = declared
-        .as_ref()?
-        .variants
+    let mut variants = declared.as_ref()?.variants.iter();
+    let variant = variants.find(|it| it.name.rust == name.rust)?;
+    let at = variant
+        .member_names()
         .iter()
-        .find(|variant| variant.name.rust == name.rust)?;
-    let mut members = variant.fields.iter().enumerate();
-    let (_, member) = members.find(|(at, one)| {
-        one.name
-            .as_ref()
-            .map_or(at.to_string() == field.0.text, |name| {
-                names::unraw(name) == field.0.rust
-            })
-    })?;
-    Some((primitive(&member.ty)?, constant))
+        .position(|it| *it == field.0.rust)?;
+    Some((primitive(&variant.fields[at].ty)?, constant))
 }
 
 /// The name of a type whose values a file can write out.
@@ -206,16 +185,9 @@ impl Keyed for Effect {
         match made {
             Construct::Rust(code) | Construct::Variant(_, code) => tokens::text(&code.tokens),
             Construct::Data(name, fields) => {
-                let field = |field| {
-                    format!(
-                        " {}: {}",
-                        (field as &(Name, Operand)).0.rust,
-                        if adjustable(model, self, field).is_some() {
-                            "_".to_owned()
-                        } else {
-                            field.1.text(model)
-                        }
-                    )
+                let field = |field: &(Name, Operand)| match adjustable(model, self, field) {
+                    Some(_) => format!(" {}: _", field.0.rust),
+                    None => format!(" {}: {}", field.0.rust, field.1.text(model)),
                 };
                 let variant = name.ident();
                 tokens::text(&quote::quote!(#path::#variant))

@@ -203,10 +203,7 @@ impl Resolver<'_> {
         if let Some(declared) = variants.iter().find(|other| other.name.rust == name)
             && !self.model.header.standalone
         {
-            let members = declared.fields.iter().enumerate();
-            let known: Vec<String> = members
-                .map(|(at, one)| one.name.as_ref().map_or(at.to_string(), names::unraw))
-                .collect();
+            let known = declared.member_names();
             if known.contains(&field) {
                 member.clone_from(&field);
             } else if !known.contains(&member) {

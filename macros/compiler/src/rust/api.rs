@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::generics::{Parts, enum_generics, enum_type};
+use super::generics::{enum_generics, enum_type};
 use super::names::number;
 use super::signature::Params;
 use super::types::{Slot, slots};
@@ -13,9 +13,7 @@ use crate::steps::Routine;
 
 /// A public method that runs the machine.
 pub struct Driver {
-    /// Its name.
     pub name: String,
-    /// Its doc comment.
     pub doc: String,
     /// The routine behind it.
     pub routine: Routine,
@@ -104,23 +102,16 @@ pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
     let runtime = code.names.runtime;
     let vis = &model.header.vis;
     let [step, observed] = ["Step", "Observed"].map(|suffix| model.type_name(suffix));
-    let generics = model
-        .actions
-        .as_ref()
-        .map(|it| enum_generics(model, it).declared);
-    let ty = model
-        .actions
-        .as_ref()
-        .map_or(quote!(#runtime::Step), |actions| {
-            let action = enum_type(model, actions, "Action").0;
-            let capacity = number(code.plan.action_capacity);
-            quote!(#runtime::ActionStep<#action, #capacity>)
-        });
-    let Parts {
-        declared,
-        predicates,
-        ..
-    } = &code.names.generics;
+    let mut generics = None;
+    let mut ty = quote!(#runtime::Step);
+    if let Some(actions) = &model.actions {
+        let action = enum_type(model, actions, "Action").0;
+        let capacity = number(code.plan.action_capacity);
+        generics = Some(enum_generics(model, actions).declared);
+        ty = quote!(#runtime::ActionStep<#action, #capacity>);
+    }
+    let declared = &code.names.generics.declared;
+    let predicates = &code.names.generics.predicates;
     let machine = code.names.machine();
     vec![
         quote! {
@@ -189,12 +180,9 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
 
 /// An `impl` for `NameObserved` with `drivers`, which report to `probe`.
 pub fn observed_impl(code: &UserCode<'_>, drivers: &[Driver], probe: &TokenStream) -> TokenStream {
-    let Parts {
-        declared,
-        arguments,
-        predicates,
-        ..
-    } = &code.names.generics;
+    let declared = &code.names.generics.declared;
+    let arguments = &code.names.generics.arguments;
+    let predicates = &code.names.generics.predicates;
     let observed = code.model.type_name("Observed");
     let drivers = drivers
         .iter()
@@ -212,23 +200,15 @@ pub fn impls(code: &UserCode<'_>) -> TokenStream {
     let machine = code.names.machine();
     let probe = quote!(__rt::Watch(<#machine>::GRAPH, &mut *self.observer));
     let mut output = observed_impl(code, &drivers(code), &probe);
-    if model[ROOT]
-        .fields
-        .iter()
-        .all(|&it| model[it].default.is_some())
-    {
-        let Parts {
-            declared,
-            predicates,
-            ..
-        } = &code.names.generics;
-        output.extend(quote! {
-            #[automatically_derived]
-            impl<#declared> __rt::Default for #machine where #predicates {
-                #[inline]
-                fn default() -> Self { Self::new() }
+    let mut fields = model[ROOT].fields.iter();
+    if fields.all(|&it| model[it].default.is_some()) {
+        let default = quote!(
+            #[inline]
+            fn default() -> Self {
+                Self::new()
             }
-        });
+        );
+        output.extend(code.names.implement(&quote!(__rt::Default), &default));
     }
     output
 }

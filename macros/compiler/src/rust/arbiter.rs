@@ -64,19 +64,11 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
         });
     }
     if storage.plan.routes.is_some() {
-        let jobs = model
-            .requests
-            .iter()
-            .enumerate()
-            .filter_map(|(index, request)| {
-                let holds = has_tag(
-                    storage,
-                    request.rule.exit.and(request.tag)?,
-                    &quote!(__states),
-                );
-                let index = number(index);
-                Some(quote!(#index => #holds,))
-            });
+        let jobs = model.requests.iter().enumerate().filter_map(|(at, it)| {
+            let holds = has_tag(storage, it.rule.exit.and(it.tag)?, &quote!(__states));
+            let index = number(at);
+            Some(quote!(#index => #holds,))
+        });
         let states = storage.names.storage_enum(None);
         let arguments = &storage.names.generics.arguments;
         output.extend(quote! {

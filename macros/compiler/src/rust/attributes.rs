@@ -14,11 +14,9 @@ const STRUCTURAL: [&str; 6] = ["Debug", "Clone", "Copy", "PartialEq", "Eq", "Has
 pub struct Derive {
     /// The last name of its path.
     pub name: String,
-    /// Its path.
     pub path: TokenStream,
     /// The predicate of the `cfg_attr` around it.
     pub condition: Option<TokenStream>,
-    /// Where it is.
     pub loc: Loc,
 }
 

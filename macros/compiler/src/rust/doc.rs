@@ -51,24 +51,12 @@ fn state_line(model: &Model, id: StateId) -> String {
         (state.kind == Kind::Final, "final"),
     ];
     let mut parts = vec![format!("**{}**", code(&model.describe(id)))];
-    parts.extend(
-        marks
-            .iter()
-            .filter(|mark| mark.0)
-            .map(|mark| mark.1.to_owned()),
-    );
-    parts.extend(
-        state
-            .tags
-            .iter()
-            .map(|&tag| format!("tagged {}", code(&model.tags[tag].text))),
-    );
-    parts.extend(
-        state
-            .busy
-            .iter()
-            .map(|busy| format!("busy while {}", code(&describe::condition(model, busy)))),
-    );
+    parts.extend(marks.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+    for &tag in &state.tags {
+        parts.push(format!("tagged {}", code(&model.tags[tag].text)));
+    }
+    let busy = state.busy.iter().map(|it| describe::condition(model, it));
+    parts.extend(busy.map(|busy| format!("busy while {}", code(&busy))));
     parts.join(", ")
 }
 

@@ -7,6 +7,7 @@ use quote::{ToTokens, quote, quote_spanned};
 
 use super::hooks;
 use super::names::{number, numbered};
+use super::storage::{Binding, Storage};
 use super::user_code::UserCode;
 use crate::model::{FieldId, Model, generated};
 use crate::names::ours_at;
@@ -15,6 +16,14 @@ use crate::plan::{Below, Entry, Fill, Member};
 /// The local that holds a field by value, or by reference while it is cloned.
 pub fn owned(field: FieldId) -> TokenStream {
     generated::owned(field, Span::call_site()).into_token_stream()
+}
+
+/// The bindings of `fields` to those locals.
+pub fn owned_bindings(storage: &Storage<'_>, fields: &[FieldId]) -> Vec<Binding> {
+    fields
+        .iter()
+        .map(|&it| storage.field(it, owned(it)))
+        .collect()
 }
 
 /// A clone of a field, through a reference to it. A missing `Clone` is shown at the field.

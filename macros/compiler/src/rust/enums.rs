@@ -4,90 +4,68 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::attributes::{print, with_derives};
-use super::generics::{Parts, enum_generics};
+use super::generics::enum_generics;
 use super::names::{Names, number};
 use super::query::table;
-use crate::model::{Attribute, Enum, Model, Variant};
+use crate::model::{Attribute, Enum, Model};
 use crate::names::{Name, unraw};
 
 /// What every enum without payloads derives.
 const PLAIN: [&str; 6] = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "Hash"];
 
+/// One of the enums. It derives `derives` whatever the user's `attrs` say.
 fn public_enum(
     model: &Model,
     suffix: &str,
     derives: &[&str],
     attrs: &[Attribute],
-    generics: &Parts,
-    variants: &TokenStream,
+    rest: TokenStream,
 ) -> TokenStream {
     let vis = &model.header.vis;
     let name = model.type_name(suffix);
-    let Parts {
-        declared,
-        predicates,
-        ..
-    } = generics;
-    let doc = format!(
-        "The {}s of [`{}`].",
-        suffix.to_lowercase(),
-        unraw(&model.header.name)
-    );
-    let doc = attrs
-        .iter()
-        .all(|attr| attr.name != "doc")
-        .then(|| quote!(#[doc = #doc]));
+    let machine = unraw(&model.header.name);
+    let doc = format!("The {}s of [`{machine}`].", suffix.to_lowercase());
+    let is_described = attrs.iter().any(|attr| attr.name == "doc");
+    let doc = (!is_described).then(|| quote!(#[doc = #doc]));
     let attrs = with_derives(derives, attrs);
     quote! {
         #doc
         #attrs
         #[allow(dead_code, missing_docs, non_camel_case_types, clippy::enum_variant_names, clippy::upper_case_acronyms)]
-        #vis enum #name<#declared> where #predicates { #variants }
+        #vis enum #name #rest
     }
 }
 
 fn declared_enum(model: &Model, declared: &Enum, suffix: &str) -> TokenStream {
-    let variants = declared.variants.iter().map(|variant| {
-        let Variant {
-            attrs,
-            payload,
-            discriminant,
-            ..
-        } = variant;
-        let name = variant.name.ident();
+    let variants = declared.variants.iter().map(|it| {
+        let attrs = &it.attrs;
+        let name = it.name.ident();
+        let [payload, discriminant] = [&it.payload, &it.discriminant];
         quote!(#(#attrs)* #name #payload #discriminant,)
     });
     let is_plain = declared.variants.iter().all(|it| it.fields.is_empty());
     let derives: &[&str] = if is_plain { &PLAIN } else { &[] };
-    let generics = enum_generics(model, declared);
-    public_enum(
-        model,
-        suffix,
-        derives,
-        &declared.attrs,
-        &generics,
-        &variants.collect(),
-    )
+    let generics = enum_generics(model, declared).clause();
+    let rest = quote!(#generics { #(#variants)* });
+    public_enum(model, suffix, derives, &declared.attrs, rest)
 }
 
 /// Those enums.
 pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
     let model = names.model;
-    let none = Parts::default();
     let states = model.states.iter().map(|state| {
         let attrs = print(state.attrs.iter().filter(|attr| attr.name != "expect"));
         let variant = &state.variant;
         quote!(#attrs #variant,)
     });
     let ordered = [&PLAIN[..], &["PartialOrd", "Ord"]].concat();
-    let attrs = &names.attrs.states;
+    let states = quote!(<> where { #(#states)* });
     let mut enums = vec![public_enum(
         model,
         "State",
         &ordered,
-        attrs,
-        &none,
-        &states.collect(),
+        &names.attrs.states,
+        states,
     )];
     let declarations = [&model.events, &model.signals, &model.actions];
     for (declared, suffix) in declarations.into_iter().zip(["Event", "Signal", "Action"]) {
@@ -96,27 +74,15 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
     }
     if !model.tags.is_empty() {
         let tags = model.tags.iter().map(Name::ident);
-        enums.push(public_enum(
-            model,
-            "Tag",
-            &PLAIN,
-            &[],
-            &none,
-            &quote!(#(#tags),*),
-        ));
+        let tags = quote!(<> where { #(#tags),* });
+        enums.push(public_enum(model, "Tag", &PLAIN, &[], tags));
     }
     if !model.requests.is_empty() {
         let attrs = model.requests.iter().map(|it| print(&it.rule.attrs));
         let variants = model.requests.iter().map(|it| it.rule.name.ident());
-        let variants = quote!(#(#attrs #variants),*);
-        enums.push(public_enum(
-            model,
-            "Request",
-            &PLAIN,
-            &model.request_attrs,
-            &none,
-            &variants,
-        ));
+        let requests = quote!(<> where { #(#attrs #variants),* });
+        let attrs = &model.request_attrs;
+        enums.push(public_enum(model, "Request", &PLAIN, attrs, requests));
     }
     enums
 }

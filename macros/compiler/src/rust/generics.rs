@@ -4,6 +4,8 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::WherePredicate;
 use syn::parse::Parse;
+use syn::punctuated::Punctuated;
+use syn::token::Plus;
 
 use crate::model::{Enum, Model};
 use crate::syntax::{GenericKind, GenericParam, Generics};
@@ -38,6 +40,20 @@ impl Parts {
             arguments: quote!(#(#arguments,)*),
             predicates: quote!(#(#predicates,)*),
         }
+    }
+
+    /// An `impl` with these generics. `head` is the type, after any trait and `for`.
+    pub fn implement(&self, head: &TokenStream, items: &TokenStream) -> TokenStream {
+        let declared = &self.declared;
+        let predicates = &self.predicates;
+        quote!(impl<#declared> #head where #predicates { #items })
+    }
+
+    /// What follows the name of a struct or an enum, up to its braces.
+    pub fn clause(&self) -> TokenStream {
+        let declared = &self.declared;
+        let predicates = &self.predicates;
+        quote!(<#declared> where #predicates)
     }
 }
 
@@ -106,27 +122,21 @@ fn without(clause: &TokenStream, dropped: &[&GenericParam]) -> Option<TokenStrea
     }
     let mut clause = tokens::parse(clause, WherePredicate::parse)?;
     let has_bounds = match &mut clause {
-        WherePredicate::Type(clause) => {
-            clause.bounds = clause
-                .bounds
-                .iter()
-                .filter(|bound| stays(bound))
-                .cloned()
-                .collect();
-            !clause.bounds.is_empty()
-        }
-        WherePredicate::Lifetime(clause) => {
-            clause.bounds = clause
-                .bounds
-                .iter()
-                .filter(|bound| stays(bound))
-                .cloned()
-                .collect();
-            !clause.bounds.is_empty()
-        }
+        WherePredicate::Type(clause) => retain(&mut clause.bounds, &stays),
+        WherePredicate::Lifetime(clause) => retain(&mut clause.bounds, &stays),
         _ => false,
     };
     (has_bounds && stays(&clause)).then(|| clause.into_token_stream())
+}
+
+/// Keeps the bounds that `stay`, and returns whether there are any.
+fn retain<T: ToTokens>(
+    bounds: &mut Punctuated<T, Plus>,
+    stay: &dyn Fn(&dyn ToTokens) -> bool,
+) -> bool {
+    let written = std::mem::take(bounds).into_iter();
+    bounds.extend(written.filter(|bound| stay(bound)));
+    !bounds.is_empty()
 }
 
 /// The generics of a generated enum: its own, and the machine's that its payloads use.

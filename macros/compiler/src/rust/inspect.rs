@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::entry::owned;
-use super::generics::Parts;
+use super::entry::{owned, owned_bindings};
+
 use super::names::number;
-use super::storage::{Binding, Storage};
-use crate::model::{FieldId, Quantum, ROOT};
+use super::storage::Storage;
+use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names::unraw;
 
 /// The `impl`.
@@ -15,11 +15,6 @@ pub fn implementation(storage: &Storage<'_>) -> TokenStream {
     let Storage { model, names, .. } = storage;
     let runtime = names.runtime;
     let machine = names.machine();
-    let Parts {
-        declared,
-        predicates,
-        ..
-    } = &names.generics;
     let counts_seconds = model.clock.quantum != Quantum::Count(None);
     let report = |field: FieldId, reference: TokenStream| {
         let name = unraw(&model[field].name.ident());
@@ -30,37 +25,30 @@ pub fn implementation(storage: &Storage<'_>) -> TokenStream {
         report(field, quote!(&self.#name))
     });
     let states = model.state_ids().skip(1);
-    let arms = states
-        .filter(|&it| !model[it].fields.is_empty())
-        .map(|state| {
-            let fields = model[state].fields.iter().copied();
-            let bindings: Vec<Binding> = fields
-                .clone()
-                .map(|it| storage.field(it, owned(it)))
-                .collect();
-            let variant = names.state(state);
-            let pattern = storage.pattern_within(None, state, &bindings);
-            let reports = fields.map(|field| report(field, owned(field)));
-            quote!((#variant, #pattern) => { #(#reports)* })
-        });
+    let arm = |state: StateId| {
+        let fields = &model[state].fields;
+        let variant = names.state(state);
+        let pattern = storage.pattern_within(None, state, &owned_bindings(storage, fields));
+        let reports = fields.iter().map(|&field| report(field, owned(field)));
+        quote!((#variant, #pattern) => { #(#reports)* })
+    };
+    let arms = states.filter(|&it| !model[it].fields.is_empty()).map(arm);
     let requests = (0..model.requests.len()).map(number);
-    quote! {
-        #[automatically_derived]
-        impl<#declared> #runtime::inspect::Inspect for #machine where #predicates {
-            const GRAPH: #runtime::Graph<'static> = <#machine>::GRAPH;
-            const COUNTS_SECONDS: __rt::bool = #counts_seconds;
+    let items = quote! {
+        const GRAPH: #runtime::Graph<'static> = <#machine>::GRAPH;
+        const COUNTS_SECONDS: __rt::bool = #counts_seconds;
 
-            fn inspect(&self, __visitor: &mut impl #runtime::inspect::Visitor) {
-                #[allow(unused_imports)]
-                use __rt::{Printable as _, Unprintable as _};
-                __visitor.state(0);
-                #(#of_root)*
-                for __active in self.active() {
-                    __visitor.state(__active as __rt::usize);
-                    match (__active, &self.__state) { #(#arms)* _ => {} }
-                }
-                #(__visitor.request(#requests, self.__requests.status(#requests));)*
+        fn inspect(&self, __visitor: &mut impl #runtime::inspect::Visitor) {
+            #[allow(unused_imports)]
+            use __rt::{Printable as _, Unprintable as _};
+            __visitor.state(0);
+            #(#of_root)*
+            for __active in self.active() {
+                __visitor.state(__active as __rt::usize);
+                match (__active, &self.__state) { #(#arms)* _ => {} }
             }
+            #(__visitor.request(#requests, self.__requests.status(#requests));)*
         }
-    }
+    };
+    names.implement(&quote!(#runtime::inspect::Inspect), &items)
 }

@@ -3,9 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::entry::{Builder, duplicate, owned};
+use super::entry::{Builder, duplicate, owned, owned_bindings};
 use super::names::{Names, numbered};
-use super::storage::{Binding, Storage};
+use super::storage::Storage;
 use super::types::{Slot, private_enum};
 use super::user_code::UserCode;
 use crate::model::{FieldId, ROOT, StateId};
@@ -39,9 +39,9 @@ pub fn types(storage: &Storage<'_>) -> Vec<TokenStream> {
 
 /// The slots that live beside the states, and the fields that states last exited with.
 pub fn slots(storage: &Storage<'_>) -> Vec<Slot> {
-    let Storage {
-        model, plan, names, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let names = storage.names;
     let memories = plan.memory_ids().filter(|&id| !plan[id].is_carried());
     let memories = memories.map(|id| Slot {
         name: numbered("memory", id.0),
@@ -71,13 +71,6 @@ pub fn case(
     let variant = &storage.model[case.state].variant;
     let fields = storage.plan[id].stored(case).iter().copied().map(each);
     quote!(#name::#variant(#(#fields),*))
-}
-
-fn bindings(storage: &Storage<'_>, fields: &[FieldId]) -> Vec<Binding> {
-    fields
-        .iter()
-        .map(|&it| storage.field(it, owned(it)))
-        .collect()
 }
 
 /// The patterns of the states that carry a slot, each binding it as `__slot`.
@@ -133,12 +126,9 @@ pub fn next(storage: &Storage<'_>, next: Next) -> TokenStream {
 
 /// The methods that write and read the slots.
 pub fn methods(code: &UserCode<'_>) -> TokenStream {
-    let UserCode {
-        model,
-        plan,
-        storage,
-        ..
-    } = *code;
+    let model = code.model;
+    let plan = code.plan;
+    let storage = code.storage;
     let slots = plan.memory_ids().map(|id| slot_methods(storage, id));
     let restores = plan.restores.iter().enumerate();
     let restores = restores.map(|(index, restore)| restore_method(code, index, restore));
@@ -148,9 +138,9 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
 }
 
 fn record_method(storage: &Storage<'_>, state: StateId) -> TokenStream {
-    let Storage {
-        model, plan, names, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let names = storage.names;
     let slots: Vec<Ident> = plan
         .history_of(state)
         .map(|id| numbered("memory", id.0))
@@ -159,7 +149,7 @@ fn record_method(storage: &Storage<'_>, state: StateId) -> TokenStream {
     let save = plan.saved[state.0].then(|| {
         let saved = names.of("saved", state);
         let fields = plan.saved_fields(state);
-        let bind = storage.bind(&bindings(storage, fields), &quote!(&self.__state));
+        let bind = storage.bind(&owned_bindings(storage, fields), &quote!(&self.__state));
         let clones = fields.iter().map(|&it| duplicate(model, it, &owned(it)));
         quote!(#bind self.#saved = __rt::Some((#(#clones,)*));)
     });
@@ -172,9 +162,9 @@ fn record_method(storage: &Storage<'_>, state: StateId) -> TokenStream {
 }
 
 fn slot_methods(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
-    let Storage {
-        model, plan, names, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let names = storage.names;
     let except = match &plan[id].kind {
         MemoryKind::Previous { except, .. } => Some(except),
         MemoryKind::History { .. } => None,
@@ -186,8 +176,11 @@ fn slot_methods(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
         let held = case(storage, id, one, owned);
         let copy = case(storage, id, one, |it| duplicate(model, it, &owned(it)));
         let state = names.state(one.state);
-        let active =
-            storage.pattern_within(None, one.state, &bindings(storage, plan[id].stored(one)));
+        let active = storage.pattern_within(
+            None,
+            one.state,
+            &owned_bindings(storage, plan[id].stored(one)),
+        );
         let skipped = except.into_iter().flatten().copied();
         let skipped: Vec<StateId> = skipped
             .filter(|&it| model.is_below(it, one.state))
@@ -231,13 +224,10 @@ fn slot_methods(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
 }
 
 fn restore_method(code: &UserCode<'_>, index: usize, restore: &Restore) -> TokenStream {
-    let UserCode {
-        model,
-        plan,
-        names,
-        storage,
-        ..
-    } = *code;
+    let model = code.model;
+    let plan = code.plan;
+    let names = code.names;
+    let storage = code.storage;
     let arms = restore.cases.iter().map(|(at, entry)| {
         let held = case(
             storage,

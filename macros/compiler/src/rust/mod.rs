@@ -52,13 +52,10 @@ pub struct Extras {
 
 /// The items of one machine.
 pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenStream {
-    let UserCode {
-        model,
-        plan,
-        names,
-        storage,
-        ..
-    } = *code;
+    let model = code.model;
+    let plan = code.plan;
+    let names = code.names;
+    let storage = code.storage;
     let arms = model
         .transition_ids()
         .filter_map(|id| timer::arm_method(code, id));
@@ -124,8 +121,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
 
 /// An `impl` for the machine with `methods`.
 pub fn inherent_impl(names: &Names<'_>, methods: &[TokenStream]) -> TokenStream {
-    let declared = &names.generics.declared;
-    let predicates = &names.generics.predicates;
-    let machine = names.machine();
-    quote!(impl<#declared> #machine where #predicates { #(#methods)* })
+    names
+        .generics
+        .implement(&names.machine(), &quote!(#(#methods)*))
 }

@@ -17,7 +17,6 @@ use crate::steps::{List, Routine};
 
 /// The names, generics and attributes of one machine's items.
 pub struct Names<'p> {
-    /// The machine.
     pub model: &'p Model,
     /// The path of the runtime crate.
     pub runtime: &'p TokenStream,
@@ -88,6 +87,13 @@ impl<'p> Names<'p> {
         let name = &self.model.header.name;
         let arguments = &self.generics.arguments;
         quote!(#name<#arguments>)
+    }
+
+    /// An `impl` of a trait for the machine.
+    pub fn implement(&self, path: &TokenStream, items: &TokenStream) -> TokenStream {
+        let machine = self.machine();
+        let item = self.generics.implement(&quote!(#path for #machine), items);
+        quote!(#[automatically_derived] #item)
     }
 
     /// The method of a routine.

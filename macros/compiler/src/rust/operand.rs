@@ -202,7 +202,7 @@ impl<'m> Writer<'m> {
                 OperandKind::Constant(Constant::Text(text)) => text.to_token_stream(),
                 OperandKind::Constant(number) => {
                     let range = range(number);
-let value = writer.value(number);
+                    let value = writer.value(number);
                     quote_spanned!(span=> __rt::operand::Number::<__rt::operand::#range>::new(#value))
                 }
                 OperandKind::Access(origin, steps) if held => {

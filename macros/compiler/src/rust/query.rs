@@ -20,12 +20,9 @@ pub fn table(model: &Model, value: impl Fn(StateId) -> usize) -> Literal {
 
 /// Those methods.
 pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
-    let UserCode {
-        model,
-        names,
-        storage,
-        ..
-    } = *code;
+    let model = code.model;
+    let names = code.names;
+    let storage = code.storage;
     let runtime = names.runtime;
     let vis = &model.header.vis;
     let state_enum = &names.state_enum;

@@ -72,19 +72,12 @@ pub fn impls(plan: &Plan<'_>) -> TokenStream {
     let patterns = event::cloned_patterns(plan, |it| matches!(it, Trigger::Signal(_)));
     let implement = |signal: &Variant| {
         let name = struct_name(model, signal);
-        let Parts {
-            declared,
-            arguments,
-            predicates,
-            ..
-        } = generics(model, signal);
+        let generics = generics(model, signal);
+        let arguments = &generics.arguments;
         let [parts, clone] = [by_locals(signal), event::cloned(signal)];
-        quote! {
-            impl<#declared> #name<#arguments> where #predicates {
-                #[inline]
-                fn __duplicate(&self) -> Self { let Self #parts = self; Self #clone }
-            }
-        }
+        let method =
+            quote!(#[inline] fn __duplicate(&self) -> Self { let Self #parts = self; Self #clone });
+        generics.implement(&quote!(#name<#arguments>), &method)
     };
     let shared = model
         .signals

@@ -67,7 +67,6 @@ pub struct Signature {
 
 /// A private method that takes the call and the parameters.
 pub struct Method {
-    /// Its name.
     pub name: Ident,
     /// The state whose lint attributes it carries.
     pub state: StateId,

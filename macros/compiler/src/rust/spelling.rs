@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::generics::{Parts, enum_generics};
+use super::generics::enum_generics;
 use super::names::Names;
 use crate::model::{Enum, Model, Variant};
 
@@ -25,22 +25,11 @@ pub fn impls(names: &Names<'_>) -> TokenStream {
     impls.into_iter().flatten().collect()
 }
 
-/// An `impl` for one of the enums, of the trait in `head` if there is one.
-fn enum_impl(
-    model: &Model,
-    declared: &Enum,
-    suffix: &str,
-    head: &TokenStream,
-    items: &TokenStream,
-) -> TokenStream {
-    let name = model.type_name(suffix);
-    let Parts {
-        declared,
-        arguments,
-        predicates,
-        ..
-    } = enum_generics(model, declared);
-    quote!(impl<#declared> #head #name<#arguments> where #predicates { #items })
+/// An `impl` for one of the enums. `head` is its name, after any trait and `for`.
+fn enum_impl(model: &Model, declared: &Enum, head: TokenStream, items: TokenStream) -> TokenStream {
+    let generics = enum_generics(model, declared);
+    let arguments = &generics.arguments;
+    generics.implement(&quote!(#head<#arguments>), &items)
 }
 
 fn name_impl(model: &Model, declared: &Enum, suffix: &str) -> TokenStream {
@@ -55,7 +44,8 @@ fn name_impl(model: &Model, declared: &Enum, suffix: &str) -> TokenStream {
         #[must_use]
         #vis const fn name(&self) -> &'static __rt::str { match *self { #(#arms)* } }
     };
-    enum_impl(model, declared, suffix, &TokenStream::new(), &name)
+    let ty = model.type_name(suffix);
+    enum_impl(model, declared, quote!(#ty), name)
 }
 
 fn parse_impl(names: &Names<'_>, events: &Enum) -> TokenStream {
@@ -89,12 +79,7 @@ fn parse_impl(names: &Names<'_>, events: &Enum) -> TokenStream {
             match __text { #arms #(_ if __rt::has_stem(__text, #stems) => #values,)* _ => #otherwise }
         }
     };
-    let parse = enum_impl(
-        model,
-        events,
-        "Event",
-        &quote!(::core::str::FromStr for),
-        &items,
-    );
+    let ty = model.type_name("Event");
+    let parse = enum_impl(model, events, quote!(::core::str::FromStr for #ty), items);
     quote!(#[automatically_derived] #parse)
 }

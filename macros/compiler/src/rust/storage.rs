@@ -12,11 +12,8 @@ pub type Binding = (StateId, Member, TokenStream);
 
 /// Where the data of one machine is, as Rust.
 pub struct Storage<'p> {
-    /// The machine.
     pub model: &'p Model,
-    /// Its plan.
     pub plan: &'p Plan<'p>,
-    /// Its names.
     pub names: &'p Names<'p>,
     /// The type that timers count with.
     pub clock: TokenStream,

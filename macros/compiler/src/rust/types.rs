@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::generics::{Parts, marker_type};
+use super::generics::marker_type;
 use super::names::number;
 use super::storage::Storage;
 use super::{attributes, doc, memory, signal};
@@ -14,9 +14,7 @@ use crate::plan::{Member, OutcomeId};
 
 /// One of the machine's own fields that the user did not declare.
 pub struct Slot {
-    /// Its name.
     pub name: Ident,
-    /// Its type.
     pub ty: TokenStream,
     /// Its value in a new machine.
     pub empty: TokenStream,
@@ -55,12 +53,9 @@ fn declaration(attrs: &[Attribute], name: &Ident, ty: &TokenStream) -> TokenStre
 /// The machine's struct.
 pub fn machine(storage: &Storage<'_>) -> TokenStream {
     let Storage { model, names, .. } = storage;
-    let Parts {
-        with_defaults,
-        arguments,
-        predicates,
-        ..
-    } = &names.generics;
+    let with_defaults = &names.generics.with_defaults;
+    let arguments = &names.generics.arguments;
+    let predicates = &names.generics.predicates;
     let fields = model[ROOT].fields.iter().map(|&field| &model[field]);
     let fields = fields.map(|field| declaration(&field.attrs, &field.name.ident(), &field.ty));
     let slots = slots(storage).into_iter();

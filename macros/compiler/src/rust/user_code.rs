@@ -17,15 +17,10 @@ use crate::tokens::{self, Mentions};
 
 /// Prints the user's code of one machine.
 pub struct UserCode<'p> {
-    /// The machine.
     pub model: &'p Model,
-    /// Its plan.
     pub plan: &'p Plan<'p>,
-    /// Its names.
     pub names: &'p Names<'p>,
-    /// Its storage.
     pub storage: &'p Storage<'p>,
-    /// Its parameters.
     pub signature: Signature,
 }
 

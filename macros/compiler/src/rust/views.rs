@@ -41,17 +41,11 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
     let model = names.model;
     let vis = &model.header.vis;
     let debug = &names.attrs.debug;
-    let declare = |View {
-                       state,
-                       name,
-                       generics,
-                       mutability,
-                   }| {
-        let Parts {
-            declared,
-            predicates,
-            ..
-        } = generics;
+    let declare = |view: View| {
+        let View { state, name, .. } = view;
+        let mutability = view.mutability;
+        let declared = view.generics.declared;
+        let predicates = view.generics.predicates;
         let fields = model[state].fields.iter().map(|&field| {
             let field = &model[field];
             let docs = attributes::print(field.attrs.iter().filter(|attr| attr.name == "doc"));
@@ -78,13 +72,11 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
     let model = storage.model;
     let vis = &model.header.vis;
     let mut taken = HashSet::new();
-    let method = |View {
-                      state,
-                      name: view,
-                      generics,
-                      mutability,
-                  }| {
-        let arguments = generics.arguments;
+    let method = |it: View| {
+        let state = it.state;
+        let view = it.name;
+        let mutability = it.mutability;
+        let arguments = it.generics.arguments;
         let ids = model[state].fields.iter().copied();
         let fields: Vec<Ident> = ids.clone().map(|it| model[it].name.ident()).collect();
         let suffix = if mutability.is_some() { "_mut" } else { "" };
@@ -97,10 +89,8 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
                 #vis fn #name(&#mutability self) -> #view<'_, #arguments> { #view { #(#fields: &#mutability self.#fields),* } }
             };
         }
-        let mut name = format!(
-            "as_{}{suffix}",
-            snake_case(&model[state].variant.to_string())
-        );
+        let variant = model[state].variant.to_string();
+        let mut name = format!("as_{}{suffix}", snake_case(&variant));
         if !taken.insert(name.clone()) {
             name = format!("{name}_{}", state.0);
         }
@@ -110,10 +100,7 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
             .map(|(id, it)| storage.field(id, it))
             .collect();
         let pattern = storage.pattern_within(None, state, &bindings);
-        let doc = format!(
-            "The fields of `{}`, while it is active.",
-            model[state].variant
-        );
+        let doc = format!("The fields of `{variant}`, while it is active.");
         quote! {
             #[doc = #doc]
             #[must_use]

@@ -7,24 +7,17 @@ use super::schema::{Record, Schema, Value};
 use super::slots::Place;
 use crate::model::{ROOT, StateId, TransitionId};
 use crate::plan::{self, Member};
-use crate::rust::generics::Parts;
 use crate::rust::names::{number, numbered};
 use crate::rust::{Storage, event, memory, signal, types};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
-    let Storage {
-        model,
-        names,
-        clock,
-        ..
-    } = storage;
+    let model = storage.model;
+    let names = storage.names;
+    let clock = &storage.clock;
     let machine = names.machine();
-    let Parts {
-        declared,
-        arguments,
-        predicates,
-        ..
-    } = &names.generics;
+    let declared = &names.generics.declared;
+    let arguments = &names.generics.arguments;
+    let predicates = &names.generics.predicates;
     let bound = quote!(__rt::snapshot::Deserialize<'__de>);
     let bounds = schema.bounds(model, |it| it.deserialize_with.is_none(), &bound);
     let indices = (0..schema.cells).map(number);
@@ -96,9 +89,9 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
 
 /// Builds the machine from `__draft` and `__found`.
 fn finish(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
-    let Storage {
-        model, plan, names, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let names = storage.names;
     let mut locals = TokenStream::new();
     for (index, slot) in schema.slots.iter().enumerate() {
         let (name, empty) = match slot.place {

@@ -7,25 +7,18 @@ use super::schema::{Record, Schema};
 use super::slots::Place;
 use crate::model::{ROOT, StateId};
 use crate::plan::{self, Member};
-use crate::rust::generics::Parts;
 use crate::rust::names::number;
 use crate::rust::{Storage, event, memory, signal};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
-    let Storage {
-        model,
-        names,
-        clock,
-        ..
-    } = storage;
+    let model = storage.model;
+    let names = storage.names;
+    let clock = &storage.clock;
     let machine = names.machine();
     let state_enum = &names.state_enum;
     let states = names.storage_enum(None);
-    let Parts {
-        declared,
-        predicates,
-        ..
-    } = &names.generics;
+    let declared = &names.generics.declared;
+    let predicates = &names.generics.predicates;
     let bound = quote!(__rt::snapshot::Serialize);
     let bounds = schema.bounds(model, |it| it.serialize_with.is_none(), &bound);
     let values = value_arms(storage, schema);
@@ -165,9 +158,9 @@ fn case_arms(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
 }
 
 fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
-    let Storage {
-        model, plan, names, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let names = storage.names;
     // An arm that gives `answer` while `state` is active, with those of `members` that it has.
     let arm = |index: usize, state: StateId, members: &[Member], answer: TokenStream| {
         let index = number(index);

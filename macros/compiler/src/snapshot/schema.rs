@@ -53,9 +53,9 @@ pub(super) struct Schema {
 
 impl Schema {
     pub fn new(storage: &Storage<'_>, diags: &mut Diagnostics) -> Self {
-        let Storage {
-            model, plan, names, ..
-        } = *storage;
+        let model = storage.model;
+        let plan = storage.plan;
+        let names = storage.names;
         options::check_machine(&model.header.attrs, &names.attrs.serde, diags);
         let fields: Vec<Value> = (0..model.fields.len())
             .map(|field| field_value(names, FieldId(field), diags))

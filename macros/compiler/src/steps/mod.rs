@@ -64,7 +64,6 @@ pub enum Step {
 pub struct Arm {
     /// The values of the subject that choose it.
     pub keys: Vec<usize>,
-    /// What it does.
     pub steps: Steps,
 }
 

@@ -9,7 +9,6 @@ use crate::plan::{ConditionId, MemoryId};
 pub enum Test {
     /// A fixed answer.
     Is(bool),
-    /// `!`
     Not(Box<Test>),
     /// `&&`
     All(Vec<Test>),
@@ -33,7 +32,6 @@ pub enum Test {
     /// Whether the event or a signal matches a transition's pattern, and `guard` then passes. The
     /// pattern's names are in scope in `guard`, and in the steps that follow if it passes.
     Pattern {
-        /// The transition.
         transition: TransitionId,
         /// The pattern binds a clone of the payload.
         clones: bool,
@@ -57,9 +55,7 @@ pub enum Test {
     Active(Vec<StateId>),
     /// Whether a lane's active state at this depth was active when the tick began.
     Old {
-        /// The lane.
         lane: LaneId,
-        /// The depth.
         depth: usize,
     },
     /// Whether no state of a lane has exited or entered in this tick.

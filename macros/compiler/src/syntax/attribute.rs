@@ -13,7 +13,6 @@ pub struct Attribute {
     pub name: String,
     /// All that is inside the brackets.
     pub meta: TokenStream,
-    /// Where it is.
     pub loc: Loc,
 }
 

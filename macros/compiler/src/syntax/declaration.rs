@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::{Attribute, Code, Cond, Path};
-use crate::names::Name;
+use crate::names::{Name, unraw};
 use crate::source::Loc;
 
 /// Generic parameters and `where` predicates.
@@ -11,7 +11,6 @@ use crate::source::Loc;
 pub struct Generics {
     /// The parameters, in written order.
     pub params: Vec<GenericParam>,
-    /// The predicates.
     pub predicates: Vec<TokenStream>,
 }
 
@@ -29,7 +28,6 @@ pub enum GenericKind {
 /// One generic parameter.
 #[derive(Clone, Debug)]
 pub struct GenericParam {
-    /// Which kind it is.
     pub kind: GenericKind,
     /// Its name, with the `'` of a lifetime.
     pub name: String,
@@ -48,7 +46,6 @@ pub struct Param {
     pub name: Ident,
     /// The pattern, if it is more than a name.
     pub pattern: Option<TokenStream>,
-    /// Its type.
     pub ty: TokenStream,
     /// How it is passed.
     pub passing: Passing,
@@ -74,7 +71,6 @@ pub enum Passing {
 pub struct Clock {
     /// The name of the step.
     pub name: Ident,
-    /// Its type.
     pub ty: TokenStream,
     /// The last segment of its type's path, or nothing if the type is no plain path.
     pub type_name: String,
@@ -83,9 +79,8 @@ pub struct Clock {
 }
 
 /// `events`, `signals` or `actions`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Enum {
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
     /// Its own generic parameters: `events<'a>`.
     pub generics: Generics,
@@ -93,7 +88,6 @@ pub struct Enum {
     pub external: Option<TokenStream>,
     /// The path of that type, without its generic arguments.
     pub external_path: Option<TokenStream>,
-    /// The variants.
     pub variants: Vec<Variant>,
     /// Where it was declared.
     pub loc: Loc,
@@ -103,23 +97,17 @@ impl Enum {
     /// An enum with no variants yet.
     pub fn new(loc: Loc) -> Self {
         Self {
-            attrs: Vec::new(),
-            generics: Generics::default(),
-            external: None,
-            external_path: None,
-            variants: Vec::new(),
             loc,
+            ..Self::default()
         }
     }
 }
 
 /// One event, signal or action. A file lists each that it uses, and the block's declaration of
 /// the same name then gives the payload.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Variant {
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
-    /// Its name.
     pub name: Name,
     /// The payload as written, with its brackets, or nothing.
     pub payload: TokenStream,
@@ -133,12 +121,16 @@ impl Variant {
     /// A variant with no payload.
     pub fn unit(name: Name) -> Self {
         Self {
-            attrs: Vec::new(),
             name,
-            payload: TokenStream::new(),
-            fields: Vec::new(),
-            discriminant: TokenStream::new(),
+            ..Self::default()
         }
+    }
+
+    /// The name of each field, or its position in a tuple.
+    pub fn member_names(&self) -> Vec<String> {
+        let name =
+            |(at, it): (usize, &PayloadField)| it.name.as_ref().map_or(at.to_string(), unraw);
+        self.fields.iter().enumerate().map(name).collect()
     }
 }
 
@@ -147,7 +139,6 @@ impl Variant {
 pub struct PayloadField {
     /// Its name, unless it is in a tuple.
     pub name: Option<Ident>,
-    /// Its type.
     pub ty: TokenStream,
 }
 
@@ -165,11 +156,9 @@ pub enum MachineMoment {
 /// A hook that runs for every state or transition.
 #[derive(Clone, Debug)]
 pub struct MachineHook<C = Code> {
-    /// Which one.
     pub moment: MachineMoment,
     /// The patterns in its parentheses.
     pub args: Vec<TokenStream>,
-    /// Its block.
     pub body: C,
 }
 
@@ -185,7 +174,6 @@ pub enum Format {
 /// `include [xstate] "path" [reloadable];`
 #[derive(Clone, Debug)]
 pub struct Include {
-    /// The notation.
     pub format: Format,
     /// The path as written.
     pub path: String,
@@ -213,11 +201,9 @@ pub enum RequestKind {
 /// One request, whose references to others are names here and indices in the model.
 #[derive(Clone, Debug)]
 pub struct Request<R = Name> {
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
     /// Its name, which is also the tag that it aims at.
     pub name: Name,
-    /// Its kind.
     pub kind: RequestKind,
     /// Higher wins.
     pub priority: i32,
@@ -234,7 +220,6 @@ pub struct Request<R = Name> {
 /// `Name without [..] while ..;`
 #[derive(Clone, Debug)]
 pub struct Subset {
-    /// Its name.
     pub name: Name,
     /// States that it makes unavailable.
     pub states: Vec<Path>,

@@ -32,7 +32,6 @@ pub struct Machine {
 /// `VIS machine Name<GENERICS>(PARAMS) where ..`, with its attributes.
 #[derive(Clone, Debug)]
 pub struct Header {
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
     /// The visibility, which every public item shares.
     pub vis: TokenStream,
@@ -64,7 +63,7 @@ impl Header {
 }
 
 /// The declarations and states of a machine. A file's front end returns one too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     /// `clock dt: f32;`
     pub clock: Option<Clock>,
@@ -106,24 +105,10 @@ pub struct Body {
 impl Body {
     /// A body with nothing but an empty root at `loc`.
     pub fn new(loc: Loc) -> Self {
+        let root = State::new(Name::pascal("Root", loc));
         Self {
-            clock: None,
-            events: None,
-            signals: None,
-            actions: None,
-            conditions: Vec::new(),
-            templates: Vec::new(),
-            functions: Vec::new(),
-            machine_hooks: Vec::new(),
-            include: None,
-            requests: Vec::new(),
-            request_attrs: Vec::new(),
-            subsets: Vec::new(),
-            limits: Limits::default(),
-            dialect: Dialect::default(),
-            event_aliases: HashMap::new(),
-            root: State::new(Name::pascal("Root", loc)),
-            partial: false,
+            root,
+            ..Self::default()
         }
     }
 }
@@ -141,9 +126,8 @@ pub enum Kind {
 }
 
 /// One state and everything in it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct State {
-    /// Its name.
     pub name: Name,
     /// Attributes and doc comments, less the checks in `allow`.
     pub attrs: Vec<Attribute>,
@@ -162,7 +146,6 @@ pub struct State {
     /// Events that the machine handles once the state has been active so long. A delay in Rust
     /// is in milliseconds here, whatever the clock.
     pub alarms: Vec<(Delay, Name)>,
-    /// Its fields.
     pub fields: Vec<Field>,
     /// Its hooks, in written order.
     pub hooks: Vec<Hook>,
@@ -181,20 +164,7 @@ impl State {
     pub fn new(name: Name) -> Self {
         Self {
             name,
-            attrs: Vec::new(),
-            description: None,
-            allow: Vec::new(),
-            kind: Kind::Plain,
-            initial: None,
-            initial_history: None,
-            done_event: None,
-            alarms: Vec::new(),
-            fields: Vec::new(),
-            hooks: Vec::new(),
-            transitions: Vec::new(),
-            tags: Vec::new(),
-            busy: Vec::new(),
-            children: Vec::new(),
+            ..Self::default()
         }
     }
 }
@@ -202,15 +172,11 @@ impl State {
 /// `name: Type [= default];`
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// Attributes and doc comments.
     pub attrs: Vec<Attribute>,
-    /// Its name.
     pub name: Ident,
-    /// Its type.
     pub ty: TokenStream,
     /// Whether its type is `bool`, `char` or a number of at most 64 bits.
     pub is_scalar: bool,
-    /// Its default.
     pub default: Option<Code>,
 }
 
@@ -232,7 +198,6 @@ pub struct Hook {
     pub moment: Moment,
     /// The name in `exit(next)`.
     pub next: Option<TokenStream>,
-    /// What it does.
     pub effect: Effect,
 }
 
@@ -279,7 +244,6 @@ impl Construct {
 /// The user's own Rust, which the compiler passes on unparsed.
 #[derive(Clone, Debug)]
 pub struct Code {
-    /// The tokens.
     pub tokens: TokenStream,
     /// Where they start.
     pub loc: Loc,

@@ -7,9 +7,7 @@ use crate::source::Loc;
 /// A value in a file's condition, transfer, payload or delay.
 #[derive(Clone, Debug)]
 pub struct Operand {
-    /// What it is.
     pub kind: OperandKind,
-    /// Where it is.
     pub loc: Loc,
 }
 
@@ -37,7 +35,6 @@ pub enum Constant {
     Integer(i128),
     /// Any other number, which is finite.
     Float(f64),
-    /// A string.
     Text(String),
 }
 
@@ -89,6 +86,11 @@ impl Comparison {
             Self::Greater => Self::Less,
             Self::GreaterOrEqual => Self::LessOrEqual,
         }
+    }
+
+    /// Whether it asks for more than equality.
+    pub fn orders(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
     }
 
     /// Its spelling in a file.

@@ -59,6 +59,25 @@ pub struct Transition {
     pub loc: Loc,
 }
 
+impl Transition {
+    /// A transition with no guard and no `do`.
+    pub fn new(trigger: Trigger, target: Target, loc: Loc) -> Self {
+        Self {
+            trigger,
+            guard: None,
+            target,
+            effects: Vec::new(),
+            loc,
+        }
+    }
+}
+
+impl From<Transition> for Item {
+    fn from(transition: Transition) -> Self {
+        Self::Transition(Box::new(transition))
+    }
+}
+
 /// What makes a transition a candidate.
 #[derive(Clone, Debug)]
 pub enum Trigger {
@@ -126,7 +145,6 @@ pub enum Cond {
     Named(Name),
     /// Whether a state is active.
     In(Path),
-    /// `!`
     Not(Box<Cond>),
     /// `&&`; true when empty.
     All(Vec<Cond>),
@@ -145,7 +163,6 @@ pub struct Path {
     pub segments: Vec<Name>,
     /// The path starts at the root, and is not searched for.
     pub absolute: bool,
-    /// Where it was written.
     pub loc: Loc,
 }
 
@@ -174,7 +191,6 @@ pub enum Target {
     },
     /// `match .. { .. }`
     Match {
-        /// The value.
         scrutinee: Code,
         /// Each pattern, guard and target.
         arms: Vec<(TokenStream, Option<Cond>, Target)>,
@@ -184,7 +200,6 @@ pub enum Target {
 /// A state to enter.
 #[derive(Clone, Debug)]
 pub struct Destination {
-    /// The state.
     pub path: Path,
     /// Values for the fields of any state that is entered.
     pub values: Vec<FieldValue>,
@@ -214,16 +229,13 @@ pub struct Previous {
     pub reenter: bool,
     /// The target if there is no such leaf.
     pub otherwise: Option<Box<Target>>,
-    /// Where it was written.
     pub loc: Loc,
 }
 
 /// `field: value`
 #[derive(Clone, Debug)]
 pub struct FieldValue {
-    /// The field.
     pub name: Name,
-    /// The value.
     pub value: Value,
 }
 
@@ -237,6 +249,23 @@ pub enum Value {
 }
 
 impl Target {
+    /// One state, with no values and no history.
+    pub fn to(path: Path) -> Self {
+        Self::one(Destination {
+            path,
+            values: Vec::new(),
+            history: None,
+        })
+    }
+
+    /// A target of one destination.
+    pub fn one(destination: Destination) -> Self {
+        Self::States {
+            destinations: vec![destination],
+            reenter: false,
+        }
+    }
+
     /// Sets `reenter` on every leaf.
     pub fn set_reenter(&mut self, value: bool) {
         let inner: Vec<&mut Self> = match self {

@@ -21,8 +21,10 @@ pub fn parse<T>(stream: &TokenStream, parser: fn(ParseStream<'_>) -> syn::Result
 /// Whether some tokens are an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// They are one, or are too many to ask about.
+    /// They are one.
     Whole,
+    /// They are too many to ask about.
+    TooMany,
     /// They are the start of one.
     Unfinished,
     /// No more tokens could make them one.
@@ -32,7 +34,7 @@ pub enum Verdict {
 /// Whether `tokens` are an expression. What is inside their brackets is not looked at.
 pub fn judge_expression(tokens: &[TokenTree]) -> Verdict {
     if tokens.len() > limits::PARSED_TOKENS || flat_depth(tokens) > limits::PARSED_DEPTH {
-        return Verdict::Whole;
+        return Verdict::TooMany;
     }
     let mut verdict = Verdict::Invalid;
     let judge = |input: ParseStream<'_>| {

@@ -5,8 +5,7 @@ use proc_macro2::{Delimiter, TokenTree};
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
 use crate::syntax::{
-    Attribute, Body, Destination, Item, Request, RequestKind, State, Subset, Target, Transition,
-    Trigger,
+    Attribute, Body, Item, Request, RequestKind, State, Subset, Target, Transition, Trigger,
 };
 
 impl Parser<'_> {
@@ -47,21 +46,7 @@ impl Parser<'_> {
                 .help("use `busy while`, a subset or a default; or write an ordinary transition");
             self.skip(Until::End);
         }
-        let target = Target::States {
-            destinations: vec![Destination {
-                path,
-                values: Vec::new(),
-                history: None,
-            }],
-            reenter: false,
-        };
-        Ok(Item::Transition(Box::new(Transition {
-            trigger: Trigger::Link { cost, then },
-            guard: None,
-            target,
-            effects: Vec::new(),
-            loc,
-        })))
+        Ok(Transition::new(Trigger::Link { cost, then }, Target::to(path), loc).into())
     }
 
     pub fn requests(&mut self, attrs: &[Attribute], body: &mut Body) -> Parsed<()> {

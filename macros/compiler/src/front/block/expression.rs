@@ -52,20 +52,25 @@ pub fn length(tokens: &[TokenTree], may_end: impl Fn(usize) -> bool) -> usize {
     // A place where the expression stops short, as in `{ a: npc., b: 1 }`. If what follows does
     // not continue it, the user is still typing there.
     let mut half_typed = None;
+    let mut open = Open::default();
     let mut at = 0;
     while at < tokens.len() && !must_end(tokens, at) {
         if may_end(at) {
-            if half_typed.is_none() && is_plain(&tokens[..at]) {
+            let is_whole = follows_operand(tokens, at) || open.after_angles;
+            if half_typed.is_none() && is_whole && !open.needs_syn {
                 return at;
             }
             match judge_expression(&tokens[..at]) {
                 Verdict::Whole => return at,
+                Verdict::TooMany if is_whole && open.is_empty() => return at,
+                Verdict::TooMany => half_typed = None,
                 Verdict::Invalid => return half_typed.unwrap_or(at),
                 Verdict::Unfinished => {
                     half_typed = Some(at).filter(|_| !follows_operand(tokens, at))
                 }
             }
         }
+        open.read(tokens, at);
         at += 1;
     }
     half_typed
@@ -73,17 +78,57 @@ pub fn length(tokens: &[TokenTree], may_end: impl Fn(usize) -> bool) -> usize {
         .unwrap_or(at)
 }
 
-/// Whether `tokens` end in an operand, and have no keyword, closure or generic arguments that could
-/// still be open. Most tests are like this, and syn, which runs unoptimised, need not read them.
-fn is_plain(tokens: &[TokenTree]) -> bool {
-    let opens = |at: usize| match &tokens[at] {
-        TokenTree::Ident(_) => !follows_operand(tokens, at + 1),
-        TokenTree::Punct(punct) => {
-            matches!(punct.as_char(), '|' | '<') && !follows_operand(tokens, at)
+/// What an expression has begun without brackets, and not yet ended. This decides where syn is not
+/// asked: for a plain test, since syn runs unoptimised, and for one that is too long for its stack.
+#[derive(Default)]
+struct Open {
+    /// Each `if` or `match` whose braces are still to come.
+    heads: usize,
+    angles: usize,
+    /// Whether the last token closed the angles.
+    after_angles: bool,
+    closure_parameters: bool,
+    pattern: bool,
+    /// Whether there has been a keyword, a closure or generic arguments.
+    needs_syn: bool,
+}
+
+impl Open {
+    fn is_empty(&self) -> bool {
+        self.heads + self.angles == 0 && !self.closure_parameters && !self.pattern
+    }
+
+    fn read(&mut self, tokens: &[TokenTree], at: usize) {
+        let ends_pair =
+            |first: char, second: char| at > 0 && is_pair(tokens, at - 1, first, second);
+        let wants_operand = || !follows_operand(tokens, at);
+        self.after_angles = false;
+        match &tokens[at] {
+            TokenTree::Ident(word) if !follows_operand(tokens, at + 1) => {
+                self.needs_syn = true;
+                self.heads += usize::from(word == "if" || word == "match");
+                self.pattern |= word == "let";
+            }
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && !self.pattern => {
+                self.heads = self.heads.saturating_sub(usize::from(!wants_operand()));
+            }
+            TokenTree::Punct(punct) => match punct.as_char() {
+                '=' => self.pattern &= ends_pair('.', '='),
+                '<' if self.angles > 0 || wants_operand() && !ends_pair('<', '<') => {
+                    self.angles += 1
+                }
+                '>' if self.angles > 0 && !ends_pair('-', '>') => {
+                    self.angles -= 1;
+                    self.after_angles = true;
+                }
+                '|' if self.closure_parameters => self.closure_parameters = false,
+                '|' => self.closure_parameters = wants_operand() && !ends_pair('|', '|'),
+                _ => {}
+            },
+            _ => {}
         }
-        _ => false,
-    };
-    follows_operand(tokens, tokens.len()) && !(0..tokens.len()).any(opens)
+        self.needs_syn |= !self.is_empty();
+    }
 }
 
 /// Whether the token at `at` cannot belong to the expression that `tokens` start with.

@@ -59,10 +59,7 @@ impl Parser<'_> {
                 reenter,
             }
         } else {
-            Target::States {
-                destinations: vec![self.destination(decides, room)?],
-                reenter,
-            }
+            Target::one(self.destination(decides, room)?)
         };
         if reenter {
             target.set_reenter(true);

@@ -56,11 +56,8 @@ impl Parser<'_> {
             }
         }
         Ok(Transition {
-            trigger,
             guard,
-            target,
-            effects: Vec::new(),
-            loc,
+            ..Transition::new(trigger, target, loc)
         })
     }
 

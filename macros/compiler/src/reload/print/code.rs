@@ -238,12 +238,9 @@ fn fill_method(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
 
 /// An `Option` of the value that `__fill` asks for.
 fn fill(code: &UserCode<'_>, field: FieldId) -> TokenStream {
-    let UserCode {
-        model,
-        plan,
-        storage,
-        ..
-    } = *code;
+    let model = code.model;
+    let plan = code.plan;
+    let storage = code.storage;
     let state = model[field].state;
     let mut arms = TokenStream::new();
     if plan.saved[state.0] {

@@ -10,12 +10,12 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::model::{Model, ROOT, StateId};
-use crate::names;
 use crate::plan::{Member, MemoryId, MemoryKind};
 use crate::reload::{Catalogue, Part};
-use crate::rust::generics::{Parts, marker_type};
+use crate::rust::generics::marker_type;
 use crate::rust::names::{number, numbered};
 use crate::rust::{Names, Storage, UserCode, event, memory, signal};
+use crate::{names, tokens};
 
 /// The enum that can hold any part.
 pub fn value_type(names: &Names<'_>) -> TokenStream {
@@ -43,17 +43,11 @@ fn by_index(arms: impl Iterator<Item = (usize, TokenStream)>) -> TokenStream {
 
 /// The enum and the `impl`.
 pub fn items(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
-    let UserCode {
-        model,
-        names,
-        storage,
-        ..
-    } = *code;
-    let Parts {
-        declared,
-        predicates,
-        ..
-    } = &names.generics;
+    let model = code.model;
+    let names = code.names;
+    let storage = code.storage;
+    let declared = &names.generics.declared;
+    let predicates = &names.generics.predicates;
     let classes = (0..catalogue.types.len()).map(|class| numbered("Class", class));
     let types = &catalogue.types;
     let slots = previous_slots(storage).map(|id| numbered("Slot", id.0));
@@ -108,9 +102,9 @@ pub fn items(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
 }
 
 fn timer_methods(storage: &Storage<'_>) -> TokenStream {
-    let Storage {
-        model, plan, clock, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let clock = &storage.clock;
     let read =
         |state: StateId, member: Member| storage.member(state, member, &quote!(self.__state));
     let timers = by_index(model.state_ids().map(|state| {
@@ -142,9 +136,9 @@ fn previous_slots<'p>(storage: &Storage<'p>) -> impl Iterator<Item = MemoryId> +
 }
 
 fn memory_methods(storage: &Storage<'_>) -> TokenStream {
-    let Storage {
-        model, plan, names, ..
-    } = storage;
+    let model = storage.model;
+    let plan = storage.plan;
+    let names = storage.names;
     let recalled = by_index(plan.memory_ids().map(|id| (id.0, memory::recalled(id))));
     let saved = model.state_ids().filter(|state| plan.saved[state.0]);
     let has_left = by_index(saved.map(|state| {
@@ -278,32 +272,23 @@ fn open(
 ) -> TokenStream {
     let Storage { model, plan, .. } = storage;
     let local = |member: Member| match member {
-        Member::Below(_) => storage.names.member(member),
-        _ => format_ident!("__part{}", places[&member].0.to_string()),
+        Member::Below(_) => tokens::one(storage.names.member(member)),
+        _ => tokens::one(format_ident!("__part{}", places[&member].0.to_string())),
     };
-    let arms = plan
-        .layout
-        .variants_in(model, owner)
-        .into_iter()
-        .map(|state| {
-            let pattern = storage.variant_with(state, &|_, member| {
-                let local = local(member);
-                quote!(#local)
-            });
-            let stores = plan
-                .layout
-                .members(model, state)
-                .into_iter()
-                .map(|(_, member)| {
-                    let local = local(member);
-                    if let Member::Below(inner) = member {
-                        return open(storage, places, Some(inner), &quote!(#local));
-                    }
-                    let (index, holder) = &places[&member];
-                    quote!(__old[#index] = __rt::Some(#holder(#local));)
-                });
-            quote!(#pattern => { #(#stores)* })
-        });
+    let store = |(_, member): (StateId, Member)| {
+        let local = local(member);
+        if let Member::Below(inner) = member {
+            return open(storage, places, Some(inner), &local);
+        }
+        let (index, holder) = &places[&member];
+        quote!(__old[#index] = __rt::Some(#holder(#local));)
+    };
+    let states = plan.layout.variants_in(model, owner).into_iter();
+    let arms = states.map(|state| {
+        let pattern = storage.variant_with(state, &|_, member| local(member));
+        let stores = plan.layout.members(model, state).into_iter().map(store);
+        quote!(#pattern => { #(#stores)* })
+    });
     quote!(match #value { #(#arms)* _ => {} })
 }
 
@@ -325,15 +310,12 @@ fn assemble(storage: &Storage<'_>, places: &Places, owner: Option<StateId>) -> T
             }
         }
     };
-    let arms = plan
-        .layout
-        .variants_in(model, owner)
-        .into_iter()
-        .map(|state| {
-            let [first, end] = [state.0, model[state].end].map(number);
-            let variant = storage.variant_with(state, &value);
-            quote!(#first..#end => #variant,)
-        });
+    let states = plan.layout.variants_in(model, owner).into_iter();
+    let arms = states.map(|state| {
+        let [first, end] = [state.0, model[state].end].map(number);
+        let variant = storage.variant_with(state, &value);
+        quote!(#first..#end => #variant,)
+    });
     let lane = number(owner.map_or(0, |owner| model[owner].lane.0));
     quote!(match __leaves[#lane] { #(#arms)* _ => __rt::impossible() })
 }

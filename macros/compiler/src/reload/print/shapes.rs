@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::code::payload_of;
-use crate::model::{Cond, Model, Operand, OperandKind, ROOT, Target, Trigger, generated};
+use crate::model::{Cond, Model, Operand, OperandKind, ROOT, Trigger, generated};
 use crate::names::unraw;
 use crate::reload::{Compiled, Keyed};
 use crate::rust::operand;
@@ -97,15 +97,11 @@ fn typed_scope(model: &Model, compiled: &Compiled<Operand>) -> Option<TokenStrea
 /// The shape of an operand of a generic type, from the constants that the file compares it with.
 fn by_use(model: &Model, operand: &Operand) -> TokenStream {
     let text = operand.text(model);
-    let mut open: Vec<&Cond> = Vec::new();
-    for transition in &model.transitions {
-        open.extend(&transition.guard);
-        transition.target.each_target(&mut |target| {
-            if let Target::If { branches, .. } = target {
-                open.extend(branches.iter().map(|(cond, _)| cond));
-            }
-        });
-    }
+    let mut open: Vec<&Cond> = model
+        .transitions
+        .iter()
+        .flat_map(|it| it.conditions())
+        .collect();
     let truth = OperandKind::Constant(Constant::Bool(true));
     let mut kind = quote!(Other);
     let mut optional = false;

@@ -365,12 +365,9 @@ impl<'p> Printer<'p> {
     }
 
     fn rows(&mut self, leaves: &[(StateId, Vec<Row>)], shared: &[Step]) -> TokenStream {
-        let UserCode {
-            model,
-            plan,
-            storage,
-            ..
-        } = *self.code;
+        let model = self.code.model;
+        let plan = self.code.plan;
+        let storage = self.code.storage;
         self.rows_have_ids = shared.contains(&Op::RowDeparts.into());
         let mut arms = TokenStream::new();
         for (leaf, rows) in leaves {

@@ -9,7 +9,7 @@ use crate::names::Name;
 use crate::plan::{Member, OutcomeId, Scope};
 use crate::rust::condition::{tuple, unpacked};
 use crate::rust::names::{number, numbered};
-use crate::rust::user_code::{UserCode, blamed_on};
+use crate::rust::user_code::blamed_on;
 use crate::rust::{commit, event, hooks, memory, signal, timer, types};
 use crate::steps::{Op, Phase, Var};
 
@@ -22,13 +22,10 @@ fn tell(method: &TokenStream, numbers: &[usize]) -> TokenStream {
 impl Printer<'_> {
     pub(super) fn op(&mut self, op: Op) -> TokenStream {
         let code = self.code;
-        let UserCode {
-            model,
-            plan,
-            names,
-            storage,
-            ..
-        } = *code;
+        let model = code.model;
+        let plan = code.plan;
+        let names = code.names;
+        let storage = code.storage;
         let bound = self.bound;
         let run = |name: &Ident, ticks: bool, extra: TokenStream| {
             let call = code.signature.invoke(name, ticks, &extra);

@@ -8,7 +8,7 @@ use crate::model::{ROOT, StateId, TransitionId};
 use crate::plan::Member;
 use crate::rust::condition::{self, Check};
 use crate::rust::names::number;
-use crate::rust::user_code::{At, UserCode};
+use crate::rust::user_code::At;
 use crate::rust::{memory, signal, timer};
 use crate::steps::{Test, Var};
 
@@ -62,12 +62,9 @@ impl<'p> Printer<'p> {
     /// A test that binds nothing, as a `bool`.
     pub fn test(&mut self, test: &Test) -> TokenStream {
         let code = self.code;
-        let UserCode {
-            model,
-            names,
-            storage,
-            ..
-        } = *code;
+        let model = code.model;
+        let names = code.names;
+        let storage = code.storage;
         let states = || names.storage_enum(None);
         let flag = |id: TransitionId, member: Member| {
             storage.member(model[id].source, member, &quote!(self.__state))

@@ -30,7 +30,6 @@ impl Node {
         None
     }
 
-    /// A string.
     pub fn text(&self, what: &str, diags: &mut Diagnostics) -> Option<&str> {
         self.as_text()
             .or_else(|| self.mismatch(what, "a string", diags))
@@ -125,7 +124,6 @@ impl Node {
 pub struct Object<'a> {
     /// All of its members, in written order.
     pub members: &'a [Member],
-    /// Where it is.
     pub loc: &'a Loc,
     /// Whether every key was known. If not, one that is missing may only be misspelled.
     pub complete: bool,

@@ -21,7 +21,6 @@ use crate::syntax::Constant;
 /// A value and where it is.
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// What it is.
     pub value: Json,
     /// All of its text, with any quotes or brackets.
     pub loc: Loc,
@@ -38,7 +37,6 @@ pub enum Json {
     Integer(i128),
     /// Any other number, which is finite.
     Float(f64),
-    /// A string.
     Text(String),
     /// `[..]`
     Array(Vec<Node>),
@@ -49,11 +47,9 @@ pub enum Json {
 /// One `"key": value` of an object.
 #[derive(Clone, Debug)]
 pub struct Member {
-    /// The key.
     pub key: String,
     /// Where the key is.
     pub loc: Loc,
-    /// The value.
     pub value: Node,
 }
 

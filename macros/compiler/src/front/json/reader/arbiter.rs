@@ -1,10 +1,10 @@
 //! Tags, links, requests and subsets.
 
 use super::Reader;
-use super::target::single;
+
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::Name;
-use crate::syntax::{Item, Request, RequestKind, State, Subset, Transition, Trigger};
+use crate::syntax::{Item, Request, RequestKind, State, Subset, Target, Transition, Trigger};
 
 const REQUEST_KINDS: [(&str, RequestKind); 4] = [
     ("switch", RequestKind::Switch),
@@ -44,17 +44,10 @@ impl Reader<'_> {
             }
             _ => return node.mismatch("a link", "a state's name or an object", self.diags),
         };
-        Some(Item::Transition(Box::new(Transition {
-            trigger: Trigger::Link {
-                // A link with a bad cost still says what it reaches.
-                cost: cost.flatten().unwrap_or(1.0),
-                then,
-            },
-            guard: None,
-            target: single(self.destination(target, "a link's `target`")?),
-            effects: Vec::new(),
-            loc: node.loc.clone(),
-        })))
+        // A link with a bad cost still says what it reaches.
+        let cost = cost.flatten().unwrap_or(1.0);
+        let target = Target::to(self.path(target, "a link's `target`")?);
+        Some(Transition::new(Trigger::Link { cost, then }, target, node.loc.clone()).into())
     }
 
     fn cost(&mut self, node: &Node) -> Option<f64> {

@@ -105,9 +105,9 @@ impl Reader<'_> {
         });
         let compared = Box::new((left?, comparison?, right?));
         let (left, comparison, right) = &*compared;
-        let ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+
         for side in [left, right] {
-            if ordered && matches!(side.kind, OperandKind::Constant(Constant::Null)) {
+            if comparison.orders() && matches!(side.kind, OperandKind::Constant(Constant::Null)) {
                 let message = "`null` is neither less nor greater than anything";
                 let help = "compare it with `=` or `!=`";
                 return self.diags.refuse(&side.loc, message, help);

@@ -46,7 +46,7 @@ pub(super) struct Entry {
 impl Reader<'_> {
     pub(super) fn target(&mut self, node: &Node) -> Option<Target> {
         match &node.value {
-            Json::Text(_) => Some(single(self.destination(node, "`target`")?)),
+            Json::Text(_) => Some(Target::one(self.destination(node, "`target`")?)),
             Json::Array(items) => self.several(items, &node.loc),
             Json::Object(_) => self.typed_target(node),
             _ => {
@@ -128,7 +128,7 @@ impl Reader<'_> {
             },
             Type::State => {
                 let state = object.require(what, "state", self.diags)?;
-                let target = self.destination(state, "`state`").map(single);
+                let target = self.destination(state, "`state`").map(Target::one);
                 self.entered(target, &object)?
             }
             Type::History | Type::DeepHistory => {
@@ -140,7 +140,7 @@ impl Reader<'_> {
                     fresh,
                     otherwise: otherwise?,
                 });
-                single(destination)
+                Target::one(destination)
             }
         };
         object.complete.then_some(target)
@@ -220,13 +220,5 @@ impl Reader<'_> {
         };
         let message = "`transfer` needs a target that names one state or a list of them";
         self.diags.refuse(&first.name.loc, message, fix)
-    }
-}
-
-/// A target of one state.
-pub(super) fn single(destination: Destination) -> Target {
-    Target::States {
-        destinations: vec![destination],
-        reenter: false,
     }
 }

@@ -251,11 +251,7 @@ fn time(text: &str) -> Option<u128> {
 
 /// Stands for a template that could not be read, so that no use of it is a second error.
 fn unreadable(node: &Node) -> Item {
-    Item::Transition(Box::new(Transition {
-        trigger: Trigger::Tick,
-        guard: Some(condition::unreadable(node)),
-        target: Target::None,
-        effects: Vec::new(),
-        loc: node.loc.clone(),
-    }))
+    let mut transition = Transition::new(Trigger::Tick, Target::None, node.loc.clone());
+    transition.guard = Some(condition::unreadable(node));
+    transition.into()
 }
