@@ -1,10 +1,10 @@
 //! The procedural macro behind `tickstate`. Depend on `tickstate`, which re-exports it.
 
-use proc_macro::TokenStream;
+use proc_macro::{TokenStream, TokenTree};
 use tickstate_compiler::optimise::Pass;
 use tickstate_compiler::{Features, Host};
 
-/// Compiles the machines after the first token, which is the path of the `tickstate` crate.
+/// Compiles `compile [] [FEATURES] PATH { MACHINES }`, where the path is that of `tickstate`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn compile(input: TokenStream) -> TokenStream {
@@ -19,14 +19,40 @@ pub fn compile_without_passes(input: TokenStream) -> TokenStream {
 }
 
 fn expand(input: TokenStream, passes: &'static [Pass]) -> TokenStream {
+    let input: Vec<TokenTree> = input.into_iter().collect();
+    let [
+        _,
+        _,
+        TokenTree::Group(features),
+        runtime,
+        TokenTree::Group(machines),
+    ] = &input[..]
+    else {
+        return TokenStream::new();
+    };
+    let has = |name: &str| {
+        features
+            .stream()
+            .into_iter()
+            .any(|it| it.to_string() == name)
+    };
     let host = Host {
         features: Features {
-            serde: cfg!(feature = "serde"),
-            reload: cfg!(feature = "reload"),
-            inspect: cfg!(feature = "inspect"),
+            no_json: !has("json"),
+            serde: has("serde"),
+            reload: has("reload"),
+            inspect: has("inspect"),
         },
         passes,
         file_of: |span| span.unwrap().local_file(),
+        place_of: |span| {
+            Some(format!(
+                "line {}, column {}",
+                span.unwrap().line(),
+                span.unwrap().column()
+            ))
+        },
     };
+    let input = TokenStream::from_iter([runtime.clone().into(), machines.stream()]);
     tickstate_compiler::expand(input.into(), host).into()
 }

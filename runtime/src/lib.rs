@@ -102,6 +102,6 @@ pub use tracer::Tracer;
 macro_rules! state_machine {
     // Passing `$crate` lets the dependency be renamed, and this macro be re-exported.
     ($($machines:tt)*) => {
-        $crate::__private::compile! { $crate $($machines)* }
+        $crate::__private::features::json! { json [serde reload inspect compile] [] $crate { $($machines)* } }
     };
 }

@@ -55,8 +55,8 @@ impl IntoIterator for Step {
 #[must_use = "a step holds the actions that the caller must carry out"]
 pub struct ActionStep<A, const N: usize> {
     pub(crate) step: Step,
-    len: u32,
-    slots: [Option<A>; N],
+    pub(crate) len: u32,
+    pub(crate) slots: [Option<A>; N],
 }
 
 impl<A, const N: usize> ActionStep<A, N> {

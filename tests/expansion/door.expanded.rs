@@ -1,11 +1,4 @@
 #[doc(hidden)]
-#[allow(
-    dead_code,
-    non_camel_case_types,
-    clippy::enum_variant_names,
-    clippy::large_enum_variant,
-    clippy::upper_case_acronyms
-)]
 enum __DoorStates {
     Shut,
     Open { id: u32, __time_open: tickstate::__private::Time<f32> },
@@ -23,105 +16,43 @@ enum __DoorStates {
     ::core::cmp::PartialOrd,
     ::core::cmp::Ord
 )]
-#[allow(
-    dead_code,
-    missing_docs,
-    non_camel_case_types,
-    clippy::enum_variant_names,
-    clippy::upper_case_acronyms
-)]
 pub enum DoorState {
+    ///
     Root,
+    ///
     Shut,
+    ///
     Open,
 }
 ///The events of [`Door`].
 #[derive()]
-#[allow(
-    dead_code,
-    missing_docs,
-    non_camel_case_types,
-    clippy::enum_variant_names,
-    clippy::upper_case_acronyms
-)]
 pub enum DoorEvent {
+    ///
     Badge(u32),
 }
 ///The fields of `Open`.
-#[allow(
-    dead_code,
-    missing_docs,
-    missing_debug_implementations,
-    non_camel_case_types,
-    private_interfaces,
-    unreachable_pub,
-    clippy::borrowed_box,
-    clippy::mut_mut,
-    clippy::pub_underscore_fields,
-    clippy::ref_option,
-    clippy::ref_option_ref,
-    clippy::struct_field_names
-)]
 pub struct DoorOpenRef<'__view> {
+    ///
     pub id: &'__view u32,
 }
 ///The fields of `Open`.
-#[allow(
-    dead_code,
-    missing_docs,
-    missing_debug_implementations,
-    non_camel_case_types,
-    private_interfaces,
-    unreachable_pub,
-    clippy::borrowed_box,
-    clippy::mut_mut,
-    clippy::pub_underscore_fields,
-    clippy::ref_option,
-    clippy::ref_option_ref,
-    clippy::struct_field_names
-)]
 pub struct DoorOpenMut<'__view> {
+    ///
     pub id: &'__view mut u32,
 }
 /// What one call of the machine did.
-#[allow(dead_code, type_alias_bounds, private_interfaces)]
 pub type DoorStep = tickstate::Step;
 /// The machine with an observer, which is told what each call does.
-#[allow(dead_code, missing_debug_implementations)]
 pub struct DoorObserved<'__borrow, __Observer: ?::core::marker::Sized> {
     machine: &'__borrow mut Door,
     observer: &'__borrow mut __Observer,
 }
-#[allow(
-    dead_code,
-    irrefutable_let_patterns,
-    private_interfaces,
-    unreachable_code,
-    unreachable_patterns,
-    unused_assignments,
-    unused_braces,
-    unused_labels,
-    unused_mut,
-    unused_parens,
-    unused_variables,
-    clippy::borrowed_box,
-    clippy::ptr_arg,
-    clippy::too_many_arguments,
-    clippy::used_underscore_binding,
-    clippy::no_effect_underscore_binding,
-    clippy::semicolon_if_nothing_returned,
-    clippy::trivially_copy_pass_by_ref,
-    clippy::needless_pass_by_value,
-    clippy::ref_option,
-    clippy::large_types_passed_by_value,
-    clippy::similar_names,
-    clippy::many_single_char_names
-)]
 const _: () = {
     use tickstate::__private as __rt;
     impl Door {
         #[inline]
         fn __start(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            let _ = motor;
             if (match self.__state {
                 __DoorStates::__Vacant { .. } => true,
                 _ => false,
@@ -142,6 +73,7 @@ const _: () = {
         }
         #[inline]
         fn __stop(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            let _ = motor;
             if !((match self.__state {
                 __DoorStates::__New => true,
                 _ => false,
@@ -172,6 +104,8 @@ const _: () = {
             dt: f32,
             motor: &mut Motor,
         ) {
+            let _ = dt;
+            let _ = motor;
             match self.__state {
                 __DoorStates::__New => {
                     __rt::rarely();
@@ -199,6 +133,7 @@ const _: () = {
             mut __event: DoorEvent,
             motor: &mut Motor,
         ) {
+            let _ = motor;
             match self.__state {
                 __DoorStates::__New => {
                     __rt::rarely();
@@ -246,6 +181,7 @@ const _: () = {
         }
         #[inline]
         fn __begin(&mut self, __call: &mut __Call<impl __rt::Probe>, motor: &mut Motor) {
+            let _ = motor;
             self.__state = __DoorStates::Shut;
             __call.changed();
             __call.probe.enter(1);
@@ -257,6 +193,8 @@ const _: () = {
             dt: f32,
             motor: &mut Motor,
         ) {
+            let _ = dt;
+            let _ = motor;
             __call.begin_tick(<f32 as __rt::Clock>::measure(dt));
             let _ = !self.__poll_open(__call, dt, motor);
         }
@@ -267,6 +205,7 @@ const _: () = {
             mut __event: DoorEvent,
             motor: &mut Motor,
         ) -> __rt::Option<DoorEvent> {
+            let _ = motor;
             match self.__state {
                 __DoorStates::Shut => {
                     match self.__offer_shut(__call, __event, motor) {
@@ -289,6 +228,8 @@ const _: () = {
             dt: f32,
             motor: &mut Motor,
         ) -> __rt::bool {
+            let _ = dt;
+            let _ = motor;
             ({
                 let (__DoorStates::Open { __time_open: __time_open, .. }) = &mut self
                     .__state else { __rt::impossible() };
@@ -322,10 +263,11 @@ const _: () = {
             mut __event: DoorEvent,
             motor: &mut Motor,
         ) -> __rt::Option<DoorEvent> {
+            let _ = motor;
             match __event {
                 DoorEvent::Badge(id) if __call.departs(1, 0, id != 0) => {
                     {
-                        let __value0: u32 = id;
+                        let mut __value0: u32 = id;
                         self.__state = __DoorStates::Open {
                             id: __value0,
                             __time_open: __rt::Time::ZERO,
@@ -345,9 +287,11 @@ const _: () = {
             __call: &mut __Call<impl __rt::Probe>,
             motor: &mut Motor,
         ) {
+            let _ = motor;
             let (__DoorStates::Open { id: id, .. }) = &mut self.__state else {
                 __rt::impossible()
             };
+            let _ = id;
             {
                 motor.open(*id);
             };
@@ -358,9 +302,11 @@ const _: () = {
             __call: &mut __Call<impl __rt::Probe>,
             motor: &mut Motor,
         ) {
+            let _ = motor;
             let (__DoorStates::Open { id: id, .. }) = &mut self.__state else {
                 __rt::impossible()
             };
+            let _ = id;
             {
                 motor.close();
             };
@@ -511,7 +457,7 @@ const _: () = {
             }
         }
     }
-    type __Call<__Probe> = __rt::Call<__Probe, (), (), 0, 0, 0, 0>;
+    type __Call<__Probe> = __rt::Call<__Probe, (), (), 0, 0, 0>;
     impl DoorState {
         /// Every state in written order, parents first, from `Root` on.
         pub const ALL: [Self; 3] = Self::__ALL;
@@ -607,7 +553,6 @@ const _: () = {
      - `on Badge(id) if id != 0` → `Open`
    - **`Open`**
      - `after 5s` → `Shut`*/
-#[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
 pub struct Door {
     __state: __DoorStates,
 }

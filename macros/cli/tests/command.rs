@@ -294,3 +294,28 @@ fn the_schema_is_a_json_schema() {
             .contains("json-schema.org")
     );
 }
+
+#[test]
+fn a_file_alone_may_use_any_unit_of_time() {
+    let folder = Folder::with(
+        "units",
+        &[(
+            "door.json",
+            include_str!("../../../docs/machines/door.json"),
+        )],
+    );
+    for command in ["check door.json", "diagram door.json"] {
+        let outcome = folder.run(command);
+        assert_eq!(outcome.status, 0, "{}", outcome.err);
+    }
+}
+
+#[test]
+fn a_name_that_is_a_slip_from_another_is_a_warning() {
+    let slip = LAMP.replacen("flip", "toggle", 1).replace("flip", "togle");
+    let outcome = Folder::with("slip", &[("lamp.json", &slip)]).run("check lamp.json");
+    assert_has(
+        &(outcome.out + &outcome.err),
+        &["warning", "`togle`", "`toggle`"],
+    );
+}

@@ -6,7 +6,7 @@ use crate::model::{
     Attribute, Cond, Construct, Delay, Effect, Kind, Model, Operand, OperandKind, Pattern, Quantum,
     State, StateId, Target, TransitionId, Trigger,
 };
-use crate::plan::{MemoryKind, Plan};
+use crate::plan::{Case, MemoryKind, Plan};
 use crate::syntax::{Constant, Segment};
 use crate::tokens;
 
@@ -237,12 +237,7 @@ pub fn delay(model: &Model, delay: &Delay) -> String {
         (Delay::Fixed(counts), Quantum::Count(Some(unit))) => counts.saturating_mul(unit),
         (Delay::Fixed(nanos), Quantum::Nanosecond) => *nanos,
     };
-    let units = [("s", 1_000_000_000), ("ms", 1_000_000), ("us", 1_000)];
-    let (name, unit) = units
-        .into_iter()
-        .find(|(_, unit)| nanos % unit == 0)
-        .unwrap_or(("ns", 1));
-    format!("{}{name}", nanos / unit)
+    crate::syntax::time_text(nanos)
 }
 
 fn action(model: &Model, effect: &Effect) -> Option<String> {
@@ -349,7 +344,13 @@ fn edges_of(
             };
             let memories = plan.memories.iter().filter(|memory| memory.kind == kind);
             // Past this many, the edges would only bury a diagram.
-            for case in memories.flat_map(|memory| &memory.cases).take(64) {
+            let is_kept = |case: &&Case| {
+                !previous
+                    .except
+                    .iter()
+                    .any(|&it| model.contains(it, case.state))
+            };
+            for case in memories.flat_map(|it| &it.cases).filter(is_kept).take(64) {
                 edges.push((Edge::Previous, case.state, way.to_owned()));
             }
         }

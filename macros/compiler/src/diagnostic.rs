@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::ops::Range;
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::names::{Name, ours_at};
@@ -30,6 +30,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// The other end of a conflict.
     pub related: Vec<(Loc, String)>,
+    /// With any names here, this warning stands for an error that holds if none is a constant.
+    pub unless_constant: Vec<Ident>,
 }
 
 impl Diagnostic {
@@ -61,14 +63,21 @@ impl Diagnostic {
     /// The message and its fix, with `file:line:column` and the line for each place in a file.
     /// Places in the block are left to whoever can show them.
     pub fn render(&self) -> String {
+        self.render_with(|_| None)
+    }
+
+    /// The same, with each note about a token whose place `locate` gives.
+    pub fn render_with(&self, locate: fn(Span) -> Option<String>) -> String {
         let mut text = self.message.clone();
         if let Loc::File(file, range) = &self.loc {
             text.push_str(&excerpt(file, range));
         }
         for (loc, note) in &self.related {
-            if let Loc::File(file, range) = loc {
-                let _ = write!(text, "\nnote: {note}{}", excerpt(file, range));
-            }
+            let place = match loc {
+                Loc::File(file, range) => Some(excerpt(file, range)),
+                Loc::Span(span) => locate(*span).map(|place| format!(": {place}")),
+            };
+            text.extend(place.map(|place| format!("\nnote: {note}{place}")));
         }
         if let Some(help) = &self.help {
             let _ = write!(text, "\nhelp: {help}");
@@ -151,8 +160,26 @@ impl Diagnostics {
             loc: loc.clone(),
             help: None,
             related: Vec::new(),
+            unless_constant: Vec::new(),
         });
         &mut self.list[at]
+    }
+
+    /// Reports a mistake that is none if one of `names` is a constant. Only rustc can tell, so the
+    /// macro leaves an error to it, and any other tool warns.
+    pub fn report_unless_constant(
+        &mut self,
+        level: Level,
+        loc: &Loc,
+        message: &str,
+        names: Vec<Ident>,
+    ) -> &mut Diagnostic {
+        if names.is_empty() || level == Level::Warning {
+            return self.report(level, loc, message);
+        }
+        let diagnostic = self.warning(loc, message);
+        diagnostic.unless_constant = names;
+        diagnostic
     }
 
     /// Reports a name that is not among `known`, with the nearest one or else `otherwise` as the fix.

@@ -57,6 +57,8 @@ use syntax::Machine;
 /// The features of `tickstate` that change the generated code.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
+    /// `json`, which is on by default, is off.
+    pub no_json: bool,
     /// Snapshots.
     pub serde: bool,
     /// Rules read at run time.
@@ -74,6 +76,8 @@ pub struct Host {
     pub passes: &'static [Pass],
     /// The source file that holds a token.
     pub file_of: fn(Span) -> Option<PathBuf>,
+    /// Where a token is, in words.
+    pub place_of: fn(Span) -> Option<String>,
 }
 
 impl Default for Host {
@@ -82,6 +86,7 @@ impl Default for Host {
             features: Features::default(),
             passes: Pass::ALL,
             file_of: |_| None,
+            place_of: |_| None,
         }
     }
 }
@@ -100,7 +105,7 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
         output.extend(print(&plan, &runtime, host, &mut diags));
         output.extend(file.as_deref().map(rust::track));
     }
-    let mut reported = rust::report(&diags);
+    let mut reported = rust::report(&diags, &runtime, host.place_of);
     reported.extend(output);
     reported
 }
@@ -114,7 +119,7 @@ fn print(
 ) -> TokenStream {
     let mut program = lower::program(plan);
     optimise::run(plan, &mut program, host.passes);
-    let names = rust::Names::new(plan.model, runtime);
+    let names = rust::Names::new(plan, runtime);
     let storage = rust::Storage::new(plan, &names);
     let code = rust::UserCode::new(&storage, &program);
     let mut extras = rust::Extras::default();
@@ -133,26 +138,24 @@ fn print(
 }
 
 /// Adds the file that `machine` includes, if any, and returns its path.
-#[cfg(feature = "json")]
 fn add_file(machine: &mut Machine, host: Host, diags: &mut Diagnostics) -> Option<PathBuf> {
-    let source = (host.file_of)(machine.body.include.as_ref()?.loc.span());
-    let folders = expand::Folders {
-        source: source.and_then(|file| Some(file.parent()?.to_owned())),
-        package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+    let loc = machine.body.include.as_ref()?.loc.clone();
+    let file = match host.features.no_json {
+        #[cfg(feature = "json")]
+        false => {
+            let folders = expand::Folders {
+                source: (host.file_of)(loc.span()).and_then(|file| Some(file.parent()?.to_owned())),
+                package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+            };
+            expand::expand(machine, &folders, diags)
+        }
+        _ => {
+            machine.body.partial = true;
+            let help = "it is on by default: add `features = [\"json\"]` in Cargo.toml";
+            diags.refuse(&loc, "`include` needs tickstate's `json` feature", help)
+        }
     };
-    let file = expand::expand(machine, &folders, diags);
     let include = machine.body.include.as_mut()?;
     include.reloadable &= host.features.reload && include.text.is_some();
     file
-}
-
-#[cfg(not(feature = "json"))]
-fn add_file(machine: &mut Machine, _: Host, diags: &mut Diagnostics) -> Option<PathBuf> {
-    let include = machine.body.include.as_mut()?;
-    diags
-        .error(&include.loc, "`include` needs tickstate's `json` feature")
-        .help("it is on by default: add `features = [\"json\"]` in Cargo.toml");
-    include.reloadable = false;
-    machine.body.partial = true;
-    None
 }

@@ -87,8 +87,8 @@ pub trait Progress {
     fn mark_new(&mut self, lane: usize, depth: usize);
 }
 
-impl<P: Probe, A, E, const N: usize, const Q: usize, const L: usize, const D: usize> Progress
-    for Call<P, A, E, N, Q, L, D>
+impl<P: Probe, A, E, const N: usize, const Q: usize, const L: usize> Progress
+    for Call<P, A, E, N, Q, L>
 {
     #[inline(always)]
     fn overflowed(&self) -> bool {

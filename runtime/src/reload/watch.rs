@@ -66,6 +66,8 @@ impl<R> Watcher<R> {
             // This says why it cannot be read.
             None => self.compiled.load(&self.path),
         };
+        // A read can fail for a while, as when an editor has the file locked, with no change to its stamp.
+        self.stamp = self.stamp.filter(|_| contents.is_some());
         self.contents = contents;
         match loaded {
             Ok(rules) => {

@@ -4,15 +4,7 @@ use super::Probe;
 use crate::{ActionStep, Step};
 
 /// The scratch space of one call. Each array is empty in a machine that has no use for it.
-pub struct Call<
-    P,
-    A,
-    E,
-    const ACTIONS: usize,
-    const QUEUE: usize,
-    const LANES: usize,
-    const DONE: usize,
-> {
+pub struct Call<P, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: usize> {
     /// Generated code calls this directly where it can: rustc checks such a call much faster than
     /// one of a method with all the generics above.
     pub probe: P,
@@ -26,25 +18,18 @@ pub struct Call<
     /// For each lane, the depth from which its states were entered in this tick. As bytes, these
     /// would be packed into one register, where the optimiser loses track of them.
     new_from: [usize; LANES],
-    /// For each state with an `on done`, whether a final state has been entered in it.
-    due: [bool; DONE],
     /// How many of the queued events were raised before the step under way.
     older: usize,
+    /// How many of the actions belong to steps that have ended.
+    settled: usize,
     /// Whether anything has happened since the machine last came to rest.
     awake: bool,
     /// Whether a final state that may finish the machine has been entered.
     finishing: bool,
 }
 
-impl<
-    P: Probe,
-    A,
-    E,
-    const ACTIONS: usize,
-    const QUEUE: usize,
-    const LANES: usize,
-    const DONE: usize,
-> Call<P, A, E, ACTIONS, QUEUE, LANES, DONE>
+impl<P: Probe, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: usize>
+    Call<P, A, E, ACTIONS, QUEUE, LANES>
 {
     #[inline(always)]
     pub fn new(probe: P) -> Self {
@@ -56,8 +41,9 @@ impl<
             queued: 0,
             cascade: 0,
             new_from: [usize::MAX; LANES],
-            due: [false; DONE],
+
             older: 0,
+            settled: 0,
             awake: false,
             finishing: false,
         }
@@ -124,6 +110,12 @@ impl<
         !self.overflowed()
     }
 
+    /// Whether a settling step has been one too many.
+    #[inline(always)]
+    pub fn was_refused(&self, limit: usize) -> bool {
+        self.cascade > limit
+    }
+
     #[inline]
     pub fn raise(&mut self, event: E) {
         if self.queued < QUEUE {
@@ -146,6 +138,33 @@ impl<
         for at in first..self.queued {
             self.queue.swap(slot(at), slot(at + 1));
         }
+    }
+
+    /// Ends a step. `work` tells which work an action is about, and whether it starts it. Those actions
+    /// go last, and a start that is stopped again is left out with its stop.
+    pub fn defer(&mut self, work: impl Fn(&A) -> Option<(usize, bool)>) {
+        let work = |slot: &Option<A>| slot.as_ref().and_then(&work);
+        let mut len = self.step.len as usize;
+        // The actions from here on have been moved.
+        let mut moved = len;
+        let mut at = self.settled;
+        while at < moved {
+            let slots = &mut self.step.slots[..len];
+            let Some((id, starts)) = work(&slots[at]) else {
+                at += 1;
+                continue;
+            };
+            slots[at..].rotate_left(1);
+            moved -= 1;
+            let start = (moved..len).rfind(|&it| work(&slots[it]) == Some((id, true)));
+            if let Some(start) = start.filter(|_| !starts) {
+                slots[start..].rotate_left(1);
+                len -= 2;
+                slots[len..].fill_with(|| None);
+            }
+        }
+        self.step.len = len as u32;
+        self.settled = len;
     }
 
     #[inline(always)]
@@ -176,16 +195,6 @@ impl<
         self.queued -= 1;
         self.awake = true;
         Some(event)
-    }
-
-    #[inline(always)]
-    pub fn mark_due(&mut self, index: usize) {
-        self.due[index] = true;
-    }
-
-    #[inline(always)]
-    pub fn take_due(&mut self, index: usize) -> bool {
-        core::mem::take(&mut self.due[index])
     }
 
     /// The states of `lane` from `depth` down were just entered.

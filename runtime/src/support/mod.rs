@@ -5,7 +5,9 @@
 
 mod call;
 mod choices;
+mod completion;
 mod crowd;
+pub mod features;
 #[cfg(feature = "inspect")]
 mod field;
 #[cfg(feature = "json")]
@@ -17,6 +19,7 @@ mod time;
 
 pub use call::Call;
 pub use choices::Choices;
+pub use completion::Completion;
 pub use crowd::{LARGE_CROWD, List, Lists, block_end, check_len, is_mixed};
 #[cfg(feature = "inspect")]
 pub use field::{Field, Printable, Unprintable};
@@ -28,7 +31,6 @@ pub use crate::graph::RequestKind;
 #[cfg(feature = "reload")]
 pub use crate::reload::support as rules;
 pub use crate::{Observer, Status};
-pub use tickstate_macros::{compile, compile_without_passes};
 
 // Generated code names these through this module, since a user's item may hide the prelude's.
 pub use core::clone::Clone;
@@ -37,6 +39,8 @@ pub use core::marker::PhantomData;
 pub use core::mem::replace;
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, str, u8, u16, u32, usize};
+
+use core::fmt::{self, Formatter};
 
 use crate::{Active, Graph, UnknownName};
 
@@ -71,6 +75,29 @@ pub const fn unknown_name<T>(of: &'static str) -> Result<T, UnknownName> {
 pub fn has_stem(name: &str, stem: &str) -> bool {
     name.strip_prefix(stem)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether a function's result has no size.
+pub const fn is_empty<T>(_: &impl FnOnce() -> T) -> bool {
+    size_of::<T>() == 0
+}
+
+/// Runs `code` as a function of its own. A `return` in it ends only that, and an unoptimised build
+/// frees its temporaries at once.
+#[inline(always)]
+pub fn apart<T>(code: impl FnOnce() -> T) -> T {
+    code()
+}
+
+/// Shows what a function writes.
+pub fn shown(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl fmt::Debug {
+    struct Shown<F>(F);
+    impl<F: Fn(&mut Formatter<'_>) -> fmt::Result> fmt::Debug for Shown<F> {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            self.0(f)
+        }
+    }
+    Shown(write)
 }
 
 /// Tells the optimiser that this path is seldom taken.

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostics, nearest};
-use crate::model::{FieldId, Model, Piece, ROOT, Transition, Trigger};
-use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId};
-use crate::source::Loc;
+use crate::model::{FieldId, Model, Piece, ROOT, Trigger};
+use crate::names::unraw;
+use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId, mention};
+use crate::tokens::Mentions;
 
 /// The fields with no default that `entry` itself takes from defaults.
 fn lacking<'m>(model: &'m Model, entry: &Entry) -> impl Iterator<Item = FieldId> + use<'m> {
@@ -27,7 +28,7 @@ fn lacking_below(
         &mut |entry| found.extend(lacking(plan.model, entry)),
         &mut |restore| restores.push(restore),
     );
-    for restore in restores {
+    for restore in restores.into_iter().map(|it| plan[it].like.unwrap_or(it)) {
         if seen.insert(restore) {
             for (_, entry) in &plan[restore].cases {
                 found.extend(lacking(plan.model, entry));
@@ -143,43 +144,54 @@ fn report_surplus(model: &Model, change: &Change<'_>, at: usize, diags: &mut Dia
 
 pub(super) fn taken_fields_depart(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
-    for outcome in &plan.outcomes {
-        let transition = &model[outcome.transition];
-        if transition.faulty {
-            continue;
-        }
-        for (field, loc) in takes(transition, &outcome.change) {
-            let state = model[*field].state;
-            let leaves = |change: &Change<'_>| change.scope.covers(model, state);
-            if state == ROOT || !outcome.change.iter().any(leaves) {
-                let name = &model[*field].name;
-                let state = model.describe(state);
-                let message = format!("`{name}` cannot be taken, because `{state}` stays active");
-                let fix = format!(
-                    "`take!` consumes a field of a state that is left: use `{name}.clone()` or `core::mem::take({name})`"
-                );
-                diags.error(loc, message).help(fix);
-            }
+    for id in model.transition_ids().filter(|&id| !model[id].faulty) {
+        for outcome in plan.outcomes_of(id) {
+            let change = plan[outcome].change.as_ref();
+            plan.each_piece(outcome, true, &mut |piece| {
+let Piece::Code(code) = piece else { return };
+for (field, loc) in &code.takes {
+if !change.is_some_and(|change| change.scope.drops(model, *field)) {
+let name = &model[*field].name;
+let state = model.describe(model[*field].state);
+let message = format!("`{name}` cannot be taken, because `{state}` stays active");
+let fix = format!(
+"`take!` consumes a field of a state that is left: use `{name}.clone()` or `core::mem::take({name})`"
+);
+diags.error(loc, message).help(fix);
+}
+}
+});
         }
     }
 }
 
-/// Each `take!` in the `do` of `transition` and in the values that `changes` supply.
-pub(super) fn takes<'a, 'm: 'a>(
-    transition: &'a Transition,
-    changes: impl IntoIterator<Item = &'a Change<'m>>,
-) -> Vec<&'a (FieldId, Loc)> {
-    let mut takes = Vec::new();
-    let mut add = |piece| {
-        if let Piece::Code(code) = piece {
-            takes.extend(&code.takes);
+pub(super) fn assigned_fields_are_not_hidden(plan: &Plan<'_>, diags: &mut Diagnostics) {
+    let model = plan.model;
+    for id in model.transition_ids() {
+        let Some(outcome) = plan
+            .outcomes_of(id)
+            .map(|it| &plan[it])
+            .find(|it| !it.bound.is_empty())
+        else {
+            continue;
+        };
+        let mut mentions = Mentions::default();
+        for effect in &model[id].effects {
+            effect.each_piece(&mut |piece| mention(&mut mentions, piece));
         }
-    };
-    for effect in &transition.effects {
-        effect.each_piece(&mut add);
+        for field in model.visible_fields(model[id].source) {
+            let name = &model[field].name;
+            if let Some(binding) = outcome.bound.iter().find(|it| unraw(it) == name.rust)
+                && mentions.uses(&name.rust).assigned
+            {
+                let message =
+                    format!("this `{name}` hides the field, so the `do` does not change the field");
+                let warning = diags.warning(&binding.span().into(), message);
+                warning.related(&name.loc, "the field is declared here");
+                warning.help(format!(
+                    "rename the binding; `*{name} = ..` then sets the field"
+                ));
+            }
+        }
     }
-    for supplied in changes.into_iter().flat_map(|change| &change.supplied) {
-        supplied.value.each_piece(&mut add);
-    }
-    takes
 }

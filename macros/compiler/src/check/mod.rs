@@ -6,6 +6,7 @@ mod arbiter;
 mod fields;
 mod order;
 mod reach;
+mod spelling;
 
 use crate::diagnostic::Diagnostics;
 use crate::limits::PLANNED_ENTRIES;
@@ -26,11 +27,13 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
         fields::entered_states_get_their_fields,
         fields::supplied_fields_are_entered,
         fields::taken_fields_depart,
+        fields::assigned_fields_are_not_hidden,
         reach::every_state_is_reachable,
         reach::every_leaf_has_a_way_out,
         order::no_transition_is_shadowed,
         order::always_comes_to_rest,
         done_can_happen,
+        spelling::new_names_are_no_slips,
         arbiter::routes_fit,
         arbiter::links_stay_in_their_region,
         arbiter::a_state_has_one_then,

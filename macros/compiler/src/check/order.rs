@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use proc_macro2::Ident;
+
 use super::how_to_allow;
 use crate::diagnostic::Diagnostics;
 use crate::model::{
     Alternative, Cond, Delay, Finding, Lint, Pattern, ROOT, StateId, TransitionId, Trigger,
 };
 use crate::plan::{Decision, Plan, Skip};
-use crate::tokens;
+use crate::tokens::{self, LoneName};
 
 fn is_unguarded(plan: &Plan<'_>, id: TransitionId) -> bool {
     let transition = &plan.model[id];
@@ -17,18 +19,24 @@ fn is_unguarded(plan: &Plan<'_>, id: TransitionId) -> bool {
         && !plan.decisions[id.0].is_fallible()
 }
 
+/// An earlier transition that always wins, unless one of these names in its pattern is a constant.
+type Hider = (TransitionId, Vec<Ident>);
+
 /// The variants that earlier transitions are sure to take.
 #[derive(Default)]
 struct Covered {
     all: Option<TransitionId>,
-    variants: HashMap<usize, TransitionId>,
+    variants: HashMap<usize, Hider>,
 }
 
 impl Covered {
-    fn hides(&self, pattern: &Pattern) -> Option<TransitionId> {
-        let hider = |one: &Alternative| self.variants.get(&one.variant).copied();
-        let each: Option<Vec<TransitionId>> = pattern.alternatives.iter().map(hider).collect();
-        self.all.or_else(|| each?.into_iter().max())
+    fn hides(&self, pattern: &Pattern) -> Option<Hider> {
+        let hider = |one: &Alternative| self.variants.get(&one.variant).cloned();
+        let each: Option<Vec<Hider>> = pattern.alternatives.iter().map(hider).collect();
+        let join = |a: Hider, b: Hider| (a.0.max(b.0), [a.1, b.1].concat());
+        self.all
+            .map(sure)
+            .or_else(|| each?.into_iter().reduce(join))
     }
 
     fn add(&mut self, pattern: &Pattern, id: TransitionId) {
@@ -36,14 +44,22 @@ impl Covered {
             self.all.get_or_insert(id);
         }
         for one in &pattern.alternatives {
-            if one
-                .with_payload()
-                .is_none_or(|whole| tokens::matches_every_payload(&whole))
-            {
-                self.variants.entry(one.variant).or_insert(id);
+            let whole = one.with_payload();
+            let mut names = whole.as_ref().map_or(Vec::new(), tokens::lone_names);
+            names.retain(|it| !it.is_sure && !it.name.to_string().starts_with('_'));
+            let covers = whole.as_ref().is_none_or(tokens::matches_every_payload)
+                && !names.iter().any(LoneName::is_capitalised);
+            let is_surer = |earlier: &Hider| names.is_empty() && !earlier.1.is_empty();
+            if covers && self.variants.get(&one.variant).is_none_or(is_surer) {
+                let names = names.into_iter().map(|it| it.name).collect();
+                self.variants.insert(one.variant, (id, names));
             }
         }
     }
+}
+
+fn sure(id: TransitionId) -> Hider {
+    (id, Vec::new())
 }
 
 pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics) {
@@ -64,24 +80,28 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
         for id in model.transitions_of(state) {
             let trigger = &model[id].trigger;
             let hider = match trigger {
-                _ if trigger.is_polled() && polled.is_some() => polled,
+                _ if trigger.is_polled() && polled.is_some() => polled.map(sure),
                 Trigger::Event(pattern) => events.hides(pattern),
                 Trigger::Signal(pattern) => signals.hides(pattern),
                 Trigger::After(Delay::Fixed(delay)) => soonest
                     .filter(|(soonest, _)| soonest <= delay)
-                    .map(|(_, id)| id),
-                Trigger::Always => always,
-                Trigger::Done => done,
+                    .map(|(_, id)| sure(id)),
+                Trigger::Always => always.map(sure),
+                Trigger::Done => done.map(sure),
                 _ => None,
             };
-            if let Some(hider) = hider {
+            if let Some((hider, names)) = hider {
                 let loc = &model[id].loc;
                 let allow = how_to_allow(model, Lint::ShadowedTransition, loc, "the state");
+                let level = model.level(state, Lint::ShadowedTransition, level);
+                let is_sure = names.is_empty();
                 diags
-                    .report(level, loc, "this transition can never be taken")
+                    .report_unless_constant(level, loc, "this transition can never be taken", names)
                     .related(&model[hider].loc, "this one comes first, and has no guard")
                     .help(format!("move it up, guard the earlier one, or {allow}"));
-                continue;
+                if is_sure {
+                    continue;
+                }
             }
             if !is_unguarded(plan, id) {
                 continue;

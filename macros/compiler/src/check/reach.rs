@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::how_to_allow;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Level};
 use crate::model::{Finding, Kind, Lint, StateId};
 use crate::plan::{Entry, Plan};
 
@@ -31,7 +31,7 @@ impl<'p> Search<'p, '_> {
         let mut reach = |inner: &Entry| self.reach(inner.state);
         let mut restore = |restore| restores.push(restore);
         entry.below.each_possible(&mut reach, &mut restore);
-        for restore in restores {
+        for restore in restores.into_iter().map(|it| plan[it].like.unwrap_or(it)) {
             if std::mem::replace(&mut self.read[restore.0], true) {
                 continue;
             }
@@ -96,12 +96,13 @@ pub(super) fn every_state_is_reachable(plan: &Plan<'_>, diags: &mut Diagnostics)
             search.enter(entry);
         }
     }
-    for (state, &reached) in model.states.iter().zip(&search.reached) {
-        if !reached && state.parent.is_some_and(|parent| search.reached[parent.0]) {
+    for (id, state) in model.state_ids().zip(&model.states) {
+        if !search.reached[id.0] && state.parent.is_some_and(|parent| search.reached[parent.0]) {
             let name = &state.name;
             let message = format!("nothing can reach the state `{name}`");
             let allow = how_to_allow(model, Lint::UnreachableState, &name.loc, "it");
             let fix = format!("add a transition to it, remove it, or {allow}");
+            let level = model.level(id, Lint::UnreachableState, level);
             diags.report(level, &name.loc, message).help(fix);
         }
     }
@@ -139,8 +140,13 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
     for leaf in stuck {
         let name = &model[leaf].name;
         let allow = how_to_allow(model, Lint::DeadEnd, &name.loc, "it");
+        let level = model.level(leaf, Lint::DeadEnd, Level::Warning);
         diags
-            .warning(&name.loc, format!("the state `{name}` has no way out"))
+            .report(
+                level,
+                &name.loc,
+                format!("the state `{name}` has no way out"),
+            )
             .help(format!("add a transition, make it final, or {allow}"));
     }
 }

@@ -23,6 +23,7 @@ pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
     block.limits.cascade = block.limits.cascade.or(file.limits.cascade);
     block.limits.actions = block.limits.actions.or(file.limits.actions);
     block.dialect = file.dialect;
+    block.work = file.work;
     block.event_aliases = file.event_aliases;
     block.partial |= file.partial;
     file.root.name = block.root.name.clone();
@@ -83,6 +84,7 @@ fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagno
     state.initial = state.initial.take().or(code.initial);
     state.attrs.extend(code.attrs);
     state.allow.extend(code.allow);
+    state.levels.extend(code.levels);
     state.fields.extend(code.fields);
     state.hooks.extend(code.hooks);
     state.transitions.extend(code.transitions);

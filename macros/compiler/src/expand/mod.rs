@@ -55,7 +55,17 @@ fn find(include: &Include, folders: &Folders, diags: &mut Diagnostics) -> Option
     if tried.is_empty() {
         tried.push(PathBuf::from(&include.path));
     }
-    let found = tried.iter().find(|path| path.is_file());
+    let mut files = tried.iter().filter(|path| path.is_file());
+    let found = files.next();
+    if let Some((used, hidden)) = found.zip(files.next()) {
+        let [used, hidden] = [used, hidden].map(|path| shown(path, folders));
+        if used != hidden {
+            let message = format!("this reads `{used}`, which hides `{hidden}`");
+            diags
+                .warning(&include.loc, message)
+                .help("remove or rename one of the two files");
+        }
+    }
     if found.is_none() {
         diags.error(&include.loc, format!("cannot find the file `{}`", include.path))
             .help("the path is tried beside this source file, then from the folder that holds `Cargo.toml`");

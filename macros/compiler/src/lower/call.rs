@@ -1,6 +1,6 @@
 //! The order of `start`, `stop`, `tick` and `handle`.
 
-use super::settle::{has_room, then_settle};
+use super::settle::{has_room, is_owed, then_settle};
 use super::transition::has_list;
 use super::{bottom_up, call, dialect, each_child, is_complete, is_old, only_if, regions, state};
 use crate::model::{Model, Moment, ROOT, StateId, Trigger};
@@ -41,26 +41,32 @@ pub fn stop(plan: &Plan<'_>) -> Steps {
     ]
 }
 
-/// Starts a new machine, and ends the call if the machine is finished.
-fn ensure_running(model: &Model) -> Steps {
-    let end = vec![Step::Return(false)];
-    let begin = vec![Op::Rarely.into(), call(Routine::Begin), Step::Continue];
-    let arms = vec![Arm::new(NEW, begin), Arm::new(ENDED, end.clone())];
-    let running = vec![Step::Break(Label::Loop)];
-    let mut steps = vec![Step::Loop(vec![Step::Switch(
-        Subject::Running,
-        arms,
-        running,
-    )])];
-    if model.is_parallel(ROOT) {
-        steps.extend(only_if(is_complete(model, ROOT), end));
+/// Starts a new machine, and ends the call if the machine is finished and is owed no `on done`.
+fn ensure_running(plan: &Plan<'_>) -> Steps {
+    let model = plan.model;
+    let mut ended = Vec::new();
+    if plan.completions.contains(&ROOT) && !model.exits_on_finish() {
+        let is_owed = Test::all([is_owed(plan, ROOT), !Test::Overflowed]);
+        ended.push(Step::when(
+            is_owed,
+            vec![call(Routine::Settle), Step::Continue],
+        ));
     }
-    steps
+    ended.push(Step::Return(false));
+    let mut running = Vec::new();
+    if model.is_parallel(ROOT) {
+        running = only_if(is_complete(model, ROOT), ended.clone());
+    }
+    running.push(Step::Break(Label::Loop));
+    let begin = vec![Op::Rarely.into(), call(Routine::Begin), Step::Continue];
+    let arms = vec![Arm::new(NEW, begin), Arm::new(ENDED, ended)];
+    let switch = Step::Switch(Subject::Running, arms, running);
+    [vec![Step::Loop(vec![switch])], dialect::raise_owed(plan)].concat()
 }
 
 pub fn tick(plan: &Plan<'_>) -> Steps {
     let model = plan.model;
-    let mut steps = ensure_running(model);
+    let mut steps = ensure_running(plan);
     steps.push(Op::BeginTick.into());
     steps.extend(poll(plan, ROOT));
     steps.extend(then_settle(plan));
@@ -124,7 +130,7 @@ fn tick_hooks(model: &Model, state: StateId) -> Steps {
 }
 
 pub fn handle(plan: &Plan<'_>) -> Steps {
-    let mut steps = ensure_running(plan.model);
+    let mut steps = ensure_running(plan);
     steps.extend(has_room(plan));
     steps.extend(dialect::wake(plan.model));
     steps.push(call(Routine::Dispatch));

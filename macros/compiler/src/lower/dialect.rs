@@ -4,7 +4,7 @@
 //! In XState, delays and completions are events, an `always` waits until something has happened, and
 //! a machine exits its states as it finishes.
 
-use super::settle::then_settle;
+use super::settle::{is_owed, then_settle};
 use super::transition::{due, fire};
 use super::{call, each_child, is_complete, is_old, only_if, state};
 use crate::model::{Model, ROOT, StateId, Target, Trigger};
@@ -25,15 +25,38 @@ pub fn completed(model: &Model, state: StateId) -> Steps {
     steps
 }
 
+/// The states whose completion is an event.
+fn sending(model: &Model) -> impl Iterator<Item = StateId> {
+    model
+        .state_ids()
+        .filter(|&it| model[it].done_event.is_some())
+}
+
+/// Raises again each such event that a call which was cut short has dropped.
+pub fn raise_owed(plan: &Plan<'_>) -> Steps {
+    let raise = |state| Step::when(is_owed(plan, state), vec![Op::RaiseDone(state).into()]);
+    sending(plan.model).map(raise).collect()
+}
+
 /// Follows settling. A machine that has just finished runs its exit hooks, and stays where it is.
 pub fn settled(plan: &Plan<'_>) -> Steps {
     let rests = plan.model.dialect.always_rests;
     let mut steps = Vec::from_iter(rests.then_some(Op::SetAtRest(true).into()));
+    let handled = sending(plan.model).map(|state| {
+        let offer = [Op::BeginOffer(state), Op::EndOffer(state)].map(Step::Do);
+        Step::when(is_owed(plan, state), offer.into())
+    });
+    steps.extend(only_if(!Test::Overflowed, handled.collect()));
     if plan.model.exits_on_finish() {
         let finishes = Test::all([Test::TakeFinishing, Test::Finished]);
         steps.push(Step::when(finishes, state::exit_all(plan)));
     }
     steps
+}
+
+/// Ends a step. XState starts and stops invoked work only now, and never starts what has been stopped.
+pub fn defer_work(model: &Model) -> Option<Step> {
+    (!model.work.is_empty()).then_some(Op::DeferWork.into())
 }
 
 /// Whether a machine that has started has run its exit hooks.

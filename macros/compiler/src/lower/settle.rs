@@ -4,11 +4,13 @@ use super::transition::has_list;
 use super::{bottom_up, call, dialect, is_complete, only_if, regions, rules};
 use crate::model::{ROOT, StateId};
 use crate::plan::Plan;
-use crate::steps::{Label, List, Routine, Step, Steps, Test};
+use crate::steps::{Label, List, Op, Routine, Step, Steps, Test};
 
 /// Settles the machine, if it has anything to settle.
 pub fn then_settle(plan: &Plan<'_>) -> Steps {
-    only_if(rules::settles(plan), vec![call(Routine::Settle)])
+    let mut steps = only_if(rules::settles(plan), vec![call(Routine::Settle)]);
+    steps.extend(dialect::defer_work(plan.model));
+    steps
 }
 
 /// Ends the routine if the call has run into a limit, which only a machine that settles can.
@@ -63,12 +65,30 @@ pub fn always_together(plan: &Plan<'_>) -> Steps {
     regions::together(plan, &plan.dispatch.always, admit)
 }
 
+/// Whether `state` is complete, and has not been offered that. The machine keeps the answer, so a
+/// call that is cut short leaves the offer to the next.
+pub fn is_owed(plan: &Plan<'_>, state: StateId) -> Test {
+    let unoffered = plan.offered.contains(&state).then_some(Test::Owed(state));
+    Test::all(
+        unoffered
+            .into_iter()
+            .chain([is_complete(plan.model, state)]),
+    )
+}
+
 /// Offers a state its completion, once, and starts over if a transition takes it.
 fn done(plan: &Plan<'_>, state: StateId) -> Step {
-    let taken = Test::all([
-        Test::TakeDue(state),
-        is_complete(plan.model, state),
-        Test::Call(Routine::List(List::Done, state)),
-    ]);
-    Step::when(taken, vec![Step::Continue])
+    let taken = Test::Call(Routine::List(List::Done, state));
+    if !plan.offered.contains(&state) {
+        return Step::when(
+            Test::all([is_owed(plan, state), taken]),
+            vec![Step::Continue],
+        );
+    }
+    let end: Steps = vec![Op::EndOffer(state).into()];
+    let then = vec![Step::when(!Test::WasRefused, end.clone()), Step::Continue];
+    Step::when(
+        is_owed(plan, state),
+        vec![Op::BeginOffer(state).into(), Step::If(taken, then, end)],
+    )
 }

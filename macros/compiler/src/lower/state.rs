@@ -35,8 +35,6 @@ pub fn enter(plan: &Plan<'_>, state: StateId) -> Steps {
         }
     }
     for above in model.completed_by(state) {
-        let is_awaited = plan.completions.contains(&above);
-        steps.extend(is_awaited.then_some(Op::MarkDue(above).into()));
         steps.extend(dialect::completed(model, above));
     }
     steps
@@ -47,6 +45,11 @@ pub fn exit(plan: &Plan<'_>, state: StateId) -> Steps {
     let mut steps = hook(plan.model, state, Moment::Exit);
     steps.extend(machine_hook(plan.model, MachineMoment::Exit, state).filter(|_| state != ROOT));
     steps.extend(plan.records(state).then_some(Op::Record(state).into()));
+    let completed = plan
+        .model
+        .completed_by(state)
+        .filter(|it| plan.offered.contains(it));
+    steps.extend(completed.map(|above| Step::Do(Op::Owe(above))));
     steps.extend((state != ROOT).then_some(Op::Exited(state).into()));
     steps
 }

@@ -22,7 +22,7 @@ use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
-    Attribute, Dialect, Enum, Finding, Header, Include, Kind, Lint, MachineMoment, Moment,
+    Attribute, Dialect, Enum, Finding, Header, Include, Kind, Lint, MachineMoment, Moment, Param,
     RequestKind, Variant,
 };
 
@@ -79,8 +79,13 @@ pub struct Model {
     pub limits: Limits,
     /// Where its behaviour differs from the block's.
     pub dialect: Dialect,
+    /// The two actions that start and stop each piece of invoked work. They follow the others of a step.
+    pub work: Vec<[Name; 2]>,
     /// A second spelling from which an event parses, by the spelling of its variant.
     pub event_aliases: std::collections::HashMap<String, String>,
+    /// The names that a pattern hides where a named condition needs their outer meaning. The
+    /// condition has them as the macro's own names, under which the printer binds them too.
+    pub hidden: std::collections::HashSet<String>,
     /// Whether anything raises an event.
     pub raises: bool,
     /// Part of the graph was lost to an error, so checks that need all of it stay silent.
@@ -126,6 +131,8 @@ pub struct State {
     pub description: Option<String>,
     /// Checks that are off here, with those of its ancestors.
     pub allow: Vec<Lint>,
+    /// Checks that `warn` or `deny` sets here and below.
+    pub levels: Vec<(Lint, crate::diagnostic::Level)>,
     /// Plain, parallel or final. A parallel state has children and a final one has none.
     pub kind: Kind,
     /// Its parent, unless it is the root.
@@ -169,6 +176,8 @@ pub struct Field {
     /// Whether its type is `bool`, `char` or a number of at most 64 bits.
     pub is_scalar: bool,
     pub default: Option<Code>,
+    /// The other fields that its default reads.
+    pub reads: Vec<FieldId>,
 }
 
 /// One part of `enter`, `exit` or `tick`.

@@ -9,7 +9,7 @@ use crate::{names, tokens};
 impl Model {
     /// `NameState`, `NameEvent` and so on.
     pub fn type_name(&self, suffix: &str) -> Ident {
-        format_ident!("{}{suffix}", self.header.name)
+        format_ident!("{}{suffix}", tokens::ours(&self.header.name))
     }
 
     /// The path before an event's variant.

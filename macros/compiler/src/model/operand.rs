@@ -49,6 +49,8 @@ pub enum OriginKind {
     Payload {
         /// Whether this is the whole field as a value, and nothing reads it afterwards.
         moves: bool,
+        /// Whether it is a signal's, which may share its name with an event.
+        of_signal: bool,
     },
 }
 

@@ -6,6 +6,7 @@ use super::{Code, Effect, FieldId, Operand, StateId};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::Comparison;
+use crate::tokens::LoneName;
 
 /// One transition or link.
 #[derive(Clone, Debug)]
@@ -77,8 +78,8 @@ pub struct Pattern {
     pub binder: Option<Ident>,
     /// The alternatives. With none, it matches everything.
     pub alternatives: Vec<Alternative>,
-    /// Every name that it binds.
-    pub bindings: Vec<Ident>,
+    /// Every name that it may bind.
+    pub names: Vec<LoneName>,
 }
 
 impl Pattern {

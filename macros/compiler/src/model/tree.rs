@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Field, FieldId, Kind, LaneId, Model, State, StateId, Transition, TransitionId};
+use super::{Field, FieldId, Kind, LaneId, Lint, Model, State, StateId, Transition, TransitionId};
+use crate::diagnostic::Level;
 
 index_by!(Model {
     states[StateId] -> State,
@@ -152,6 +153,16 @@ impl Model {
             .into_iter()
             .flat_map(|above| self[above].fields.iter().copied())
             .collect()
+    }
+
+    /// The level that the innermost `warn` or `deny` around `state` gives `lint`, or else `usual`.
+    pub fn level(&self, state: StateId, lint: Lint, usual: Level) -> Level {
+        let mut levels = self
+            .upwards(state)
+            .flat_map(|it| self[it].levels.iter().rev());
+        levels
+            .find(|(set, _)| *set == lint)
+            .map_or(usual, |it| it.1)
     }
 
     /// Whether `state` or an ancestor has the tag.

@@ -5,6 +5,8 @@ use super::{
     Target, Transition, Value,
 };
 
+use crate::source::Loc;
+
 /// A leaf of a guard, effect or value.
 #[derive(Clone, Copy, Debug)]
 pub enum Piece<'m> {
@@ -30,6 +32,18 @@ impl Cond {
                 .into_iter()
                 .for_each(|side| side.each_piece(visit)),
             Self::Truth(operand) => operand.each_piece(visit),
+        }
+    }
+
+    /// Calls `visit` with the place of each test that has one.
+    pub fn each_test<'m>(&'m self, visit: &mut dyn FnMut(&'m Loc)) {
+        match self {
+            Self::Rust(code) | Self::Let(_, code) => visit(&code.loc),
+            Self::Named(_, inner) | Self::Not(inner) => inner.each_test(visit),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|it| it.each_test(visit)),
+            Self::Compare(_, loc) => visit(loc),
+            Self::Truth(operand) => visit(&operand.loc),
+            Self::In(_) => {}
         }
     }
 

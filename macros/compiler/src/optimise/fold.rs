@@ -351,7 +351,7 @@ impl<'p> Folder<'p> {
                     return self.test(&Test::Is(false), known);
                 }
                 let mut alternatives = pattern.alternatives.iter();
-                if !pattern.bindings.is_empty() {
+                if !self.plan.payload_names(*transition).is_empty() {
                     self.allow_code()?;
                 } else if known.event.is_some() && alternatives.all(|one| one.payload.is_empty()) {
                     return self.test(guard, known);

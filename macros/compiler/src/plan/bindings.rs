@@ -6,9 +6,10 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::{Decision, OutcomeId, Plan, Test};
-use crate::model::{Code, Cond, Piece, TransitionId};
+use crate::model::Param;
+use crate::model::{Code, Cond, Piece, TransitionId, Value};
 use crate::names::unraw;
-use crate::tokens::{self, Mentions};
+use crate::tokens::{self, LoneName, Mentions};
 
 /// A guard, or a test in a decision tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,13 +53,13 @@ pub struct MatchArm<'m> {
     pub guard_binds: Vec<Ident>,
 }
 
-/// The names that the `let`s of a guard bind.
-pub fn let_names(cond: &Cond) -> Vec<Ident> {
-    let patterns = cond.conjuncts().into_iter().filter_map(|part| match part {
-        Cond::Let(pattern, _) => Some(pattern.clone()),
-        _ => None,
+/// The names that the `let`s of a guard may bind.
+pub fn let_names(cond: &Cond) -> Vec<LoneName> {
+    let names = cond.conjuncts().into_iter().map(|part| match part {
+        Cond::Let(pattern, _) => tokens::lone_names(pattern),
+        _ => Vec::new(),
     });
-    patterns.flat_map(tokens::bindings).collect()
+    names.flatten().collect()
 }
 
 /// Those of `names` that `later` code uses, each once.
@@ -76,7 +77,7 @@ fn needed(names: &[Ident], later: &Mentions) -> Vec<Ident> {
 pub fn mention(mentions: &mut Mentions, piece: Piece<'_>) {
     match piece {
         Piece::Code(code) => mentions.add(&code.tokens),
-        Piece::Origin(origin) => mentions.insert(unraw(&origin.variable)),
+        Piece::Origin(origin) => mentions.insert(unraw(&origin.variable)).as_value = true,
         Piece::In(_) => {}
     }
 }
@@ -92,9 +93,68 @@ impl<'m> Plan<'m> {
         ConditionId(self.conditions.len() - 1)
     }
 
+    /// Whether a name in a pattern is treated as a variable, given the `later` code.
+    ///
+    /// That suits a constant too, but not a variant such as `None`, whose type rustc could not infer.
+    /// So a name that is written like a variant needs a sign that it is none.
+    fn is_variable(&self, lone: &LoneName, later: &Mentions) -> bool {
+        let model = self.model;
+        let name = unraw(&lone.name);
+        let is_word = name.len() > 2 && name.contains(char::is_lowercase);
+        let mut params = model.header.params.iter().flat_map(Param::names);
+        !lone.is_capitalised()
+            || if is_word {
+                later.uses(&name).as_number
+            } else {
+                later.has(&name)
+            }
+            || params.any(|param| param == lone.name)
+            || model.clock.step.iter().any(|(step, _)| *step == lone.name)
+            || model.fields.iter().any(|field| field.name.rust == name)
+    }
+
+    /// Those of `names` that `later` code needs. It notes which of them must be `mut` there.
+    fn carry(&mut self, names: &[LoneName], later: &Mentions) -> Vec<Ident> {
+        let mut variables = Vec::new();
+        for lone in names {
+            let may_change = later.uses(&unraw(&lone.name)).may_change;
+            if lone.is_mut || may_change && !lone.is_capitalised() {
+                self.mutable.insert(lone.name.clone());
+            }
+            variables.extend(self.is_variable(lone, later).then(|| lone.name.clone()));
+        }
+        needed(&variables, later)
+    }
+
+    /// The variables of the pattern of a transition. Each may make its payload move or be cloned, so
+    /// a name such as `ESCAPE` is left a constant even where later code has it.
+    fn payload_variables(&mut self, id: TransitionId, decision: &Decision) -> Vec<Ident> {
+        let model = self.model;
+        let names = model[id].trigger.pattern().map_or(&[][..], |it| &it.names);
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let later = self.mentions(decision);
+        self.carry(names, &later);
+        let is_variable = |lone: &&LoneName| {
+            let name = unraw(&lone.name);
+            let is_shouted = name.len() > 2 && !name.contains(char::is_lowercase);
+            match is_shouted {
+                true => self.is_variable(lone, &Mentions::default()),
+                false => self.is_variable(lone, &later),
+            }
+        };
+        names
+            .iter()
+            .filter(is_variable)
+            .map(|it| it.name.clone())
+            .collect()
+    }
+
     /// Notes what is bound at each place of a transition.
     pub(super) fn bind(&mut self, id: TransitionId, decision: &Decision) {
-        let mut bound = self.payload_names(id).to_vec();
+        let mut bound = self.payload_variables(id, decision);
+        self.payloads.push(bound.clone());
         if let Some(guard) = self.guards[id.0] {
             bound = self.bind_condition(guard, &bound, decision);
         }
@@ -104,7 +164,8 @@ impl<'m> Plan<'m> {
     /// Returns the names that are bound once the condition has passed.
     fn bind_condition(&mut self, id: ConditionId, bound: &[Ident], then: &Decision) -> Vec<Ident> {
         if self[id].cond.binds() {
-            self.conditions[id.0].binds = needed(&let_names(self[id].cond), &self.mentions(then));
+            let later = self.mentions(then);
+            self.conditions[id.0].binds = self.carry(&let_names(self[id].cond), &later);
         }
         self.conditions[id.0].bound = bound.to_vec();
         [bound, &self[id].binds].concat()
@@ -128,11 +189,13 @@ impl<'m> Plan<'m> {
                 self.matches[id.0].bound = bound.to_vec();
                 for (at, then) in arms.iter().enumerate() {
                     let later = self.mentions(then);
-                    let arm = &mut self.matches[id.0].arms[at];
+                    let arm = &self[*id].arms[at];
                     let lets = arm.guard.map(let_names).unwrap_or_default();
-                    let names = [tokens::bindings(arm.pattern.clone()), lets.clone()].concat();
-                    arm.guard_binds = needed(&lets, &later);
-                    arm.binds = needed(&names, &later);
+                    let names = [tokens::lone_names(arm.pattern), lets.clone()].concat();
+                    let [guard_binds, binds] = [lets, names].map(|it| self.carry(&it, &later));
+                    let arm = &mut self.matches[id.0].arms[at];
+                    arm.guard_binds = guard_binds;
+                    arm.binds = binds;
                     let bound = [bound, &arm.binds].concat();
                     self.bind_decision(then, &bound);
                 }
@@ -144,11 +207,21 @@ impl<'m> Plan<'m> {
     fn mentions(&self, decision: &Decision) -> Mentions {
         let mut mentions = Mentions::default();
         let mut add = |piece: Piece<'_>| mention(&mut mentions, piece);
+        let mut numbers = Vec::new();
         let mut open = vec![decision];
         while let Some(decision) = open.pop() {
             match decision {
                 Decision::Nothing => {}
-                Decision::Take(outcome) => self.each_piece(*outcome, true, &mut add),
+                Decision::Take(outcome) => {
+                    self.each_piece(*outcome, true, &mut add);
+                    for one in self[*outcome].change.iter().flat_map(|it| &it.supplied) {
+                        if let (Value::Rust(code), Some(field)) = (one.value, one.field)
+                            && self.model[field].is_scalar
+                        {
+                            numbers.extend(tokens::lone_name(&code.tokens));
+                        }
+                    }
+                }
                 Decision::If(branches, otherwise) => {
                     for (test, then) in branches {
                         if let Test::Cond(id) = test {
@@ -167,22 +240,31 @@ impl<'m> Plan<'m> {
                 }
             }
         }
+        for name in numbers {
+            mentions.insert(unraw(&name)).as_number = true;
+        }
         mentions
     }
 
     /// The names that the pattern of a transition binds.
-    pub fn payload_names(&self, id: TransitionId) -> &'m [Ident] {
-        let pattern = self.model[id].trigger.pattern();
-        pattern.map_or(&[], |pattern| &pattern.bindings)
+    pub fn payload_names(&self, id: TransitionId) -> &[Ident] {
+        &self.payloads[id.0]
+    }
+
+    /// Those of them that its tree, its `do` or its values use.
+    pub fn payload_names_used(&self, id: TransitionId) -> Vec<Ident> {
+        needed(
+            self.payload_names(id),
+            &self.mentions(&self.decisions[id.0]),
+        )
     }
 
     /// Whether a transition is taken with its payload left in place. What its guard's `let` binds
     /// may borrow from the payload, and nothing later wants the payload itself.
     pub fn borrows_payload(&self, id: TransitionId) -> bool {
-        let names = self.payload_names(id);
-        !names.is_empty()
+        !self.payload_names(id).is_empty()
             && self.model[id].guard.as_ref().is_some_and(Cond::binds)
-            && needed(names, &self.mentions(&self.decisions[id.0])).is_empty()
+            && self.payload_names_used(id).is_empty()
     }
 
     /// The names that the guard and the tree of an outcome bind for its `do` and its values.

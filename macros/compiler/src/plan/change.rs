@@ -69,8 +69,7 @@ impl Plan<'_> {
 
     /// The slots that hold the history of `state`.
     pub fn history_of(&self, state: StateId) -> impl Iterator<Item = MemoryId> {
-        self.memory_ids().filter(
-            move |&id| matches!(self[id].kind, MemoryKind::History { state: of, .. } if of == state),
+        self.written.iter().copied().filter(move |&id| matches!(self[id].kind, MemoryKind::History { state: of, .. } if of == state),
         )
     }
 
@@ -101,7 +100,7 @@ impl Plan<'_> {
             let below = model.lanes_below(scope.top).contains(&lane.0);
             !self[id].cases.is_empty() && ((in_lane && !is_unread) || below)
         };
-        self.memory_ids().filter(writes).collect()
+        self.written.iter().copied().filter(writes).collect()
     }
 
     /// Visits the code of an outcome's values, and first that of its `do` if that is wanted.

@@ -42,6 +42,9 @@ pub struct Memory {
     /// All those leaves are skipped ones, so they can carry the slot themselves, in the room that
     /// the other states' fields take anyway.
     pub carriable: bool,
+    /// The first of many `previous` slots in one lane, if this is one. They share its type, its cases and
+    /// its methods, which would otherwise grow with the square of their number.
+    pub like: Option<MemoryId>,
 }
 
 impl Memory {
@@ -52,6 +55,7 @@ impl Memory {
             keeps_fields: false,
             live: Vec::new(),
             carriable: false,
+            like: None,
         }
     }
 
@@ -74,6 +78,13 @@ pub struct Case {
     pub fields: Vec<FieldId>,
 }
 
+impl Case {
+    pub(super) fn of_leaf(model: &Model, state: StateId) -> Self {
+        let fields = model[state].fields.clone();
+        Self { state, fields }
+    }
+}
+
 /// Turns a slot's case into the states below `top`.
 #[derive(Debug)]
 pub struct Restore {
@@ -84,6 +95,8 @@ pub struct Restore {
     pub fill: Fill,
     /// Each case that is below `top`, with the child of `top` that it enters.
     pub cases: Vec<(usize, Entry)>,
+    /// The one that has those cases for it, if its slot shares its type with others.
+    pub like: Option<RestoreId>,
 }
 
 impl Plan<'_> {
@@ -95,12 +108,31 @@ impl Plan<'_> {
             MemoryKind::History { state, deep } => {
                 Memory::new(kind, history(self.model, state, deep))
             }
-            MemoryKind::Previous { lane, except } => {
-                previous::memory(self.model, lane, except, &mut self.budget)
-            }
+            MemoryKind::Previous { lane, except } => match self.first_of_many(lane) {
+                Some((first, cases)) => {
+                    let live = vec![true; self.model.states.len()];
+                    let memory = Memory::new(MemoryKind::Previous { lane, except }, cases);
+                    Memory {
+                        live,
+                        like: Some(first),
+                        ..memory
+                    }
+                }
+                None => previous::memory(self.model, lane, except, &mut self.budget),
+            },
         };
         self.memories.push(memory);
         MemoryId(self.memories.len() - 1)
+    }
+
+    /// The first `previous` slot of `lane` and its cases, if the lane has many that can share those.
+    fn first_of_many(&mut self, lane: LaneId) -> Option<(MemoryId, Vec<Case>)> {
+        let is_here = |id: &MemoryId| matches!(self[*id].kind, MemoryKind::Previous { lane: of, .. } if of == lane);
+        if let Some(first) = self.memory_ids().find(is_here) {
+            return Some((self[first].like?, self[first].cases.clone()));
+        }
+        let cases = previous::shared_cases(self.model, lane, &mut self.budget)?;
+        Some((MemoryId(self.memories.len()), cases))
     }
 
     pub(super) fn restore(&mut self, memory: MemoryId, top: StateId, fill: Fill) -> RestoreId {
@@ -109,9 +141,12 @@ impl Plan<'_> {
         if let Some(at) = self.restores.iter().position(is_same) {
             return RestoreId(at);
         }
-        self.memories[memory.0].keeps_fields |= fill == Fill::Remembered;
+        let like = self[memory].like.filter(|&first| first != memory);
+        let like = like.map(|first| self.restore(first, top, fill));
+        self.memories[memory.0].keeps_fields |=
+            fill == Fill::Remembered || self[memory].like.is_some();
         let mut cases = Vec::new();
-        for at in 0..self[memory].cases.len() {
+        for at in (0..self[memory].cases.len()).filter(|_| like.is_none()) {
             let state = self[memory].cases[at].state;
             if self.model.is_below(state, top) {
                 cases.push((at, self.revive_case(memory, top, state, fill)));
@@ -122,6 +157,7 @@ impl Plan<'_> {
             top,
             fill,
             cases,
+            like,
         });
         RestoreId(self.restores.len() - 1)
     }

@@ -24,7 +24,10 @@ pub use memory::{Case, Memory, MemoryId, MemoryKind, Restore, RestoreId};
 pub use outcome::{Change, Decision, Next, Outcome, OutcomeId, Scope, Skip, Supplied, Test};
 pub use routes::Routes;
 
+use std::collections::HashSet;
 use std::ops::Range;
+
+use proc_macro2::Ident;
 
 use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
 
@@ -45,8 +48,14 @@ pub struct Plan<'m> {
     /// Every way that any transition can end.
     pub outcomes: Vec<Outcome<'m>>,
     outcomes_of: Vec<Range<usize>>,
+    /// For each transition, the variables of its pattern.
+    payloads: Vec<Vec<Ident>>,
+    /// The bound names that are `mut` where later code gets them.
+    pub mutable: HashSet<Ident>,
     /// The slots for history and `previous`.
     pub memories: Vec<Memory>,
+    /// Those with a type and methods of their own. The first of many `previous` slots writes them all.
+    pub written: Vec<MemoryId>,
     /// The ways that those slots are read.
     pub restores: Vec<Restore>,
     /// For each state, whether its own fields are kept from its last exit.
@@ -57,6 +66,8 @@ pub struct Plan<'m> {
     pub dispatch: Dispatch,
     /// The states that have an `on done`, in the order that they are offered it.
     pub completions: Vec<StateId>,
+    /// The states that can stay complete once they have been offered that, and so must remember it.
+    pub offered: Vec<StateId>,
     /// Whether a call can go on after its first transitions: with `always`, `on done` or `raise!`.
     pub settles: bool,
     /// Whether any state has an `exit(next)`.
@@ -87,12 +98,16 @@ impl<'m> Plan<'m> {
             matches: Vec::new(),
             outcomes: Vec::new(),
             outcomes_of: Vec::new(),
+            payloads: Vec::new(),
+            mutable: HashSet::new(),
             memories: Vec::new(),
+            written: Vec::new(),
             restores: Vec::new(),
             saved: vec![false; model.states.len()],
             layout: Layout::default(),
             dispatch: Dispatch::default(),
             completions: completions(model),
+            offered: Vec::new(),
             settles: model.raises
                 || model.exits_on_finish()
                 || model.transitions.iter().any(|it| it.trigger.is_settling()),
@@ -115,6 +130,12 @@ impl<'m> Plan<'m> {
             plan.decisions.push(decision);
             plan.outcomes_of.push(first..plan.outcomes.len());
         }
+        let is_own = |&id: &MemoryId| plan[id].like.is_none_or(|first| first == id);
+        plan.written = plan.memory_ids().filter(is_own).collect();
+        plan.offered = model
+            .state_ids()
+            .filter(|&it| plan.may_stay_complete(it))
+            .collect();
         plan.layout = Layout::new(&plan);
         plan.dispatch = Dispatch::new(&plan);
         plan.action_capacity = capacity::actions(&plan);
@@ -138,6 +159,19 @@ impl<'m> Plan<'m> {
         let source = self.model[outcome.transition].source;
         let change = outcome.change.as_ref();
         change.is_some_and(|change| change.scope.covers(self.model, source))
+    }
+
+    fn may_stay_complete(&self, state: StateId) -> bool {
+        let model = self.model;
+        let is_done = |id: &TransitionId| matches!(model[*id].trigger, Trigger::Done);
+        let ids: Vec<TransitionId> = model.transitions_of(state).filter(is_done).collect();
+        let is_sure =
+            |id: &TransitionId| model[*id].guard.is_none() && !self.decisions[id.0].is_fallible();
+        let mut outcomes = ids.iter().flat_map(|&id| self.outcomes_of(id));
+        let may_stay = model.is_open()
+            || !ids.iter().any(is_sure)
+            || outcomes.any(|it| self[it].change.is_none());
+        model[state].done_event.is_some() || (may_stay && self.completions.contains(&state))
     }
 
     /// Calls `visit` with each state that may be active in `scope` while `source` is.

@@ -1,6 +1,8 @@
 //! The leaves that a `previous` can return to, so that no other needs `Clone`, and the leaves in
 //! which its slot matters.
 
+use std::collections::BTreeSet;
+
 use super::{Case, Memory, MemoryKind};
 use crate::model::{Destination, LaneId, Model, ROOT, StateId, Target, Transition, Trigger};
 
@@ -55,12 +57,7 @@ pub(super) fn memory(
     }
     let Search { live, feeds, .. } = search;
     let held = leaves.iter().filter(|&&it| feeds[it.0] && !is_skipped(it));
-    let cases = held
-        .map(|&state| Case {
-            state,
-            fields: model[state].fields.clone(),
-        })
-        .collect();
+    let cases = held.map(|&it| Case::of_leaf(model, it)).collect();
     let only_skipped = leaves.iter().all(|&it| !live[it.0] || is_skipped(it));
     let carriable = top == ROOT && !model.is_open() && only_skipped;
     Memory {
@@ -68,6 +65,62 @@ pub(super) fn memory(
         carriable,
         ..Memory::new(MemoryKind::Previous { lane, except }, cases)
     }
+}
+
+/// With fewer lists of exceptions in a lane, each slot has a type of its own, which may be smaller.
+const FEWEST_SHARED: usize = 8;
+
+/// The cases of all the `previous` slots of `lane`, if there are many and they can share one type.
+/// That must ask for no `Clone` and no default that the slots do not need anyway.
+pub(super) fn shared_cases(model: &Model, lane: LaneId, budget: &mut usize) -> Option<Vec<Case>> {
+    let top = model.lanes[lane.0];
+    let mut lists = BTreeSet::new();
+    let mut any_fresh = false;
+    for transition in model
+        .transitions
+        .iter()
+        .filter(|it| model[it.source].lane == lane)
+    {
+        transition.target.each_target(&mut |target| {
+            if let Target::Previous(previous) = target {
+                lists.insert(&previous.except);
+                any_fresh |= previous.fresh;
+            }
+        });
+    }
+    let is_plain = |state: StateId| {
+        let mut fields = model[state].fields.iter().map(|&it| &model[it]);
+        fields.all(|field| field.is_scalar && field.default.is_some())
+    };
+    let can_share = model
+        .subtree(top)
+        .skip(1)
+        .all(|it| is_plain(it) || !(any_fresh || model.is_compound(it)));
+    if lists.len() < FEWEST_SHARED
+        || !can_share
+        || model.is_open()
+        || !model.lanes_below(top).is_empty()
+    {
+        return None;
+    }
+    let mut leaves: BTreeSet<StateId> = model.lane_leaves(top).filter(|&it| is_plain(it)).collect();
+    let count = model.lane_leaves(top).count();
+    for list in lists {
+        if leaves.len() < count {
+            leaves.extend(
+                memory(model, lane, list.clone(), budget)
+                    .cases
+                    .iter()
+                    .map(|it| it.state),
+            );
+        }
+    }
+    Some(
+        leaves
+            .into_iter()
+            .map(|state| Case::of_leaf(model, state))
+            .collect(),
+    )
 }
 
 impl<'m> Search<'m> {

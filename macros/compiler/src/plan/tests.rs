@@ -32,7 +32,9 @@ fn effect_of(source: &str, target: &str) -> String {
         model[change.scope.top].label,
         if change.scope.inclusive { "+" } else { "" }
     );
-    change.each_entered(&mut |entry| text += &format!(" {}", model[entry.state].label));
+    for entry in change.entered() {
+        text += &format!(" {}", model[entry.state].label);
+    }
     text
 }
 

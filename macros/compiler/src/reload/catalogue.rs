@@ -59,8 +59,8 @@ impl<T: Keyed> Shelf<T> {
                 .trigger
                 .pattern()
                 .into_iter()
-                .flat_map(|it| &it.bindings);
-            bound.any(|name| mentions.has(&names::unraw(name)))
+                .flat_map(|it| &it.names);
+            bound.any(|it| mentions.has(&names::unraw(&it.name)))
         };
         let looks = |&it: &FieldId| (&model[it].name.rust, tokens::text(&model[it].ty));
         let is_alike = |a: &[FieldId], b: &[FieldId]| {

@@ -52,13 +52,15 @@ impl Keyed for Operand {
         match &mut self.kind {
             OperandKind::Constant(_) => {}
             OperandKind::Access(origin, _) => match origin.kind {
-                OriginKind::Payload { .. } => {
+                OriginKind::Payload { of_signal, .. } => {
                     // Any spelling of the signal or the event is the same one.
                     let variant = origin
                         .text
                         .rsplit_once('.')
                         .map_or("", |(variant, _)| variant);
-                    origin.text = format!("{}.{}", names::pascal_case(variant), origin.variable);
+                    let kind = if of_signal { "signal" } else { "event" };
+                    let variant = names::pascal_case(variant);
+                    origin.text = format!("{kind} {variant}.{}", origin.variable);
                     origin.kind = OriginKind::Reference;
                 }
                 OriginKind::Field(_) => origin.text = names::unraw(&origin.variable),

@@ -8,7 +8,7 @@ use super::{Resolver, Scope};
 use crate::model::{Code, Construct, FieldId, generated};
 use crate::names::{self, Name};
 use crate::syntax;
-use crate::tokens::{self, is_pair, is_punct};
+use crate::tokens::{self, Mentions, is_pair, is_punct};
 
 /// The kinds of place where code stands. They differ in which of our macros they allow.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +46,15 @@ impl Resolver<'_> {
         if let Some(tokens) = rewriter.rewrite(written.tokens.clone()) {
             rewriter.code.tokens = tokens;
         }
-        rewriter.code
+        let mut code = rewriter.code;
+        if !scope.unseen.is_empty() {
+            let mentions = Mentions::of(&code.tokens);
+            let hidden = scope.unseen.iter().filter(|name| mentions.has(name));
+            self.model.hidden.extend(hidden.cloned());
+            let is_unseen = |word: &str| scope.unseen.iter().any(|name| name == word);
+            code.tokens = tokens::ours_where(&code.tokens, &is_unseen);
+        }
+        code
     }
 
     /// The field that code in `scope` means by `name`, if there is one.

@@ -93,9 +93,24 @@ impl Resolver<'_> {
         }
     }
 
+    /// A whole guard. rustc's stack would not hold one that is too large.
+    pub(super) fn guard(&mut self, cond: &syntax::Cond, scope: &mut Scope<'_>) -> Cond {
+        let guard = self.condition(cond, scope);
+        let mut places = Vec::new();
+        guard.each_test(&mut |loc| places.push(loc));
+        let Some(&loc) = places.get(GUARD_TERMS) else {
+            return guard;
+        };
+        let message = format!("this guard is too large: the limit is {GUARD_TERMS} tests");
+        self.diags
+            .error(loc, message)
+            .help("move some of it into a function");
+        Cond::Any(Vec::new())
+    }
+
     /// A condition that binds nothing for later use: `busy while`, or a subset's.
     pub(super) fn closed_condition(&mut self, cond: &syntax::Cond, state: StateId) -> Cond {
-        self.condition(cond, &mut Scope::of(state, true))
+        self.guard(cond, &mut Scope::of(state, true))
     }
 
     /// Resolves a guard, and adds what it binds to `scope`.
@@ -158,7 +173,12 @@ impl Resolver<'_> {
         let written = found
             .and_then(|at| self.conditions.entries[at].value)
             .filter(|_| self.has_budget(name));
-        let meaning = written.map_or(Cond::Any(Vec::new()), |cond| self.condition(cond, scope));
+        // It means what it meant where it was written, and only its own `let`s come back out.
+        let mut inner = scope.clone();
+        inner.unseen.append(&mut inner.bound);
+        let meaning = written.map_or(Cond::Any(Vec::new()), |it| self.condition(it, &mut inner));
+        scope.unseen.retain(|name| !inner.bound.contains(name));
+        scope.bound.extend(inner.bound);
         Cond::Named(name.clone(), Box::new(meaning))
     }
 

@@ -1,15 +1,16 @@
 //! The machine's named things other than states, and whether each is used.
 
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Resolver;
 use super::table::Table;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Level};
 use crate::model::{Clock, Enum, Finding, Lint, Quantum, ROOT};
 use crate::names::Name;
 use crate::source::Loc;
-use crate::syntax::{self, GenericKind};
-use crate::tokens::Mentions;
+use crate::syntax::{self, GenericKind, Header, Passing};
+use crate::tokens::{self, Mentions};
 
 /// The three enums that a machine declares.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +59,30 @@ pub(super) fn clock(body: &syntax::Body, diags: &mut Diagnostics) -> Clock {
         type_name: type_name.to_owned(),
         quantum,
     }
+}
+
+/// `ty` with the machine's own type in place of `Self`, since other items repeat it.
+pub(super) fn name_self(header: &Header, ty: &TokenStream) -> TokenStream {
+    if !tokens::has_word(ty.clone(), "Self") {
+        return ty.clone();
+    }
+    let name = &header.name;
+    let arguments = header.generics.params.iter().map(|param| &param.argument);
+    let machine = quote!(#name::<#(#arguments),*>);
+    tokens::map_words(ty, &|word| {
+        tokens::is_word(Some(word), "Self").then(|| machine.clone())
+    })
+}
+
+pub(super) fn name_self_in_params(header: &mut Header) {
+    let mut params = std::mem::take(&mut header.params);
+    for param in &mut params {
+        param.ty = name_self(header, &param.ty);
+        if let Passing::Shared(ty) | Passing::Mutable(ty) = &mut param.passing {
+            *ty = name_self(header, ty);
+        }
+    }
+    header.params = params;
 }
 
 impl<'a> Resolver<'a> {
@@ -145,6 +170,7 @@ impl<'a> Resolver<'a> {
         if self.model.partial || self.model[ROOT].allow.contains(&Lint::Unused) {
             return;
         }
+        let level = self.model.level(ROOT, Lint::Unused, Level::Warning);
         for kind in [EnumKind::Event, EnumKind::Signal] {
             let mut attrs = self.declared(kind).into_iter().flat_map(|one| &one.attrs);
             let is_allowed =
@@ -152,13 +178,13 @@ impl<'a> Resolver<'a> {
             let matters =
                 kind == EnumKind::Signal || self.model.dialect.reports(Finding::UnusedEvent);
             if matters && !is_allowed {
-                self.variants[kind as usize].warn_of_unused(self.diags);
+                self.variants[kind as usize].report_unused(level, self.diags);
             }
         }
         // The block may use what a file declares.
         if !self.model.header.standalone {
-            self.templates.warn_of_unused(self.diags);
-            self.conditions.warn_of_unused(self.diags);
+            self.templates.report_unused(level, self.diags);
+            self.conditions.report_unused(level, self.diags);
         }
     }
 }

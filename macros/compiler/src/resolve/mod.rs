@@ -16,7 +16,7 @@ mod template;
 mod transition;
 mod trigger;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, TokenStream};
 
@@ -53,6 +53,8 @@ struct Scope<'a> {
     state: StateId,
     /// Names that patterns have bound so far. They hide fields and named conditions.
     bound: Vec<String>,
+    /// Inside a named condition: the names that are bound where it is used. It does not see those.
+    unseen: Vec<String>,
     /// The trigger, whose payload a file's accessor may read.
     trigger: Option<&'a syntax::Trigger>,
     /// Whether the clock's step is in scope.
@@ -64,20 +66,26 @@ impl Scope<'_> {
         Self {
             state,
             bound: Vec::new(),
+            unseen: Vec::new(),
             trigger: None,
             ticks,
         }
     }
 
     fn bind(&mut self, pattern: &TokenStream) {
-        let bindings = tokens::bindings(pattern.clone());
-        self.bound.extend(bindings.iter().map(names::unraw));
+        self.bound
+            .extend(tokens::bindings(pattern).iter().map(names::unraw));
+        self.unseen.retain(|name| !self.bound.contains(name));
     }
 }
 
 /// Resolves a machine whose file, if it has one, has been included.
 pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
-    let syntax::Machine { header, mut body } = machine;
+    let syntax::Machine {
+        mut header,
+        mut body,
+    } = machine;
+    declaration::name_self_in_params(&mut header);
     state::enforce_limits(&mut body, diags);
     let model = Model {
         clock: declaration::clock(&body, diags),
@@ -101,10 +109,12 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
             actions: body.limits.actions.unwrap_or(32),
         },
         dialect: body.dialect,
+        work: std::mem::take(&mut body.work),
         event_aliases: std::mem::take(&mut body.event_aliases),
         raises: false,
         partial: body.partial,
         assumed_reachable: Vec::new(),
+        hidden: HashSet::new(),
         unresolved_operands: false,
     };
     let mut resolver = Resolver {

@@ -101,7 +101,7 @@ impl Resolver<'_> {
         };
         let name = Name::snake(&text, loc.clone());
         let find = |spelling| self.variable(spelling, only_fields, scope);
-        let (variable, kind) = match find(&name.text).or_else(|| find(&name.rust)) {
+        let (mut variable, kind) = match find(&name.text).or_else(|| find(&name.rust)) {
             Some(found) => found,
             None if self.model.header.standalone => (
                 names::ident(&name.rust, Span::call_site()),
@@ -112,6 +112,10 @@ impl Resolver<'_> {
                 return None;
             }
         };
+        if scope.unseen.contains(&names::unraw(&variable)) {
+            self.model.hidden.insert(names::unraw(&variable));
+            variable = crate::tokens::ours(&variable);
+        }
         Some((
             Origin {
                 variable,
@@ -222,7 +226,10 @@ impl Resolver<'_> {
         Some(Origin {
             variable,
             text: format!("{variant}.{field}"),
-            kind: OriginKind::Payload { moves: false },
+            kind: OriginKind::Payload {
+                moves: false,
+                of_signal: kind == EnumKind::Signal,
+            },
         })
     }
 }

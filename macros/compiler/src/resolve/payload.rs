@@ -28,7 +28,9 @@ pub(super) fn bind(pattern: &mut Pattern, read: Vec<(String, Ident)>) {
     });
     let variables: Vec<Ident> = read.iter().map(|(_, variable)| variable.clone()).collect();
     only.payload = quote!({ #(#members: #variables,)* .. });
-    pattern.bindings.extend(variables);
+    pattern
+        .names
+        .extend(variables.into_iter().map(tokens::LoneName::sure));
 }
 
 /// The variables that are read later in the transition.
@@ -91,10 +93,9 @@ fn is_whole_field(operand: &Operand) -> bool {
 fn mark(operand: &mut Operand, later: &mut Later) {
     if is_whole_field(operand)
         && let OperandKind::Access(origin, _) = &mut operand.kind
+        && let OriginKind::Payload { moves, .. } = &mut origin.kind
     {
-        origin.kind = OriginKind::Payload {
-            moves: !later.contains(&origin.variable),
-        };
+        *moves = !later.contains(&origin.variable);
     }
     operand.each_piece(&mut |piece| {
         if let Piece::Origin(origin) = piece {

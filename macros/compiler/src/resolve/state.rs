@@ -7,9 +7,10 @@ use super::table::{Table, duplicate};
 use super::{Resolver, Scope};
 use crate::diagnostic::Diagnostics;
 use crate::model::{
-    Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, State, StateId,
+    Code, Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId,
 };
 use crate::names::{self, Name};
+use crate::tokens::Mentions;
 use crate::{limits, syntax};
 
 /// Replaces a graph that is too large or too deep with an empty one.
@@ -84,16 +85,18 @@ impl<'a> Resolver<'a> {
             (kind, _) => kind,
         };
         let mut allow = parent.map_or_else(Vec::new, |parent| model[parent].allow.clone());
+        allow.retain(|lint| state.levels.iter().all(|(set, _)| set != lint));
         let lints = Lint::ALL.map(|(_, lint)| lint);
         allow.extend(lints.iter().filter(|lint| state.allow.contains(lint)));
         self.states.entry(name.rust.clone()).or_default().push(id);
         model.states.push(State {
-            variant: name.ident(),
+            variant: crate::tokens::ours(&name.ident()),
             label: name.text.clone(),
             name,
             attrs: state.attrs.clone(),
             description: state.description.clone(),
             allow,
+            levels: state.levels.clone(),
             kind,
             parent,
             children: Vec::new(),
@@ -195,17 +198,32 @@ impl<'a> Resolver<'a> {
             let scope = Scope::of(state, false);
             let default = field.default.as_ref();
             let default = default.map(|default| self.code(default, &scope, Place::Default));
+            let reads = default
+                .as_ref()
+                .map_or(Vec::new(), |it| self.fields_read(state, it));
+            let ty = super::declaration::name_self(&self.model.header, &field.ty);
             let id = FieldId(self.model.fields.len());
             self.model.states[state.0].fields.push(id);
             self.model.fields.push(Field {
                 state,
                 attrs: field.attrs.clone(),
                 name,
-                ty: field.ty.clone(),
+                ty,
+                reads,
                 is_scalar: field.is_scalar,
                 default,
             });
         }
+    }
+
+    /// The fields so far that a default in `state` reads. Those of the root are locals of `new`, and
+    /// rules read at run time give a default only the root's.
+    fn fields_read(&self, state: StateId, default: &Code) -> Vec<FieldId> {
+        let model = &self.model;
+        let mentions = Mentions::of(&default.tokens);
+        let mut fields = model.visible_fields(if model.is_open() { ROOT } else { state });
+        fields.retain(|&it| state != ROOT && mentions.uses(&model[it].name.rust).as_value);
+        fields
     }
 
     /// States that share a name are told apart by their paths.
@@ -237,7 +255,7 @@ impl<'a> Resolver<'a> {
             }
             let path = model.path(id);
             let state = &mut model.states[id.0];
-            state.variant = names::ident(&joined, state.name.loc.span());
+            state.variant = names::ident(&joined, names::ours_at(state.name.loc.span()));
             taken.insert(joined.clone(), id);
             state.label = if state.name.loc.in_file() {
                 path

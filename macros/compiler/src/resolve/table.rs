@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostic::{Diagnostics, nearest};
+use crate::diagnostic::{Diagnostics, Level, nearest};
 use crate::model::Lint;
 use crate::names::Name;
 
@@ -78,12 +78,12 @@ impl<T> Table<T> {
         diags.error(&name.loc, message).help(fix);
     }
 
-    pub fn warn_of_unused(&self, diags: &mut Diagnostics) {
+    pub fn report_unused(&self, level: Level, diags: &mut Diagnostics) {
         for Entry { name, .. } in self.entries.iter().filter(|entry| !entry.used) {
             let message = format!("nothing uses the {} `{name}`", self.kind);
             let allow = Lint::Unused.how_to_allow(name.loc.in_file(), "the machine");
             let fix = format!("remove it, or {allow}");
-            diags.warning(&name.loc, message).help(fix);
+            diags.report(level, &name.loc, message).help(fix);
         }
     }
 

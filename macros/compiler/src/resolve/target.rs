@@ -54,7 +54,7 @@ impl Resolver<'_> {
             } => {
                 let branches = branches.iter().map(|(cond, target)| {
                     let mut scope = scope.clone();
-                    let cond = self.condition(cond, &mut scope);
+                    let cond = self.guard(cond, &mut scope);
                     (cond, self.target(target, &scope))
                 });
                 Target::If {
@@ -67,9 +67,7 @@ impl Resolver<'_> {
                 let arms = arms.iter().map(|(pattern, guard, target)| {
                     let mut scope = scope.clone();
                     scope.bind(pattern);
-                    let guard = guard
-                        .as_ref()
-                        .map(|guard| self.condition(guard, &mut scope));
+                    let guard = guard.as_ref().map(|guard| self.guard(guard, &mut scope));
                     (pattern.clone(), guard, self.target(target, &scope))
                 });
                 Target::Match {

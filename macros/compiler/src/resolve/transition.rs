@@ -30,10 +30,14 @@ impl<'a> Resolver<'a> {
         scope.trigger = Some(&written.trigger);
         let trigger = self.trigger(&written.trigger, loc, source);
         if let Some(pattern) = trigger.as_ref().and_then(Trigger::pattern) {
-            scope.bound = pattern.bindings.iter().map(names::unraw).collect();
+            scope.bound = pattern
+                .names
+                .iter()
+                .map(|it| names::unraw(&it.name))
+                .collect();
         }
         let guard = written.guard.as_ref();
-        let guard = guard.map(|guard| self.condition(guard, &mut scope));
+        let guard = guard.map(|guard| self.guard(guard, &mut scope));
         let mut target = self.target(&written.target, &scope);
         let effect = |effect| self.effect(effect, &scope, Place::Do);
         let mut effects: Vec<_> = written.effects.iter().filter_map(effect).collect();

@@ -80,18 +80,16 @@ impl Resolver<'_> {
             })
         };
         let alternatives: Vec<_> = written.variants.iter().filter_map(alternative).collect();
-        let payloads: Vec<_> = alternatives
-            .iter()
-            .filter_map(Alternative::with_payload)
-            .collect();
-        let mut bindings = Vec::from_iter(written.binder.clone());
-        if !payloads.is_empty() {
-            bindings.extend(tokens::bindings(quote!(#(#payloads)|*)));
+        let payloads = alternatives.iter().map(Alternative::with_payload);
+        let payloads: Option<Vec<TokenStream>> = payloads.collect();
+        let mut names = Vec::from_iter(written.binder.clone().map(tokens::LoneName::sure));
+        if let Some(payloads) = payloads {
+            names.extend(tokens::lone_names(&quote!(#(#payloads)|*)));
         }
         (alternatives.len() == written.variants.len()).then(|| Pattern {
             binder: written.binder.clone(),
             alternatives,
-            bindings,
+            names,
         })
     }
 
@@ -127,6 +125,15 @@ impl Resolver<'_> {
             (syntax::Delay::Data(operand), _) => return Delay::Data(self.operand(operand, &scope)),
             (&syntax::Delay::Time(nanos), Quantum::Nanosecond) => nanos,
             (&syntax::Delay::Time(nanos), Quantum::Count(Some(unit))) => nanos.div_ceil(unit),
+            // The clock is in the block, which is not here, so the time is kept only to be shown.
+            (&syntax::Delay::Time(nanos), _) if self.model.header.standalone => {
+                let tokens = syntax::time_text(nanos).parse().unwrap_or_default();
+                let code = syntax::Code {
+                    tokens,
+                    loc: loc.clone(),
+                };
+                return Delay::Rust(self.code(&code, &scope, Place::Guard));
+            }
             (&syntax::Delay::Time(nanos), Quantum::Count(None)) => {
                 let fix = match &self.model.clock.step {
                     Some((name, ty)) => format!(

@@ -7,7 +7,7 @@ use super::generics::{enum_generics, enum_type};
 use super::names::number;
 use super::signature::Params;
 use super::types::{Slot, slots};
-use super::user_code::{UserCode, expression};
+use super::user_code::{UserCode, value_of};
 use crate::model::{Model, ROOT};
 use crate::steps::Routine;
 
@@ -70,10 +70,7 @@ impl Driver {
         let Params { declared, passed } = params;
         let step = step_type(code.model);
         let inner = code.names.routine(self.routine);
-        let finish = match code.model.actions {
-            Some(_) => quote!(action_step),
-            None => quote!(step),
-        };
+        let finish = step_of_call(code.model);
         quote! {
             #[doc = #doc]
             #[inline]
@@ -83,6 +80,14 @@ impl Driver {
                 __call.#finish()
             }
         }
+    }
+}
+
+/// The method that turns a call into its step.
+pub fn step_of_call(model: &Model) -> TokenStream {
+    match model.actions {
+        Some(_) => quote!(action_step),
+        None => quote!(step),
     }
 }
 
@@ -107,7 +112,10 @@ pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
     if let Some(actions) = &model.actions {
         let action = enum_type(model, actions, "Action").0;
         let capacity = number(code.plan.action_capacity);
-        generics = Some(enum_generics(model, actions).declared);
+        let declared = enum_generics(model, actions).declared;
+        generics = Some(crate::tokens::ours_where(&declared, &|word| {
+            word != "$crate"
+        }));
         ty = quote!(#runtime::ActionStep<#action, #capacity>);
     }
     let declared = &code.names.generics.declared;
@@ -116,12 +124,10 @@ pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
     vec![
         quote! {
             /// What one call of the machine did.
-            #[allow(dead_code, type_alias_bounds, private_interfaces)]
             #vis type #step<#generics> = #ty;
         },
         quote! {
             /// The machine with an observer, which is told what each call does.
-            #[allow(dead_code, missing_debug_implementations)]
             #vis struct #observed<'__borrow, #declared __Observer: ?::core::marker::Sized> where #predicates {
                 machine: &'__borrow mut #machine,
                 observer: &'__borrow mut __Observer,
@@ -139,7 +145,7 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
     for field in model[ROOT].fields.iter().map(|&field| &model[field]) {
         let name = field.name.ident();
         let ty = &field.ty;
-        match field.default.as_ref().map(expression) {
+        match field.default.as_ref().map(|it| value_of(ty, it)) {
             Some(default) => defaults.extend(quote!(let #name: #ty = #default;)),
             None => params.extend(quote!(#name: #ty,)),
         }
@@ -187,7 +193,9 @@ pub fn observed_impl(code: &UserCode<'_>, drivers: &[Driver], probe: &TokenStrea
     let drivers = drivers
         .iter()
         .map(|it| it.print(code, &quote!(self.machine), probe));
+    let allowed = super::attributes::many_arguments(code.model);
     quote! {
+        #allowed
         impl<#declared __Observer: __rt::Observer + ?::core::marker::Sized> #observed<'_, #arguments __Observer> where #predicates {
             #(#drivers)*
         }

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-use crate::model::Attribute;
+use crate::model::{Attribute, Model, StateId};
 use crate::source::Loc;
 use crate::tokens;
 
@@ -47,11 +47,21 @@ pub struct Attributes {
     pub serde: Vec<Derive>,
     /// The derive of `Debug`, which views share.
     pub debug: Option<TokenStream>,
+    /// That derive, if it is the standard one. The machine's own `Debug` is then printed, to hide its storage.
+    pub standard_debug: Option<Derive>,
 }
 
 impl Attributes {
     /// Sorts the attributes of a machine.
-    pub fn new(attrs: &[Attribute]) -> Self {
+    pub fn new(model: &Model) -> Self {
+        let attrs = &model.header.attrs;
+        // Only another crate's derive of that name takes such an attribute.
+        let mut of_fields = model
+            .fields
+            .iter()
+            .flat_map(|field| &field.attrs)
+            .chain(attrs);
+        let is_standard = of_fields.all(|attr| attr.name != "debug");
         let mut sorted = Self::default();
         let mut shared = Vec::new();
         let mut storage = Vec::new();
@@ -63,10 +73,10 @@ impl Attributes {
                 "cfg" => attr.to_tokens(&mut sorted.conditions),
                 "states" => sorted.states.extend(attr.arguments()),
                 "storage" => storage.extend(attr.arguments()),
-                "expect" => {}
+                "expect" | "each_step" => {}
                 _ => {
                     for derive in derives(attr) {
-                        sorted.add_derive(derive, &mut shared);
+                        sorted.add_derive(derive, is_standard, &mut shared);
                     }
                     without(attr, "derive").to_tokens(&mut sorted.machine);
                 }
@@ -77,7 +87,7 @@ impl Attributes {
     }
 
     /// Places one of the machine's derives. If the storage gets it too, its name joins `shared`.
-    fn add_derive(&mut self, derive: Derive, shared: &mut Vec<&str>) {
+    fn add_derive(&mut self, derive: Derive, is_standard: bool, shared: &mut Vec<&str>) {
         match derive.name.as_str() {
             "Serialize" | "Deserialize" => return self.serde.push(derive),
             // The machine has it anyway wherever `new` takes nothing.
@@ -85,10 +95,17 @@ impl Attributes {
             "Debug" if self.debug.is_none() => self.debug = Some(derive.to_token_stream()),
             _ => {}
         }
-        derive.to_tokens(&mut self.machine);
         if let Some(name) = STRUCTURAL.iter().find(|name| **name == derive.name) {
             derive.to_tokens(&mut self.storage);
             shared.push(name);
+        }
+        let path = tokens::text(&derive.path);
+        match is_standard
+            && (path == "Debug" || path.ends_with("fmt::Debug"))
+            && self.standard_debug.is_none()
+        {
+            true => self.standard_debug = Some(derive),
+            false => derive.to_tokens(&mut self.machine),
         }
     }
 }
@@ -147,6 +164,30 @@ pub fn without_serde(attrs: &[Attribute]) -> Vec<Attribute> {
 pub fn print<'a>(attrs: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
     let attrs = attrs.into_iter();
     quote!(#(#attrs)*)
+}
+
+/// The lint attributes of `state` and of the states around it.
+pub fn lints_around(model: &Model, state: StateId) -> TokenStream {
+    let attrs = model
+        .downwards(state)
+        .into_iter()
+        .flat_map(|it| &model[it].attrs);
+    print(attrs.filter(|attr| attr.is_lint()))
+}
+
+/// An empty doc comment, unless `attrs` has one. `missing_docs` is reported even inside a macro.
+pub fn documented(model: &Model, attrs: &[Attribute]) -> Option<TokenStream> {
+    let is_needed = !model.header.vis.is_empty() && attrs.iter().all(|attr| attr.name != "doc");
+    is_needed.then(|| quote!(#[doc = ""]))
+}
+
+/// The one allowance, for a machine whose methods may have more than seven arguments. They have up
+/// to five of their own, and clippy counts them in a macro too.
+pub fn many_arguments(model: &Model) -> Option<TokenStream> {
+    let is_needed = model.header.params.len() > 2
+        || model[crate::model::ROOT].fields.len() > 7
+        || model.is_open();
+    is_needed.then(|| quote!(#[allow(clippy::too_many_arguments)]))
 }
 
 /// The attributes, less any derives of the traits in `given`.

@@ -11,8 +11,8 @@ use super::entry::{Builder, duplicate, owned};
 use super::names::numbered;
 use super::operand;
 use super::storage::Binding;
-use super::user_code::{At, UserCode, expression, states_asked};
-use crate::model::{FieldId, ROOT, StateId, Value, generated};
+use super::user_code::{At, UserCode, states_asked, value_of};
+use crate::model::{FieldId, StateId, Value, generated};
 use crate::plan::{Change, Member, Next, OutcomeId, Scope, Write};
 
 /// Makes the initial states active.
@@ -66,17 +66,21 @@ fn supply(
         let value = match one.value {
             Value::Field(field, loc) if write.moved.contains(&(index, *field)) => {
                 local = generated::owned(*field, loc.span());
+                builder.moved.extend(one.field.map(|to| (to, *field)));
                 None
             }
             Value::Field(field, _) => {
                 let name = model[*field].name.ident();
                 Some(duplicate(model, *field, &quote!(&*#name)))
             }
-            Value::Rust(written) => Some(expression(written)),
+            Value::Rust(written) => Some(value_of(
+                one.field.map_or(&quote!(_), |it| &model[it].ty),
+                written,
+            )),
             Value::Data(operand) => one.field.map(|_| operand::owned(model, operand)),
         };
         let ty = one.field.map(|field| &model[field].ty).into_iter();
-        output.extend(value.map(|value| quote!(let #local #(: #ty)* = #value;)));
+        output.extend(value.map(|value| quote!(let mut #local #(: #ty)* = #value;)));
         builder
             .given
             .extend(one.field.map(|field| (field, local.into_token_stream())));
@@ -96,8 +100,9 @@ struct Parts {
     taken_out: Vec<Binding>,
 }
 
-fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write) -> Parts {
+fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write, opened: Option<At<'_>>) -> Parts {
     let mut builder = Builder::new(code);
+    builder.opened = opened;
     let values = supply(code, change, write, &mut builder);
     let mut taken_out: Vec<Binding> = Vec::new();
     for &(state, member) in &write.kept {
@@ -105,8 +110,7 @@ fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write) -> Parts {
             Member::Field(field) => owned(field),
             _ => numbered("kept", taken_out.len()).into_token_stream(),
         };
-        let name = code.names.member(member);
-        builder.members.push(quote!(#name: #local));
+        builder.members.push((member, local.clone()));
         taken_out.push((state, member, quote!(mut #local)));
     }
     let value = match write.parallel {
@@ -115,7 +119,7 @@ fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write) -> Parts {
                 true => builder.add_members(&change.entry),
                 false => builder.add_regions(&change.entry),
             }
-            builder.finish(code.storage.variant(parallel))
+            builder.finish(parallel)
         }
         None if change.scope == Scope::ALL => builder.state(&change.entry),
         None => builder.below(&change.entry.below),
@@ -131,17 +135,27 @@ fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write) -> Parts {
 
 /// The values, the defaults and the assignment, and before them the `do` if that is wanted.
 pub fn commit(code: &UserCode<'_>, id: OutcomeId, with_effects: bool) -> TokenStream {
+    let statements = statements(code, id, with_effects);
+    if !code.has_large_states {
+        return statements;
+    }
+    let call = code.in_own_frame(code.model[code.plan[id].transition].loc.span(), statements);
+    quote!(#call;)
+}
+
+fn statements(code: &UserCode<'_>, id: OutcomeId, with_effects: bool) -> TokenStream {
     let outcome = &code.plan[id];
     let Some(change) = &outcome.change else {
         return TokenStream::new();
     };
     let write = code.plan.write(id);
-    let parts = parts(code, change, &write);
     let at = At::transition(code.model, outcome.transition, &outcome.bound);
+    let recalls = matches!(change.next, Next::Recalled(_));
+    let opened = (!write.taken.is_empty() && !recalls).then_some(at);
+    let parts = parts(code, change, &write, opened);
     let asked = states_asked(|visit| code.plan.each_piece(id, with_effects, visit));
     if !write.taken.is_empty() {
         let effects = with_effects.then(|| statements_of_do(code, id));
-        let recalls = matches!(change.next, Next::Recalled(_));
         let states = code.bind_states(&asked);
         let taking = taking(code, at, &write, parts, effects, recalls);
         return quote!({ #states #taking });
@@ -214,39 +228,33 @@ fn taking(
         value,
         mut taken_out,
     } = parts;
-    let (of_root, visible) = code.visible(at);
-    let stored = model.visible_fields(at.state).into_iter();
+    let (of_root, stored) = code.visible(at);
     let is_outside = |&it: &FieldId| {
         write
             .owner
             .is_some_and(|owner| model.contains(model[it].state, owner))
     };
-    let (outside, inside): (Vec<FieldId>, Vec<FieldId>) = stored
-        .filter(|&it| model[it].state != ROOT)
-        .partition(is_outside);
+    let (outside, inside): (Vec<FieldId>, Vec<FieldId>) =
+        stored.iter().copied().partition(is_outside);
 
     let mut prelude = code.bind_params(at);
-    prelude.extend(code.bind_root_fields(&of_root));
+    prelude.extend(code.bind_root_fields(at, &of_root));
     for &field in &inside {
-        let name = model[field].name.ident();
+        let name = code.named(at, field).2;
         let local = owned(field);
-        prelude.extend(
-            visible
-                .contains(&field)
-                .then(|| quote!(let #name = &mut #local;)),
-        );
+        prelude.extend(quote!(let #name = &mut #local;));
         if taken_out.iter().all(|it| it.1 != Member::Field(field)) {
             taken_out.push(code.storage.field(field, quote!(mut #local)));
         }
     }
+    prelude.extend(code.reveal_fields(at, &[of_root, stored].concat()));
     let unavailable = write.taken.iter().filter(|field| !inside.contains(field));
     prelude.extend(stand_ins(code, &unavailable.copied().collect::<Vec<_>>()));
 
     // A `previous` slot may be inside the states, so it is read while they are in place.
     let early = recalls.then_some(&built);
     let late = (!recalls).then_some(&built);
-    let lent = outside.into_iter().filter(|field| visible.contains(field));
-    let lent = lent.map(|field| code.named(field)).collect();
+    let lent = outside.into_iter().map(|it| code.named(at, it)).collect();
     let find = find_place(code, write.owner, lent, &quote!(&mut __whole));
     let body = quote!(#prelude #effects #values #late *__place = #value; self.__state = __whole;);
     let assign = replace(code, write.owner, &taken_out, &body);

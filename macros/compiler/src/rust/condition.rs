@@ -8,18 +8,23 @@ use quote::{ToTokens, quote};
 
 use super::names::numbered;
 use super::operand;
-use super::user_code::{At, UserCode, expression, states_asked};
+use super::user_code::{At, UserCode, expression, states_asked, touch, value_of, without_mut_lint};
 use crate::model::{Cond, Model, Piece, generated};
-use crate::plan::{ConditionId, MatchId};
+use crate::plan::{ConditionId, MatchId, Plan, let_names};
+use crate::tokens;
 
 /// A tuple of `names`.
 pub fn tuple(names: &[Ident]) -> TokenStream {
     quote!((#(#names,)*))
 }
 
-/// A pattern that binds `names` again, from an `Option` of their tuple.
-pub fn unpacked(names: &[Ident]) -> TokenStream {
-    quote!(__rt::Some((#(mut #names,)*)))
+/// A pattern that binds `names` again, from an `Option` of their tuple. It also matches where one
+/// of them is a constant.
+pub fn unpacked(plan: &Plan<'_>, names: &[Ident]) -> TokenStream {
+    let mutability = names
+        .iter()
+        .map(|it| plan.mutable.contains(it).then(|| quote!(mut)));
+    quote!(__rt::Some((#(#mutability #names,)*)))
 }
 
 /// A test as an expression.
@@ -38,9 +43,14 @@ impl Check<'_> {
 
     /// A statement to put before a `match`, and the guard and body of one of its arms. `local` is
     /// where bound names wait between the two.
-    pub fn arm(&self, local: &Ident, body: &TokenStream) -> (TokenStream, TokenStream) {
+    pub fn arm(
+        &self,
+        plan: &Plan<'_>,
+        local: &Ident,
+        body: &TokenStream,
+    ) -> (TokenStream, TokenStream) {
         let value = &self.value;
-        let Some(names) = self.binds.map(unpacked) else {
+        let Some(names) = self.binds.map(|it| unpacked(plan, it)) else {
             return (TokenStream::new(), quote!(if #value => { #body }));
         };
         let arm = quote! {
@@ -63,9 +73,9 @@ pub fn truth(model: &Model, cond: &Cond) -> TokenStream {
         }
     };
     match cond {
-        _ if cond.binds() => chain(model, cond, &quote!(true), &quote!(false)),
+        _ if cond.binds() => chain(model, cond, &TokenStream::new(), true),
         Cond::Compare(..) | Cond::Truth(_) if model.unresolved_operands => quote!(false),
-        Cond::Rust(code) | Cond::Let(_, code) => expression(code),
+        Cond::Rust(code) | Cond::Let(_, code) => value_of(&quote!(__rt::bool), code),
         Cond::Named(_, inner) => truth(model, inner),
         Cond::In(state) => generated::is_in(*state, Span::call_site()).into_token_stream(),
         Cond::Not(inner) => {
@@ -87,11 +97,16 @@ pub fn truth(model: &Model, cond: &Cond) -> TokenStream {
     }
 }
 
-/// A guard with `let`s, which the caller's edition may not be able to chain.
-fn chain(model: &Model, cond: &Cond, passed: &TokenStream, failed: &TokenStream) -> TokenStream {
-    let mut steps = quote!(break '__guard #passed;);
+/// A guard with `let`s, which the caller's edition may not be able to chain. It runs `passed` in their
+/// scope. With `may_close`, a `return` that a macro hides in one gives the guard's answer.
+fn chain(model: &Model, cond: &Cond, passed: &TokenStream, may_close: bool) -> TokenStream {
+    let shared = touch(&shared_names(cond));
+    let mut steps = quote!(#shared #passed break '__guard true;);
+    let mut may_return = false;
     for part in cond.conjuncts().into_iter().rev() {
         steps = if let Cond::Let(pattern, value) = part {
+            may_return |= tokens::may_return(&value.tokens);
+            let pattern = without_mut_lint(pattern);
             let value = expression(value);
             quote!(if let #pattern = (#value) { #steps })
         } else {
@@ -99,19 +114,39 @@ fn chain(model: &Model, cond: &Cond, passed: &TokenStream, failed: &TokenStream)
             quote!(if (#value) { #steps })
         };
     }
-    quote!(('__guard: { #steps; #failed }))
+    let steps = quote!(('__guard: { #steps; false }));
+    match may_return && may_close {
+        true => quote!(__rt::apart(|| #steps)),
+        false => steps,
+    }
+}
+
+/// The names that named conditions bind in a guard. Other guards may be the ones that need them.
+fn shared_names(cond: &Cond) -> Vec<Ident> {
+    match cond {
+        Cond::Named(..) => {
+            let names = let_names(cond)
+                .into_iter()
+                .filter(|it| !it.is_capitalised());
+            names.map(|it| it.name).collect()
+        }
+        Cond::All(parts) => parts.iter().flat_map(shared_names).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// A guard with `let`s, as an `Option` of the tuple of `names`.
-fn binding<'p>(model: &Model, cond: &Cond, names: &'p [Ident]) -> Check<'p> {
+fn binding<'p>(model: &Model, cond: &Cond, names: &'p [Ident], may_close: bool) -> Check<'p> {
     let tuple = tuple(names);
+    let test = chain(
+        model,
+        cond,
+        &quote!(__found = __rt::Some(#tuple);),
+        may_close,
+    );
+    let value = quote!(({ let mut __found = __rt::None; let _ = #test; __found }));
     Check {
-        value: chain(
-            model,
-            cond,
-            &quote!(__rt::Some(#tuple)),
-            &quote!(__rt::None),
-        ),
+        value,
         binds: Some(names),
     }
 }
@@ -124,7 +159,10 @@ pub fn check<'p>(code: &UserCode<'p>, id: ConditionId) -> Check<'p> {
         return Check::plain(code.closed(condition.cond, at));
     }
     let prelude = code.prelude(at, &states_asked(|visit| condition.cond.each_piece(visit)));
-    let Check { value, binds } = binding(code.model, condition.cond, &condition.binds);
+    // A closure would move a bound name even where the test fails, and only a tree's test can move one.
+    let may_close =
+        condition.bound.is_empty() || code.plan.guards[condition.transition.0] == Some(id);
+    let Check { value, binds } = binding(code.model, condition.cond, &condition.binds, may_close);
     let value = quote!({ #prelude #value });
     Check { value, binds }
 }
@@ -141,18 +179,18 @@ pub fn user_match(code: &UserCode<'_>, id: MatchId, bodies: &[TokenStream]) -> T
         let names = tuple(&arm.binds);
         let choose = quote!(#local = __rt::Some(#names););
         let check = arm.guard.map(|guard| match guard.binds() {
-            true => binding(code.model, guard, &arm.guard_binds),
+            true => binding(code.model, guard, &arm.guard_binds, true),
             false => {
                 let value = truth(code.model, guard);
                 Check::plain(quote!((#value)))
             }
         });
         let (before, rest) = match check {
-            Some(check) => check.arm(&numbered("bound", index), &choose),
+            Some(check) => check.arm(code.plan, &numbered("bound", index), &choose),
             None => (TokenStream::new(), quote!(=> { #choose })),
         };
-        let pattern = arm.pattern;
-        let names = unpacked(&arm.binds);
+        let pattern = without_mut_lint(arm.pattern);
+        let names = unpacked(code.plan, &arm.binds);
         locals.extend(quote!(let mut #local = __rt::None; #before));
         arms.extend(quote!(#pattern #rest));
         chosen.extend(quote!(if let #names = #local { #body } else));

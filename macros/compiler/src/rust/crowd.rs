@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::api::step_type;
+use super::api::{step_of_call, step_type};
 use super::names::number;
-use super::signature::{Params, copied};
+use super::signature::{Params, copied, public_name};
 use super::user_code::UserCode;
 use crate::model::{LaneId, Model, StateId};
 use crate::names::unraw;
@@ -18,7 +18,8 @@ const FEW_STATES: usize = 32;
 /// A parameter's type in `tick_all`, and its value for the machine at `__index`. A slice of `str`s,
 /// slices or trait objects holds references to them.
 fn in_crowd(param: &Param) -> (TokenStream, TokenStream) {
-    let Param { name, ty, .. } = param;
+    let name = public_name(&param.name);
+    let ty = &param.ty;
     match (&param.passing, param.each) {
         (Passing::Mutable(item), true) if param.referent_is_unsized => {
             (quote!(&mut [&mut #item]), quote!(&mut *#name[__index]))
@@ -47,7 +48,7 @@ struct Crowd {
     part: TokenStream,
     /// Statements that refuse a slice of the wrong length.
     checks: TokenStream,
-    /// With actions: the last parameter of a private function, and the statement that calls it.
+    /// If it gives steps: the last parameter of a private function, and the statement that calls it.
     receiver: Params,
     report: TokenStream,
 }
@@ -63,7 +64,7 @@ impl Crowd {
             ..Self::default()
         };
         for param in &code.model.header.params {
-            let name = &param.name;
+            let name = &public_name(&param.name);
             let (ty, arg) = in_crowd(param);
             crowd.params.extend(quote!(#name: #ty,));
             crowd.args.extend(quote!(#arg,));
@@ -80,13 +81,24 @@ impl Crowd {
                 crowd.part.extend(quote!(#arg,));
             }
         }
-        if code.model.actions.is_some() {
+        if gives_steps(code.model) {
+            let step = step_of_call(code.model);
             let ty = receiver_type(code.model);
             crowd.receiver = Params::one(&quote!(each_step), &quote!(&mut #ty));
-            crowd.report = quote!(each_step(__first + __index, __call.action_step()););
+            crowd.report = quote!(each_step(__first + __index, __call.#step()););
         }
         crowd
     }
+}
+
+/// Whether `tick_all` hands each step to a closure.
+fn gives_steps(model: &Model) -> bool {
+    model.actions.is_some()
+        || model
+            .header
+            .attrs
+            .iter()
+            .any(|attr| attr.name == "each_step")
 }
 
 fn receiver_type(model: &Model) -> TokenStream {
@@ -108,8 +120,8 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     } = &crowd;
     let passed = &crowd.receiver.declared;
     let ty = receiver_type(model);
-    let receiver = model.actions.as_ref().map(|_| quote!(mut each_step: #ty));
-    let lent = model.actions.as_ref().map(|_| quote!(&mut each_step));
+    let receiver = gives_steps(model).then(|| quote!(mut each_step: #ty));
+    let lent = gives_steps(model).then(|| quote!(&mut each_step));
     let is_shared = |param: &Param| matches!(param.passing, Passing::Mutable(_)) && !param.each;
     let (divert, grouped) = (!model.header.params.iter().any(is_shared))
         .then(|| {

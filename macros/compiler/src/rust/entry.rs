@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::hooks;
 use super::names::{number, numbered};
-use super::storage::{Binding, Storage};
-use super::user_code::UserCode;
-use crate::model::{FieldId, Model, generated};
+use super::storage::{Binding, Members, Storage};
+use super::user_code::{At, UserCode};
+use super::{hooks, memory};
+use crate::model::{FieldId, Model, ROOT, StateId, generated};
 use crate::names::ours_at;
-use crate::plan::{Below, Entry, Fill, Member};
+use crate::plan::{Below, Entry, Fill, Member, Restore};
 
 /// The local that holds a field by value, or by reference while it is cloned.
 pub fn owned(field: FieldId) -> TokenStream {
@@ -45,12 +45,16 @@ pub fn saved(code: &UserCode<'_>, field: FieldId) -> TokenStream {
 /// A value that is being built, and the statements that must run before it.
 pub struct Builder<'p> {
     code: &'p UserCode<'p>,
-    /// Fields whose values are at hand.
+    /// The local of each field whose value is at hand.
     pub given: BTreeMap<FieldId, TokenStream>,
+    /// Each field that a departing one moves into, with that one.
+    pub moved: BTreeMap<FieldId, FieldId>,
+    /// The place whose fields are in scope, if the states have been moved out of the machine.
+    pub opened: Option<At<'p>>,
     /// The statements so far.
     pub statements: TokenStream,
     /// The members, with their values, that the next variant holds.
-    pub members: Vec<TokenStream>,
+    pub members: Members,
     locals: usize,
 }
 
@@ -60,16 +64,48 @@ impl<'p> Builder<'p> {
         Self {
             code,
             given: BTreeMap::new(),
+            moved: BTreeMap::new(),
+            opened: None,
             statements: TokenStream::new(),
             members: Vec::new(),
             locals: 0,
         }
     }
 
+    /// A block with the value that `build` gives, and its own statements.
+    fn block(&self, build: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let mut inner = Self {
+            given: self.given.clone(),
+            moved: self.moved.clone(),
+            opened: self.opened,
+            locals: self.locals,
+            ..Self::new(self.code)
+        };
+        let value = build(&mut inner);
+        let statements = inner.statements;
+        quote!({ #statements #value })
+    }
+
+    /// An `Option` of what the slot at `slot` restores.
+    pub fn restored(&self, restore: &Restore, slot: &TokenStream) -> TokenStream {
+        let code = self.code;
+        let arms = restore.cases.iter().map(|(at, entry)| {
+            let case = &code.plan[restore.memory].cases[*at];
+            let held = memory::case(code.storage, restore.memory, case, owned);
+            let value = self.block(|inner| {
+                let value = inner.state(entry);
+                quote!(__rt::Some(#value))
+            });
+            let value = code.in_own_frame(proc_macro2::Span::call_site(), value);
+            quote!(__rt::Some(#held) => #value,)
+        });
+        quote!(match #slot { #(#arms)* _ => __rt::None })
+    }
+
     fn local(&mut self, value: &TokenStream) -> TokenStream {
         let name = numbered("built", self.locals);
         self.locals += 1;
-        self.statements.extend(quote!(let #name = #value;));
+        self.statements.extend(quote!(let mut #name = #value;));
         name.into_token_stream()
     }
 
@@ -77,17 +113,22 @@ impl<'p> Builder<'p> {
     pub fn state(&mut self, entry: &Entry) -> TokenStream {
         self.add_members(entry);
         match self.code.plan.layout.is_variant(entry.state) {
-            true => self.finish(self.code.storage.variant(entry.state)),
+            true => self.finish(entry.state),
             false => self.below(&entry.below),
         }
     }
 
-    /// `variant` with the members so far.
-    pub fn finish(&mut self, variant: &TokenStream) -> TokenStream {
-        match &std::mem::take(&mut self.members)[..] {
-            [] => variant.clone(),
-            members => quote!(#variant { #(#members),* }),
+    /// The variant for `state`, with the members so far.
+    pub fn finish(&mut self, state: StateId) -> TokenStream {
+        let variant = self.code.storage.variant(state);
+        if self.members.is_empty() {
+            return variant.clone();
         }
+        let members = self
+            .code
+            .storage
+            .braced(state, &std::mem::take(&mut self.members));
+        quote!(#variant { #members })
     }
 
     /// Adds the members of a state and of its regions. Outer defaults are evaluated first.
@@ -97,10 +138,13 @@ impl<'p> Builder<'p> {
         let (inner, data) = layout.own(entry.state).split_at(usize::from(has_enum));
         for &member in data.iter().chain(inner) {
             let value = match member {
-                Member::Field(field) => match self.given.remove(&field) {
-                    Some(value) => value,
-                    None => self.local(&self.fill(field, entry.fill)),
-                },
+                Member::Field(field) => {
+                    if !self.given.contains_key(&field) {
+                        let local = self.local(&self.fill(field, entry.fill));
+                        self.given.insert(field, local);
+                    }
+                    self.given[&field].clone()
+                }
                 Member::Below(_) => {
                     let outer = std::mem::take(&mut self.members);
                     let value = self.below(&entry.below);
@@ -109,8 +153,7 @@ impl<'p> Builder<'p> {
                 }
                 other => self.code.storage.blank(other),
             };
-            let name = self.code.names.member(member);
-            self.members.push(quote!(#name: #value));
+            self.members.push((member, value));
         }
         self.add_regions(entry);
     }
@@ -125,24 +168,16 @@ impl<'p> Builder<'p> {
     /// The value of the enum that holds the children of a compound state.
     pub fn below(&mut self, below: &Below) -> TokenStream {
         let code = self.code;
-        let apart = |below: &Below| {
-            let mut inner = Builder::new(code);
-            let value = inner.below(below);
-            let statements = inner.statements;
-            quote!({ #statements #value })
-        };
+        let apart = |below: &Below| self.block(|inner| inner.below(below));
         match below {
             Below::Child(child) => self.state(child),
-            Below::Restore(restore, fallback) => {
-                let name = code
-                    .names
-                    .one_of("restore", code.plan[*restore].top, restore.0);
-                let args = &code.signature.private.passed;
+            Below::Restore(id, fallback) => {
+                let restored = memory::restore(self, code, *id);
                 let fallback = fallback
                     .as_deref()
                     .map_or(quote!(__rt::impossible()), apart);
                 self.local(&quote! {
-                    match self.#name(#args) { __rt::Some(__restored) => __restored, __rt::None => #fallback }
+                    match #restored { __rt::Some(__restored) => __restored, __rt::None => #fallback }
                 })
             }
             Below::IfLeft(state, left, never) => {
@@ -154,11 +189,41 @@ impl<'p> Builder<'p> {
         }
     }
 
+    /// The default of a field. What it reads has just been built, or belongs to a state that stays.
+    fn default(&self, field: FieldId) -> Option<TokenStream> {
+        let code = self.code;
+        let stored = |read: FieldId| {
+            let is_stored = !self.given.contains_key(&read) && code.model[read].state != ROOT;
+            self.moved.get(&read).copied().or(is_stored.then_some(read))
+        };
+        let call = hooks::default_of(code, field, &|read| match (stored(read), self.opened) {
+            (None, _) => {
+                let local = &self.given[&read];
+                quote!(&mut #local)
+            }
+            (Some(read), Some(at)) => code.named(at, read).2,
+            (Some(read), None) => owned(read),
+        })?;
+        let reads = code.model[field]
+            .reads
+            .iter()
+            .filter(|_| self.opened.is_none());
+        let reads: Vec<FieldId> = reads.copied().filter_map(stored).collect();
+        if reads.is_empty() {
+            return Some(call);
+        }
+        let bind = code.storage.bind(
+            &owned_bindings(code.storage, &reads),
+            &quote!(&mut self.__state),
+        );
+        Some(quote!({ #bind #call }))
+    }
+
     /// The value of a field that the transition does not supply.
     fn fill(&self, field: FieldId, fill: Fill) -> TokenStream {
         let declared = &self.code.model[field];
         let ty = &declared.ty;
-        let default = hooks::default_of(self.code, field).unwrap_or_else(|| match fill {
+        let default = self.default(field).unwrap_or_else(|| match fill {
             Fill::AnyDefault => {
                 quote_spanned!(ours_at(declared.name.loc.span())=> <#ty as __rt::Default>::default())
             }

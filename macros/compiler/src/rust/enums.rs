@@ -1,14 +1,15 @@
 //! The public enums: states, events, signals, actions, tags and requests.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 
-use super::attributes::{print, with_derives};
+use super::attributes::{documented, print, with_derives};
 use super::generics::enum_generics;
 use super::names::{Names, number};
 use super::query::table;
 use crate::model::{Attribute, Enum, Model};
-use crate::names::{Name, unraw};
+use crate::names::unraw;
+use crate::tokens;
 
 /// What every enum without payloads derives.
 const PLAIN: [&str; 6] = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "Hash"];
@@ -31,17 +32,36 @@ fn public_enum(
     quote! {
         #doc
         #attrs
-        #[allow(dead_code, missing_docs, non_camel_case_types, clippy::enum_variant_names, clippy::upper_case_acronyms)]
         #vis enum #name #rest
+    }
+}
+
+/// A payload as it is declared. Its named fields need doc comments too.
+fn payload(model: &Model, written: &TokenStream) -> TokenStream {
+    match (&tokens::list(written.clone())[..], documented(model, &[])) {
+        ([TokenTree::Group(group)], Some(doc)) if group.delimiter() == Delimiter::Brace => {
+            let fields = tokens::list(group.stream());
+            let fields = tokens::split_commas(&fields)
+                .into_iter()
+                .map(tokens::stream);
+            quote!({ #(#doc #fields),* })
+        }
+        // rustc is not to ask for a tuple's fields to be read. It suggests names only if they are the user's.
+        ([TokenTree::Group(group)], _) if group.delimiter() == Delimiter::Parenthesis => {
+            tokens::all_ours(written)
+        }
+        _ => written.clone(),
     }
 }
 
 fn declared_enum(model: &Model, declared: &Enum, suffix: &str) -> TokenStream {
     let variants = declared.variants.iter().map(|it| {
         let attrs = &it.attrs;
-        let name = it.name.ident();
-        let [payload, discriminant] = [&it.payload, &it.discriminant];
-        quote!(#(#attrs)* #name #payload #discriminant,)
+        let doc = documented(model, attrs);
+        let name = tokens::ours(&it.name.ident());
+        let payload = payload(model, &it.payload);
+        let discriminant = &it.discriminant;
+        quote!(#(#attrs)* #doc #name #payload #discriminant,)
     });
     let is_plain = declared.variants.iter().all(|it| it.fields.is_empty());
     let derives: &[&str] = if is_plain { &PLAIN } else { &[] };
@@ -56,10 +76,11 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
     let states = model.states.iter().map(|state| {
         let attrs = print(state.attrs.iter().filter(|attr| attr.name != "expect"));
         let variant = &state.variant;
-        quote!(#attrs #variant,)
+        let doc = documented(model, &state.attrs);
+        quote!(#attrs #doc #variant,)
     });
     let ordered = [&PLAIN[..], &["PartialOrd", "Ord"]].concat();
-    let states = quote!(<> where { #(#states)* });
+    let states = quote!({ #(#states)* });
     let mut enums = vec![public_enum(
         model,
         "State",
@@ -73,14 +94,22 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
         enums.extend(own.map(|declared| declared_enum(model, declared, suffix)));
     }
     if !model.tags.is_empty() {
-        let tags = model.tags.iter().map(Name::ident);
-        let tags = quote!(<> where { #(#tags),* });
+        let doc = documented(model, &[]);
+        let tags = model.tags.iter().map(|it| tokens::ours(&it.ident()));
+        let tags = quote!({ #(#doc #tags),* });
         enums.push(public_enum(model, "Tag", &PLAIN, &[], tags));
     }
     if !model.requests.is_empty() {
         let attrs = model.requests.iter().map(|it| print(&it.rule.attrs));
-        let variants = model.requests.iter().map(|it| it.rule.name.ident());
-        let requests = quote!(<> where { #(#attrs #variants),* });
+        let docs = model
+            .requests
+            .iter()
+            .map(|it| documented(model, &it.rule.attrs));
+        let variants = model
+            .requests
+            .iter()
+            .map(|it| tokens::ours(&it.rule.name.ident()));
+        let requests = quote!({ #(#attrs #docs #variants),* });
         let attrs = &model.request_attrs;
         enums.push(public_enum(model, "Request", &PLAIN, attrs, requests));
     }

@@ -35,8 +35,12 @@ pub fn pattern(model: &Model, pattern: Option<&Pattern>) -> TokenStream {
             return quote!(#path::#variant);
         }
         let payload = payload(one);
-        let path = tokens::located(quote!(#path::), variant.span());
-        quote!(#path #variant #payload)
+        let mut path = tokens::list(tokens::located(quote!(#path::), variant.span()));
+        if own.is_some() {
+            // rustc suggests the names of fields only in a pattern that is all the user's.
+            path[0].set_span(variant.span());
+        }
+        quote!(#(#path)* #variant #payload)
     });
     match (&pattern.binder, pattern.alternatives.is_empty()) {
         (None, true) => quote!(_),

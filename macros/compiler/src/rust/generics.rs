@@ -104,7 +104,7 @@ fn add_projected(ty: &TokenStream, names: &mut Mentions) {
         match token {
             TokenTree::Group(group) => add_projected(&group.stream(), names),
             TokenTree::Ident(name) if tokens::is_pair(&found, at + 1, ':', ':') => {
-                names.insert(name.to_string())
+                names.insert(name.to_string());
             }
             _ => {}
         }

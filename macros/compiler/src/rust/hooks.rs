@@ -3,11 +3,13 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::attributes::lints_around;
 use super::names::numbered;
 use super::signature::Method;
-use super::user_code::{At, UserCode, as_operand, block, states_asked};
-use crate::model::{FieldId, Hook, MachineMoment, Model, Moment, Piece, ROOT, StateId};
+use super::user_code::{At, UserCode, as_operand, block, states_asked, touch};
+use crate::model::{Effect, FieldId, Hook, MachineMoment, Model, Moment, Piece, ROOT, StateId};
 use crate::steps::{Program, Routine};
+use crate::tokens;
 
 /// Whether the method for these hooks is told the next state.
 pub fn takes_next(model: &Model, state: StateId, moment: Moment) -> bool {
@@ -19,12 +21,25 @@ fn default_name(code: &UserCode<'_>, field: FieldId) -> Ident {
         .one_of("default", code.model[field].state, field.0)
 }
 
-/// A call that gives the default of a state's field, if it has one.
-pub fn default_of(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
-    code.model[field].default.as_ref()?;
+/// A call that gives the default of a state's field, if it has one. `lend` gives a `&mut` to each field
+/// that the default reads, unless that is the root's.
+pub fn default_of(
+    code: &UserCode<'_>,
+    field: FieldId,
+    lend: &dyn Fn(FieldId) -> TokenStream,
+) -> Option<TokenStream> {
+    let model = code.model;
+    model[field].default.as_ref()?;
     let name = default_name(code, field);
     let args = &code.signature.private.passed;
-    Some(quote!(Self::#name(#args)))
+    let reads = model[field].reads.iter().map(|&other| {
+        let name = model[other].name.ident();
+        match model[other].state {
+            ROOT => quote!(&mut self.#name),
+            _ => lend(other),
+        }
+    });
+    Some(quote!(Self::#name(#args #(#reads),*)))
 }
 
 /// All those methods.
@@ -64,7 +79,14 @@ fn default(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
     let params = &code.signature.private.declared;
     let ty = &code.model[field].ty;
     let prelude = code.bind_params(At::state(ROOT, false));
-    Some(quote!(#[inline] fn #name(#params) -> #ty { #prelude #value }))
+    let reads = code.model[field].reads.iter().map(|&it| &code.model[it]);
+    let names: Vec<Ident> = reads.clone().map(|it| it.name.ident()).collect();
+    let types = reads.map(|it| &it.ty);
+    let touched = [&code.signature.touched, &touch(&names)];
+    let lints = lints_around(code.model, code.model[field].state);
+    Some(
+        quote!(#[inline] #lints fn #name(#params #(#names: &mut #types),*) -> #ty { #(#touched)* #prelude #value }),
+    )
 }
 
 fn state_hook(
@@ -82,7 +104,12 @@ fn state_hook(
     for (at, hook) in hooks.iter().enumerate() {
         let effect = code.effect(&hook.effect, at == last);
         body.extend(match &hook.next {
-            Some(next) => quote!({ let #next = __next; #effect }),
+            // Each action of a list gets the name, and some may not need it.
+            Some(next) if !matches!(hook.effect, Effect::Run(_)) => {
+                let used = touch(&tokens::bindings(next));
+                quote!({ let (#next,) = (__next,); #used #effect })
+            }
+            Some(next) => quote!({ let (#next,) = (__next,); #effect }),
             None => effect,
         });
     }
@@ -107,7 +134,7 @@ fn machine_hook(code: &UserCode<'_>, moment: MachineMoment) -> Option<TokenStrea
     for (at, hook) in hooks.iter().enumerate() {
         let args = &hook.args;
         let block = block(&hook.body, at + 1 == hooks.len());
-        body.extend(quote!({ #(let #args = #states;)* #block }));
+        body.extend(quote!({ let (#(#args,)*) = (#(#states,)*); #block }));
     }
     let state_enum = &code.names.state_enum;
     let method = Method {

@@ -1,51 +1,107 @@
-//! `Inspect`, through which tools read a machine.
+//! `Debug` and `Inspect`, through which people and tools read a machine.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::entry::{owned, owned_bindings};
-
 use super::names::number;
 use super::storage::Storage;
 use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names::unraw;
+use crate::syntax::GenericKind;
+use crate::tokens::{self, Mentions};
 
-/// The `impl`.
+/// Code for one field, from its name and a reference to it.
+type Report<'r> = &'r dyn Fn(&str, TokenStream) -> TokenStream;
+
+/// What `report` gives for each field of the root, and for each field of the state `__active`.
+fn fields(storage: &Storage<'_>, report: Report<'_>) -> [TokenStream; 2] {
+    let model = storage.model;
+    let name = |field: FieldId| model[field].name.ident();
+    // A type that lacks `Debug` is blamed on its field.
+    let report = |name: Ident, value| tokens::located(report(&unraw(&name), value), name.span());
+    let of_root = model[ROOT].fields.iter().map(|&field| name(field));
+    let of_root = of_root.map(|name| report(name.clone(), quote!(&self.#name)));
+    let arm = |state: StateId| {
+        let fields = &model[state].fields;
+        let variant = storage.names.state(state);
+        let pattern = storage.pattern_within(None, state, &owned_bindings(storage, fields));
+        let reports = fields.iter().map(|&it| report(name(it), owned(it)));
+        quote!((#variant, #pattern) => { #(#reports)* })
+    };
+    let states = model.state_ids().skip(1);
+    let arms = states.filter(|&it| !model[it].fields.is_empty()).map(arm);
+    [
+        of_root.collect(),
+        quote!(match (__active, &self.__state) { #(#arms)* _ => {} }),
+    ]
+}
+
+/// `Debug`, if the machine derives it: the root's fields, and the active states with theirs.
+pub fn debug(storage: &Storage<'_>) -> Option<TokenStream> {
+    let Storage { model, names, .. } = storage;
+    let condition = names.attrs.standard_debug.as_ref()?.condition.iter();
+    let [of_root, of_active] = fields(
+        storage,
+        &|name, value| quote!(__fields.field(#name, &#value);),
+    );
+    let name = unraw(&model.header.name);
+    // These are the bounds of the derive.
+    let params = model.header.generics.params.iter();
+    let params: Vec<_> = params.filter(|it| it.kind == GenericKind::Type).collect();
+    let is_generic = |ty: &&TokenStream| {
+        let mentions = Mentions::of(ty);
+        !mentions.has(&name) && params.iter().any(|param| mentions.has(&param.name))
+    };
+    let types = model
+        .fields
+        .iter()
+        .map(|field| &field.ty)
+        .filter(is_generic);
+    let types = types.chain(params.iter().map(|param| &param.argument));
+    let declared = &names.generics.declared;
+    let predicates = &names.generics.predicates;
+    let machine = names.machine();
+    Some(quote! {
+        #(#[cfg(#condition)])*
+        #[automatically_derived]
+        impl<#declared> ::core::fmt::Debug for #machine where #predicates #(#types: ::core::fmt::Debug,)* {
+            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                let __states = || ::core::iter::Iterator::map(self.active(), |__active| __rt::shown(move |__f| {
+                    let mut __fields = __f.debug_struct(__active.name());
+                    #of_active
+                    __fields.finish()
+                }));
+                let mut __fields = __f.debug_struct(#name);
+                #of_root
+                __fields.field("states", &__rt::shown(|__f| __f.debug_list().entries(__states()).finish())).finish()
+            }
+        }
+    })
+}
+
+/// `Inspect`.
 pub fn implementation(storage: &Storage<'_>) -> TokenStream {
     let Storage { model, names, .. } = storage;
     let runtime = names.runtime;
     let machine = names.machine();
     let counts_seconds = model.clock.quantum != Quantum::Count(None);
-    let report = |field: FieldId, reference: TokenStream| {
-        let name = unraw(&model[field].name.ident());
-        quote!(__visitor.field(#name, &(&__rt::Field(#reference)).printable());)
-    };
-    let of_root = model[ROOT].fields.iter().map(|&field| {
-        let name = model[field].name.ident();
-        report(field, quote!(&self.#name))
-    });
-    let states = model.state_ids().skip(1);
-    let arm = |state: StateId| {
-        let fields = &model[state].fields;
-        let variant = names.state(state);
-        let pattern = storage.pattern_within(None, state, &owned_bindings(storage, fields));
-        let reports = fields.iter().map(|&field| report(field, owned(field)));
-        quote!((#variant, #pattern) => { #(#reports)* })
-    };
-    let arms = states.filter(|&it| !model[it].fields.is_empty()).map(arm);
+    let [of_root, of_active] = fields(
+        storage,
+        &|name, value| quote!(__visitor.field(#name, &(&__rt::Field(#value)).printable());),
+    );
     let requests = (0..model.requests.len()).map(number);
     let items = quote! {
         const GRAPH: #runtime::Graph<'static> = <#machine>::GRAPH;
         const COUNTS_SECONDS: __rt::bool = #counts_seconds;
 
         fn inspect(&self, __visitor: &mut impl #runtime::inspect::Visitor) {
-            #[allow(unused_imports)]
             use __rt::{Printable as _, Unprintable as _};
             __visitor.state(0);
-            #(#of_root)*
+            #of_root
             for __active in self.active() {
                 __visitor.state(__active as __rt::usize);
-                match (__active, &self.__state) { #(#arms)* _ => {} }
+                #of_active
             }
             #(__visitor.request(#requests, self.__requests.status(#requests));)*
         }

@@ -4,12 +4,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::entry::{Builder, duplicate, owned, owned_bindings};
-use super::names::{Names, numbered};
+use super::names::{Names, number, numbered};
 use super::storage::Storage;
 use super::types::{Slot, private_enum};
 use super::user_code::UserCode;
 use crate::model::{FieldId, ROOT, StateId};
-use crate::plan::{Case, Member, MemoryId, MemoryKind, Next, Restore};
+use crate::plan::{Case, Member, MemoryId, MemoryKind, Next, Restore, RestoreId};
 
 /// The type of a slot.
 pub fn ty(names: &Names<'_>, id: MemoryId) -> TokenStream {
@@ -34,7 +34,7 @@ pub fn types(storage: &Storage<'_>) -> Vec<TokenStream> {
             true,
         )
     };
-    plan.memory_ids().map(declare).collect()
+    plan.written.iter().copied().map(declare).collect()
 }
 
 /// The slots that live beside the states, and the fields that states last exited with.
@@ -129,9 +129,9 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
     let model = code.model;
     let plan = code.plan;
     let storage = code.storage;
-    let slots = plan.memory_ids().map(|id| slot_methods(storage, id));
-    let restores = plan.restores.iter().enumerate();
-    let restores = restores.map(|(index, restore)| restore_method(code, index, restore));
+    let slots = plan.written.iter().map(|&id| slot_methods(storage, id));
+    let slots = slots.chain(plan.memory_ids().map(|id| recalled_method(storage, id)));
+    let restores = (0..plan.restores.len()).filter_map(|at| restore_method(code, RestoreId(at)));
     let recorded = model.state_ids().filter(|&state| plan.records(state));
     let records = recorded.map(|state| record_method(storage, state));
     slots.chain(restores).chain(records).collect()
@@ -181,7 +181,11 @@ fn slot_methods(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
             one.state,
             &owned_bindings(storage, plan[id].stored(one)),
         );
-        let skipped = except.into_iter().flatten().copied();
+        let skipped = except
+            .filter(|_| plan[id].like.is_none())
+            .into_iter()
+            .flatten()
+            .copied();
         let skipped: Vec<StateId> = skipped
             .filter(|&it| model.is_below(it, one.state))
             .collect();
@@ -192,8 +196,8 @@ fn slot_methods(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
         captures.extend(quote!(#active #(if !#unless)* => #copy,));
         copies.extend(quote!(#held => #copy,));
     }
-    let stems = ["case", "recalled", "capture", "keep", "memory"];
-    let [case_of, recalled, capture, keep, place] = stems.map(|stem| numbered(stem, id.0));
+    let [case_of, capture, keep, place] =
+        ["case", "capture", "keep", "memory"].map(|stem| numbered(stem, id.0));
     let root = names.state(ROOT);
     let vacant = storage.vacant(&names.memory_enum(id));
     let mut store = quote! {
@@ -206,47 +210,85 @@ fn slot_methods(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
         store = quote!(if let #carriers = &mut self.__state { *__slot = __captured; });
     }
     let ty = ty(names, id);
-    let keep =
-        except.map(|_| quote!(#[inline(always)] fn #keep(&mut self, __captured: #ty) { #store }));
+    let mut inline = quote!(#[inline(always)]);
+    if plan[id].like.is_some() {
+        inline = quote!(#[inline]);
+        let stores = plan.memory_ids().filter(|&it| plan[it].like == Some(id));
+        let stores = stores.map(|it| store_unless_skipped(storage, it));
+        store = quote! {
+            let __leaf = Self::#case_of(&__captured);
+            if __leaf == #root || self.is_in(__leaf) { return; }
+            let __copy = || match &__captured { #copies _ => #vacant };
+            let __index = __leaf as __rt::usize;
+            #(#stores)*
+        };
+    }
+    let keep = except.map(|_| quote!(#inline fn #keep(&mut self, __captured: #ty) { #store }));
     let state_enum = &names.state_enum;
-    let slot = slot(storage, id);
     quote! {
-        #[inline(always)]
+        #inline
         fn #case_of(__slot: &#ty) -> #state_enum { match __slot { #states _ => #root } }
-        #[inline(always)]
-        fn #recalled(&self) -> #state_enum {
-            match #slot { __rt::Some(__slot) => Self::#case_of(__slot), __rt::None => #root }
-        }
         #[inline]
         fn #capture(&self) -> #ty { match &self.__state { #captures _ => #vacant } }
         #keep
     }
 }
 
-fn restore_method(code: &UserCode<'_>, index: usize, restore: &Restore) -> TokenStream {
-    let model = code.model;
-    let plan = code.plan;
-    let names = code.names;
-    let storage = code.storage;
-    let arms = restore.cases.iter().map(|(at, entry)| {
-        let held = case(
-            storage,
-            restore.memory,
-            &plan[restore.memory].cases[*at],
-            owned,
-        );
-        let mut builder = Builder::new(code);
-        let value = builder.state(entry);
-        let statements = builder.statements;
-        quote!(__rt::Some(#held) => { #statements __rt::Some(#value) })
-    });
-    let name = names.one_of("restore", restore.top, index);
-    let params = &code.signature.private.declared;
-    let slot = slot(storage, restore.memory);
-    let states = names.storage_enum(plan.layout.owner_below(model, restore.top));
-    let arguments = &names.generics.arguments;
+/// Gives one of many `previous` slots a `__copy` of the leaf at `__index`, unless it skips that leaf.
+fn store_unless_skipped(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
+    let except = match &storage.plan[id].kind {
+        MemoryKind::Previous { except, .. } => &except[..],
+        MemoryKind::History { .. } => &[],
+    };
+    let firsts = except.iter().map(|state| number(state.0));
+    let ends = except.iter().map(|&state| number(storage.model[state].end));
+    let place = numbered("memory", id.0);
+    quote!(match __index { #(#firsts..#ends => {})* _ => self.#place = __copy() })
+}
+
+fn recalled_method(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
+    let name = numbered("recalled", id.0);
+    let case_of = numbered("case", storage.plan[id].like.unwrap_or(id).0);
+    let state_enum = &storage.names.state_enum;
+    let root = storage.names.state(ROOT);
+    let slot = slot(storage, id);
     quote! {
-        #[inline]
-        fn #name(&self, #params) -> __rt::Option<#states<#arguments>> { match #slot { #(#arms)* _ => __rt::None } }
+        #[inline(always)]
+        fn #name(&self) -> #state_enum { match #slot { __rt::Some(__slot) => Self::#case_of(__slot), __rt::None => #root } }
     }
+}
+
+/// Whether what `restore` enters may have a default that reads a field, which no method could be lent.
+fn reads_fields(code: &UserCode<'_>, restore: &Restore) -> bool {
+    let mut fields = code.model.fields.iter();
+    fields.any(|it| !it.reads.is_empty() && code.model.is_below(it.state, restore.top))
+}
+
+/// An `Option` of the states that a slot brings back.
+pub fn restore(builder: &Builder<'_>, code: &UserCode<'_>, id: RestoreId) -> TokenStream {
+    let restore = &code.plan[id];
+    let slot = slot(code.storage, restore.memory);
+    let shared = restore.like.unwrap_or(id);
+    if reads_fields(code, restore) {
+        return builder.restored(&code.plan[shared], &slot);
+    }
+    let name = code.names.one_of("restore", restore.top, shared.0);
+    let args = &code.signature.private.passed;
+    quote!(self.#name(#slot, #args))
+}
+
+fn restore_method(code: &UserCode<'_>, id: RestoreId) -> Option<TokenStream> {
+    let restore = Some(&code.plan[id]).filter(|it| it.like.is_none() && !reads_fields(code, it))?;
+    let names = code.names;
+    let name = names.one_of("restore", restore.top, id.0);
+    let params = &code.signature.private.declared;
+    let touched = &code.signature.touched;
+    let ty = ty(names, restore.memory);
+    let restored = Builder::new(code).restored(restore, &quote!(__slot));
+    let states = names.storage_enum(code.plan.layout.owner_below(code.model, restore.top));
+    let arguments = &names.generics.arguments;
+    Some(quote! {
+        #[inline]
+        fn #name(&self, __slot: __rt::Option<&#ty>, #params) -> __rt::Option<#states<#arguments>> { #touched #restored }
+    })
 }

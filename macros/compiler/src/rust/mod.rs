@@ -2,6 +2,9 @@
 //!
 //! Three read-only values serve the functions here: [`Names`], [`Storage`] and [`UserCode`].
 //! Generated code reaches the runtime as `__rt`.
+//!
+//! It has no `#[allow]`, which would cover the user's code and clash with a `#![forbid]`. Lints pass
+//! over the tokens of another crate's macro, so each name that we declare has our own span.
 
 pub mod api;
 mod arbiter;
@@ -79,6 +82,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         enums::impls(names),
         spelling::impls(names),
         api::impls(code),
+        inspect::debug(storage).unwrap_or_default(),
         signal::impls(plan),
         arbiter::tables(plan).unwrap_or_default(),
         extras.impls,
@@ -87,16 +91,6 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
     let lints = &names.attrs.lints;
     let methods = inherent_impl(names, &methods);
     let implementation = quote! {
-        // Hooks get every parameter and field whether or not they use it, and generated code
-        // is more uniform than a person's.
-        #[allow(
-            dead_code, irrefutable_let_patterns, private_interfaces, unreachable_code, unreachable_patterns,
-            unused_assignments, unused_braces, unused_labels, unused_mut, unused_parens, unused_variables,
-            clippy::borrowed_box, clippy::ptr_arg, clippy::too_many_arguments, clippy::used_underscore_binding,
-            clippy::no_effect_underscore_binding, clippy::semicolon_if_nothing_returned,
-            clippy::trivially_copy_pass_by_ref, clippy::needless_pass_by_value, clippy::ref_option,
-            clippy::large_types_passed_by_value, clippy::similar_names, clippy::many_single_char_names
-        )]
         #lints
         const _: () = {
             use #runtime::__private as __rt;
@@ -121,7 +115,9 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
 
 /// An `impl` for the machine with `methods`.
 pub fn inherent_impl(names: &Names<'_>, methods: &[TokenStream]) -> TokenStream {
-    names
+    let allowed = attributes::many_arguments(names.model);
+    let item = names
         .generics
-        .implement(&names.machine(), &quote!(#(#methods)*))
+        .implement(&names.machine(), &quote!(#(#methods)*));
+    quote!(#allowed #item)
 }

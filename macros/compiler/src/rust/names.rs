@@ -4,6 +4,7 @@
 //! backtrace reads like the machine.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -12,7 +13,7 @@ use super::attributes::Attributes;
 use super::generics::Parts;
 use crate::model::{LaneId, MachineMoment, Model, Moment, StateId};
 use crate::names::snake_case;
-use crate::plan::{Member, MemoryId};
+use crate::plan::{Member, MemoryId, Plan};
 use crate::steps::{List, Routine};
 
 /// The names, generics and attributes of one machine's items.
@@ -28,6 +29,8 @@ pub struct Names<'p> {
     pub attrs: Attributes,
     /// Each state's name in snake case. No two are the same.
     labels: Vec<String>,
+    /// For each slot, the one that its type is named after.
+    memory_types: Vec<MemoryId>,
 }
 
 /// A number with no suffix.
@@ -41,8 +44,8 @@ pub fn numbered(stem: &str, index: usize) -> Ident {
 }
 
 impl<'p> Names<'p> {
-    /// The names of `model`.
-    pub fn new(model: &'p Model, runtime: &'p TokenStream) -> Self {
+    pub fn new(plan: &Plan<'p>, runtime: &'p TokenStream) -> Self {
+        let model = plan.model;
         let mut taken = HashSet::new();
         let label = |state: StateId| {
             let mut label = snake_case(&model[state].variant.to_string());
@@ -60,7 +63,11 @@ impl<'p> Names<'p> {
             runtime,
             state_enum: model.type_name("State"),
             generics: Parts::new(&model.header.generics),
-            attrs: Attributes::new(&model.header.attrs),
+            attrs: Attributes::new(model),
+            memory_types: plan
+                .memory_ids()
+                .map(|it| plan[it].like.unwrap_or(it))
+                .collect(),
             labels: model.state_ids().map(label).collect(),
         }
     }
@@ -147,16 +154,29 @@ impl<'p> Names<'p> {
 
     /// The enum of the states below `owner`, or the outermost one.
     pub fn storage_enum(&self, owner: Option<StateId>) -> Ident {
-        let machine = &self.model.header.name;
+        let machine = crate::tokens::ours(&self.model.header.name);
         match owner {
             Some(owner) => format_ident!("__{}StatesIn{}", machine, self.model[owner].variant),
             None => format_ident!("__{}States", machine),
         }
     }
 
+    /// The struct for some members of a wide variant. A generic machine has a tuple instead, which needs
+    /// no list of the parameters that it uses, but takes rustc longer.
+    pub fn group(&self, state: StateId, places: &Range<usize>) -> Option<Ident> {
+        let name = format!("Group{}From{}To{}", state.0, places.start, places.end);
+        let name = format_ident!("__{}", self.model.type_name(&name));
+        self.model.header.generics.params.is_empty().then_some(name)
+    }
+
     /// The enum of what a slot can hold.
     pub fn memory_enum(&self, memory: MemoryId) -> Ident {
-        format_ident!("__{}Memory{}", self.model.header.name, memory.0)
+        let memory = self.memory_types[memory.0];
+        format_ident!(
+            "__{}Memory{}",
+            crate::tokens::ours(&self.model.header.name),
+            memory.0
+        )
     }
 
     /// A member of a variant.
@@ -167,7 +187,7 @@ impl<'p> Names<'p> {
                 // Regions share a variant, and their fields may share a name.
                 match self.model.starts_lane(field.state) {
                     true => format_ident!("__field_{}_{}", field.name.rust, field.state.0),
-                    false => field.name.ident(),
+                    false => crate::tokens::ours(&field.name.ident()),
                 }
             }
             Member::Below(state) => self.of("inside", state),

@@ -186,7 +186,7 @@ impl<'m> Writer<'m> {
             Constant::Bool(value) => quote!(Bool(#value)),
             Constant::Integer(value) => quote!(Signed(#value)),
             // A file has no way to name `PI`.
-            Constant::Float(value) => quote!(Literal(#[allow(clippy::approx_constant)] #value)),
+            Constant::Float(value) => quote!(Literal(#value)),
             Constant::Text(text) => quote!(Text(#text)),
         };
         quote_spanned!(self.span=> __rt::operand::Value::#value)
@@ -333,7 +333,7 @@ impl<'m> Writer<'m> {
                     Some(step) => !matches!(step, Segment::Method(_)),
                     None => !matches!(
                         origin.kind,
-                        OriginKind::Payload { moves: true } | OriginKind::Copied
+                        OriginKind::Payload { moves: true, .. } | OriginKind::Copied
                     ),
                 },
                 _ => false,

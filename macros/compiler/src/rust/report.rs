@@ -3,58 +3,64 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{quote, quote_spanned};
 
-use crate::diagnostic::{Diagnostics, Level};
-use crate::source::Loc;
+use crate::diagnostic::{Diagnostic, Diagnostics, Level, compile_error};
+use crate::tokens;
 
 /// More than a screenful of errors helps nobody, and rustc is slow to print thousands.
 const MOST: usize = 100;
 
-/// Each diagnostic at its own token. The other end of a conflict is a second one, since that is
-/// the only way to show two places.
-pub fn report(diags: &Diagnostics) -> TokenStream {
+/// Each diagnostic at its own token. A macro can mark only one place, so a note says in words where
+/// the other end of a conflict is.
+pub fn report(
+    diags: &Diagnostics,
+    runtime: &TokenStream,
+    locate: fn(Span) -> Option<String>,
+) -> TokenStream {
     let mut output = TokenStream::new();
     let mut seen = HashSet::new();
     for level in [Level::Error, Level::Warning] {
-        for diagnostic in diags
-            .iter()
-            .filter(|diagnostic| diagnostic.level == level)
-            .take(MOST)
-        {
-            let text = diagnostic.render();
+        for diagnostic in diags.iter().filter(|it| it.level == level).take(MOST) {
+            let text = diagnostic.render_with(locate);
             // A template's mistake comes up wherever it is used.
-            if diagnostic.loc.in_file() && !seen.insert(text.clone()) {
-                continue;
-            }
-            output.extend(emit(level, diagnostic.loc.span(), &text));
-            for (loc, note) in &diagnostic.related {
-                if let Loc::Span(span) = loc {
-                    output.extend(emit(level, *span, &format!("note: {note}")));
-                }
+            if !diagnostic.loc.in_file() || seen.insert(text.clone()) {
+                output.extend(emit(diagnostic, &text, runtime));
             }
         }
     }
     output
 }
 
-fn emit(level: Level, span: Span, text: &str) -> TokenStream {
-    match level {
-        Level::Error => crate::diagnostic::compile_error(span, text),
-        // On stable Rust a macro cannot warn, except by using something deprecated.
-        Level::Warning => {
-            let mut text = Literal::string(text);
-            text.set_span(span);
-            let name = proc_macro2::Ident::new("STATE_MACHINE_CHECK", span);
-            quote! {
-                const _: () = {
-                    #[deprecated(note = #text)]
-                    const #name: () = ();
-                    #name
-                };
-            }
-        }
+fn emit(diagnostic: &Diagnostic, text: &str, runtime: &TokenStream) -> TokenStream {
+    let span = diagnostic.loc.span();
+    if diagnostic.level == Level::Error {
+        return compile_error(span, text);
+    }
+    let mut text = Literal::string(text);
+    text.set_span(span);
+    if !diagnostic.unless_constant.is_empty() {
+        // A constant gives the value its type. A binding leaves it with none, and so with no size.
+        let names = diagnostic.unless_constant.iter().map(tokens::ours);
+        let core = tokens::located(quote!(::core::), span);
+        let fail = quote_spanned!(span=> #core panic!("{}", #text));
+        return quote! {
+            const _: () = if true #(&& #runtime::__private::is_empty(&|| {
+                let __value = (|| loop {})();
+                if let #names = __value {}
+                __value
+            }))* { #fail };
+        };
+    }
+    // On stable Rust a macro cannot warn, except by using something deprecated.
+    let name = Ident::new("STATE_MACHINE_CHECK", span);
+    quote! {
+        const _: () = {
+            #[deprecated(note = #text)]
+            const #name: () = ();
+            #name
+        };
     }
 }
 

@@ -18,7 +18,11 @@ pub fn all(model: &Model) -> &[Variant] {
 
 /// The struct of a signal's payload.
 pub fn struct_name(model: &Model, signal: &Variant) -> Ident {
-    format_ident!("__{}Signal{}", model.header.name, signal.name.rust)
+    format_ident!(
+        "__{}Signal{}",
+        crate::tokens::ours(&model.header.name),
+        signal.name.rust
+    )
 }
 
 /// The field in which a signal waits.
@@ -47,7 +51,7 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
             true => quote!(where #predicates { #(#members: #types),* }),
             false => quote!((#(#types),*) where #predicates;),
         };
-        quote!(#[doc(hidden)] #attrs #[allow(dead_code, non_camel_case_types)] struct #name<#declared> #body)
+        quote!(#[doc(hidden)] #attrs struct #name<#declared> #body)
     };
     all(model).iter().map(declare).collect()
 }

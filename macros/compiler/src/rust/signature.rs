@@ -6,7 +6,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::attributes;
 use super::generics::enum_type;
 use super::names::{number, numbered};
-use crate::model::{Cond, Model, StateId};
+use super::user_code::touch;
+use crate::model::{Model, StateId};
 use crate::plan::{Plan, let_names};
 use crate::steps::Program;
 use crate::syntax::{Param, Passing};
@@ -54,7 +55,10 @@ pub struct Signature {
     pub step_type: TokenStream,
     /// A pattern somewhere binds a parameter's name, so private methods use other names, and each
     /// piece of the user's code gets the real ones back.
-    pub aliased: bool,
+    aliased: bool,
+    /// Statements that use each private parameter, and the step, so that none is reported as unused.
+    pub touched: TokenStream,
+    step_touched: TokenStream,
     /// The type of `__call`.
     call: TokenStream,
     /// The alias that shortens that type, if one can.
@@ -108,23 +112,32 @@ pub fn copied(param: &Param, place: TokenStream) -> TokenStream {
 /// Whether any pattern binds the name of a parameter or of the clock's step.
 fn hides_a_parameter(plan: &Plan<'_>) -> bool {
     let model = plan.model;
-    let lets = |cond: &Cond| {
-        if cond.binds() {
-            let_names(cond)
-        } else {
-            Vec::new()
-        }
-    };
     let payloads = model.transition_ids().flat_map(|id| plan.payload_names(id));
     let mut bound: Vec<Ident> = payloads.cloned().collect();
-    bound.extend(plan.conditions.iter().flat_map(|one| lets(one.cond)));
-    for arm in plan.matches.iter().flat_map(|one| &one.arms) {
-        bound.extend(tokens::bindings(arm.pattern.clone()));
-        bound.extend(arm.guard.into_iter().flat_map(lets));
-    }
+    let arms = plan.matches.iter().flat_map(|one| &one.arms);
+    bound.extend(arms.clone().flat_map(|arm| tokens::bindings(arm.pattern)));
+    let guards = plan
+        .conditions
+        .iter()
+        .map(|one| one.cond)
+        .chain(arms.flat_map(|arm| arm.guard));
+    bound.extend(
+        guards
+            .filter(|it| it.binds())
+            .flat_map(let_names)
+            .map(|it| it.name),
+    );
     let params = model.header.params.iter().map(|param| &param.name);
     let mut names = params.chain(model.clock.step.iter().map(|(name, _)| name));
-    names.any(|name| bound.contains(name))
+    names.any(|name| bound.contains(name) || model.hidden.contains(&names::unraw(name)))
+}
+
+/// A parameter's name in a public method. clippy reports any use of a name such as `_world`.
+pub fn public_name(name: &Ident) -> Ident {
+    match name.to_string().starts_with('_') {
+        true => tokens::ours(name),
+        false => name.clone(),
+    }
 }
 
 impl Signature {
@@ -139,10 +152,11 @@ impl Signature {
             ..Self::default()
         };
         for (index, param) in model.header.params.iter().enumerate() {
-            let name = match signature.aliased || param.pattern.is_some() {
-                true => numbered("param", index),
-                false => param.name.clone(),
+            let name = match param.pattern {
+                Some(_) => numbered("param", index),
+                None => signature.private_name(&param.name),
             };
+            signature.touched.extend(touch([&name]));
             let mut private = Params::one(&name, &param.ty);
             match &param.passing {
                 // A named lifetime would let the first hook keep the borrow for good.
@@ -154,14 +168,15 @@ impl Signature {
                 Passing::Shared(_) => {}
             }
             signature.private.push(private);
-            signature.public.push(Params::one(&param.name, &param.ty));
+            signature
+                .public
+                .push(Params::one(&public_name(&param.name), &param.ty));
         }
         if let Some((name, ty)) = &model.clock.step {
-            signature.elapsed = match signature.aliased {
-                true => quote!(__step),
-                false => quote!(#name),
-            };
-            signature.public_step = Params::one(name, ty);
+            let private = signature.private_name(name);
+            signature.step_touched = touch([&private]);
+            signature.elapsed = quote!(#private);
+            signature.public_step = Params::one(&public_name(name), ty);
             signature.step = Params::one(&signature.elapsed, ty);
             signature.step_type = ty.clone();
         }
@@ -180,7 +195,6 @@ impl Signature {
             plan.action_capacity,
             usize::from(model.raises) * model.limits.queue,
             usize::from(program.notes_what_is_new()) * model.lanes.len(),
-            plan.completions.len(),
         ];
         let sizes = sizes.map(number);
         let arguments = quote!(#action, #raised, #(#sizes),*);
@@ -192,6 +206,18 @@ impl Signature {
             signature.call = quote!(__rt::Call<impl __rt::Probe, #arguments>);
         }
         signature
+    }
+
+    /// Whether private methods have this parameter as the macro's own name.
+    pub fn is_ours(&self, name: &Ident) -> bool {
+        self.aliased || name.to_string().starts_with('_')
+    }
+
+    fn private_name(&self, name: &Ident) -> Ident {
+        match self.is_ours(name) {
+            true => tokens::ours(name),
+            false => name.clone(),
+        }
     }
 
     /// A private method with `body`.
@@ -207,18 +233,18 @@ impl Signature {
             true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
             false => quote!(#[inline]),
         };
-        let path = model.downwards(method.state).into_iter();
-        let attrs = path.flat_map(|above| &model[above].attrs);
-        let lints = attributes::print(attrs.filter(|attr| attr.is_lint()));
+        let lints = attributes::lints_around(model, method.state);
         let lifetimes = &self.event_lifetimes;
         let has_lifetimes = (method.names_event || model.raises) && !lifetimes.is_empty();
         let generics = has_lifetimes.then(|| quote!(<#lifetimes>));
         let step = method.ticks.then_some(&self.step.declared);
+        let step_touched = method.ticks.then_some(&self.step_touched);
+        let touched = &self.touched;
         let call = &self.call;
         let params = &self.private.declared;
         quote! {
             #inline #lints
-            fn #name #generics(&mut self, __call: &mut #call, #extra #step #params) #returns { #body }
+            fn #name #generics(&mut self, __call: &mut #call, #extra #step #params) #returns { #step_touched #touched #body }
         }
     }
 

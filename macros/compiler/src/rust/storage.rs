@@ -1,11 +1,23 @@
 //! The patterns and values that reach into the machine's nested enums.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::Names;
 use crate::model::{Delay, FieldId, Model, Quantum, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::{Member, Plan};
+
+/// rustc's time to check a pattern grows with the square of its variant's members. A variant with more
+/// than this has them in nested groups.
+const MOST_NAMED: usize = 32;
+/// The most parts of one such group. Derives take tuples of up to twelve.
+const GROUP: usize = 8;
+
+/// Some members of one variant, each with its type, value or pattern.
+pub type Members = Vec<(Member, TokenStream)>;
 
 /// A member of a state, and the pattern that binds it.
 pub type Binding = (StateId, Member, TokenStream);
@@ -19,6 +31,8 @@ pub struct Storage<'p> {
     pub clock: TokenStream,
     /// For each state, the path of its variant.
     variants: Vec<TokenStream>,
+    /// For each variant with nested groups, the place of each member.
+    wide: BTreeMap<StateId, BTreeMap<Member, usize>>,
 }
 
 /// The clock's own type, or a wider one if a delay might not fit in it.
@@ -55,7 +69,19 @@ impl<'p> Storage<'p> {
             let variant = &model[state].variant;
             quote!(#name::#variant)
         };
+        let places = |state: StateId| {
+            let members = plan.layout.members(model, state).into_iter().map(|it| it.1);
+            let places: BTreeMap<Member, usize> = members.zip(0..).collect();
+            // A group has no room for an attribute.
+            let has_attribute = |member: &Member| matches!(member, Member::Field(it) if model[*it].attrs.iter().any(|attr| attr.name != "doc"));
+            (places.len() > MOST_NAMED && !places.keys().any(has_attribute))
+                .then_some((state, places))
+        };
+        let parallel = model
+            .state_ids()
+            .filter(|&it| model.is_parallel(it) && plan.layout.is_variant(it));
         Self {
+            wide: parallel.filter_map(places).collect(),
             model,
             plan,
             names,
@@ -75,11 +101,49 @@ impl<'p> Storage<'p> {
         state: StateId,
         value: &dyn Fn(StateId, Member) -> TokenStream,
     ) -> TokenStream {
-        let members = self.plan.layout.members(self.model, state);
-        let names = members.iter().map(|&(_, member)| self.names.member(member));
-        let values = members.iter().map(|&(of, member)| value(of, member));
+        let members = self.plan.layout.members(self.model, state).into_iter();
+        let members = members.map(|(of, member)| (member, value(of, member)));
+        let members = self.braced(state, &members.collect());
         let variant = self.variant(state);
-        quote!(#variant { #(#names: #values),* })
+        quote!(#variant { #members })
+    }
+
+    /// Whether the variant for `state` has its members in nested groups.
+    pub fn is_wide(&self, state: StateId) -> bool {
+        self.wide.contains_key(&state)
+    }
+
+    /// What stands in the braces of the variant for `state`. A pattern may leave members out.
+    pub fn braced(&self, state: StateId, members: &Members) -> TokenStream {
+        let Some(places) = self.wide.get(&state).filter(|_| !members.is_empty()) else {
+            let names = members.iter().map(|&(member, _)| self.names.member(member));
+            let items = members.iter().map(|(_, item)| item);
+            return quote!(#(#names: #items,)*);
+        };
+        let items: BTreeMap<usize, &TokenStream> = members
+            .iter()
+            .map(|(it, item)| (places[it], item))
+            .collect();
+        let group = self.group(state, &items, 0..places.len());
+        quote!(__members: #group,)
+    }
+
+    /// The group for the members at `places`, with `_` for those that `items` lacks.
+    fn group(
+        &self,
+        state: StateId,
+        items: &BTreeMap<usize, &TokenStream>,
+        places: Range<usize>,
+    ) -> TokenStream {
+        match items.range(places.clone()).next() {
+            None => quote!(_),
+            Some((_, &item)) if places.len() == 1 => item.clone(),
+            Some(_) => {
+                let name = self.names.group(state, &places);
+                let parts = parts(places).map(|it| self.group(state, items, it));
+                quote!(#name(#(#parts,)*))
+            }
+        }
     }
 
     /// The empty variant of a private enum.
@@ -142,19 +206,14 @@ impl<'p> Storage<'p> {
         if model.is_compound(state) && !layout.owns_enum(state) {
             variants = layout.variants_below(model, state);
         }
-        let mut members = TokenStream::new();
+        let mut members = Members::new();
         for above in model.upwards(state).take_while(|&it| Some(it) != owner) {
             if layout.owns_enum(above) && !variants.is_empty() {
-                let name = self.names.member(Member::Below(above));
                 let inner = self.any_variant(&std::mem::take(&mut variants), &members);
-                members = quote!(#name: #inner,);
+                members = vec![(Member::Below(above), inner)];
             }
-            for (_, member, pattern) in bindings.iter().filter(|(at, ..)| *at == above) {
-                // With our span on the name, rustc does not ask for the shorthand.
-                let mut name = self.names.member(*member);
-                name.set_span(Span::call_site());
-                members.extend(quote!(#name: #pattern,));
-            }
+            let own = bindings.iter().filter(|(at, ..)| *at == above);
+            members.extend(own.map(|(_, member, pattern)| (*member, pattern.clone())));
             if layout.is_variant(above) {
                 variants = vec![above];
             }
@@ -163,12 +222,15 @@ impl<'p> Storage<'p> {
     }
 
     /// A pattern for any of the variants for `states`, which all have `members`.
-    fn any_variant(&self, states: &[StateId], members: &TokenStream) -> TokenStream {
+    fn any_variant(&self, states: &[StateId], members: &Members) -> TokenStream {
         let patterns = states.iter().map(|&state| {
             let variant = self.variant(state);
             match self.plan.layout.is_bare(self.model, state) {
                 true => variant.clone(),
-                false => quote!(#variant { #members .. }),
+                false => {
+                    let members = self.braced(state, members);
+                    quote!(#variant { #members .. })
+                }
             }
         });
         quote!(#(#patterns)|*)
@@ -222,4 +284,11 @@ impl<'p> Storage<'p> {
             false => self.names.state(state),
         }
     }
+}
+
+/// The parts of a group of members.
+pub fn parts(places: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let width = places.len().div_ceil(GROUP);
+    let starts = places.clone().step_by(width);
+    starts.map(move |at| at..places.end.min(at + width))
 }

@@ -7,7 +7,7 @@ use super::names::Names;
 use super::operand;
 use super::signature::Method;
 use super::storage::Storage;
-use super::user_code::{At, UserCode, expression, states_asked};
+use super::user_code::{At, UserCode, states_asked, value_of};
 use crate::model::{Delay, Quantum, TransitionId, Trigger};
 use crate::names::ours_at;
 use crate::plan::Member;
@@ -56,7 +56,7 @@ pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> 
         Delay::Rust(written) => {
             asked.clone_from(&written.tests);
             let span = ours_at(written.loc.span());
-            let value = expression(written);
+            let value = value_of(&quote!(_), written);
             let unit = match model.clock.quantum {
                 Quantum::Count(Some(unit)) => unit,
                 _ => 1,

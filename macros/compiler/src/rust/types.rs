@@ -1,16 +1,18 @@
 //! The machine's struct, and the private types inside it.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::generics::marker_type;
 use super::names::number;
-use super::storage::Storage;
+use super::storage::{Members, Storage, parts};
 use super::{attributes, doc, memory, signal};
 use crate::model::{Attribute, ROOT, StateId};
 use crate::plan::{Member, OutcomeId};
+use crate::tokens;
 
 /// One of the machine's own fields that the user did not declare.
 pub struct Slot {
@@ -25,6 +27,7 @@ pub fn slots(storage: &Storage<'_>) -> Vec<Slot> {
     let mut slots = memory::slots(storage);
     slots.extend(signal::slots(storage.model));
     slots.extend(request_slot(storage));
+    slots.extend(completion_slot(storage));
     slots
 }
 
@@ -36,6 +39,17 @@ pub fn request_slot(storage: &Storage<'_>) -> Option<Slot> {
         name: format_ident!("__requests"),
         ty: quote!(#runtime::__private::Requests<#count>),
         empty: quote!(__rt::Requests::NONE),
+    })
+}
+
+/// The slot that tells which completions have been offered, if the machine needs one.
+pub fn completion_slot(storage: &Storage<'_>) -> Option<Slot> {
+    let runtime = storage.names.runtime;
+    let count = number(storage.plan.offered.len());
+    (!storage.plan.offered.is_empty()).then(|| Slot {
+        name: format_ident!("__completions"),
+        ty: quote!([#runtime::__private::Completion; #count]),
+        empty: quote!([__rt::Completion::Owed; #count]),
     })
 }
 
@@ -57,7 +71,8 @@ pub fn machine(storage: &Storage<'_>) -> TokenStream {
     let arguments = &names.generics.arguments;
     let predicates = &names.generics.predicates;
     let fields = model[ROOT].fields.iter().map(|&field| &model[field]);
-    let fields = fields.map(|field| declaration(&field.attrs, &field.name.ident(), &field.ty));
+    let fields = fields
+        .map(|field| declaration(&field.attrs, &tokens::ours(&field.name.ident()), &field.ty));
     let slots = slots(storage).into_iter();
     let slots = slots.map(|slot| declaration(&[], &slot.name, &slot.ty));
     let vis = &model.header.vis;
@@ -68,7 +83,6 @@ pub fn machine(storage: &Storage<'_>) -> TokenStream {
     quote! {
         #attrs
         #listing
-        #[allow(dead_code, clippy::struct_field_names, clippy::struct_excessive_bools)]
         #vis struct #name<#with_defaults> where #predicates {
             __state: #states<#arguments>,
             #(#fields)*
@@ -88,14 +102,18 @@ pub fn state_enums(storage: &Storage<'_>) -> Vec<TokenStream> {
         let write = plan.write(OutcomeId(id));
         emptied.extend(write.empties().then_some(write.owner));
     }
+    let mut groups = Vec::new();
     let declare = |owner: Option<StateId>| {
         let states = plan.layout.variants_in(model, owner).into_iter();
-        let mut variants: TokenStream = states.map(|state| variant(storage, state)).collect();
+        let mut variants: TokenStream = states
+            .map(|state| variant(storage, state, &mut groups))
+            .collect();
         variants.extend(owner.is_none().then(|| quote!(__New,)));
         let name = storage.names.storage_enum(owner);
         private_enum(storage, &name, &variants, emptied.contains(&owner))
     };
-    owners.into_iter().map(declare).collect()
+    let enums: Vec<TokenStream> = owners.into_iter().map(declare).collect();
+    [enums, groups].concat()
 }
 
 /// A private enum with the machine's generics and derives. Its empty variant also uses the generics.
@@ -113,38 +131,60 @@ pub fn private_enum(
     quote! {
         #[doc(hidden)]
         #attrs
-        #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::large_enum_variant, clippy::upper_case_acronyms)]
         enum #name<#declared> where #predicates { #variants #vacant }
     }
 }
 
-fn variant(storage: &Storage<'_>, state: StateId) -> TokenStream {
+/// The type for the members of a wide variant at `places`. Each struct that it needs joins `groups`.
+fn group(
+    storage: &Storage<'_>,
+    state: StateId,
+    members: &Members,
+    places: Range<usize>,
+    groups: &mut Vec<TokenStream>,
+) -> TokenStream {
+    if places.len() == 1 {
+        return members[places.start].1.clone();
+    }
+    let name = storage.names.group(state, &places);
+    let parts = parts(places).map(|it| group(storage, state, members, it, groups));
+    let tuple = quote!((#(#parts,)*));
+    let Some(name) = name else { return tuple };
+    let attrs = &storage.names.attrs.storage;
+    groups.push(quote!(#[doc(hidden)] #attrs struct #name #tuple;));
+    quote!(#name)
+}
+
+fn variant(storage: &Storage<'_>, state: StateId, groups: &mut Vec<TokenStream>) -> TokenStream {
     let Storage { model, names, .. } = storage;
     let runtime = names.runtime;
     let arguments = &names.generics.arguments;
     let clock = &storage.clock;
-    let declare = |&(_, member): &(StateId, Member)| {
-        let name = names.member(member);
-        let ty = match member {
-            Member::Field(field) => {
-                return declaration(&model[field].attrs, &name, &model[field].ty);
-            }
-            Member::Below(state) => {
-                let inner = names.storage_enum(Some(state));
-                quote!(#inner<#arguments>)
-            }
-            Member::Time(_) | Member::Limit(_) => quote!(#runtime::__private::Time<#clock>),
-            Member::Marks(_) => quote!(::core::primitive::u32),
-            Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
-            Member::Carried(id) => memory::ty(names, id),
-        };
-        declaration(&[], &name, &ty)
+    let ty = |member: Member| match member {
+        Member::Field(field) => model[field].ty.clone(),
+        Member::Below(state) => {
+            let inner = names.storage_enum(Some(state));
+            quote!(#inner<#arguments>)
+        }
+        Member::Time(_) | Member::Limit(_) => quote!(#runtime::__private::Time<#clock>),
+        Member::Marks(_) => quote!(::core::primitive::u32),
+        Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
+        Member::Carried(id) => memory::ty(names, id),
+    };
+    let declare = |(member, ty): &(Member, TokenStream)| match member {
+        Member::Field(field) => declaration(&model[*field].attrs, &names.member(*member), ty),
+        _ => declaration(&[], &names.member(*member), ty),
     };
     let variant = &model[state].variant;
-    let members = storage.plan.layout.members(model, state);
-    if members.is_empty() {
-        return quote!(#variant,);
-    }
-    let members = members.iter().map(declare);
-    quote!(#variant { #(#members)* },)
+    let members = storage.plan.layout.members(model, state).into_iter();
+    let members: Members = members.map(|(_, it)| (it, ty(it))).collect();
+    let declared = match storage.is_wide(state) {
+        _ if members.is_empty() => return quote!(#variant,),
+        true => {
+            let ty = group(storage, state, &members, 0..members.len(), groups);
+            quote!(__members: #ty)
+        }
+        false => members.iter().map(declare).collect(),
+    };
+    quote!(#variant { #declared },)
 }

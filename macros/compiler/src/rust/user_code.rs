@@ -13,7 +13,7 @@ use crate::names::{self, Name};
 use crate::plan::Plan;
 use crate::steps::Program;
 use crate::syntax::Passing;
-use crate::tokens::{self, Mentions};
+use crate::tokens;
 
 /// Prints the user's code of one machine.
 pub struct UserCode<'p> {
@@ -22,6 +22,8 @@ pub struct UserCode<'p> {
     pub names: &'p Names<'p>,
     pub storage: &'p Storage<'p>,
     pub signature: Signature,
+    /// Whether a state has a field that is no scalar.
+    pub has_large_states: bool,
 }
 
 /// A place where the user's code runs.
@@ -87,7 +89,8 @@ pub fn as_operand(expression: &TokenStream) -> TokenStream {
     }
 }
 
-/// An expression, from which `return` gives its value.
+/// An expression, from which `return` gives its value. It stays a place, and keeps its temporaries,
+/// unless it has that word.
 pub fn expression(code: &Code) -> TokenStream {
     let tokens = &code.tokens;
     match tokens::has_word(tokens.clone(), "return") {
@@ -96,14 +99,45 @@ pub fn expression(code: &Code) -> TokenStream {
     }
 }
 
+/// The same for a value of type `ty`, where a `return` may also hide in a macro. The closure also
+/// keeps a `todo!()` from making the generated code after it unreachable.
+pub fn value_of(ty: &TokenStream, code: &Code) -> TokenStream {
+    let value = as_operand(&code.tokens);
+    let first = code.tokens.clone().into_iter().next();
+    let panics = ["todo", "unimplemented", "unreachable", "panic"];
+    let panics = panics.iter().any(|it| tokens::is_word(first.as_ref(), it));
+    match panics || tokens::may_return(&code.tokens) {
+        true => quote!(__rt::apart(|| -> #ty { #value })),
+        false => value,
+    }
+}
+
 /// A block as a statement. One that could `return` gets a closure, unless it is `last` in a function
-/// of its own.
+/// of its own. Under `if true`, one that always panics does not make what follows unreachable.
 pub fn block(code: &Code, last: bool) -> TokenStream {
     let block = &code.tokens;
-    let may_return = |mentions: Mentions| mentions.calls_macro || mentions.has("return");
-    match !last && may_return(Mentions::of(block)) {
-        true => quote!((|| #block)();),
-        false => quote!(#block;),
+    match (last, tokens::may_return(block)) {
+        (true, _) => quote!(#block;),
+        (false, true) => quote!(if true { (|| #block)(); }),
+        (false, false) => quote!(if true { #block; }),
+    }
+}
+
+/// Statements that count as a use of `names`, which the user did not bind at this place and need not
+/// use there.
+pub fn touch<'n>(names: impl IntoIterator<Item = &'n Ident>) -> TokenStream {
+    let names = names
+        .into_iter()
+        .filter(|name| !name.to_string().starts_with('_'));
+    quote!(#(let _ = #names;)*)
+}
+
+/// A pattern whose variables are changed only after they have been bound again, and so must not be
+/// reported as `mut` for nothing.
+pub fn without_mut_lint(pattern: &TokenStream) -> TokenStream {
+    match tokens::has_word(pattern.clone(), "mut") {
+        true => tokens::ours_where(pattern, &|word| word == "mut"),
+        false => pattern.clone(),
     }
 }
 
@@ -133,6 +167,11 @@ impl<'p> UserCode<'p> {
             names: storage.names,
             storage,
             signature: Signature::new(storage.plan, program),
+            has_large_states: storage
+                .model
+                .fields
+                .iter()
+                .any(|it| it.state != ROOT && !it.is_scalar),
         }
     }
 
@@ -141,26 +180,66 @@ impl<'p> UserCode<'p> {
         self.signature.method(self.model, method, body)
     }
 
+    /// The name under which a parameter or a field is bound at `at`. Where a pattern hides it, that is
+    /// the macro's own.
+    pub fn local(&self, at: At<'_>, name: &Ident) -> Ident {
+        match at.bound.contains(name) || self.model.hidden.contains(&names::unraw(name)) {
+            true => tokens::ours(name),
+            false => name.clone(),
+        }
+    }
+
+    /// Follows such a binding, and gives the user's code `name` unless a pattern has hidden it.
+    fn reveal(&self, at: At<'_>, name: &Ident, is_ours: bool, lends: bool) -> TokenStream {
+        if at.bound.contains(name) {
+            return TokenStream::new();
+        }
+        let mut output = TokenStream::new();
+        if is_ours || self.model.hidden.contains(&names::unraw(name)) {
+            let ours = tokens::ours(name);
+            let lend = lends.then(|| quote!(&mut *));
+            output = quote!(let mut #name = #lend #ours;);
+        }
+        output.extend(touch([name]));
+        output
+    }
+
+    /// The same for fields.
+    pub fn reveal_fields(&self, at: At<'_>, fields: &[FieldId]) -> TokenStream {
+        let reveal = |&it: &FieldId| self.reveal(at, &self.model[it].name.ident(), false, true);
+        fields.iter().map(reveal).collect()
+    }
+
     /// Gives the parameters their own names, where private methods use others.
     pub fn bind_params(&self, at: At<'_>) -> TokenStream {
         let mut output = TokenStream::new();
-        let aliased = self.signature.aliased;
         for (index, param) in self.model.header.params.iter().enumerate() {
-            if (aliased || param.pattern.is_some()) && !at.bound.contains(&param.name) {
-                let pattern = param.pattern.clone();
-                let pattern = pattern.unwrap_or_else(|| param.name.to_token_stream());
+            let lends = matches!(param.passing, Passing::Mutable(_));
+            if let Some(pattern) = &param.pattern {
+                let is_hidden = |word: &str| {
+                    word == "mut"
+                        || self.model.hidden.contains(word)
+                        || at.bound.iter().any(|it| it == word)
+                };
+                let pattern = tokens::ours_where(pattern, &is_hidden);
                 let inner = numbered("param", index);
-                let lend = matches!(param.passing, Passing::Mutable(_)).then(|| quote!(&mut *));
+                let lend = lends.then(|| quote!(&mut *));
                 output.extend(quote!(let #pattern = #lend #inner;));
+                output.extend(
+                    param
+                        .names()
+                        .iter()
+                        .map(|it| self.reveal(at, it, false, lends)),
+                );
+            } else if self.signature.is_ours(&param.name) {
+                output.extend(self.reveal(at, &param.name, true, lends));
             }
         }
         if let Some((name, _)) = &self.model.clock.step
-            && aliased
             && at.ticks
-            && !at.bound.contains(name)
+            && self.signature.is_ours(name)
         {
-            let inner = &self.signature.elapsed;
-            output.extend(quote!(let #name = #inner;));
+            output.extend(self.reveal(at, name, true, false));
         }
         output
     }
@@ -175,22 +254,26 @@ impl<'p> UserCode<'p> {
         asked.iter().map(bind).collect()
     }
 
-    /// The fields that code at `at` sees: the root's, and those of other states.
+    /// The fields of the states around `at`: the root's, and the others.
     pub fn visible(&self, at: At<'_>) -> (Vec<FieldId>, Vec<FieldId>) {
         let fields = self.model.visible_fields(at.state).into_iter();
-        let fields = fields.filter(|&it| !at.bound.contains(&self.model[it].name.ident()));
         fields.partition(|&field| self.model[field].state == ROOT)
     }
 
-    /// Brings fields of the root into scope.
-    pub fn bind_root_fields(&self, fields: &[FieldId]) -> TokenStream {
-        let names = fields.iter().map(|&field| self.model[field].name.ident());
-        quote!(#(let #names = &mut self.#names;)*)
+    /// Binds fields of the root.
+    pub fn bind_root_fields(&self, at: At<'_>, fields: &[FieldId]) -> TokenStream {
+        let bind = |&field: &FieldId| {
+            let name = self.model[field].name.ident();
+            let local = self.local(at, &name);
+            quote!(let #local = &mut self.#name;)
+        };
+        fields.iter().map(bind).collect()
     }
 
-    /// The binding of a field to its own name.
-    pub fn named(&self, field: FieldId) -> Binding {
-        self.storage.field(field, self.model[field].name.ident())
+    /// The binding of any other field.
+    pub fn named(&self, at: At<'_>, field: FieldId) -> Binding {
+        self.storage
+            .field(field, self.local(at, &self.model[field].name.ident()))
     }
 
     /// Brings into scope all that the user's code sees at `at`.
@@ -199,14 +282,30 @@ impl<'p> UserCode<'p> {
         let mut output = self.bind_states(asked);
         output.extend(self.bind_params(at));
         if !of_root.is_empty() {
-            output.extend(self.bind_root_fields(&of_root));
+            output.extend([
+                self.bind_root_fields(at, &of_root),
+                self.reveal_fields(at, &of_root),
+            ]);
         }
         if !stored.is_empty() {
-            let bindings: Vec<Binding> = stored.into_iter().map(|it| self.named(it)).collect();
+            let bindings: Vec<Binding> = stored.iter().map(|&it| self.named(at, it)).collect();
             let states = blamed_on(at.bound, quote!(&mut self.__state));
-            output.extend(self.storage.bind(&bindings, &states));
+            output.extend([
+                self.storage.bind(&bindings, &states),
+                self.reveal_fields(at, &stored),
+            ]);
         }
         output
+    }
+
+    /// `code` in a function of its own, if the states may be large. An unoptimised build gives every
+    /// temporary of a function its own stack, and each new value of the states is one. rustc
+    /// blames a wrong borrow in a closure on its first tokens, so those are shown at `span`.
+    pub fn in_own_frame(&self, span: Span, code: TokenStream) -> TokenStream {
+        match self.has_large_states {
+            true => quote_spanned!(Span::call_site().located_at(span)=> __rt::apart(|| { #code })),
+            false => code,
+        }
     }
 
     /// An effect as a statement. `last` is as for [`block`].
@@ -227,7 +326,7 @@ impl<'p> UserCode<'p> {
 
     fn construct(&self, made: &Construct, path: &TokenStream) -> TokenStream {
         match made {
-            Construct::Rust(code) | Construct::Variant(_, code) => expression(code),
+            Construct::Rust(code) | Construct::Variant(_, code) => value_of(&quote!(_), code),
             Construct::Data(name, fields) => {
                 let variant = name.ident();
                 let members = fields.iter().map(|(member, _)| payload_member(member));

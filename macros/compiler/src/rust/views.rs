@@ -10,7 +10,8 @@ use super::generics::{Parts, generics_of};
 use super::names::Names;
 use super::storage::{Binding, Storage};
 use crate::model::{Model, ROOT, StateId};
-use crate::names::snake_case;
+use crate::names::{snake_case, unraw};
+use crate::tokens;
 
 /// The struct of references to the fields of one state.
 struct View {
@@ -28,7 +29,7 @@ fn views(model: &Model) -> impl Iterator<Item = View> {
             let types = model[state].fields.iter().map(|&field| &model[field].ty);
             View {
                 state,
-                name: format_ident!("{}{}{suffix}", model.header.name, model[state].variant),
+                name: model.type_name(&format!("{}{suffix}", unraw(&model[state].variant))),
                 generics: Parts::new(&generics_of(model, types)),
                 mutability,
             }
@@ -49,18 +50,15 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
         let fields = model[state].fields.iter().map(|&field| {
             let field = &model[field];
             let docs = attributes::print(field.attrs.iter().filter(|attr| attr.name == "doc"));
-            let name = field.name.ident();
+            let empty = attributes::documented(model, &field.attrs);
+            let name = tokens::ours(&field.name.ident());
             let ty = &field.ty;
-            quote!(#docs pub #name: &'__view #mutability #ty)
+            quote!(#docs #empty pub #name: &'__view #mutability #ty)
         });
         let doc = format!("The fields of `{}`.", model[state].variant);
         quote! {
             #[doc = #doc]
             #debug
-            #[allow(
-                dead_code, missing_docs, missing_debug_implementations, non_camel_case_types, private_interfaces, unreachable_pub,
-                clippy::borrowed_box, clippy::mut_mut, clippy::pub_underscore_fields, clippy::ref_option, clippy::ref_option_ref, clippy::struct_field_names
-            )]
             #vis struct #name<'__view, #declared> where #predicates { #(#fields),* }
         }
     };
@@ -78,7 +76,10 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
         let mutability = it.mutability;
         let arguments = it.generics.arguments;
         let ids = model[state].fields.iter().copied();
-        let fields: Vec<Ident> = ids.clone().map(|it| model[it].name.ident()).collect();
+        let fields: Vec<Ident> = ids
+            .clone()
+            .map(|it| tokens::ours(&model[it].name.ident()))
+            .collect();
         let suffix = if mutability.is_some() { "_mut" } else { "" };
         if state == ROOT {
             let name = format_ident!("data{suffix}");

@@ -126,6 +126,11 @@ fn finish(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         locals.extend(quote!(let __requests = __rt::Requests::restored(__found.requests);));
     }
 
+    if !plan.offered.is_empty() {
+        let states = plan.offered.iter().map(|state| number(state.0));
+        locals.extend(quote!(let __completions = [#(__found.completion(#states)),*];));
+    }
+
     let states = names.storage_enum(None);
     let stopped = storage.stopped();
     let running = loaded_enum(storage, schema, None);
@@ -185,13 +190,18 @@ fn loaded_member(
         Member::Armed(id) => after(id, quote!(delay.is_some())),
         Member::Fired(id) => after(id, quote!(fired)),
         Member::Marks(_) => {
-            let kept = model
+            // An `after` that the compiled file has goes by its name, which outlasts a change of order.
+            let index = number(state.0);
+            let mut marks = quote!(__found.taken[#index]);
+            for id in model
                 .transitions_of(state)
-                .filter(|&id| plan.layout.has(state, Member::Fired(id)));
-            let marks =
-                kept.filter_map(|id| Some((after(id, quote!(fired)), plan::mark(model, id)?)));
-            let marks = marks.map(|(fired, mark)| quote!(if #fired { #mark } else { 0 }));
-            quote!(0 #(| #marks)*)
+                .filter(|&id| plan.layout.has(state, Member::Fired(id)))
+            {
+                let fired = after(id, quote!(fired));
+                let mark = plan::mark(model, id).into_iter();
+                marks = quote!((#marks #(& !#mark | if #fired { #mark } else { 0 })*));
+            }
+            marks
         }
         Member::Carried(memory) => numbered("memory", memory.0).into_token_stream(),
     }

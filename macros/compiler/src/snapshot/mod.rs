@@ -40,7 +40,7 @@ pub fn impls(
 fn derived(storage: &Storage<'_>, diags: &mut Diagnostics) -> TokenStream {
     let schema = schema::Schema::new(storage, diags);
     let impls = storage.names.attrs.serde.iter().map(|derive| {
-        let path = &derive.path;
+        let path = crate::tokens::all_ours(&derive.path);
         let condition = derive.condition.iter();
         let items = match derive.name == "Serialize" {
             true => save::items(storage, &schema),
@@ -50,7 +50,6 @@ fn derived(storage: &Storage<'_>, diags: &mut Diagnostics) -> TokenStream {
             #(#[cfg(#condition)])*
             const _: () = {
                 // The user's import of the derive is not to be reported as unused.
-                #[allow(unused_imports)]
                 use #path as _;
                 #items
             };

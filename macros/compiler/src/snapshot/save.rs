@@ -26,6 +26,8 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let cases = case_arms(storage, schema);
     let indices = (0..schema.signals.len()).map(number);
     let signals = (0..schema.signals.len()).map(signal::slot_name);
+    let offered = storage.plan.offered.iter().map(|state| number(state.0));
+    let places = (0..storage.plan.offered.len()).map(number);
     let request = storage.plan.routes.as_ref().map(|_| quote! {
         fn request(&self, __index: __rt::usize) -> __rt::snapshot::Standing { self.__requests.standing(__index) }
     });
@@ -48,6 +50,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
                 __rt::impossible()
             }
             #timers
+            fn is_offered(&self, __index: __rt::usize) -> __rt::bool { match __index { #(#offered => !self.__completions[#places].is_owed(),)* _ => false } }
             fn case(&self, __index: __rt::usize) -> __rt::Option<__rt::usize> { match __index { #cases _ => __rt::None } }
             fn is_latched(&self, __index: __rt::usize) -> __rt::bool { match __index { #(#indices => self.#signals.is_some(),)* _ => false } }
             #request
@@ -174,6 +177,13 @@ fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         let time = names.member(Member::Time(state));
         arm(state.0, state, &[Member::Time(state)], quote!(*#time))
     });
+    let marked = model
+        .state_ids()
+        .filter(|&it| plan.layout.has(it, Member::Marks(it)));
+    let taken = marked.map(|state| {
+        let marks = names.member(Member::Marks(state));
+        arm(state.0, state, &[Member::Marks(state)], quote!(*#marks))
+    });
     let afters = schema.afters.iter().enumerate().map(|(index, &(id, _))| {
         let state = model[id].source;
         let members = [
@@ -201,6 +211,7 @@ fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     });
     quote! {
         fn elapsed(&self, __index: __rt::usize) -> __rt::Option<Self::Time> { match __index { #(#elapsed)* _ => __rt::None } }
+        fn taken(&self, __index: __rt::usize) -> __rt::u32 { let __marks = match __index { #(#taken)* _ => __rt::None }; __marks.unwrap_or(0) }
         fn after(&self, __index: __rt::usize) -> __rt::Option<__rt::snapshot::After<Self::Time>> { match __index { #(#afters)* _ => __rt::None } }
     }
 }

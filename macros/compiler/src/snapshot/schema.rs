@@ -8,13 +8,15 @@ use quote::{quote, quote_spanned};
 use super::options::{self, Options};
 use super::slots::{self, Place};
 use crate::diagnostic::Diagnostics;
-use crate::model::{Attribute, FieldId, Kind, Model, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{
+    Attribute, FieldId, Kind, Model, Quantum, ROOT, StateId, TransitionId, Trigger,
+};
 use crate::plan::{Member, Plan};
 use crate::rust::names::number;
 use crate::rust::user_code::expression;
 use crate::rust::{Names, Storage, signal};
 use crate::source::Loc;
-use crate::syntax::Variant;
+use crate::syntax::{Param, UNITS, Variant};
 use crate::tokens::{self, Mentions};
 use crate::{describe, names};
 
@@ -80,6 +82,7 @@ impl Schema {
             schema.states.push(record);
             schema.afters.extend(afters(plan, state));
         }
+        schema.afters.sort_by_key(|&(id, _)| id);
         for place in slots::places(plan) {
             let cases = place
                 .cases(plan)
@@ -153,6 +156,7 @@ impl Schema {
             .zip(&self.states)
             .map(|(state, record)| {
                 let kind = match state.kind {
+                    Kind::Final => quote!(Final),
                     _ if state.children.is_empty() => quote!(Leaf),
                     Kind::Parallel => quote!(Parallel),
                     _ => quote!(Compound),
@@ -188,13 +192,14 @@ impl Schema {
             Some(quote!(Need { slot: #slot, case: #case, reads: #reads }))
         });
         let machine = names::unraw(&model.header.name);
+        let clock = unit(model);
         let signals = self.signals.iter().map(Record::row);
         let requests = model.requests.iter().map(|request| &request.rule.name.text);
         quote!({
-            #[allow(unused_imports)]
             use __rt::snapshot::{Field, Layout, Need, Record, Slot, State, StateKind};
             Layout {
                 machine: #machine,
+                clock: #clock,
                 states: &[#(#states),*],
                 afters: &[#(#afters),*],
                 slots: &[#(#slots),*],
@@ -216,6 +221,19 @@ impl Record {
         });
         let name = &self.name;
         quote!(Record { name: #name, fields: &[#(#fields),*] })
+    }
+}
+
+/// What the machine's times count.
+fn unit(model: &Model) -> &'static str {
+    match model.clock.quantum {
+        Quantum::Nanosecond => "s",
+        Quantum::Count(Some(nanos)) => UNITS
+            .iter()
+            .find(|it| it.1 == nanos)
+            .map_or("count", |it| it.0),
+        Quantum::Count(None) if model.clock.step.is_some() => "count",
+        Quantum::Count(None) => "tick",
     }
 }
 
@@ -245,8 +263,10 @@ fn afters(plan: &Plan<'_>, state: StateId) -> Vec<(TransitionId, String)> {
         (layout.has(state, Member::Fired(id)) || layout.has(state, Member::Limit(id)))
             .then(|| (id, describe::delay(model, delay)))
     };
-    let mut afters: Vec<(TransitionId, String)> =
-        model.transitions_of(state).filter_map(delay).collect();
+    let mut afters: Vec<(TransitionId, String)> = model
+        .transitions_and_alarms(state)
+        .filter_map(delay)
+        .collect();
     let mut equals: HashMap<String, usize> = HashMap::new();
     afters
         .iter()
@@ -288,15 +308,11 @@ fn field_value(names: &Names<'_>, id: FieldId, diags: &mut Diagnostics) -> Value
     let model = names.model;
     let field = &model[id];
     let own = field.default.as_ref().filter(|default| {
-        // Loading has no parameters to lend.
+        // Loading has no parameters or fields to lend.
         let mentions = Mentions::of(&default.tokens);
-        let mut params = model.header.params.iter().flat_map(|param| {
-            param
-                .pattern
-                .clone()
-                .map_or(vec![param.name.clone()], tokens::bindings)
-        });
-        field.state == ROOT || !params.any(|name| mentions.has(&names::unraw(&name)))
+        let mut params = model.header.params.iter().flat_map(Param::names);
+        let reads_param = params.any(|name| mentions.has(&names::unraw(&name)));
+        field.state == ROOT || (field.reads.is_empty() && !reads_param)
     });
     let options = Options::of_field(&field.attrs, &names.attrs.serde, diags);
     value(

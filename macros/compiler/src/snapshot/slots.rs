@@ -125,7 +125,7 @@ pub(super) fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
         });
     };
     for restore in &plan.restores {
-        for (case, entry) in &restore.cases {
+        for (case, entry) in &restore.like.map_or(restore, |it| &plan[it]).cases {
             add(Place::Memory(restore.memory), Some(*case), entry);
         }
     }

@@ -194,6 +194,26 @@ pub fn ends_in_jump(steps: &[Step]) -> bool {
     steps.last().is_some_and(Step::is_jump)
 }
 
+/// Whether no path through `step` reaches the step after it.
+pub fn never_ends(step: &Step) -> bool {
+    let stops = |steps: &[Step]| steps.iter().any(never_ends);
+    let breaks = |label: Label, steps: &[Step]| {
+        let mut found = false;
+        each_step(steps, &mut |it| found |= *it == Step::Break(label));
+        found
+    };
+    match step {
+        Step::If(_, then, otherwise) => stops(otherwise) && stops(then),
+        Step::Switch(subject, arms, last) => {
+            (matches!(subject, Subject::Match(_)) || stops(last))
+                && arms.iter().all(|arm| stops(&arm.steps))
+        }
+        Step::Block(label, steps) => stops(steps) && !breaks(*label, steps),
+        Step::Loop(steps) => !breaks(Label::Loop, steps),
+        _ => step.is_jump(),
+    }
+}
+
 /// Calls `visit` with each step at any depth, outer ones first.
 pub fn each_step(steps: &[Step], visit: &mut dyn FnMut(&Step)) {
     for step in steps {

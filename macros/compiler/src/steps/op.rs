@@ -105,8 +105,12 @@ pub enum Op {
     ClearSignals,
     /// Drops the raised events.
     ClearQueue,
-    /// Notes that a state is to be offered its `on done`.
-    MarkDue(StateId),
+    /// Notes that a state is owed its `on done`, whenever it is next complete.
+    Owe(StateId),
+    /// Notes that it is being offered that.
+    BeginOffer(StateId),
+    /// Notes that it has been offered that, unless it has come to be owed another since the offer began.
+    EndOffer(StateId),
 
     /// Records the history of a state.
     Record(StateId),
@@ -114,7 +118,7 @@ pub enum Op {
     Capture(MemoryId),
     /// Stores that copy, unless the leaf is still active.
     Keep(MemoryId),
-    /// Forgets history and `previous`.
+    /// Forgets history, `previous` and which completions have been offered.
     ForgetHistory,
     /// Forgets the requests.
     ForgetRequests,
@@ -148,6 +152,8 @@ pub enum Op {
     RaiseDone(StateId),
     /// Takes that event back, if it was raised in this step.
     WithdrawDone(StateId),
+    /// Moves the actions that start and stop invoked work behind the others of this step.
+    DeferWork,
     /// Notes that the machine may have finished.
     MarkFinishing,
     /// Notes whether anything has happened since the machine last came to rest.

@@ -78,8 +78,10 @@ pub enum Test {
     Overflowed,
     /// Counts one step of settling, and passes unless that is past the limit.
     Admit,
-    /// Whether a state is to be offered its `on done`. Asking clears that.
-    TakeDue(StateId),
+    /// Whether that has failed in this call.
+    WasRefused,
+    /// Whether a state has yet to be offered its `on done`, if it is complete.
+    Owed(StateId),
     /// Takes the oldest raised event, which is the event of the steps that follow.
     TakeRaised,
     /// Moves [`Var::Current`] to the next choice of the regions, if there is one.

@@ -55,6 +55,15 @@ pub struct Param {
     pub each: bool,
 }
 
+impl Param {
+    /// The names by which the user's code knows it.
+    pub fn names(&self) -> Vec<Ident> {
+        self.pattern
+            .as_ref()
+            .map_or(vec![self.name.clone()], crate::tokens::bindings)
+    }
+}
+
 /// How a parameter is passed.
 #[derive(Clone, Debug)]
 pub enum Passing {
@@ -115,6 +124,8 @@ pub struct Variant {
     pub fields: Vec<PayloadField>,
     /// `= 3`, or nothing.
     pub discriminant: TokenStream,
+    /// Only a file has it, and only once, so it may be a slip for another.
+    pub is_used_once: bool,
 }
 
 impl Variant {

@@ -93,6 +93,8 @@ pub struct Body {
     pub limits: Limits,
     /// Where the notation's behaviour differs from the block's.
     pub dialect: Dialect,
+    /// The two actions that start and stop each piece of invoked work. They follow the others of a step.
+    pub work: Vec<[Name; 2]>,
     /// A second spelling from which an event parses, by the spelling of its variant.
     pub event_aliases: HashMap<String, String>,
     /// The root state.
@@ -135,6 +137,8 @@ pub struct State {
     pub description: Option<String>,
     /// Checks that are off here and below.
     pub allow: Vec<Lint>,
+    /// Checks that `warn` or `deny` sets here and below.
+    pub levels: Vec<(Lint, crate::diagnostic::Level)>,
     /// Plain, parallel or final.
     pub kind: Kind,
     /// Where it was marked as its parent's initial child.

@@ -121,6 +121,15 @@ pub const UNITS: [(&str, u128); 6] = [
     ("h", 3_600_000_000_000),
 ];
 
+/// Some nanoseconds in the largest of `s`, `ms`, `us` and `ns` that holds them whole.
+pub fn time_text(nanos: u128) -> String {
+    let whole = UNITS[..4]
+        .iter()
+        .rfind(|(_, unit)| nanos.is_multiple_of(*unit));
+    let (name, unit) = whole.unwrap_or(&UNITS[0]);
+    format!("{}{name}", nanos / unit)
+}
+
 /// How long an `after` waits.
 #[derive(Clone, Debug)]
 pub enum Delay {

@@ -7,14 +7,14 @@ mod pattern;
 mod tests;
 mod text;
 
-pub use mentions::Mentions;
+pub use mentions::{Mentions, may_return};
 pub use parse::{Verdict, judge_expression, parse, string_value};
-pub use pattern::{bindings, matches_every_payload};
+pub use pattern::{LoneName, bindings, lone_names, matches_every_payload};
 pub use text::text;
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
-use crate::names::is_keyword;
+use crate::names::{is_keyword, ours_at, unraw};
 
 /// The tokens as a list. A `macro_rules!` fragment of one token, or none, loses its wrapper.
 pub fn list(stream: TokenStream) -> Vec<TokenTree> {
@@ -60,6 +60,54 @@ pub fn located(stream: TokenStream, span: Span) -> TokenStream {
         token
     };
     stream.into_iter().map(moved).collect()
+}
+
+/// `name` as the macro's own. It is then another variable than the user's of that name, and no lint
+/// is reported at it. An item, a variant or a field stays the same one.
+pub fn ours(name: &Ident) -> Ident {
+    let mut name = name.clone();
+    name.set_span(ours_at(name.span()));
+    name
+}
+
+/// The same for every token of a type or a path, but `$crate`, which would then be another crate.
+pub fn all_ours(stream: &TokenStream) -> TokenStream {
+    let adopt = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            token = regroup(group, all_ours(&group.stream())).into();
+        }
+        if !is_word(Some(&token), "$crate") {
+            token.set_span(ours_at(token.span()));
+        }
+        token
+    };
+    stream.clone().into_iter().map(adopt).collect()
+}
+
+/// The same for each `wanted` word of `stream`, and each format string that captures one.
+pub fn ours_where(stream: &TokenStream, wanted: &dyn Fn(&str) -> bool) -> TokenStream {
+    map_words(stream, &|token| {
+        let is_wanted = match token {
+            TokenTree::Ident(word) => wanted(&unraw(word)),
+            other => mentions::captures(&other.to_string()).any(wanted),
+        };
+        let mut token = token.clone();
+        token.set_span(ours_at(token.span()));
+        is_wanted.then(|| token.into())
+    })
+}
+
+/// `stream` with what `replace` gives in place of a word or a literal, at any depth.
+pub fn map_words(
+    stream: &TokenStream,
+    replace: &dyn Fn(&TokenTree) -> Option<TokenStream>,
+) -> TokenStream {
+    let map = |token: TokenTree| match &token {
+        TokenTree::Group(group) => one(regroup(group, map_words(&group.stream(), replace))),
+        TokenTree::Punct(_) => token.into(),
+        _ => replace(&token).unwrap_or_else(|| token.into()),
+    };
+    stream.clone().into_iter().map(map).collect()
 }
 
 /// The brackets of `group` around other tokens.

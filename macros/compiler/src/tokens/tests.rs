@@ -17,13 +17,13 @@ fn text_is_spaced_as_typed() {
 }
 
 #[test]
-fn a_pattern_binds_its_lower_case_names() {
-    let names = bindings(lex(
+fn a_pattern_may_bind_any_name_that_is_not_written_as_a_variant() {
+    let names = bindings(&lex(
         "a::B { c: Some(mut d), e, f: g @ 1..=u8::MAX, h: NONE, .. }",
     ));
     assert_eq!(
         names.iter().map(Ident::to_string).collect::<Vec<_>>(),
-        ["d", "e", "g"]
+        ["d", "e", "g", "NONE"]
     );
 }
 
@@ -35,7 +35,7 @@ fn format_strings_mention_what_they_capture() {
             .iter()
             .all(|name| mentions.has(name))
     );
-    assert!(!mentions.has("y") && mentions.calls_macro);
+    assert!(!mentions.has("y"));
 }
 
 #[test]

@@ -27,7 +27,7 @@ impl Display for Mermaid<'_> {
                 Some(Label::Branch(edge)) if edge.branch().is_none() => {}
                 Some(label) => {
                     f.write_str(" : ")?;
-                    write!(Text::new(f), "{label}")?;
+                    Text::line(f, label)?;
                 }
                 None => {}
             }
@@ -98,7 +98,7 @@ fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
     f.write_char('\n')?;
     node.details(|line| {
         write!(f, "{indent}{node} : ")?;
-        write!(Text::new(f), "{line}")?;
+        Text::line(f, line)?;
         f.write_char('\n')
     })
 }
@@ -118,6 +118,17 @@ impl<'a, 'b> Text<'a, 'b> {
             out,
             recent: [0; 9],
         }
+    }
+
+    /// Writes text that ends a line. `direction` would take the first word of the next for its own.
+    #[inline]
+    fn line(out: &'a mut Formatter<'b>, line: impl Display) -> fmt::Result {
+        let mut text = Self::new(out);
+        write!(text, "{line}")?;
+        if text.recent.ends_with(b"direction") {
+            text.out.write_str("#8203;")?;
+        }
+        Ok(())
     }
 
     #[inline]

@@ -17,6 +17,8 @@ pub enum Fault<'a> {
     Missing(&'static str),
     Repeated(&'a str),
     NotATime(&'a str),
+    /// The unit of the saved times, and that of the machine's clock.
+    Clock(&'a str, &'a str),
     NotRunning(&'a str),
     /// An active state and its inactive parent.
     Orphan(&'a str, &'a str),
@@ -50,6 +52,10 @@ impl Display for Fault<'_> {
             Self::NotATime(text) => write!(
                 f,
                 "`{text}` is not a time that the machine's clock can show"
+            ),
+            Self::Clock(saved, own) => write!(
+                f,
+                "its timers count in `{saved}`, but the machine's clock counts in `{own}`"
             ),
             Self::NotRunning(state) => {
                 write!(f, "`{state}` is active, but the machine is not running")

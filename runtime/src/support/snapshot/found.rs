@@ -1,6 +1,7 @@
 //! What a snapshot says beside its values, and whether the machine can be in that configuration.
 
 use super::{After, Fault, Layout, Phase, Standing, Timer};
+use crate::__private::Completion;
 use crate::graph::StateKind;
 
 /// The memory behind a [`Found`], with the sizes of one machine's [`Layout`].
@@ -15,6 +16,8 @@ pub struct Room<
 > {
     active: [bool; STATES],
     elapsed: [Option<T>; STATES],
+    taken: [u32; STATES],
+    offered: [bool; STATES],
     afters: [Option<After<T>>; AFTERS],
     cases: [Option<usize>; SLOTS],
     latched: [bool; SIGNALS],
@@ -35,6 +38,8 @@ impl<
     pub const EMPTY: Self = Self {
         active: [false; STATES],
         elapsed: [None; STATES],
+        taken: [0; STATES],
+        offered: [false; STATES],
         afters: [None; AFTERS],
         cases: [None; SLOTS],
         latched: [false; SIGNALS],
@@ -47,6 +52,8 @@ impl<
             phase: Phase::New,
             active: &mut self.active,
             elapsed: &mut self.elapsed,
+            taken: &mut self.taken,
+            offered: &mut self.offered,
             afters: &mut self.afters,
             cases: &mut self.cases,
             latched: &mut self.latched,
@@ -61,6 +68,8 @@ pub struct Found<'a, T> {
     pub phase: Phase,
     pub active: &'a mut [bool],
     pub(super) elapsed: &'a mut [Option<T>],
+    pub taken: &'a mut [u32],
+    pub(super) offered: &'a mut [bool],
     pub(super) afters: &'a mut [Option<After<T>>],
     pub cases: &'a mut [Option<usize>],
     pub latched: &'a mut [bool],
@@ -77,11 +86,32 @@ impl<T: Timer> Found<'_, T> {
         self.afters[after].unwrap_or(After::FRESH)
     }
 
+    pub fn completion(&self, state: usize) -> Completion {
+        match self.offered[state] {
+            true => Completion::Offered,
+            false => Completion::Owed,
+        }
+    }
+
+    fn is_complete(&self, layout: &Layout, index: usize) -> bool {
+        let is_final =
+            |child: usize| self.active[child] && layout.states[child].kind == StateKind::Final;
+        match layout.states[index].kind {
+            StateKind::Parallel => {
+                children(layout, index).all(|it| is_final(it) || self.is_complete(layout, it))
+            }
+            _ => children(layout, index).any(is_final),
+        }
+    }
+
     /// Refuses whatever the machine could not have got into by running, since its code relies on that.
     pub(super) fn check(&mut self, layout: &Layout) -> Result<(), Fault<'static>> {
         self.active[0] = self.phase == Phase::Running;
         (0..layout.states.len()).try_for_each(|state| self.check_state(layout, state))?;
         while self.supply_a_need(layout)? {}
+        for state in 0..layout.states.len() {
+            self.offered[state] = self.offered[state] && self.is_complete(layout, state);
+        }
         for (at, request) in self.requests.iter().enumerate() {
             let same =
                 |other: &Standing| request.place().is_some() && other.place() == request.place();
@@ -98,9 +128,7 @@ impl<T: Timer> Found<'_, T> {
     fn check_state(&self, layout: &Layout, index: usize) -> Result<(), Fault<'static>> {
         let name = |state: usize| layout.states[state].record.name;
         let state = &layout.states[index];
-        let inside = |child: usize| (child < state.end).then_some(child);
-        let mut children =
-            core::iter::successors(inside(index + 1), |&child| inside(layout.states[child].end));
+        let mut children = children(layout, index);
         let fault = if !self.active[index] {
             let orphan = children
                 .find(|&child| self.active[child])
@@ -146,4 +174,11 @@ impl<T: Timer> Found<'_, T> {
         self.cases[need.reads] = Some(0);
         Ok(true)
     }
+}
+
+fn children(layout: &Layout, state: usize) -> impl Iterator<Item = usize> {
+    let inside = move |child: usize| (child < layout.states[state].end).then_some(child);
+    core::iter::successors(inside(state + 1), move |&child| {
+        inside(layout.states[child].end)
+    })
 }

@@ -5,8 +5,8 @@ use core::mem::replace;
 
 use serde::de::Error;
 
-use super::part::{PHASES, Part, STATUSES};
-use super::{After, Cause, Fault, Found, Layout, Timer};
+use super::part::{FLOATS, NONES, PHASES, Part, STATUSES, UNITS};
+use super::{After, Cause, Fault, Found, Layout, Record, Timer};
 use crate::Status;
 
 /// A snapshot that is being read.
@@ -14,6 +14,12 @@ pub(super) struct Loading<'a, T> {
     pub layout: &'static Layout,
     pub found: Found<'a, T>,
     pub cause: &'a mut Cause,
+    /// The format, which is taken for the newest until it has been read.
+    pub version: u32,
+    /// The unit of the times, if the snapshot has told it.
+    pub clock: Option<&'static str>,
+    /// Whether the record that is being read has its floats as text.
+    pub floats_are_text: bool,
 }
 
 impl<T: Timer> Loading<'_, T> {
@@ -28,6 +34,18 @@ impl<T: Timer> Loading<'_, T> {
 
     pub fn fail<E: Error>(&mut self, cause: impl Display) -> E {
         E::custom(self.note(cause).text())
+    }
+
+    /// Refuses timers that count in another unit than the machine's.
+    pub fn check_clock(&self) -> Result<(), Fault<'static>> {
+        match self.clock {
+            Some(saved)
+                if saved != self.layout.clock && self.found.elapsed.iter().any(Option::is_some) =>
+            {
+                Err(Fault::Clock(saved, self.layout.clock))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Notes a key of the map at `map`, and returns what its value is.
@@ -103,12 +121,11 @@ impl<T: Timer> Loading<'_, T> {
                     found.requests[request].status != Status::Idle,
                 )
             }
+            Part::Offered => (Part::WasOffered(state().ok()), false),
+            Part::Record(record) if key == NONES => (Part::Nones(record), false),
+            Part::Record(_) if key == FLOATS => (Part::Floats, false),
             Part::Record(record) => {
-                let field = record
-                    .fields
-                    .iter()
-                    .position(|field| field.names.contains(&key));
-                let field = field.ok_or(Fault::UnknownField(record.name, key))?;
+                let field = record.find(key)?;
                 (
                     Part::Value(record, field),
                     replace(&mut found.filled[record.fields[field].cell], true),
@@ -116,6 +133,7 @@ impl<T: Timer> Loading<'_, T> {
             }
             _ => return Err(Fault::Unknown("key", key)),
         };
+        self.check_clock()?;
         if repeated {
             Err(Fault::Repeated(key))
         } else {
@@ -127,6 +145,13 @@ impl<T: Timer> Loading<'_, T> {
     pub fn text<'t>(&mut self, part: Part, text: &'t str) -> Result<(), Fault<'t>> {
         let time = || T::parse(text).ok_or(Fault::NotATime(text));
         match part {
+            Part::Clock => {
+                let unit = UNITS.into_iter().find(|unit| *unit == text);
+                self.clock = Some(unit.ok_or(Fault::Unknown("unit", text))?);
+            }
+            Part::Floats => {
+                self.floats_are_text = meaning(&[("text", true)], "form of floats", text)?
+            }
             Part::Phase => self.found.phase = meaning(&PHASES, "phase", text)?,
             Part::Status(request) => {
                 self.found.requests[request].status = meaning(&STATUSES, "status", text)?
@@ -140,6 +165,14 @@ impl<T: Timer> Loading<'_, T> {
 
     pub fn after(&mut self, after: usize) -> &mut After<T> {
         self.found.afters[after].get_or_insert(After::FRESH)
+    }
+}
+
+impl Record {
+    /// The field that loads by `name`.
+    pub(super) fn find<'k>(&self, name: &'k str) -> Result<usize, Fault<'k>> {
+        let field = self.fields.iter().position(|it| it.names.contains(&name));
+        field.ok_or(Fault::UnknownField(self.name, name))
     }
 }
 

@@ -1,11 +1,14 @@
-//! Snapshots, format 1, which `docs/snapshots.md` states.
+//! Snapshots, in the formats that `docs/snapshots.md` states.
 //!
 //! The format, and every check of it, is here. Generated code only describes its machine in a
 //! [`Layout`], moves single values in and out, and puts a machine together from what was found.
 
 mod fault;
+mod floats_from_text;
+mod floats_to_text;
 mod found;
 mod load;
+mod look;
 mod part;
 mod read;
 mod time;
@@ -21,11 +24,14 @@ pub use write::write;
 pub use crate::arbiter::Standing;
 pub use crate::graph::StateKind;
 
-const VERSION: u32 = 1;
+/// The format that is written. Every earlier one is read too.
+const VERSION: u32 = 2;
 
 /// All that a machine can save, under the names that it is saved by.
 pub struct Layout {
     pub machine: &'static str,
+    /// What its times count.
+    pub clock: &'static str,
     /// In written order, from the root on.
     pub states: &'static [State],
     /// The state and the name of each `after` that has more to save than its state's time.
@@ -113,6 +119,14 @@ pub trait Save {
     }
     fn after(&self, after: usize) -> Option<After<Self::Time>> {
         None
+    }
+    /// The `after`s of a state that rules read at run time have taken, a bit for each.
+    fn taken(&self, state: usize) -> u32 {
+        0
+    }
+    /// Whether a state is complete, and has been offered that.
+    fn is_offered(&self, state: usize) -> bool {
+        false
     }
     fn case(&self, slot: usize) -> Option<usize> {
         None

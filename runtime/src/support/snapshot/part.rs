@@ -8,6 +8,7 @@ use crate::Status;
 pub(super) enum Part {
     Snapshot,
     Version,
+    Clock,
     Phase,
     Root,
     States,
@@ -15,12 +16,21 @@ pub(super) enum Part {
     Slots,
     Signals,
     Requests,
+    Offered,
+    /// With no index, a state that the machine no longer has.
+    WasOffered(Option<usize>),
     Record(&'static Record),
+    /// The list of a record's fields that are `None`, and one of its names.
+    Nones(&'static Record),
+    None(&'static Record),
+    /// The sign that a record's floats are text.
+    Floats,
     /// A record's field.
     Value(&'static Record, usize),
     Timer(usize),
     Elapsed(usize),
     Afters(usize),
+    Taken(usize),
     /// With no index, an `after` that the machine no longer has.
     After(Option<usize>),
     Fired(Option<usize>),
@@ -34,46 +44,52 @@ pub(super) enum Part {
 
 impl Part {
     /// Its name and its members' names, if it is a struct. Compact formats go by their order.
-    pub fn shape(self) -> Option<(&'static str, &'static [&'static str])> {
-        Some(match self {
-            // The version also sorts first, so it is read first from a map with sorted keys.
-            Self::Snapshot => (
-                "Snapshot",
-                &[
-                    "format_version",
-                    "phase",
-                    "root",
-                    "states",
-                    "timers",
-                    "history",
-                    "signals",
-                    "requests",
-                ],
-            ),
-            Self::Timer(_) => ("Timer", &["elapsed", "after"]),
-            Self::After(_) => ("After", &["fired", "delay"]),
-            Self::Request(_) => ("Request", &["status", "age", "place"]),
+    pub fn shape(self, version: u32) -> Option<(&'static str, &'static [&'static str])> {
+        Some(match (self, version) {
+            (Self::Snapshot, 1) => ("Snapshot", &SNAPSHOT_1),
+            (Self::Snapshot, _) => ("Snapshot", &SNAPSHOT_2),
+            (Self::Timer(_), 1) => ("Timer", &["elapsed", "after"]),
+            (Self::Timer(_), _) => ("Timer", &["elapsed", "after", "taken"]),
+            (Self::After(_), _) => ("After", &["fired", "delay"]),
+            (Self::Request(_), _) => ("Request", &["status", "age", "place"]),
             _ => return None,
         })
     }
 
-    /// The member that has this place in [`Self::shape`].
-    pub fn member(self, at: usize) -> Self {
-        use Part::*;
-        match self {
-            Timer(state) => [Elapsed(state), Afters(state)][at],
-            After(after) => [Fired(after), Delay(after)][at],
-            Request(request) => [Status(request), Age(request), Place(request)][at],
-            _ => [
-                Version, Phase, Root, States, Timers, Slots, Signals, Requests,
-            ][at],
+    /// The member that has this name in [`Self::shape`].
+    pub fn member(self, name: &str) -> Self {
+        match (self, name) {
+            (Self::Timer(state), "elapsed") => Self::Elapsed(state),
+            (Self::Timer(state), "after") => Self::Afters(state),
+            (Self::Timer(state), _) => Self::Taken(state),
+            (Self::After(after), "fired") => Self::Fired(after),
+            (Self::After(after), _) => Self::Delay(after),
+            (Self::Request(request), "status") => Self::Status(request),
+            (Self::Request(request), "age") => Self::Age(request),
+            (Self::Request(request), _) => Self::Place(request),
+            (_, "format_version") => Self::Version,
+            (_, "clock") => Self::Clock,
+            (_, "phase") => Self::Phase,
+            (_, "root") => Self::Root,
+            (_, "states") => Self::States,
+            (_, "timers") => Self::Timers,
+            (_, "history") => Self::Slots,
+            (_, "signals") => Self::Signals,
+            (_, "requests") => Self::Requests,
+            _ => Self::Offered,
         }
     }
 
     pub fn is_text(self) -> bool {
         matches!(
             self,
-            Self::Phase | Self::Status(_) | Self::Elapsed(_) | Self::Delay(_)
+            Self::Clock
+                | Self::Phase
+                | Self::Status(_)
+                | Self::Elapsed(_)
+                | Self::Delay(_)
+                | Self::None(_)
+                | Self::Floats
         )
     }
 
@@ -81,10 +97,40 @@ impl Part {
     pub fn is_optional(self) -> bool {
         matches!(
             self,
-            Self::Timers | Self::Elapsed(_) | Self::Afters(_) | Self::Delay(_)
+            Self::Timers | Self::Elapsed(_) | Self::Afters(_) | Self::Taken(_) | Self::Delay(_)
         )
     }
 }
+
+const SNAPSHOT_1: [&str; 8] = [
+    "format_version",
+    "phase",
+    "root",
+    "states",
+    "timers",
+    "history",
+    "signals",
+    "requests",
+];
+const SNAPSHOT_2: [&str; 10] = [
+    "format_version",
+    "clock",
+    "phase",
+    "root",
+    "states",
+    "timers",
+    "history",
+    "signals",
+    "requests",
+    "offered",
+];
+
+/// The keys that a record may have beside its fields. They sort before any field's name.
+pub(super) const NONES: &str = "$none";
+pub(super) const FLOATS: &str = "$floats";
+
+/// What a clock can count.
+pub(super) const UNITS: [&str; 8] = ["ns", "us", "ms", "s", "min", "h", "count", "tick"];
 
 pub(super) const PHASES: [(&str, Phase); 3] = [
     ("new", Phase::New),

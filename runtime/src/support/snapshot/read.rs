@@ -5,11 +5,13 @@
 #![allow(clippy::result_large_err)]
 
 use core::fmt::{self, Formatter};
+use core::marker::PhantomData;
 
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor,
 };
 
+use super::floats_from_text::FromText;
 use super::load::Loading;
 use super::part::Part;
 use super::{Cause, Draft, Fault, Found, Layout, Record, VERSION};
@@ -25,6 +27,9 @@ pub fn read<'a, 'de, M: Draft<'de>, D: Deserializer<'de>>(
         layout,
         found,
         cause,
+        version: VERSION,
+        clock: None,
+        floats_are_text: false,
     };
     Reader {
         draft,
@@ -32,10 +37,14 @@ pub fn read<'a, 'de, M: Draft<'de>, D: Deserializer<'de>>(
         part: Part::Snapshot,
     }
     .deserialize(from)?;
-    let machine = loading
-        .found
-        .check(layout)
-        .and_then(|()| draft.finish(&loading.found));
+    // Format 1 has no record of this, and its machines offered each completion at once.
+    if loading.version == 1 {
+        loading.found.offered.fill(true);
+    }
+    let checked = loading
+        .check_clock()
+        .and_then(|()| loading.found.check(layout));
+    let machine = checked.and_then(|()| draft.finish(&loading.found));
     machine.map_err(|fault| loading.fail(fault))
 }
 
@@ -62,7 +71,11 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
         from: D,
     ) -> Result<(), D::Error> {
         let field = &record.fields[field];
-        self.draft.value(field.cell, from).map_err(|error| {
+        let read = match from.is_human_readable() && self.loading.floats_are_text {
+            true => self.draft.value(field.cell, FromText(from)),
+            false => self.draft.value(field.cell, from),
+        };
+        read.map_err(|error| {
             let said = Cause::of(&error);
             let placed = self.loading.fail(format_args!(
                 "field `{}` of `{}`: {error}",
@@ -77,28 +90,72 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
         })
     }
 
-    fn members<A: MapAccess<'de>>(
-        mut self,
-        names: &'static [&'static str],
-        mut map: A,
-    ) -> Result<(), A::Error> {
-        let mut seen = 0_u32;
-        while let Some(at) = map.next_key_seed(Key {
-            is_member: true,
-            find: |key: &str| match names.iter().position(|name| *name == key) {
-                Some(at) if seen & (1 << at) == 0 => Ok(at),
+    /// The members of this part, as far as the format is known yet.
+    fn names(&self) -> &'static [&'static str] {
+        self.part
+            .shape(self.loading.version)
+            .map_or(&[], |(_, names)| names)
+    }
+
+    fn members<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
+        let newest = self.part.shape(VERSION).map_or(&[][..], |(_, names)| names);
+        let bit = |name: &str| {
+            newest
+                .iter()
+                .position(|it| *it == name)
+                .map_or(0, |at| 1_u32 << at)
+        };
+        let mut seen = 0;
+        while let Some(name) = map.next_key_seed(Key {
+            members: Some(self.names()),
+            find: |key: &str| match newest.iter().find(|name| **name == key) {
+                Some(name) if seen & bit(name) == 0 => Ok(name),
                 Some(_) => Err(self.loading.note(Fault::Repeated(key))),
                 None => Err(self.loading.note(Fault::Unknown("key", key))),
             },
         })? {
-            seen |= 1 << at;
-            map.next_value_seed(self.at(self.part.member(at)))?;
+            seen |= bit(name);
+            map.next_value_seed(self.at(self.part.member(name)))?;
         }
-        let lacking = (0..names.len())
-            .find(|&at| seen & (1 << at) == 0 && !self.part.member(at).is_optional());
-        lacking.map_or(Ok(()), |at| {
-            Err(self.loading.fail(Fault::Missing(names[at])))
-        })
+        let is_lacking =
+            |name: &&&str| seen & bit(name) == 0 && !self.part.member(name).is_optional();
+        let lacking = self.names().iter().find(is_lacking);
+        lacking.map_or(Ok(()), |name| Err(self.loading.fail(Fault::Missing(name))))
+    }
+
+    /// Gives a field `None`, unless the format has kept its value.
+    fn none<E: Error>(self, record: &Record, name: &str) -> Result<(), E> {
+        let field = record
+            .find(name)
+            .map_err(|fault| self.loading.fail(fault))?;
+        match self.loading.found.filled[record.fields[field].cell] {
+            true => Ok(()),
+            false => self.value(record, field, Absent(PhantomData)),
+        }
+    }
+}
+
+/// A value that the format has left out.
+struct Absent<E>(PhantomData<E>);
+
+impl<'de, E: Error> Deserializer<'de> for Absent<E> {
+    type Error = E;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
+        visitor.visit_none()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, E> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit
+        unit_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }
 
@@ -106,12 +163,12 @@ impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(mut self, from: D) -> Result<(), D::Error> {
-        if let Some((name, members)) = self.part.shape() {
+        if let Some((name, members)) = self.part.shape(self.loading.version) {
             return from.deserialize_struct(name, members, self);
         }
         match self.part {
             Part::Version => match u32::deserialize(from)? {
-                VERSION => {}
+                version @ 1..=VERSION => self.loading.version = version,
                 other => return Err(self.loading.fail(Fault::Version(other))),
             },
             Part::Fired(after) => {
@@ -120,6 +177,14 @@ impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
                     .into_iter()
                     .for_each(|after| self.loading.after(after).fired = fired);
             }
+            Part::Taken(state) => self.loading.found.taken[state] = u32::deserialize(from)?,
+            Part::WasOffered(state) => {
+                let offered = bool::deserialize(from)?;
+                if let Some(state) = state {
+                    self.loading.found.offered[state] = offered;
+                }
+            }
+            Part::Nones(_) => from.deserialize_seq(self)?,
             Part::Age(request) => {
                 self.loading.found.requests[request].age = u32::deserialize(from)?
             }
@@ -130,8 +195,8 @@ impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
                 .at(Part::Record(&self.loading.layout.states[0].record))
                 .deserialize(from)?,
             Part::Value(record, field) => self.value(record, field, from)?,
-            Part::Phase | Part::Elapsed(_) | Part::Status(_) => from.deserialize_str(self)?,
             Part::Delay(_) => from.deserialize_option(self)?,
+            text if text.is_text() => from.deserialize_str(self)?,
             _ => from.deserialize_map(self)?,
         }
         Ok(())
@@ -153,12 +218,18 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
             }
             Part::Slot(_) | Part::Slots => f.write_str("a map of history"),
             Part::Request(_) | Part::Requests => f.write_str("a map of requests"),
+            Part::Clock => f.write_str("a clock's unit, as a string"),
+            Part::Nones(_) | Part::None(_) => f.write_str("the names of fields"),
+            Part::Floats => f.write_str("the string `text`"),
             Part::Signals => f.write_str("a map of signals"),
             _ => f.write_str("a map of states"),
         }
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
+        if let Part::None(record) = self.part {
+            return self.none(record, text);
+        }
         if !self.part.is_text() {
             return Err(E::invalid_type(Unexpected::Str(text), &self));
         }
@@ -183,30 +254,37 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> Result<(), A::Error> {
-        let Some((_, names)) = self.part.shape() else {
+        if let Part::Nones(record) = self.part {
+            while seq
+                .next_element_seed(self.at(Part::None(record)))?
+                .is_some()
+            {}
+            return Ok(());
+        }
+        if self.names().is_empty() {
             return Err(Error::invalid_type(Unexpected::Seq, &self));
-        };
-        for (at, name) in names.iter().enumerate() {
-            if seq
-                .next_element_seed(self.at(self.part.member(at)))?
-                .is_none()
-            {
-                return Err(self.loading.fail(Fault::Missing(name)));
-            }
+        }
+        // The first member of a snapshot is its version, which decides the others.
+        let mut at = 0;
+        while let Some(name) = self.names().get(at) {
+            let found = seq.next_element_seed(self.at(self.part.member(name)))?;
+            found.ok_or_else(|| self.loading.fail(Fault::Missing(name)))?;
+            at += 1;
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
         let part = self.part;
-        if let Some((_, names)) = part.shape() {
-            return self.members(names, map);
+        if !self.names().is_empty() {
+            return self.members(map);
         }
         if part.is_text() {
             return Err(Error::invalid_type(Unexpected::Map, &self));
         }
+        self.loading.floats_are_text = false;
         while let Some(value) = map.next_key_seed(Key {
-            is_member: false,
+            members: None,
             find: |key: &str| {
                 self.loading
                     .key(part, key)
@@ -226,8 +304,8 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
 
 /// Looks a key up while the format still holds its text.
 struct Key<F> {
-    /// Some formats spell a struct's keys differently from a map's.
-    is_member: bool,
+    /// For a struct, its members. Some formats spell those differently from a map's keys, or number them.
+    members: Option<&'static [&'static str]>,
     find: F,
 }
 
@@ -235,7 +313,7 @@ impl<'de, T, F: FnOnce(&str) -> Result<T, Cause>> DeserializeSeed<'de> for Key<F
     type Value = T;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
-        if self.is_member {
+        if self.members.is_some() {
             from.deserialize_identifier(self)
         } else {
             from.deserialize_str(self)
@@ -252,5 +330,16 @@ impl<T, F: FnOnce(&str) -> Result<T, Cause>> Visitor<'_> for Key<F> {
 
     fn visit_str<E: Error>(self, key: &str) -> Result<T, E> {
         (self.find)(key).map_err(|cause| E::custom(cause.text()))
+    }
+
+    fn visit_u64<E: Error>(self, place: u64) -> Result<T, E> {
+        let name = self
+            .members
+            .zip(usize::try_from(place).ok())
+            .and_then(|(names, at)| names.get(at));
+        match name {
+            Some(name) => self.visit_str(name),
+            None => Err(E::invalid_value(Unexpected::Unsigned(place), &self)),
+        }
     }
 }

@@ -4,8 +4,10 @@ use core::fmt;
 
 use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
-use super::part::{PHASES, Part, STATUSES};
-use super::{After, Layout, Phase, Save, Timer, VERSION};
+use super::floats_to_text::ToText;
+use super::look::Findings;
+use super::part::{FLOATS, NONES, PHASES, Part, STATUSES};
+use super::{After, Field, Layout, Phase, Record, Save, Timer, VERSION};
 use crate::Status;
 
 pub fn write<M: Save, S: Serializer>(
@@ -48,6 +50,42 @@ impl<M: Save> Writer<'_, M> {
         map.end()
     }
 
+    fn look(&self, field: &Field) -> Findings {
+        let mut findings = Findings::default();
+        // A value that cannot be saved fails again, with the format's own error.
+        let _ = self.machine.value(field.cell, &mut findings);
+        findings
+    }
+
+    /// Of the formats for people, TOML leaves `None` out and JSON has no infinity. A record says where
+    /// that matters.
+    fn record<S: Serializer>(&self, record: &'static Record, to: S) -> Result<S::Ok, S::Error> {
+        let mut has_none = false;
+        let mut as_text = false;
+        if to.is_human_readable() {
+            for findings in record.fields.iter().map(|field| self.look(field)) {
+                has_none |= findings.is_none;
+                as_text |= findings.has_non_finite;
+            }
+        }
+        let length = record.fields.len() + usize::from(has_none) + usize::from(as_text);
+        let mut map = to.serialize_map(Some(length))?;
+        if as_text {
+            map.serialize_entry(FLOATS, &self.at(Part::Floats))?;
+        }
+        for field in record.fields {
+            let value = Value(self.machine, field.cell);
+            match as_text {
+                true => map.serialize_entry(field.names[0], &ToText(&value))?,
+                false => map.serialize_entry(field.names[0], &value)?,
+            }
+        }
+        if has_none {
+            map.serialize_entry(NONES, &self.at(Part::Nones(record)))?;
+        }
+        map.end()
+    }
+
     fn after(&self, after: Option<usize>) -> After<M::Time> {
         after
             .and_then(|after| self.machine.after(after))
@@ -65,14 +103,28 @@ impl<M: Save> Serialize for Writer<'_, M> {
         let (states, afters) = (layout.states, layout.afters);
         match part {
             Part::Snapshot | Part::Timer(_) | Part::After(_) | Part::Request(_) => {
-                let (name, members) = part.shape().unwrap_or_default();
+                let (name, members) = part.shape(VERSION).unwrap_or_default();
                 let mut fields = to.serialize_struct(name, members.len())?;
-                for (at, member) in members.iter().enumerate() {
-                    fields.serialize_field(member, &self.at(part.member(at)))?;
+                for member in members {
+                    fields.serialize_field(member, &self.at(part.member(member)))?;
                 }
                 fields.end()
             }
             Part::Version => to.serialize_u32(VERSION),
+            Part::Clock => to.serialize_str(layout.clock),
+            Part::Offered => self.map(to, states.len(), |state| {
+                let name = states[state].record.name;
+                machine
+                    .is_offered(state)
+                    .then_some((name, Part::WasOffered(Some(state))))
+            }),
+            Part::WasOffered(_) => to.serialize_bool(true),
+            Part::Taken(state) => to.serialize_u32(machine.taken(state)),
+            Part::Floats => to.serialize_str("text"),
+            Part::Nones(record) | Part::None(record) => {
+                let is_none = |field: &&Field| self.look(field).is_none;
+                to.collect_seq(record.fields.iter().filter(is_none).map(|it| it.names[0]))
+            }
             Part::Phase => to.serialize_str(word(&PHASES, machine.phase())),
             Part::Root => self.at(Part::Record(&states[0].record)).serialize(to),
             Part::States => self.map(to, states.len(), |state| {
@@ -102,10 +154,8 @@ impl<M: Save> Serialize for Writer<'_, M> {
                 let idle = machine.request(request).status == Status::Idle;
                 (!idle).then_some((layout.requests[request], Part::Request(request)))
             }),
-            Part::Record(record) => self.map(to, record.fields.len(), |field| {
-                Some((record.fields[field].names[0], Part::Value(record, field)))
-            }),
-            Part::Value(record, field) => machine.value(record.fields[field].cell, to),
+            Part::Record(record) => self.record(record, to),
+            Part::Value(record, field) => Value(machine, record.fields[field].cell).serialize(to),
             Part::Elapsed(state) => {
                 Text(machine.elapsed(state).unwrap_or(Timer::ZERO)).serialize(to)
             }
@@ -133,6 +183,15 @@ fn word<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
         .iter()
         .find(|(_, other)| *other == value)
         .map_or("", |(word, _)| word)
+}
+
+/// The value in one cell of a machine.
+struct Value<'a, M>(&'a M, usize);
+
+impl<M: Save> Serialize for Value<'_, M> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.0.value(self.1, to)
+    }
 }
 
 struct Text<T>(T);

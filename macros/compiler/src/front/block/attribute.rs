@@ -4,7 +4,8 @@ use proc_macro2::{Delimiter, TokenTree};
 use quote::quote;
 
 use super::parser::Parser;
-use crate::syntax::{Attribute, Lint};
+use crate::diagnostic::Level;
+use crate::syntax::{Attribute, Lint, State};
 use crate::tokens;
 
 impl Parser<'_> {
@@ -33,25 +34,29 @@ impl Parser<'_> {
     }
 }
 
-/// Takes our own checks out of each `#[allow(..)]`, and leaves rustc's.
-pub fn take_allowed(attrs: &mut Vec<Attribute>) -> Vec<Lint> {
-    let mut allowed = Vec::new();
+/// Moves our own checks from each `#[allow(..)]`, `#[deny(..)]` and their like to `state`, and leaves
+/// rustc's lints.
+pub fn take_checks(attrs: &mut Vec<Attribute>, state: &mut State) {
     attrs.retain_mut(|attr| {
         let meta = tokens::list(attr.meta.clone());
-        let ("allow", [allow, TokenTree::Group(_)]) = (attr.name.as_str(), &meta[..]) else {
+        let (true, [word, TokenTree::Group(_)]) = (attr.is_lint(), &meta[..]) else {
             return true;
         };
         let mut lints = attr.arguments();
         lints.retain(|lint| {
             let name = tokens::lone_name(&lint.meta);
             let ours = name.and_then(|name| Lint::ALL.into_iter().find(|(ours, _)| name == ours));
-            allowed.extend(ours.map(|(_, lint)| lint));
+            let Some((_, lint)) = ours else { return true };
+            match attr.name.as_str() {
+                "allow" | "expect" => state.allow.push(lint),
+                "warn" => state.levels.push((lint, Level::Warning)),
+                _ => state.levels.push((lint, Level::Error)),
+            }
             // `unused` is also rustc's.
-            ours.is_none_or(|(_, lint)| lint == Lint::Unused)
+            lint == Lint::Unused
         });
         let kept = lints.iter().map(|lint| &lint.meta);
-        attr.meta = quote!(#allow(#(#kept),*));
+        attr.meta = quote!(#word(#(#kept),*));
         lints.iter().any(|lint| lint.name != "reason")
     });
-    allowed
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 
-use super::attribute::take_allowed;
+use super::attribute::take_checks;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised};
@@ -249,7 +249,7 @@ impl Parser<'_> {
             }
         }
         let mut state = State::new(self.name("the state's name", EXAMPLE)?);
-        state.allow = take_allowed(&mut attrs);
+        take_checks(&mut attrs, &mut state);
         state.attrs = attrs;
         state.initial = initial;
         state.kind = kind;

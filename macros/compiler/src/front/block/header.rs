@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, TokenTree};
 use quote::format_ident;
 
-use super::attribute::take_allowed;
+use super::attribute::take_checks;
 use super::parser::{Parsed, Parser, Reported};
 use super::ty;
 use crate::syntax::{
@@ -17,7 +17,7 @@ impl Parser<'_> {
     pub fn machine(&mut self) -> Parsed<Machine> {
         let first = self.at;
         let mut attrs = self.attributes();
-        let allow = take_allowed(&mut attrs);
+
         self.open_fragment();
         let start = self.at;
         if self.eat_word("pub") {
@@ -48,7 +48,7 @@ impl Parser<'_> {
         if parallel {
             root.kind = Kind::Parallel;
         }
-        root.allow = allow;
+        take_checks(&mut attrs, &mut root);
         self.inside(&braces).items(&mut root, &mut body, true);
         body.root = root;
         let header = Header {

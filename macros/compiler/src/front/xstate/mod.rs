@@ -5,6 +5,7 @@
 //! [`Dialect`](crate::syntax::Dialect).
 
 mod config;
+mod stringified;
 mod translate;
 
 use std::rc::Rc;
@@ -19,10 +20,11 @@ use crate::syntax::Body;
 /// `block` is the body that includes the file. The file's names follow what it declares.
 pub fn read(file: &Rc<SourceFile>, block: &Body, diags: &mut Diagnostics) -> Body {
     let errors = diags.errors();
-    let document = document::parse(file, diags).unwrap_or_else(|| Node {
+    let mut document = document::parse(file, diags).unwrap_or_else(|| Node {
         value: Json::Object(Vec::new()),
         loc: file.loc(0..0),
     });
+    stringified::restore(&mut document, diags);
     let chart = config::read(&document, diags);
     let mut body = translate::body(&chart, block, diags);
     body.partial = diags.errors() > errors;

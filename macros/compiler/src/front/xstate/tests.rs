@@ -37,10 +37,6 @@ fn what_has_no_static_meaning_is_refused_with_its_replacement() {
             ["`xstate.spawnChild`", "use an `invoke`"],
         ),
         (
-            r#""exit": [{"type": "xstate.assign"}]"#,
-            ["`xstate.assign`", "named action"],
-        ),
-        (
             r#""entry": "inline:m.a#entry[0]""#,
             ["inline code", "actions { InlineMAEntry0 }"],
         ),
@@ -59,6 +55,34 @@ fn what_has_no_static_meaning_is_refused_with_its_replacement() {
         ),
     ] {
         check(Level::Error, members, &parts);
+    }
+}
+
+#[test]
+fn what_is_not_carried_over_is_a_warning() {
+    for (members, part) in [
+        (
+            r#""exit": [{"type": "xstate.assign"}]"#,
+            "what it assigns is not carried over",
+        ),
+        (r#""entry": ["ring", null]"#, "`null`"),
+        (
+            r#""invoke": [{"id": "x", "src": "a"}, {"id": "x", "src": "b"}]"#,
+            "the id `x`",
+        ),
+        (
+            r#""type": "parallel", "on": {"go": ".q.k"}, "states": {"q": {"initial": "k", "states": {"k": {}}},
+                "p": {"initial": {"target": "i", "actions": "ring"}, "states": {"i": {}}}}"#,
+            "XState leaves them out",
+        ),
+    ] {
+        let found = reports(&format!(
+            r#"{{ "initial": "a", "states": {{ "a": {{ {members} }} }} }}"#
+        ));
+        assert!(
+            matches!(&found[..], [(Level::Warning, text)] if text.contains(part)),
+            "{found:#?}"
+        );
     }
 }
 

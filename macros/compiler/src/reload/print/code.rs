@@ -58,7 +58,7 @@ fn by_index<T: Keyed>(
             __result
         })
     });
-    quote!(match __index { #(#arms)* _ => __rt::impossible() })
+    quote!(match __index { #(#arms)* _ => __rt::missing() })
 }
 
 /// A method for each kind of piece, and the one that runs the interpreter.
@@ -226,11 +226,13 @@ fn fill_method(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
             _ => None,
         });
     let params = &code.signature.private.declared;
+    let touched = &code.signature.touched;
     let value = value_type(code.names);
     quote! {
         #[inline]
-        fn __fill(&self, __index: __rt::u32, __fill: __rt::rules::Fill, #params) -> __rt::Option<#value> {
-            #[allow(unused_imports)] use __rt::rules::Lacking as _;
+        fn __fill(&mut self, __index: __rt::u32, __fill: __rt::rules::Fill, #params) -> __rt::Option<#value> {
+            use __rt::rules::Lacking as _;
+            #touched
             match __index { #(#arms)* _ => __rt::None }
         }
     }
@@ -273,7 +275,7 @@ fn fill(code: &UserCode<'_>, field: FieldId) -> TokenStream {
         }
     }
     let ty = &model[field].ty;
-    let default = match hooks::default_of(code, field) {
+    let default = match hooks::default_of(code, field, &owned) {
         Some(default) => quote!(__rt::Some(#default)),
         None => quote!(__rt::rules::Of::<#ty>::new().try_default()),
     };

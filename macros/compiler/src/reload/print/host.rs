@@ -38,7 +38,7 @@ pub fn holder(catalogue: &Catalogue, member: Member) -> TokenStream {
 fn by_index(arms: impl Iterator<Item = (usize, TokenStream)>) -> TokenStream {
     let (indices, bodies): (Vec<Literal>, Vec<TokenStream>) =
         arms.map(|(at, it)| (number(at), it)).unzip();
-    quote!(match __index { #(#indices => { #bodies })* _ => __rt::impossible() })
+    quote!(match __index { #(#indices => { #bodies })* _ => __rt::missing() })
 }
 
 /// The enum and the `impl`.
@@ -76,7 +76,6 @@ pub fn items(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
         part_methods(code, catalogue),
     ];
     quote! {
-        #[allow(clippy::large_enum_variant)]
         enum __Value<#declared> where #predicates {
             #(#classes(#types),)* #(#slots(#slot_types),)*
             Time(__rt::Time<#clock>), Flag(__rt::bool), Marks(__rt::u32), Unused #marker
@@ -229,7 +228,7 @@ fn part_methods(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
     quote! {
         fn constant(__index: __rt::u32, __constant: &__rt::rules::Constant) -> #value { #constants }
         fn clone_part(&self, __index: __rt::u32, __event: &__rt::Option<#event>) -> __rt::Option<#value> {
-            #[allow(unused_imports)] use __rt::rules::Lacking as _;
+            use __rt::rules::Lacking as _;
             match __index { #clones _ => __rt::None }
         }
         #[inline]

@@ -30,7 +30,6 @@ pub fn add(code: &UserCode<'_>, extras: &mut Extras) {
         /// The transitions of the machine's file, read at run time. Clones share them, and
         /// one value can serve any number of machines on any number of threads.
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
-        #[allow(dead_code)]
         #vis struct #name(#runtime::__private::rules::Shared);
     });
     let drivers = drivers(code);

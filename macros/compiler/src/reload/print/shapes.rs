@@ -27,7 +27,7 @@ pub fn of_type(model: &Model, ty: &TokenStream) -> TokenStream {
         return quote! { __rt::rules::Traits { clone: false, default: false } };
     }
     quote!({
-        #[allow(unused_imports)] use __rt::rules::Lacking as _;
+        use __rt::rules::Lacking as _;
         let __type = __rt::rules::Of::<#ty>::new();
         __rt::rules::Traits { clone: __type.is_clone(), default: __type.is_default() }
     })
@@ -49,7 +49,7 @@ pub fn of_operand(model: &Model, compiled: &Compiled<Operand>) -> TokenStream {
             __shape
         })
     });
-    quote!(__rt::rules::Shape::of(|| { #[allow(unused_imports)] use __rt::rules::Lacking as _; #scope #shape }))
+    quote!(__rt::rules::Shape::of(|| { use __rt::rules::Lacking as _; #scope #shape }))
 }
 
 /// Declarations of all that an operand reads, unless that takes a generic type.

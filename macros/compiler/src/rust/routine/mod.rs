@@ -12,11 +12,11 @@ use quote::{format_ident, quote};
 use super::condition::{self, unpacked};
 use super::names::{number, numbered};
 use super::signature::Method;
-use super::user_code::UserCode;
+use super::user_code::{UserCode, touch, without_mut_lint};
 use super::{event, signal};
 use crate::model::{Model, ROOT, StateId, Trigger};
 use crate::steps::{
-    Arm, Label, NEW, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump,
+    Arm, Label, NEW, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump, never_ends,
 };
 
 /// The methods of all routines.
@@ -114,7 +114,7 @@ impl<'p> Printer<'p> {
     /// `steps` as the whole body of a method.
     pub fn body(&mut self, steps: &[Step]) -> TokenStream {
         let statements = self.steps(steps);
-        let answer = (!ends_in_jump(steps)).then(|| self.answer(false));
+        let answer = (!steps.iter().any(never_ends)).then(|| self.answer(false));
         let locals = self.locals.values();
         quote!(#(#locals)* #statements #answer)
     }
@@ -189,8 +189,10 @@ impl<'p> Printer<'p> {
         signature.invoke(&name, routine.takes_step(), &extra)
     }
 
-    /// `steps` as statements.
+    /// `steps` as statements, less those that rustc would report as unreachable.
     pub fn steps(&mut self, steps: &[Step]) -> TokenStream {
+        let last = steps.iter().position(never_ends);
+        let steps = last.map_or(steps, |last| &steps[..=last]);
         let mut output = TokenStream::new();
         let model = self.code.model;
         for run in steps.chunk_by(|first, second| share_a_match(model, first, second)) {
@@ -248,7 +250,7 @@ impl<'p> Printer<'p> {
         let value = &check.value;
         let then = self.steps_with(check.binds.unwrap_or_default(), then);
         let otherwise = self.steps(otherwise);
-        let condition = match (test, check.binds.map(unpacked)) {
+        let condition = match (test, check.binds.map(|it| unpacked(self.code.plan, it))) {
             // A routine gives back the event that it does not take.
             (Test::Call(routine), _) if routine.takes_event() => {
                 let back = quote!(__rt::Some(__back) => { __event = __back; #otherwise });
@@ -291,15 +293,14 @@ impl<'p> Printer<'p> {
                 // Inside a guard the payload can be read, and nothing moves.
                 let attempt =
                     self.steps_with(names, &[Step::when((**guard).clone(), then.clone())]);
-                (
-                    TokenStream::new(),
-                    quote!(if { #attempt; false } => __rt::impossible(),),
-                )
+                let later = touch(&self.code.plan.payload_names_used(*transition));
+                let arm = quote!(if { #later #attempt; false } => __rt::impossible(),);
+                (TokenStream::new(), arm)
             } else {
                 let check = self.check(guard);
                 let innermost = check.binds.filter(|it| !it.is_empty()).unwrap_or(names);
                 let then = self.steps_with(innermost, then);
-                check.arm(&numbered("bound", transition.0), &then)
+                check.arm(self.code.plan, &numbered("bound", transition.0), &then)
             };
             before.extend(local);
             let pattern = match &model[*transition].trigger {
@@ -307,6 +308,7 @@ impl<'p> Printer<'p> {
                     let take = signal::take(model, pattern, *clones, &arm);
                     return quote!(#before #take);
                 }
+                other if *borrows => without_mut_lint(&event::pattern(model, other.pattern())),
                 other => event::pattern(model, other.pattern()),
             };
             if *clones {

@@ -9,7 +9,7 @@ use crate::names::Name;
 use crate::plan::{Member, OutcomeId, Scope};
 use crate::rust::condition::{tuple, unpacked};
 use crate::rust::names::{number, numbered};
-use crate::rust::user_code::blamed_on;
+use crate::rust::user_code::{blamed_on, touch, without_mut_lint};
 use crate::rust::{commit, event, hooks, memory, signal, timer, types};
 use crate::steps::{Op, Phase, Var};
 
@@ -130,10 +130,9 @@ impl Printer<'_> {
             }
             Op::ClearSignals => types::reset(signal::slots(model)),
             Op::ClearQueue => quote!(while __call.raised().is_some() {}),
-            Op::MarkDue(state) => {
-                let index = self.completion(state);
-                quote!(__call.mark_due(#index);)
-            }
+            Op::Owe(state) => self.tell_completion(state, &quote!(owe)),
+            Op::BeginOffer(state) => self.tell_completion(state, &quote!(begin_offer)),
+            Op::EndOffer(state) => self.tell_completion(state, &quote!(end_offer)),
 
             Op::Record(state) => {
                 let record = names.of("record", state);
@@ -149,7 +148,11 @@ impl Printer<'_> {
                 let keep = numbered("keep", slot.0);
                 quote!(if let __rt::Some(__leaf) = #captured.take() { self.#keep(__leaf); })
             }
-            Op::ForgetHistory => types::reset(memory::slots(storage)),
+            Op::ForgetHistory => types::reset(
+                memory::slots(storage)
+                    .into_iter()
+                    .chain(types::completion_slot(storage)),
+            ),
             Op::ForgetRequests => types::reset(types::request_slot(storage)),
 
             Op::Propose(id, taken) => {
@@ -222,6 +225,14 @@ impl Printer<'_> {
                 let event = event_of(model[state].done_event.as_ref());
                 quote!(__call.withdraw(|__event| match __event { #event => true, _ => false });)
             }
+            Op::DeferWork => {
+                let path = model.action_path();
+                let arms = model.work.iter().enumerate().map(|(at, names)| {
+let [start, stop] = names.each_ref().map(Name::ident);
+quote!(#path::#start { .. } => __rt::Some((#at, true)), #path::#stop { .. } => __rt::Some((#at, false)),)
+});
+                quote!(__call.defer(|__action| match __action { #(#arms)* _ => __rt::None });)
+            }
             Op::MarkFinishing => tell(&quote!(mark_finishing), &[]),
             Op::SetAtRest(at_rest) => quote!(__call.set_at_rest(#at_rest);),
             Op::NoteLeaves => {
@@ -245,6 +256,11 @@ impl Printer<'_> {
                 }
             }
         }
+    }
+
+    fn tell_completion(&self, state: StateId, method: &TokenStream) -> TokenStream {
+        let completion = self.completion(state);
+        quote!(#completion.#method();)
     }
 
     fn mark_new(&self, scope: Scope) -> TokenStream {
@@ -301,10 +317,12 @@ impl Printer<'_> {
                 false => quote!(#held.take()),
             };
             let pattern = event::pattern(plan.model, plan.model[transition].trigger.pattern());
+            let pattern = without_mut_lint(&pattern);
             output.extend(quote!(let __rt::Some(#pattern) = #event else { __rt::impossible() };));
+            output.extend(touch(plan.payload_names(transition)));
         }
         if let Some((local, names)) = self.held_names(id, phase) {
-            let names = unpacked(&names);
+            let names = unpacked(plan, &names);
             output.extend(quote!(let #names = #local.take() else { __rt::impossible() };));
         }
         output

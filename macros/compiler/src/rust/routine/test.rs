@@ -145,9 +145,13 @@ impl<'p> Printer<'p> {
                 let limit = number(model.limits.cascade);
                 quote!(__call.admit(#limit))
             }
-            Test::TakeDue(state) => {
-                let index = self.completion(state);
-                quote!(__call.take_due(#index))
+            Test::WasRefused => {
+                let limit = number(model.limits.cascade);
+                quote!(__call.was_refused(#limit))
+            }
+            Test::Owed(state) => {
+                let completion = self.completion(state);
+                quote!(#completion.is_owed())
             }
             Test::TakeRaised => quote!(__call.raised()),
             Test::NextChoice => {
@@ -176,10 +180,15 @@ impl<'p> Printer<'p> {
         }
     }
 
-    /// The place of `state` among those that have an `on done`.
-    pub(super) fn completion(&self, state: StateId) -> proc_macro2::Literal {
-        let mut states = self.code.plan.completions.iter();
-        number(states.position(|&other| other == state).unwrap_or(0))
+    /// What the machine remembers of the completion of `state`.
+    pub(super) fn completion(&self, state: StateId) -> TokenStream {
+        let index = number(
+            self.code
+                .plan
+                .offered
+                .partition_point(|&other| other < state),
+        );
+        quote!(self.__completions[#index])
     }
 
     /// An array of the active leaf of each lane.

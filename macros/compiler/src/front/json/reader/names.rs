@@ -13,7 +13,7 @@ use crate::syntax::{Enum, Path, Variant};
 /// The events, signals, actions or tags of a file, in order of first use.
 #[derive(Default)]
 pub(super) struct Used {
-    names: Vec<Name>,
+    variants: Vec<Variant>,
     by_rust: HashMap<String, usize>,
 }
 
@@ -21,11 +21,15 @@ impl Used {
     /// Records a use. Two spellings of one Rust name would silently be one thing, so they are an error.
     pub(super) fn add(&mut self, kind: &str, name: &Name, diags: &mut Diagnostics) {
         let Some(&index) = self.by_rust.get(&name.rust) else {
-            self.by_rust.insert(name.rust.clone(), self.names.len());
-            self.names.push(name.clone());
+            self.by_rust.insert(name.rust.clone(), self.variants.len());
+            self.variants.push(Variant {
+                is_used_once: true,
+                ..Variant::unit(name.clone())
+            });
             return;
         };
-        let first = &self.names[index];
+        self.variants[index].is_used_once = false;
+        let first = &self.variants[index].name;
         if first.text != name.text {
             let message = format!(
                 "the {kind}s `{}` and `{}` collide: both are `{}` in Rust",
@@ -40,8 +44,8 @@ impl Used {
 
     pub(super) fn to_enum(&self) -> Option<Enum> {
         Some(Enum {
-            variants: self.names.iter().cloned().map(Variant::unit).collect(),
-            ..Enum::new(self.names.first()?.loc.clone())
+            variants: self.variants.clone(),
+            ..Enum::new(self.variants.first()?.name.loc.clone())
         })
     }
 }

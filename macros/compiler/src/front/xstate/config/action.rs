@@ -12,6 +12,11 @@ pub fn list<'a>(object: &'a Node, keys: &[&str], diags: &mut Diagnostics) -> Vec
 
 fn one<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Action<'a>> {
     if matches!(node.value, Json::Null) {
+        let message =
+            "this action is `null`, which is what `JSON.stringify` leaves of an inline function";
+        diags
+            .warning(&node.loc, message)
+            .help("write a name in its place, or remove it");
         return None;
     }
     let call = call(node, "an action", diags)?;
@@ -64,10 +69,6 @@ fn raise<'a>(action: &Call<'a>, diags: &mut Diagnostics) -> Option<Call<'a>> {
 /// What to do in place of a built-in action, unless the caller can carry it out as it is.
 fn replacement(builtin: &str) -> Option<&'static str> {
     Some(match builtin {
-        "assign" => {
-            "write a named action in its place and update your data when the step returns it, or \
-             update the data in a hook in the block"
-        }
         "spawn" | "spawnChild" | "start" | "stop" | "stopChild" => {
             "use an `invoke`, or write a named action in its place and own the other machine in \
              your code"

@@ -68,6 +68,7 @@ fn read_invoke<'a>(
     Some(Invoke {
         id: id.unwrap_or_else(|| Text::new(default_id, &node.loc)),
         label,
+        source: source.cloned(),
         input,
         events,
     })
@@ -77,6 +78,7 @@ fn read_activity<'a>(node: &'a Node, diags: &mut Diagnostics) -> Option<Invoke<'
     let id = text(get(node, "type").unwrap_or(node), "an activity", diags)?;
     Some(Invoke {
         label: Some(id.text.clone()),
+        source: None,
         id,
         input: keys::params(node),
         events: Vec::new(),

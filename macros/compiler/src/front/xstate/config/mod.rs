@@ -153,6 +153,7 @@ pub struct Invoke<'a> {
     pub id: Text,
     /// The `id` or else the `src`, unless an editor made both up.
     pub label: Option<String>,
+    pub source: Option<String>,
     pub input: Vec<&'a Member>,
     pub events: Vec<(InvokeEvent, Vec<Transition<'a>>)>,
 }

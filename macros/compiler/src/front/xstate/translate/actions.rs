@@ -95,9 +95,23 @@ impl Translator<'_> {
                     let line = format!("actions {{ {} }}", name.rust);
                     self.refuse_inline_code("action", &name, &line);
                 }
+                if name.text == "xstate.assign" && !names::variants(declared).contains(&*name.rust)
+                {
+                    let message = format!(
+                        "`xstate.assign` is returned as the action `{}`: what it assigns is not carried over, and later guards do not see it",
+                        name.rust
+                    );
+                    self.diags.warning(&name.loc, message).help(format!("write a named action or a hook in its place, or add to the block: `actions {{ {} {{ assignment: &'static str }} }}`", name.rust));
+                    return Effect::Action(Construct::Variant(name, TokenStream::new()));
+                }
                 Effect::Action(self.construct(name, &call.params, "actions", declared))
             }
         }
+    }
+
+    fn invoke_name(&self, verb: &str, invoke: &Invoke) -> Name {
+        let written = invoke_action(verb, invoke, &self.labels);
+        self.actions.get(&written.text, &written.loc)
     }
 
     pub(super) fn invoke_action(
@@ -107,9 +121,38 @@ impl Translator<'_> {
         input: &[&Member],
     ) -> Effect {
         self.effects += 1;
-        let written = invoke_action(verb, invoke, &self.labels);
-        let name = self.actions.get(&written.text, &written.loc);
+        let name = self.invoke_name(verb, invoke);
         Effect::Action(self.construct(name, input, "actions", self.block.actions.as_ref()))
+    }
+
+    /// The actions that start and stop the work of each id. It warns where one id is not one piece of work.
+    pub(super) fn work(&mut self) -> Vec<[Name; 2]> {
+        let chart = self.chart;
+        let mut work = Vec::new();
+        let mut latest: HashMap<&str, (usize, &Invoke)> = HashMap::new();
+        for (index, state) in chart.states.iter().enumerate() {
+            for invoke in &state.invokes {
+                let Some((other, earlier)) = latest.insert(&invoke.id.text, (index, invoke)) else {
+                    work.push(["start", "stop"].map(|verb| self.invoke_name(verb, invoke)));
+                    continue;
+                };
+                let around = chart.upwards(index).find(|&it| chart.is_within(other, it));
+                let overlaps = around.is_some_and(|it| {
+                    it == other || chart.states[it].kind == config::Kind::Parallel
+                });
+                if overlaps || earlier.source != invoke.source {
+                    let message = format!(
+                        "two invokes have the id `{}`, so they share their actions and events",
+                        invoke.id.text
+                    );
+                    let warning = self.diags.warning(&invoke.id.loc, message);
+                    warning
+                        .related(&earlier.id.loc, "the other is here")
+                        .help("give each its own `id`");
+                }
+            }
+        }
+        work
     }
 
     /// A variant, with the file's data in the fields that the block declares for it.

@@ -9,6 +9,8 @@ struct Entries<'a> {
     defaults: &'a [Vec<usize>],
     by_default: Vec<bool>,
     with_child: Vec<bool>,
+    /// Whether XState can enter its initial child without the actions of its `initial`.
+    without_actions: Vec<bool>,
 }
 
 /// Refuses a state that needs an `initial` and has none, and one whose `initial` has actions that
@@ -19,6 +21,7 @@ pub fn check(chart: &Chart, defaults: &[Vec<usize>], diags: &mut Diagnostics) {
         defaults,
         by_default: vec![false; chart.states.len()],
         with_child: vec![false; chart.states.len()],
+        without_actions: vec![false; chart.states.len()],
     };
     entries.enter(0);
     for (source, state) in chart.states.iter().enumerate() {
@@ -54,6 +57,15 @@ pub fn check(chart: &Chart, defaults: &[Vec<usize>], diags: &mut Diagnostics) {
                      present one",
                 );
             }
+            (Some(initial), _) if !initial.actions.is_empty() && entries.without_actions[index] => {
+                let message = format!(
+                    "the actions of this `initial` run whenever `{}` is entered, but XState leaves them out where history or a target in another region enters it",
+                    state.key.text
+                );
+                diags
+                    .warning(&initial.loc, message)
+                    .help("move them to the `entry` of the state, where XState does the same");
+            }
             _ => {}
         }
     }
@@ -70,6 +82,7 @@ impl Entries<'_> {
                 if chart.states[above].kind == Kind::Parallel {
                     for region in chart.substates(above) {
                         if !targets.iter().any(|&state| chart.is_within(state, region)) {
+                            self.without_actions[region] = true;
                             self.enter(region);
                         }
                     }
@@ -99,6 +112,9 @@ impl Entries<'_> {
                 }
                 (Kind::History { deep: false }, Some(parent)) => {
                     pending.extend(chart.substates(parent));
+                    chart
+                        .substates(parent)
+                        .for_each(|it| self.without_actions[it] = true);
                 }
                 _ => {}
             }

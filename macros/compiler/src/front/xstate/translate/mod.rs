@@ -92,6 +92,7 @@ pub fn body(chart: &Chart, block: &Body, diags: &mut Diagnostics) -> Body {
     body.root = translator.state(0, body.root.name);
     body.events = Some(translator.events.names.to_enum(loc));
     body.actions = Some(translator.actions.to_enum(loc));
+    body.work = translator.work();
     body.limits = translator.limits();
     body.event_aliases = translator.events.aliases();
     body
