@@ -40,7 +40,7 @@ macro_rules! test_group {
 #[macro_export]
 macro_rules! without_passes {
     ($($machines:tt)*) => {
-        tickstate::__private::compile_without_passes! { tickstate $($machines)* }
+        tickstate::__private::features::json! { json [serde reload inspect compile_without_passes] [] tickstate { $($machines)* } }
     };
 }
 
@@ -114,6 +114,21 @@ pub fn save_and_load<M: Serialize + DeserializeOwned>(
         Format::Postcard => {
             let bytes = postcard::to_allocvec(machine).map_err(describe)?;
             postcard::from_bytes(&bytes).map_err(describe)?
+        }
+        Format::Toml => {
+            let text = toml::to_string(machine).map_err(describe)?;
+            toml::from_str(&text).map_err(|error| format!("{error}\n{text}"))?
+        }
+        Format::Ron => {
+            let text = ron::to_string(machine).map_err(describe)?;
+            ron::from_str(&text).map_err(|error| format!("{error}\n{text}"))?
+        }
+        Format::Cbor | Format::PackedCbor => {
+            let bytes = match format {
+                Format::Cbor => serde_cbor::to_vec(machine),
+                _ => serde_cbor::ser::to_vec_packed(machine),
+            };
+            serde_cbor::from_slice(&bytes.map_err(describe)?).map_err(describe)?
         }
     };
     Ok(())

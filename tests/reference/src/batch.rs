@@ -33,7 +33,12 @@ pub(crate) fn is_default() -> bool {
 
 /// Whether the machine with this seed gets serde's derives, which are slow to compile.
 pub(crate) fn is_saved(seed: u64) -> bool {
-    seed % 13 == 1 || env::var_os(SAVE_ALL).is_some()
+    seed % 13 == 1 || seed % 20 == 7 || env::var_os(SAVE_ALL).is_some()
+}
+
+/// Whether the statechart with this seed is written as an XState chart.
+pub(crate) fn is_imported(seed: u64) -> bool {
+    seed % 10 == 7
 }
 
 /// Whether the machine with this seed is also compiled with no passes.

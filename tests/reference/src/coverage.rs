@@ -28,7 +28,8 @@ features! {
         Previous PreviousExcept FreshPrevious PreviousParallel PreviousElse PreviousNowhere
         FieldDefault FieldSupplied FieldRequired FieldMoved FieldCloned FieldTaken FieldRestored
         TakenInDo PayloadRead PayloadMoved
-        Raised QueueFull CascadeLimit Actions ActionLimit MachineHook ExitNext Stop Restart
+        Raised QueueFull CascadeLimit CompletionOwed Actions ActionLimit MachineHook ExitNext Stop Restart
+        ImportedAfter ImportedDone ImportedWildcard ImportedAlwaysRests ImportedFinish
         Snapshot;
     ARBITERS:
         Link InheritedLink CostlyLink LinkInRegion Then Busy Urgent Outranked Blocked

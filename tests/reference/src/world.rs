@@ -77,7 +77,7 @@ impl Name {
 }
 
 /// An event or signal, and the number in its payload.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Message(pub Name, pub u32);
 
 /// The parameter of every random machine.

@@ -17,6 +17,8 @@ pub const ROOT: StateId = 0;
 pub struct Chart {
     /// Whether its graph is in a JSON file, with the hooks in a block.
     pub has_file: bool,
+    /// Whether that file is an XState chart, which follows XState's rules.
+    pub is_imported: bool,
     pub is_reloadable: bool,
     /// Whether it can be saved and loaded.
     pub is_saved: bool,
@@ -167,7 +169,8 @@ impl Chart {
         let raises = |hook: &Hook| matches!(hook, Hook::Code(code) if code.raise.is_some());
         let mut hooks = (self.states.iter())
             .flat_map(|state| state.enter.iter().chain(&state.exit).chain(&state.tick));
-        hooks.any(raises)
+        self.is_imported
+            || hooks.any(raises)
             || self.transitions().any(|transition| {
                 matches!(transition.trigger, Trigger::Always | Trigger::Done)
                     || transition.effect.iter().any(raises)

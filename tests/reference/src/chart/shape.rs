@@ -68,6 +68,23 @@ impl Chart {
     }
 
     pub fn reach(&self, source: StateId, targets: &[StateId], reenter: bool) -> Reach {
+        if self.is_imported {
+            // XState exits what is below the source, or else below a state around all of them.
+            let stays = !reenter && targets.iter().all(|&target| self.holds(source, target));
+            let is_around = |&outer: &StateId| {
+                outer != source && targets.iter().all(|&target| self.is_below(target, outer))
+            };
+            let around = self.upwards(source).find(is_around);
+            let top = if stays {
+                source
+            } else {
+                around.expect("the root is no target")
+            };
+            return Reach {
+                top,
+                with_top: false,
+            };
+        }
         let top = (self.upwards(source))
             .find(|&outer| targets.iter().all(|&target| self.holds(outer, target)))
             .expect("the root holds everything");

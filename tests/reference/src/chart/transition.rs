@@ -48,6 +48,8 @@ pub enum Guard {
     Roll(Roll, Operator, u32),
     /// `let Some(v) = ..`, which binds a number under the label, and perhaps `&& ..`.
     Let(u32, Option<Box<Guard>>),
+    /// One of the world's flags, which leaves no trace.
+    Flag(usize),
     IsIn(StateId),
     Condition(usize),
     Not(Box<Guard>),

@@ -50,10 +50,18 @@ pub trait Crowd {
 /// A format for snapshots.
 #[derive(Clone, Copy, Debug)]
 pub enum Format {
-    /// Self-describing.
+    /// JSON.
     Json,
-    /// Compact.
+    /// postcard, which has no names.
     Postcard,
+    /// TOML, which has no null.
+    Toml,
+    /// RON.
+    Ron,
+    /// CBOR.
+    Cbor,
+    /// CBOR with numbers in place of names.
+    PackedCbor,
 }
 
 /// A compiled machine.
@@ -165,11 +173,8 @@ fn run(seed: u64, mut machine: Box<dyn Crowd>, chart: &Chart) -> Result<Coverage
 
     for step in 1..=STEPS {
         if chart.is_saved && (step == 1 || saves.u32(..10) == 0) {
-            let format = if saves.bool() {
-                Format::Json
-            } else {
-                Format::Postcard
-            };
+            use Format::{Cbor, Json, PackedCbor, Postcard, Ron, Toml};
+            let format = [Json, Postcard, Toml, Ron, Cbor, PackedCbor][saves.usize(..6)];
             machine
                 .save_and_load(format)
                 .map_err(|fault| format!("{format:?} snapshot before step {step}: {fault}"))?;

@@ -3,6 +3,7 @@
 mod arbiter;
 mod code;
 mod edit;
+mod imported;
 mod transitions;
 
 use fastrand::Rng;
@@ -44,6 +45,7 @@ fn generate(seed: u64) -> Generator {
     };
     match Group::of(seed) {
         Group::Arbiters => generator.arbiter(),
+        _ if batch::is_imported(seed) => generator.imported(),
         _ => generator.statechart(),
     }
     generator

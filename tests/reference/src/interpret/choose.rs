@@ -1,7 +1,7 @@
 //! Which transitions are taken, and where they lead.
 
 use super::code::Bindings;
-use super::{Configuration, Departure, Interpreter};
+use super::{Configuration, Departure, Event, Interpreter};
 use crate::chart::{
     Entry, FieldId, Pattern, ROOT, Reach, StateId, Target, Transition, Tree, Trigger, Value,
 };
@@ -35,13 +35,13 @@ pub enum Restore {
     Previous(Departure),
 }
 
-enum Check<'c> {
+pub enum Check<'c> {
     NotEnabled,
     Skipped,
     Enabled(Choice<'c>),
 }
 
-fn matches(pattern: Pattern, Message(name, number): Message) -> bool {
+pub fn matches(pattern: Pattern, Message(name, number): Message) -> bool {
     match pattern {
         Pattern::Named(wanted) => name == wanted,
         Pattern::CountOf(wanted) => name == Name::Count && number == wanted,
@@ -83,9 +83,14 @@ impl<'c> Interpreter<'c> {
         }
     }
 
-    pub(super) fn offer(&mut self, event: Message) {
+    pub(super) fn offer(&mut self, event: Event) {
         if self.may_start_transition() {
-            let chosen = self.choose_upwards(Trigger::Event(Pattern::Any), Some(event));
+            let chosen = match event {
+                Event::Sent(event) if !self.chart.is_imported => {
+                    self.choose_upwards(Trigger::Event(Pattern::Any), Some(event))
+                }
+                _ => self.choose_as_xstate(event),
+            };
             self.take(chosen);
         }
     }
@@ -113,7 +118,7 @@ impl<'c> Interpreter<'c> {
         chosen
     }
 
-    fn add_unless_beaten(&mut self, chosen: &mut Vec<Choice<'c>>, later: Choice<'c>) {
+    pub(super) fn add_unless_beaten(&mut self, chosen: &mut Vec<Choice<'c>>, later: Choice<'c>) {
         let exits = self.exits(&later);
         let conflicts = |earlier: &Choice| self.exits(earlier).iter().any(|s| exits.contains(s));
         let is_inside = |earlier: &Choice| self.chart.is_below(later.source, earlier.source);
@@ -129,8 +134,8 @@ impl<'c> Interpreter<'c> {
     pub(super) fn choose_completion(&mut self) -> Option<Choice<'c>> {
         let chart = self.chart;
         let innermost_first = |&id: &StateId| (usize::MAX - chart.upwards(id).count(), id);
-        while let Some(state) = (self.call.completed.iter().copied()).min_by_key(innermost_first) {
-            self.call.completed.retain(|&other| other != state);
+        while let Some(state) = (self.completed.iter().copied()).min_by_key(innermost_first) {
+            self.completed.retain(|&other| other != state);
             if self.is_complete(state)
                 && (state == ROOT || !self.is_complete(ROOT))
                 && let Some(choice) = self.ask(state, Trigger::Done, None)
@@ -165,7 +170,12 @@ impl<'c> Interpreter<'c> {
         None
     }
 
-    fn check(&mut self, source: StateId, transition: &'c Transition, payload: u32) -> Check<'c> {
+    pub(super) fn check(
+        &mut self,
+        source: StateId,
+        transition: &'c Transition,
+        payload: u32,
+    ) -> Check<'c> {
         let mut bindings = Bindings::with_payload(payload);
         if let Some(guard) = &transition.guard
             && !self.holds(guard, &mut bindings)
@@ -186,6 +196,7 @@ impl<'c> Interpreter<'c> {
         }
         let is_there = |&id: &StateId| self.now.active[id] && self.chart.is_below(id, source);
         if let Trigger::When | Trigger::Decide | Trigger::Always = transition.trigger
+            && !self.chart.is_imported
             && let Some(change) = &change
             && change.targets.iter().all(is_there)
         {

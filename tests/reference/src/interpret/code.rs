@@ -1,6 +1,6 @@
 //! Guards and hooks: the same calls of the world that their printed Rust makes.
 
-use super::Interpreter;
+use super::{Event, Interpreter};
 use crate::chart::{Guard, Hook, Number, Operator, Roll, StateId};
 use crate::coverage::Feature;
 use crate::world::{Line, note_drop};
@@ -67,6 +67,7 @@ impl Interpreter<'_> {
                 bindings.bound.push((*label, number));
                 rest.as_ref().is_none_or(|rest| self.holds(rest, bindings))
             }),
+            Guard::Flag(flag) => self.world.flag(*flag),
             Guard::IsIn(state) => {
                 self.coverage.note(Feature::IsIn);
                 self.now.active[*state]
@@ -105,11 +106,7 @@ impl Interpreter<'_> {
         if let Some((event, chance)) = code.raise
             && self.world.roll(code.label, 0) < chance
         {
-            if self.call.queue.len() < self.chart.limits().queue {
-                self.call.queue.push_back(event);
-            } else {
-                self.overflow(Feature::QueueFull);
-            }
+            self.raise(Event::Sent(event));
         }
         if let Some(field) = code.taken {
             note_drop(self.now.values[field]);

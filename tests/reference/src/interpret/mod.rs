@@ -5,6 +5,7 @@ mod arbiter;
 mod choose;
 mod code;
 mod take;
+mod xstate;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Interpreter<'c> {
     last_exit: Vec<Option<Rc<Configuration>>>,
     /// Every leaf that was ever left, oldest first.
     departures: Vec<Departure>,
+    /// Completions that have not been offered yet. They outlast a call that is cut short.
+    completed: Vec<StateId>,
     signals: Vec<Message>,
     requests: Requests,
     call: Call,
@@ -53,6 +56,14 @@ struct Departure {
     from: Rc<Configuration>,
 }
 
+/// An event. Only an imported chart has the last two kinds.
+#[derive(Clone, Copy, PartialEq)]
+enum Event {
+    Sent(Message),
+    Done(StateId),
+    After(StateId, u32),
+}
+
 /// What lasts for one call.
 #[derive(Default)]
 struct Call {
@@ -62,10 +73,14 @@ struct Call {
     actions: Vec<u32>,
     dt: u32,
     cascade: usize,
-    queue: VecDeque<Message>,
+    queue: VecDeque<Event>,
+    /// How many of those were raised before the states now being entered.
+    older: usize,
+    /// Whether an imported chart has had an event or a transition since it last settled.
+    is_awake: bool,
+    /// Whether an imported chart has finished, and has yet to run its exit hooks.
+    is_finishing: bool,
     entered: Vec<StateId>,
-    /// Completions that have not been offered yet.
-    completed: Vec<StateId>,
 }
 
 impl<'c> Interpreter<'c> {
@@ -84,6 +99,7 @@ impl<'c> Interpreter<'c> {
             visits: vec![Visit::default(); states],
             last_exit: vec![None; states],
             departures: Vec::new(),
+            completed: Vec::new(),
             signals: Vec::new(),
             requests: Requests::new(chart),
             call: Call::default(),
@@ -98,7 +114,8 @@ impl<'c> Interpreter<'c> {
             Input::Stop => self.stop(),
             Input::Tick(dt) => self.run(|this| this.tick(dt)),
             Input::Handle(event) => self.run(|this| {
-                this.offer(event);
+                this.call.is_awake = true;
+                this.offer(Event::Sent(event));
                 this.settle();
             }),
             Input::Signal(signal) => {
@@ -185,6 +202,7 @@ impl<'c> Interpreter<'c> {
         self.started = true;
         let entered = self.chart.entered(Reach::EVERYTHING, &[]);
         self.commit(&[], &entered, &[], &[]);
+        self.call.is_awake = true;
         self.enter(&entered);
         self.settle();
     }
@@ -192,10 +210,12 @@ impl<'c> Interpreter<'c> {
     fn stop(&mut self) {
         let active = self.active();
         self.coverage.note_if(!active.is_empty(), Feature::Stop);
-        for &state in active.iter().rev() {
-            self.exit(state, ROOT);
+        let has_exited = self.chart.is_imported && self.is_finished();
+        if !has_exited {
+            self.exit_all();
         }
         self.commit(&active, &[], &[], &[]);
+        self.call.changed &= !has_exited;
         self.started = true;
         self.call.queue.clear();
         self.last_exit.fill(None);
@@ -204,12 +224,23 @@ impl<'c> Interpreter<'c> {
         self.requests = Requests::new(self.chart);
     }
 
+    fn exit_all(&mut self) {
+        for state in self.active().into_iter().rev() {
+            self.exit(state, ROOT);
+        }
+    }
+
     /// Starts a new machine, and goes on with a call unless the machine is finished.
     fn run(&mut self, call: impl FnOnce(&mut Self)) {
         if !self.started {
             self.start();
-            self.call.entered.clear();
         }
+        if self.chart.is_imported {
+            self.raise_owed_completions();
+        } else if self.is_finished() && self.completed.contains(&ROOT) {
+            self.settle();
+        }
+        self.call.entered.clear();
         if !self.is_finished() {
             call(self);
             self.coverage.note_if(self.is_finished(), Feature::Finished);
@@ -223,11 +254,17 @@ impl<'c> Interpreter<'c> {
             self.visits[state].age += self.call.dt;
         }
         for state in self.chart.ids() {
-            if self.has_stayed(state) {
+            if self.has_stayed(state) && !self.chart.is_imported {
                 self.poll(state);
             }
         }
         self.settle();
+        if self.chart.is_imported {
+            self.ring_alarms();
+            if self.is_finished() {
+                return;
+            }
+        }
         if !self.chart.requests.is_empty() {
             self.arbitrate();
             self.settle();
@@ -254,18 +291,33 @@ impl<'c> Interpreter<'c> {
         !self.call.overflowed && !self.is_complete(ROOT)
     }
 
+    fn raise(&mut self, event: Event) {
+        if self.call.queue.len() < self.chart.limits().queue {
+            self.call.queue.push_back(event);
+        } else {
+            self.overflow(Feature::QueueFull);
+        }
+    }
+
     fn settle(&mut self) {
+        if self.chart.is_imported {
+            return self.settle_as_xstate();
+        }
         while !self.call.overflowed {
             let mut chosen = Vec::new();
             if self.may_start_transition() {
                 chosen = self.choose_upwards(Trigger::Always, None);
             }
-            if chosen.is_empty() {
+            let is_completion = chosen.is_empty();
+            if is_completion {
                 chosen.extend(self.choose_completion());
             }
             if !chosen.is_empty() {
                 if self.count_step() {
                     self.take(chosen);
+                } else if is_completion {
+                    self.coverage.note(Feature::CompletionOwed);
+                    self.completed.push(chosen[0].source);
                 }
             } else if self.may_start_transition()
                 && let Some(event) = self.call.queue.pop_front()

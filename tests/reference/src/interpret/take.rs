@@ -201,7 +201,7 @@ impl<'c> Interpreter<'c> {
         for &state in entered {
             self.now.active[state] = true;
         }
-        self.call.completed.retain(|state| !exits.contains(state));
+        self.completed.retain(|state| !exits.contains(state));
         self.call.changed |= !exits.is_empty() || !entered.is_empty();
     }
 
@@ -214,6 +214,7 @@ impl<'c> Interpreter<'c> {
 
     pub(super) fn enter(&mut self, states: &[StateId]) {
         let chart = self.chart;
+        self.call.older = self.call.queue.len();
         for &state in states {
             if chart.on_enter && state != ROOT {
                 self.world.log(Line::Enter(state));
@@ -238,7 +239,10 @@ impl<'c> Interpreter<'c> {
                     if height > 1 && !(chart.is_parallel(outer) && self.is_complete(outer)) {
                         break;
                     }
-                    self.call.completed.push(outer);
+                    self.completed.push(outer);
+                    if chart.is_imported {
+                        self.complete_as_xstate(outer);
+                    }
                 }
             }
         }

@@ -20,7 +20,8 @@ pub fn machine(chart: &Chart, file: &str) -> String {
     body.extend(named_parts(chart));
     if chart.has_file {
         body.push(format!(
-            "include {file:?}{};",
+            "include {}{file:?}{};",
+            when(chart.is_imported, "xstate "),
             when(chart.is_reloadable, " reloadable")
         ));
         body.extend(behaviour(chart, ROOT));
@@ -64,7 +65,8 @@ fn declarations(chart: &Chart) -> Vec<String> {
             chart.signals,
             "signals { Ping, Pong, Count { count: u32 }, Gift { gift: Token } }",
         ),
-        (chart.actions, "actions { Say(u32) }"),
+        (chart.actions && !chart.is_imported, "actions { Say(u32) }"),
+        (chart.is_imported, "actions { Say { n: u32 } }"),
         (
             chart.on_enter,
             "on_enter(state) { w.log(Line::Enter(state as usize)); }",
@@ -96,7 +98,7 @@ fn declarations(chart: &Chart) -> Vec<String> {
 fn named_parts(chart: &Chart) -> Vec<String> {
     let mut lines = Vec::new();
     for (index, guard) in chart.conditions.iter().enumerate() {
-        if !chart.has_file || index % 2 == 1 {
+        if !chart.has_file || chart.is_imported || index % 2 == 1 {
             lines.push(format!(
                 "condition c{index} = {};",
                 code::guard(chart, guard)

@@ -60,6 +60,7 @@ pub fn guard(chart: &Chart, whole: &Guard) -> String {
             let rest = join(rest, "", |rest| format!(" && {}", operand(rest)));
             format!("let Some(v{label}) = w.pick({label}){rest}")
         }
+        Guard::Flag(flag) => format!("w.flag({flag})"),
         Guard::IsIn(state) => format!("is_in!(S{state})"),
         Guard::Condition(index) => format!("c{index}"),
         Guard::Not(inner) if matches!(**inner, Guard::Roll(..)) => format!("!({})", operand(inner)),

@@ -24,8 +24,10 @@ pub fn crowd(chart: &Chart) -> String {
     } else {
         "0"
     };
-    let actions = "for &MAction::Say(n) in step.actions() { w.log(Line::Action(n)); }";
-    let actions = when(chart.actions, actions);
+    let payload = if chart.is_imported { "{ n }" } else { "(n)" };
+    let actions =
+        format!("for &MAction::Say{payload} in step.actions() {{ w.log(Line::Action(n)); }}");
+    let actions = when(chart.actions, &actions);
     let worlds = if chart.shared_world {
         "&mut worlds[0]"
     } else {

@@ -257,6 +257,7 @@ impl Printer<'_> {
             .with("left", self.call("roll", *roll))
             .with("right", constant(right)),
             Guard::IsIn(state) => typed("in").with("state", state_name(state)),
+            Guard::Flag(_) => unreachable!("only the conditions of an imported chart read flags"),
             Guard::Condition(id) => return format!("\"[c{id}]\""),
             Guard::Not(inner) => typed("not").with("condition", self.guard(inner)),
             Guard::All(guards) => group("all", guards),

@@ -4,11 +4,18 @@ mod block;
 mod code;
 mod glue;
 mod json;
+mod xstate;
 
 use crate::chart::Chart;
 use crate::{batch, generate};
 
-pub(crate) use json::file;
+/// The text of the file that a machine includes.
+pub(crate) fn file(chart: &Chart) -> String {
+    match chart.is_imported {
+        true => xstate::file(chart),
+        false => json::file(chart),
+    }
+}
 
 /// The name and text of each file of the machines with these seeds. The file called `list` declares
 /// the others as modules, and has the [`Case`](crate::compare::Case) of each machine in `CASES`.
@@ -28,7 +35,8 @@ pub fn files(list: String, seeds: impl Iterator<Item = u64>) -> Vec<(String, Str
         let text = format!("use tickstate_random::*;\n{import}\n\n{block}\n{glue}");
         files.push((format!("{name}.rs"), text));
         files.extend(chart.has_file.then(|| (json, file(chart))));
-        modules += &format!("#[allow(warnings, clippy::all)]\nmod {name};\n");
+        modules +=
+            &format!("#[allow(warnings, clippy::all)]\n#[deny(unreachable_code)]\nmod {name};\n");
         format!("{name}::crowd")
     };
     for seed in seeds {
