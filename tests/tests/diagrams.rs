@@ -92,3 +92,21 @@ fn drawing_allocates_nothing() {
     });
     assert_eq!(used.count_total, 0);
 }
+
+#[test]
+fn mermaid_does_not_read_a_guard_as_a_direction() {
+    tickstate::state_machine! {
+        machine Vane(direction: bool) {
+            state Still { when direction => Lrm; }
+            state Lrm { after 1 => Still; }
+        }
+    }
+    let text = Vane::GRAPH.mermaid().to_string();
+    assert!(text.contains("direction"), "{text}");
+    assert!(
+        !text
+            .lines()
+            .any(|line| line.trim_end().ends_with("direction")),
+        "{text}"
+    );
+}

@@ -9,15 +9,18 @@ mod attributes;
 mod calls;
 mod clocks;
 mod combined;
+mod cut_short;
 mod headers;
 mod hygiene;
 pub mod lints;
 mod macros;
+mod meaning;
 mod ownership;
 mod panics;
 mod passes;
 mod pitfalls;
 mod rust_code;
+mod sizes;
 mod transitions;
 mod valid_rust;
 

@@ -294,12 +294,12 @@ fn rows_with_no_code_report_as_the_plain_steps_do() {
                 }
             }
             assert!(steps.contains("RowDeparts"), "{steps}");
-            tickstate::__private::compile_without_passes! { tickstate
+            tickstate::__private::features::compile_without_passes! { compile [] [] tickstate {
                 machine Plain() {
                     events = RowsEvent;
                     $(state $from { on Next => $to; on Back => A; })*
                 }
-            }
+            }}
         };
     }
     ring!(A B, B C, C D, D E, E F, F G, G H, H I, I J, J K, K L, L M, M N, N O, O P, P A);

@@ -41,6 +41,7 @@ fn braces_in_a_bound_are_not_the_body() {
 }
 
 #[test]
+#[expect(clippy::partialeq_to_none)]
 fn a_named_condition_may_follow_a_turbofish() {
     state_machine! {
         machine Slot(item: Option<u8>, power: u8) {
@@ -56,6 +57,7 @@ fn a_named_condition_may_follow_a_turbofish() {
 }
 
 #[test]
+#[expect(clippy::match_like_matches_macro, clippy::needless_bool)]
 fn the_condition_of_a_tree_may_hold_braces() {
     state_machine! {
         machine Sorter(size: u8, strict: bool) {

@@ -1,7 +1,7 @@
 //! A crate of its own, as a user has it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const MAIN: &str = r#"
@@ -30,7 +30,13 @@ fn lamp(threshold: u8) -> String {
 /// What the program prints, unless cargo has an error or a warning to show.
 fn run(package: &Path) -> Result<String, String> {
     let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--offline", "--target-dir", "target"])
+        .args([
+            "run",
+            "--quiet",
+            "--offline",
+            "--target-dir",
+            "../users-target",
+        ])
         .current_dir(package)
         .output()
         .unwrap();
@@ -40,20 +46,50 @@ fn run(package: &Path) -> Result<String, String> {
     }
 }
 
-#[test]
-fn editing_the_file_rebuilds_the_crate() {
+/// A crate with `main`. Each of `tables` is a table of dependencies, and its features of tickstate.
+fn package(name: &str, tables: &[(&str, &[&str])], main: &str) -> PathBuf {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lamp");
-    let manifest = format!(
-        "[package]\nname = 'lamp'\nedition = '2021'\n[workspace]\n[profile.dev]\ndebug = false\n\
-         [dependencies]\ntickstate = {{ path = {:?} }}\n",
-        workspace.join("runtime"),
+    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let mut manifest = format!(
+        "[package]\nname = '{name}'\nedition = '2021'\n[workspace]\n[profile.dev]\ndebug = false\n"
     );
+    let path = workspace.join("runtime");
+    for (table, features) in tables {
+        manifest +=
+            &format!("[{table}]\ntickstate = {{ path = {path:?}, features = {features:?} }}\n");
+    }
+    let _ = fs::remove_dir_all(&package);
     fs::create_dir_all(package.join("src")).unwrap();
     fs::copy(workspace.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
     fs::write(package.join("Cargo.toml"), manifest).unwrap();
-    fs::write(package.join("src/main.rs"), MAIN).unwrap();
+    fs::write(package.join("src/main.rs"), main).unwrap();
     fs::write(package.join("lamp.json"), lamp(1)).unwrap();
+    package
+}
+
+#[test]
+fn a_file_that_hides_another_is_a_warning() {
+    let package = package("hidden", &[("dependencies", &[])], MAIN);
+    fs::write(package.join("src/lamp.json"), lamp(9)).unwrap();
+    let warnings = run(&package).unwrap_err();
+    assert!(warnings.contains("which hides `lamp.json`"), "{warnings}");
+}
+
+#[test]
+fn the_features_of_a_build_script_do_not_count() {
+    let tables: [(&str, &[&str]); 2] = [("dependencies", &[]), ("build-dependencies", &["reload"])];
+    let package = package(
+        "built",
+        &tables,
+        &MAIN.replace(r#"json";"#, r#"json" reloadable;"#),
+    );
+    fs::write(package.join("build.rs"), "fn main() {}").unwrap();
+    assert_eq!(run(&package).unwrap(), "On");
+}
+
+#[test]
+fn editing_the_file_rebuilds_the_crate() {
+    let package = package("lamp", &[("dependencies", &[])], MAIN);
     assert_eq!(run(&package).unwrap(), "On");
 
     // trybuild drops the line and column from a place in another file, so they are checked here.

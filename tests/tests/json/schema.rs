@@ -1,12 +1,13 @@
 //! The JSON Schema, under a real validator.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use boon::{Compiler, Schemas};
 use proc_macro2::Span;
 use serde_json::{Value, json};
-use tickstate_compiler::diagnostic::Diagnostics;
+use tickstate_compiler::diagnostic::{Diagnostics, Level};
 use tickstate_compiler::front::json::document::{self, Json, Node};
 use tickstate_compiler::front::json::{self, SCHEMA};
 
@@ -24,13 +25,24 @@ fn validator() -> impl Fn(&Value) -> Result<(), String> {
     }
 }
 
-/// A file's contents as plain JSON, if the compiler's reader finds nothing wrong with them.
+/// The errors that the compiler's reader finds in a file.
+fn errors(bytes: &[u8]) -> String {
+    let mut diags = Diagnostics::default();
+    let file = json::file::decode(bytes, "machine.json", Span::call_site(), &mut diags);
+    let body = file.map(|file| json::read(&file, &mut diags));
+    if diags.errors() == 0 && body.is_none_or(|body| body.root.children.is_empty()) {
+        return "it has no states".into();
+    }
+    let errors = diags.iter().filter(|one| one.level == Level::Error);
+    errors.map(|one| one.message.clone()).collect()
+}
+
+/// A file's contents as plain JSON, if it has no errors.
 fn accepted(bytes: &[u8]) -> Option<Value> {
     let mut diags = Diagnostics::default();
     let file = json::file::decode(bytes, "machine.json", Span::call_site(), &mut diags)?;
-    let body = json::read(&file, &mut diags);
-    let is_machine = diags.errors() == 0 && !body.root.children.is_empty();
-    is_machine.then(|| plain(&document::parse(&file, &mut diags).unwrap()))
+    let document = document::parse(&file, &mut diags)?;
+    errors(bytes).is_empty().then(|| plain(&document))
 }
 
 fn plain(node: &Node) -> Value {
@@ -140,39 +152,92 @@ fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
     }
 }
 
-#[test]
-fn never_rejects_what_the_reader_accepts() {
-    let validate = validator();
-    let mut dice = crate::Dice(4);
-    let others = [
-        json!(null),
-        json!(true),
-        json!(-1),
-        json!("[x]"),
-        json!([]),
-        json!({}),
+/// Each machine that differs from `machine` at `place` alone.
+fn changes(machine: &Value, place: &str) -> Vec<Value> {
+    let texts = [
+        "", " ", "x", "[x]", "1x", "a.b", "a()", "self", ".5s", "+1 s", "1.s", "-1s", "1e3s",
     ];
-    let mut survivors = 0;
+    let others = json!([null, true, false, -1, 0, 1.5, 70000, [], {}, [[]], [["x"]], { "x": 1 }]);
+    let others = others.as_array().unwrap().iter().cloned();
+    let mut changed = Vec::new();
+    let mut change = |edit: &dyn Fn(&mut Value)| {
+        let mut copy = machine.clone();
+        edit(copy.pointer_mut(place).unwrap());
+        changed.push(copy);
+    };
+    for other in others.chain(texts.map(Value::from)) {
+        change(&|value| *value = other.clone());
+    }
+    change(&|value| *value = json!([value]));
+    if let Some(members) = machine.pointer(place).unwrap().as_object() {
+        for key in members.keys() {
+            change(&|value| drop(value.as_object_mut().unwrap().remove(key)));
+        }
+        for key in [
+            "description",
+            "$comment",
+            "final",
+            "parallel",
+            "reenter",
+            "args",
+            "x",
+        ] {
+            change(&|value| value[key] = json!(true));
+        }
+    }
+    changed
+}
+
+#[test]
+fn agrees_with_the_reader_on_changed_files() {
+    let validate = validator();
+    let mut shapes = HashSet::new();
+    let mut disagreements = Vec::new();
+    let mut verdicts = [0, 0];
     for text in [
         include_str!("machines/graph.json"),
         include_str!("machines/arbiter.json"),
         include_str!("machines/values.json"),
         include_str!("machines/base.json"),
+        include_str!("machines/conditions.json"),
     ] {
         let machine = accepted(text.as_bytes()).unwrap();
         let mut places = Vec::new();
         pointers(&machine, "", &mut places);
         for place in places {
-            let mut changed = machine.clone();
-            *changed.pointer_mut(&place).unwrap() = dice.pick(&others);
-            if accepted(changed.to_string().as_bytes()).is_some() {
-                survivors += 1;
-                assert_eq!(validate(&changed), Ok(()), "at {place}");
+            // One place of each kind is enough: the same last key, and a value of the same shape.
+            let old = machine.pointer(&place).unwrap();
+            let key = place.rsplit('/').find(|key| key.parse::<u8>().is_err());
+            let keys: Vec<_> = old
+                .as_object()
+                .into_iter()
+                .flat_map(|it| it.keys())
+                .collect();
+            if !shapes.insert(format!(
+                "{key:?} {:?} {keys:?}",
+                std::mem::discriminant(old)
+            )) {
+                continue;
+            }
+            for changed in changes(&machine, &place) {
+                let errors = errors(changed.to_string().as_bytes());
+                // A schema cannot compare two places of a file. That is needed to find a state, since a
+                // dot may be part of its name, and to judge a template by its uses.
+                let new = changed.pointer(&place).unwrap().to_string();
+                if errors.contains("unknown state")
+                    || (errors.contains("a name cannot be empty") && new.contains('.'))
+                    || (errors.contains("does nothing")
+                        && (place.clone() + &new).contains("template"))
+                {
+                    continue;
+                }
+                verdicts[usize::from(errors.is_empty())] += 1;
+                if validate(&changed).is_ok() != errors.is_empty() {
+                    disagreements.push(format!("{errors:.90} | {place} = {new:.90}"));
+                }
             }
         }
     }
-    assert!(
-        survivors > 50,
-        "only {survivors} changes were still machines"
-    );
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+    assert!(verdicts.iter().all(|&count| count > 200), "{verdicts:?}");
 }

@@ -157,3 +157,14 @@ fn nesting_and_size_of_a_file() {
     );
     assert_refused(&with(" ".repeat((16 << 20) + 1)), "16 MiB");
 }
+
+#[test]
+fn tests_in_one_guard() {
+    let guard = |count: usize| {
+        let tests = vec!["n > 1"; count].join(" && ");
+        let block = format!("machine M(n: u8) {{ state A {{ when {tests} => A; }} }}");
+        errors("guard", &block, None)
+    };
+    assert_eq!(guard(1000), "");
+    assert_refused(&guard(20_000), "4096");
+}

@@ -1,6 +1,7 @@
 //! Rules read at run time. The random machines of the reference test cover their traces in bulk.
 
 mod depot;
+mod gate;
 mod regions;
 mod robot;
 mod shared;

@@ -31,8 +31,8 @@ fn each_edit_is_named() {
     let remove = |pointer| edited(pointer, None);
     for (snapshot, cause) in [
         (
-            set("/format_version", json!(2)),
-            "it has format version 2, which is newer than the version 1 that this program reads",
+            set("/format_version", json!(3)),
+            "it has format version 3, which is newer than the version 2 that this program reads",
         ),
         (
             set("/format_version", json!(0)),
@@ -169,14 +169,14 @@ fn a_repeated_key_is_refused() {
 
 #[test]
 fn a_newer_version_is_named_whatever_else_has_changed() {
-    let mut snapshot = json!({"format_version": 2, "history": 5, "states": [], "new": true});
+    let mut snapshot = json!({"format_version": 3, "history": 5, "states": [], "new": true});
     snapshot.sort_all_objects();
     let error = serde_json::from_value::<Scout>(snapshot).unwrap_err();
-    assert!(error.to_string().contains("format version 2"), "{error}");
+    assert!(error.to_string().contains("format version 3"), "{error}");
     let error =
-        tickstate::snapshot::load::<Scout, _>(&mut postcard::Deserializer::from_bytes(&[2]))
+        tickstate::snapshot::load::<Scout, _>(&mut postcard::Deserializer::from_bytes(&[3]))
             .unwrap_err();
-    assert!(error.to_string().contains("format version 2"), "{error}");
+    assert!(error.to_string().contains("format version 3"), "{error}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Saving and loading, in a self-describing format and in a compact one.
 
+mod exact;
 mod faults;
 mod fields;
 mod format;

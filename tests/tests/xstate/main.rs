@@ -1,6 +1,7 @@
 //! XState files, through the macro.
 
 mod corpus;
+mod invokes;
 mod names;
 mod semantics;
 

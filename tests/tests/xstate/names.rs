@@ -88,7 +88,7 @@ fn the_spellings_of_xstate_4_are_read() {
     assert_eq!("xstate.done.actor.motor".parse(), Ok(OldEvent::MotorDone));
     assert_eq!(
         send!(m, "done.invoke.motor"),
-        "xstate.stop.motor, xstate.stop.beep, slam"
+        "slam, xstate.stop.motor, xstate.stop.beep"
     );
     assert!(m.is_in(OldState::Shut));
 }
