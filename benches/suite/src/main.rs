@@ -66,7 +66,7 @@ fn main() -> Result<()> {
     }
     let mut all = workloads::all();
     all.extend(builds::checks());
-    all.push(builds::clean());
+    all.extend([builds::release(), builds::clean()]);
     let mut chosen = select(all, &names)?;
 
     if !flags.is_empty() {

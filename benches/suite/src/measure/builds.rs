@@ -1,4 +1,4 @@
-//! Times the compiler: `cargo check` of a large machine, and the first build of a small one.
+//! Times the compiler: `cargo check` and a release build of large machines, and the first build of a small one.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::sources::Shape;
+use super::sources::{Hooked, Shape};
 use super::{Sample, Variant, Workload, child};
 use crate::paths;
 use crate::workloads::{HAND, OURS};
@@ -36,10 +36,13 @@ impl Package {
         Ok(())
     }
 
-    fn cargo(&self, verb: &str, target: &Path) -> Result<Sample> {
+    fn cargo(&self, command: &[&str], target: &Path) -> Result<Sample> {
         self.write()?;
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([verb, "--offline", "--target-dir"]).arg(target);
+        cargo
+            .args(command)
+            .args(["--offline", "--target-dir"])
+            .arg(target);
         cargo
             .env("CARGO_INCREMENTAL", "0")
             .current_dir(&self.folder);
@@ -98,7 +101,7 @@ fn workload(
 
 /// `cargo check` of the machine's own crate, with its dependencies built.
 pub fn checks() -> Vec<Workload> {
-    let check = |package: &Package| package.cargo("check", &paths::scratch("check"));
+    let check = |package: &Package| package.cargo(&["check"], &paths::scratch("check"));
     let shape = |states, coded| Shape { states, coded };
     let (bare, coded, large) = (shape(200, false), shape(200, true), shape(2000, false));
     let hand = |name, shape: Shape| (name, String::new(), shape.by_hand());
@@ -126,6 +129,20 @@ pub fn checks() -> Vec<Workload> {
     ]
 }
 
+/// A release build of the machine's own crate, with its dependencies built.
+pub fn release() -> Workload {
+    let machine = Hooked(500);
+    workload(
+        "release-build",
+        "Release build, 500 states with hooks",
+        |package| package.cargo(&["build", "--release"], &paths::scratch("release")),
+        vec![
+            (HAND, String::new(), machine.by_hand()),
+            (OURS, tickstate(true), machine.in_tickstate()),
+        ],
+    )
+}
+
 pub const WITHOUT_JSON: &str = "tickstate without `json`";
 pub const SERDE: &str = "serde's derive alone";
 pub const WITH_SERDE: &str = "serde's derive and tickstate";
@@ -144,7 +161,7 @@ pub fn clean() -> Workload {
     workload(
         "clean-build",
         "Clean debug build, 4 states",
-        |package| package.cargo("build", &paths::empty_scratch("clean")?),
+        |package| package.cargo(&["build"], &paths::empty_scratch("clean")?),
         vec![
             statig(small),
             (WITHOUT_JSON, tickstate(false), machine.clone()),

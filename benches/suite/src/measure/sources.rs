@@ -105,3 +105,65 @@ impl Shape {
         format!("smlang::statemachine! {{ transitions: {{\n*{rows} }} }}\n")
     }
 }
+
+/// A machine whose states each have an `enter`, an `exit` and a `tick` hook, two events and a guard.
+#[derive(Clone, Copy)]
+pub struct Hooked(pub usize);
+
+impl Hooked {
+    /// One line for each state, which `line` makes from its number and its three targets.
+    fn lines(self, line: impl Fn(usize, [usize; 3]) -> String) -> String {
+        let line = |state| line(state, [1, 7, 3].map(|ahead| (state + ahead) % self.0)) + "\n";
+        (0..self.0).map(line).collect()
+    }
+
+    pub fn by_hand(self) -> String {
+        let states = list("S", self.0);
+        let enter = self.lines(|s, _| format!("State::S{s} => *n += {s},"));
+        let exit = self.lines(|s, _| format!("State::S{s} => *n ^= {s},"));
+        let handle = self.lines(|s, [a, b, _]| {
+            format!(
+                "(State::S{s}, Event::A) => State::S{a}, (State::S{s}, Event::B) => State::S{b},"
+            )
+        });
+        let tick = self.lines(|s, [.., c]| {
+            format!(
+                "State::S{s} => if *n == {s} {{ self.go(State::S{c}, n) }} \
+                 else {{ *n = n.wrapping_mul({s} + 3) }},"
+            )
+        });
+        format!(
+            "#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum State {{ {states} }}\n\
+             pub enum Event {{ A, B }}\nimpl State {{\n\
+             fn go(&mut self, to: State, n: &mut u32) {{\n\
+             match *self {{ {exit} }} *self = to; match to {{ {enter} }} }}\n\
+             fn handle(&mut self, event: Event, n: &mut u32) {{\n\
+             let to = match (*self, event) {{ {handle} }}; self.go(to, n) }}\n\
+             fn tick(&mut self, n: &mut u32) {{ match *self {{ {tick} }} }} }}\n{}",
+            Self::caller("State", "Event")
+        )
+    }
+
+    pub fn in_tickstate(self) -> String {
+        let states = self.lines(|s, [a, b, c]| {
+            format!(
+                "state S{s} {{ enter {{ *n += {s}; }} exit {{ *n ^= {s}; }} \
+                 tick {{ *n = n.wrapping_mul({s} + 3); }} \
+                 on A => S{a}; on B => S{b}; when *n == {s} => S{c}; }}"
+            )
+        });
+        format!(
+            "tickstate::state_machine! {{ pub machine Machine(n: &mut u32) {{\n\
+             events {{ A, B }}\n{states} }} }}\n{}",
+            Self::caller("Machine", "MachineEvent")
+        )
+    }
+
+    /// A function that makes the library hold the machine's code.
+    fn caller(machine: &str, event: &str) -> String {
+        format!(
+            "#[inline(never)] pub fn run(machine: &mut {machine}, event: {event}, n: &mut u32) {{\n\
+             machine.handle(event, n); machine.tick(n); }}\n"
+        )
+    }
+}

@@ -55,6 +55,7 @@ pub const TARGETS: &[Target] = &[
     ("check-bare", OURS, HAND, Open),
     ("check-coded", OURS, HAND, Open),
     ("check-bare", "tickstate, 2,000 states", OURS, AtMost(10.0)),
+    ("release-build", OURS, HAND, AtMost(1.5)),
     ("clean-build", OURS, "statig", AtMost(2.0)),
     ("clean-build", builds::WITHOUT_JSON, "statig", Open),
     ("clean-build", builds::WITH_SERDE, builds::SERDE, Open),
