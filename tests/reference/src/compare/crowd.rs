@@ -57,6 +57,10 @@ pub fn run(case: &Case, chart: &Chart) -> Result<bool, String> {
             expected[world_of(index)].extend(calls);
             expected_steps.push(if chart.actions { step } else { Vec::new() });
         }
+        // The traces must not grow in the call, however long they are.
+        for (world, lines) in grouped_worlds.iter_mut().zip(&expected) {
+            world.reserve(lines.len());
+        }
         without_allocating(|| grouped.tick_all(dt, &mut grouped_worlds, &steps))?;
         let times = grouped_worlds.iter().filter_map(World::last_logged);
         was_grouped |= !times.is_sorted();
