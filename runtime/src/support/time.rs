@@ -249,13 +249,18 @@ impl<C: Clock> Time<C> {
     /// Puts the due timer `id` in `first`, if it fell due before the one there or, at the same
     /// moment, had started before it.
     #[inline]
-    pub fn rank(self, limit: Self, id: usize, first: &mut Option<([C::Step; 2], usize)>) {
-        let ages = [limit.until(self), Self::ZERO.until(self)];
-        if first.is_none_or(|(others, _)| ages > others) {
-            *first = Some((ages, id));
+    pub fn rank(self, limit: Self, id: usize, first: &mut Option<(Due<C>, usize)>) {
+        let late = limit.until(self);
+        // An age can be more than a step holds, so ages are compared as they are.
+        let wins = |(other, age): Due<C>| late > other || (late == other && !age.reached(self));
+        if first.is_none_or(|(other, _)| wins(other)) {
+            *first = Some(((late, self), id));
         }
     }
 }
+
+/// How late a timer is, and its age.
+type Due<C> = (<C as Clock>::Step, Time<C>);
 
 /// Lowers `nearest` to `wait`, if that is sooner.
 #[inline]

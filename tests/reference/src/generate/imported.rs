@@ -12,9 +12,10 @@ const CONDITIONS: usize = 4;
 
 impl Generator {
     pub(super) fn imported(&mut self) {
-        use Clock::{Duration, F32, F64, Ticks, U8, U32};
+        // Under a float clock, rounding decides between two timers that are due together.
+        use Clock::{Duration, Ticks, U8, U32};
         (self.style.fields, self.style.finals) = (false, true);
-        self.chart.clock = self.one_of(&[Ticks, F32, F64, Duration, U8, U32]);
+        self.chart.clock = self.one_of(&[Ticks, Duration, U8, U32]);
         (self.chart.has_file, self.chart.is_imported) = (true, true);
         (self.chart.events, self.chart.actions) = (Events::Declared, true);
         (self.chart.on_enter, self.chart.on_exit) = (true, true);
