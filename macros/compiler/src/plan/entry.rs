@@ -161,8 +161,8 @@ impl<'m> Plan<'m> {
         }
         let below = match &model[state].initial_history {
             Some(history) if aims.iter().all(|aim| aim.state == state) => {
-                let fallback = Some(&fallback_aims(history)[..]);
-                self.enter_history(state, history.deep, history.fresh, fallback)
+                let fallback = fallback_aims(history);
+                self.enter_history(state, history.deep, history.fresh, Some(&fallback))
                     .below
             }
             _ => self.enter_below(state, &aims),
