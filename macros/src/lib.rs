@@ -8,17 +8,17 @@ use tickstate_compiler::{Features, Host};
 #[doc(hidden)]
 #[proc_macro]
 pub fn compile(input: TokenStream) -> TokenStream {
-    expand(input, Pass::ALL)
+    expand(input, "compile", Pass::ALL)
 }
 
 /// The same with no passes, for tests that show that the passes change no behaviour.
 #[doc(hidden)]
 #[proc_macro]
 pub fn compile_without_passes(input: TokenStream) -> TokenStream {
-    expand(input, &[])
+    expand(input, "compile_without_passes", &[])
 }
 
-fn expand(input: TokenStream, passes: &'static [Pass]) -> TokenStream {
+fn expand(input: TokenStream, own_name: &'static str, passes: &'static [Pass]) -> TokenStream {
     let input: Vec<TokenTree> = input.into_iter().collect();
     let [
         _,
@@ -42,8 +42,10 @@ fn expand(input: TokenStream, passes: &'static [Pass]) -> TokenStream {
             serde: has("serde"),
             reload: has("reload"),
             inspect: has("inspect"),
+            defmt: has("defmt"),
         },
         passes,
+        own_name,
         file_of: |span| span.unwrap().local_file(),
         place_of: |span| {
             Some(format!(

@@ -47,6 +47,7 @@
 //!   repository has a tutorial and the full reference.
 //! - [`Step`] and [`ActionStep`] are what a call returns, and [`Status`] is where a request to
 //!   the arbiter stands.
+//! - [`Machine`], [`Handles`] and [`Timed`] are what any machine can be asked.
 //! - [`Graph`] describes a machine to tools, and an [`Observer`] watches one run.
 //! - [`animation`] ties states to an engine's clips.
 //!
@@ -59,6 +60,7 @@
 //! | `reload` | `include "file.json" reloadable;`: rules that a running program reads and follows. It needs `std`. |
 //! | `serde` | Snapshots, by `#[derive(Serialize, Deserialize)]` on a machine |
 //! | `inspect` | `inspect::Inspect` on every machine, through which debugging tools read it |
+//! | `defmt` | `#[derive(defmt::Format)]` on a machine |
 //! | `tracing` | `Tracer`, an observer that emits `tracing` events |
 
 #![no_std]
@@ -70,10 +72,12 @@ extern crate std;
 pub mod animation;
 #[allow(missing_docs)]
 mod arbiter;
+mod failed;
 pub mod graph;
 #[cfg(feature = "inspect")]
 pub mod inspect;
 pub mod log;
+mod machine;
 mod observer;
 #[cfg(feature = "reload")]
 pub mod reload;
@@ -89,11 +93,13 @@ mod tracer;
 pub mod __private;
 
 pub use arbiter::Status;
+pub use failed::Failed;
 pub use graph::Graph;
 pub use log::Log;
+pub use machine::{Handles, Machine, Timed};
 pub use observer::Observer;
 pub use state::{Active, UnknownName};
-pub use step::{ActionStep, Actions, IntoActions, Step};
+pub use step::{ActionStep, Actions, DeferStep, IntoActions, Step};
 #[cfg(feature = "tracing")]
 pub use tracer::Tracer;
 
@@ -102,6 +108,6 @@ pub use tracer::Tracer;
 macro_rules! state_machine {
     // Passing `$crate` lets the dependency be renamed, and this macro be re-exported.
     ($($machines:tt)*) => {
-        $crate::__private::features::json! { json [serde reload inspect compile] [] $crate { $($machines)* } }
+        $crate::__private::features::json! { json [serde reload inspect defmt compile] [] $crate { $($machines)* } }
     };
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-use crate::graph::{EdgeKind, State, Transition};
+use crate::graph::{State, Transition};
 use crate::{Graph, Observer};
 
 /// An [`Observer`] that keeps the last `N` transitions that were taken, and the latest result of
@@ -133,7 +133,7 @@ impl<const N: usize> Observer for Log<N> {
         for (key, _, target) in newest.flatten() {
             let leads_here = key.find(state.graph()).is_some_and(|transition| {
                 let mut edges = transition.edges();
-                edges.any(|edge| edge.kind() != EdgeKind::Stay && edge.target() == state)
+                edges.any(|edge| edge.kind().changes_state() && edge.target() == state)
             });
             if leads_here {
                 *target = Some(state.index() as u32);

@@ -188,3 +188,65 @@ impl<A, const N: usize> Iterator for IntoActions<A, N> {
 }
 
 impl<A, const N: usize> ExactSizeIterator for IntoActions<A, N> {}
+
+/// The `NameStep` of a machine that defers events. It derefs to a [`Step`] or an [`ActionStep`], and
+/// also holds the event for which there was no room.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct DeferStep<S, E> {
+    pub(crate) step: S,
+    pub(crate) refused: Option<E>,
+}
+
+impl<S, E> DeferStep<S, E> {
+    /// The event that a `defer` had no room for, if the call overflowed for that reason.
+    #[inline]
+    #[must_use]
+    pub fn into_refused(self) -> Option<E> {
+        self.refused
+    }
+
+    /// The same, for a caller that wants the actions by value afterwards.
+    #[inline]
+    pub fn take_refused(&mut self) -> Option<E> {
+        self.refused.take()
+    }
+}
+
+impl<S, E> core::ops::Deref for DeferStep<S, E> {
+    type Target = S;
+
+    #[inline]
+    fn deref(&self) -> &S {
+        &self.step
+    }
+}
+
+/// Shows only whether an event was refused, so that it needs no `Debug` of the events.
+impl<S: fmt::Debug, E> fmt::Debug for DeferStep<S, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeferStep")
+            .field("step", &self.step)
+            .field("refused", &self.refused.is_some())
+            .finish()
+    }
+}
+
+impl<S: IntoIterator, E> IntoIterator for DeferStep<S, E> {
+    type Item = S::Item;
+    type IntoIter = S::IntoIter;
+
+    #[inline]
+    fn into_iter(self) -> S::IntoIter {
+        self.step.into_iter()
+    }
+}
+
+impl<'a, A, const N: usize, E> IntoIterator for &'a DeferStep<ActionStep<A, N>, E> {
+    type Item = &'a A;
+    type IntoIter = Actions<'a, A>;
+
+    #[inline]
+    fn into_iter(self) -> Actions<'a, A> {
+        self.step.actions()
+    }
+}

@@ -14,6 +14,7 @@ use tickstate_compiler::syntax::{self, Body, Header};
 use tickstate_compiler::{check, describe, resolve};
 
 use crate::blocks;
+use crate::cfg::Configuration;
 
 /// The language of a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +45,7 @@ impl Machine {
 }
 
 impl Input {
-    pub fn read(path: &Path) -> Self {
+    pub fn read(path: &Path, configuration: &Configuration) -> Self {
         let is_rust = path
             .extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("rs"));
@@ -63,7 +64,7 @@ impl Input {
             return input;
         }
         match json::load(path, &input.path, Span::call_site(), &mut diags) {
-            Some(file) if is_rust => input.read_rust(path, &file),
+            Some(file) if is_rust => input.read_rust(path, &file, configuration),
             Some(file) => input.read_json(path, &file),
             None => input.problems.extend(diags.iter().cloned()),
         }
@@ -84,7 +85,7 @@ impl Input {
         self.collect(&diags, |_| file.loc(0..0));
     }
 
-    fn read_rust(&mut self, path: &Path, file: &Rc<SourceFile>) {
+    fn read_rust(&mut self, path: &Path, file: &Rc<SourceFile>, configuration: &Configuration) {
         let tokens = match lex(&file.text) {
             Ok(tokens) => tokens,
             Err(error) => {
@@ -106,7 +107,7 @@ impl Input {
                     )
                     .help("`cargo check` checks it wherever that macro is called");
             } else {
-                for mut machine in block::parse(found.tokens, &mut diags) {
+                for mut machine in block::parse(configuration.apply(found.tokens), &mut diags) {
                     expand::expand(&mut machine, &folders, &mut diags);
                     // As in a build with tickstate's default features.
                     machine

@@ -1,9 +1,11 @@
 //! The `tickstate` command: checks and draws machines without building the program around them.
 
 mod blocks;
+mod cfg;
 mod input;
 mod report;
 
+use crate::cfg::Configuration;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -30,6 +32,8 @@ enum Command {
         /// How to print the report.
         #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
         format: ReportFormat,
+        #[command(flatten)]
+        configuration: Configuration,
     },
     /// Prints a diagram of each machine in a file.
     Diagram {
@@ -41,6 +45,8 @@ enum Command {
         /// Draws only the machine with this name.
         #[arg(long, value_name = "NAME")]
         machine: Option<String>,
+        #[command(flatten)]
+        configuration: Configuration,
     },
     /// Prints the JSON Schema of a machine file, for an editor to complete and check against.
     Schema,
@@ -64,12 +70,17 @@ enum Notation {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Check { files, format } => check(&files, format),
+        Command::Check {
+            files,
+            format,
+            configuration,
+        } => check(&files, format, &configuration),
         Command::Diagram {
             file,
             format,
             machine,
-        } => diagram(&file, format, machine.as_deref()),
+            configuration,
+        } => diagram(&file, format, machine.as_deref(), &configuration),
         Command::Schema => print(tickstate_compiler::front::json::SCHEMA).map(|()| true),
     };
     match outcome {
@@ -82,8 +93,15 @@ fn main() -> ExitCode {
     }
 }
 
-fn check(files: &[PathBuf], format: ReportFormat) -> io::Result<bool> {
-    let mut inputs: Vec<Input> = files.iter().map(|path| Input::read(path)).collect();
+fn check(
+    files: &[PathBuf],
+    format: ReportFormat,
+    configuration: &Configuration,
+) -> io::Result<bool> {
+    let mut inputs: Vec<Input> = files
+        .iter()
+        .map(|path| Input::read(path, configuration))
+        .collect();
     // Most of `src/*.rs` may well hold no machine, but a check of nothing at all must not pass.
     if inputs.iter().all(Input::is_empty) {
         inputs.iter_mut().for_each(Input::require_a_machine);
@@ -101,8 +119,13 @@ fn check(files: &[PathBuf], format: ReportFormat) -> io::Result<bool> {
     Ok(inputs.iter().all(Input::is_sound))
 }
 
-fn diagram(file: &Path, notation: Notation, wanted: Option<&str>) -> io::Result<bool> {
-    let mut input = Input::read(file);
+fn diagram(
+    file: &Path,
+    notation: Notation,
+    wanted: Option<&str>,
+    configuration: &Configuration,
+) -> io::Result<bool> {
+    let mut input = Input::read(file, configuration);
     input.require_a_machine();
     if let Some(name) = wanted {
         input.keep_only(name);

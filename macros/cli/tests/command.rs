@@ -109,6 +109,34 @@ fn a_warning_does_not_fail() {
 }
 
 #[test]
+fn a_machine_is_checked_and_drawn_as_it_is_configured() {
+    let source = r#"state_machine! { machine Board() {
+        state Idle { after 1 => Idle; #[cfg(all(unix, not(feature = "quiet")))] when true => Radio; }
+        #[cfg(feature = "radio")]
+        state Radio { after 1 => Idle; }
+    } }"#;
+    let folder = Folder::with("cfg", &[("board.rs", source)]);
+    for (flags, error) in [
+        ("", None),
+        (" --cfg unix", Some("unknown state `Radio`")),
+        (" --cfg unix --cfg feature=quiet", None),
+        (" --cfg feature=radio", Some("`Radio`")),
+        (r#" --cfg unix --cfg feature="radio""#, None),
+    ] {
+        let done = folder.run(&format!("check board.rs{flags}"));
+        assert_eq!(done.status, i32::from(error.is_some()), "{flags}");
+        assert_has(&done.err, error.as_slice());
+    }
+    let draws_radio =
+        |flags| (folder.run(&format!("diagram board.rs{flags}")).out).contains("Radio");
+    assert!(!draws_radio("") && draws_radio(" --cfg unix --cfg feature=radio"));
+    assert_has(
+        &folder.run("check board.rs --cfg a::b").err,
+        &["write a name, such as `unix`"],
+    );
+}
+
+#[test]
 fn the_json_report_places_both_ends_of_a_conflict() {
     let source = "\u{FEFF}// é\r\nstate_machine! { machine M() {\r\n /* 🤖 */ state A {}\r\n  state A {} } }";
     let done =

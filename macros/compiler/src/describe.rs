@@ -10,6 +10,9 @@ use crate::plan::{Case, MemoryKind, Plan};
 use crate::syntax::{Constant, Segment};
 use crate::tokens;
 
+/// The number that a graph gives a `defer`, among the kinds of trigger.
+const DEFER: usize = 10;
+
 /// The kinds of edge, in the order that a graph numbers them.
 #[derive(Clone, Copy)]
 enum Edge {
@@ -18,6 +21,8 @@ enum Edge {
     DeepHistory,
     Previous,
     Stay,
+    Pass,
+    Within,
 }
 
 /// Every string end to end, and where each one ends.
@@ -81,7 +86,10 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
         };
         states.extend([
             kind,
-            state.initial.map_or(0, |initial| initial.0),
+            state
+                .initial
+                .filter(|_| state.initial_transition.is_none())
+                .map_or(0, |initial| initial.0),
             state.transitions.start,
             state.transitions.len(),
         ]);
@@ -90,6 +98,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
     for id in listed() {
         let transition = &model[id];
         let (kind, text) = trigger(model, cause(model, id));
+        let kind = if transition.defers() { DEFER } else { kind };
         let guard = optional(&transition.guard);
         let effects = transition.effects.iter();
         let actions = joined(effects.filter_map(|effect| action(model, effect)), ", ");
@@ -134,7 +143,11 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
         Trigger::Tick => "each tick".to_owned(),
         Trigger::Signal(_) => format!("on signal {text}"),
         Trigger::After(_) => format!("after {text}"),
+        Trigger::Every(_) => format!("every {text}"),
+        Trigger::Event(_) if model[id].defers() => format!("defer {text}"),
         Trigger::Event(_) => format!("on {text}"),
+        Trigger::Error(_) => format!("on error {text}"),
+        Trigger::Initial => "initial".to_owned(),
         Trigger::Done => "on done".to_owned(),
         Trigger::Always => "always".to_owned(),
         Trigger::Link { then: false, .. } => format!("link cost {text}"),
@@ -154,6 +167,8 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
             Edge::DeepHistory => format!("deep_history({name})"),
             Edge::Previous => "previous".to_owned(),
             Edge::Stay => "stay".to_owned(),
+            Edge::Pass => "pass".to_owned(),
+            Edge::Within => format!("within {name}"),
         };
         ways.push((target, branch));
     }
@@ -202,6 +217,12 @@ pub fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
         },
         Trigger::Done => (4, String::new()),
         Trigger::Always => (5, String::new()),
+        Trigger::Every(period) => (8, delay(model, period)),
+        Trigger::Error(awaited) => (
+            9,
+            awaited.whole.as_ref().map_or("_".to_owned(), tokens::text),
+        ),
+        Trigger::Initial => (11, String::new()),
         Trigger::Link { cost, then } => (6 + usize::from(*then), (*cost as f64 / 1e6).to_string()),
     }
 }
@@ -234,7 +255,7 @@ pub fn delay(model: &Model, delay: &Delay) -> String {
         (Delay::Rust(code), _) => return tokens::text(&code.written),
         (Delay::Data(value), _) => return operand(model, value),
         (Delay::Fixed(counts), Quantum::Count(None)) => return counts.to_string(),
-        (Delay::Fixed(counts), Quantum::Count(Some(unit))) => counts.saturating_mul(unit),
+        (Delay::Fixed(counts), Quantum::Count(Some(rate))) => rate.time_of(*counts),
         (Delay::Fixed(nanos), Quantum::Nanosecond) => *nanos,
     };
     crate::syntax::time_text(nanos)
@@ -323,12 +344,23 @@ fn edges_of(
     let mut inner: Vec<(String, &Target)> = Vec::new();
     let mut fallback = "else";
     match target {
-        Target::None => {}
+        Target::None | Target::Defer => {}
+        Target::Pass => edges.push((Edge::Pass, source, way.to_owned())),
+        Target::Do(then, effects) => {
+            let actions = joined(effects.iter().filter_map(|it| action(model, it)), ", ");
+            let way = if actions.is_empty() || way.is_empty() {
+                way.to_owned()
+            } else {
+                format!("{way} do [{actions}]")
+            };
+            return edges_of(plan, id, then, &way);
+        }
         Target::Stay => edges.push((Edge::Stay, source, way.to_owned())),
         Target::States { destinations, .. } => {
             fallback = "no history";
             for one in destinations {
                 let kind = match &one.history {
+                    None if one.within => Edge::Within,
                     None => Edge::State,
                     Some(history) if history.deep => Edge::DeepHistory,
                     Some(_) => Edge::History,

@@ -45,9 +45,12 @@ pub mod steps;
 pub mod syntax;
 pub mod tokens;
 
+use crate::source::Loc;
+use quote::{format_ident, quote};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 
 use diagnostic::Diagnostics;
 use optimise::Pass;
@@ -65,6 +68,8 @@ pub struct Features {
     pub reload: bool,
     /// `Inspect`, for tools.
     pub inspect: bool,
+    /// `defmt::Format`.
+    pub defmt: bool,
 }
 
 /// What the macro knows about the build that calls it.
@@ -78,6 +83,8 @@ pub struct Host {
     pub file_of: fn(Span) -> Option<PathBuf>,
     /// Where a token is, in words.
     pub place_of: fn(Span) -> Option<String>,
+    /// The macro in the runtime's `features` that calls this compiler.
+    pub own_name: &'static str,
 }
 
 impl Default for Host {
@@ -87,6 +94,7 @@ impl Default for Host {
             passes: Pass::ALL,
             file_of: |_| None,
             place_of: |_| None,
+            own_name: "compile",
         }
     }
 }
@@ -97,9 +105,18 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     let runtime: TokenStream = input.next().into_iter().collect();
     let mut diags = Diagnostics::default();
     let mut output = TokenStream::new();
-    for mut machine in front::block::parse(input.collect(), &mut diags) {
+    let input: TokenStream = input.collect();
+    let machines = front::block::parse(input.clone(), &mut diags);
+    let unanswered = machines.iter().flat_map(|machine| &machine.body.unanswered);
+    if let Some(again) = ask_rustc(&input, unanswered.collect(), &runtime, host, &mut diags) {
+        return again;
+    }
+    for mut machine in machines {
         let file = add_file(&mut machine, host, &mut diags);
-        let model = resolve::resolve(machine, &mut diags);
+        #[cfg_attr(not(feature = "reload"), expect(unused_mut))]
+        let mut model = resolve::resolve(machine, &mut diags);
+        #[cfg(feature = "reload")]
+        reload::refuse_what_rules_lack(&mut model, &mut diags);
         let plan = Plan::new(&model);
         check::run(&plan, &mut diags);
         output.extend(print(&plan, &runtime, host, &mut diags));
@@ -108,6 +125,54 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     let mut reported = rust::report(&diags, &runtime, host.place_of);
     reported.extend(output);
     reported
+}
+
+/// Only rustc knows whether a `#[cfg]` holds. So the macro calls itself twice, under the first of the
+/// `unanswered` predicates and under its opposite, each time with the answer written into `input`.
+fn ask_rustc(
+    input: &TokenStream,
+    unanswered: Vec<&TokenStream>,
+    runtime: &TokenStream,
+    host: Host,
+    diags: &mut Diagnostics,
+) -> Option<TokenStream> {
+    let question = *unanswered.first()?;
+    if BTreeSet::from_iter(unanswered.into_iter().map(tokens::text)).len() > limits::PREDICATES {
+        let message = format!(
+            "one call of the macro has at most {} different `#[cfg]` predicates",
+            limits::PREDICATES
+        );
+        return diags.refuse(
+            &Loc::default(),
+            message,
+            "give each machine a call of its own",
+        );
+    }
+    let Features {
+        no_json,
+        serde,
+        reload,
+        inspect,
+        defmt,
+    } = host.features;
+    let features = [
+        (!no_json, "json"),
+        (serde, "serde"),
+        (reload, "reload"),
+        (inspect, "inspect"),
+        (defmt, "defmt"),
+    ];
+    let features: Vec<Ident> = features
+        .iter()
+        .filter(|it| it.0)
+        .map(|it| format_ident!("{}", it.1))
+        .collect();
+    let name = format_ident!("{}", host.own_name);
+    let [yes, no] = [true, false].map(|holds| {
+    let machines = front::block::cfg::answer(input.clone(), question, holds);
+    quote!(#runtime::__private::features::#name! { #name [] [#(#features)*] #runtime { #machines } })
+  });
+    Some(quote!(#[cfg(#question)] #yes #[cfg(not(#question))] #no))
 }
 
 /// The items of one machine, with those that its features add.
@@ -119,7 +184,7 @@ fn print(
 ) -> TokenStream {
     let mut program = lower::program(plan);
     optimise::run(plan, &mut program, host.passes);
-    let names = rust::Names::new(plan, runtime);
+    let names = rust::Names::new(plan, runtime, host.features.defmt);
     let storage = rust::Storage::new(plan, &names);
     let code = rust::UserCode::new(&storage, &program);
     let mut extras = rust::Extras::default();

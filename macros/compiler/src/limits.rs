@@ -32,3 +32,6 @@ pub const LINKS: usize = 65_000;
 pub const ROUTES: usize = 4_000_000;
 /// The largest number that `limits { .. }` takes.
 pub const CAPACITY: usize = 65_535;
+
+/// Different predicates of `#[cfg]` in one call of the macro. Each is one more level of rustc's 128 for macros.
+pub const PREDICATES: usize = 96;

@@ -156,9 +156,12 @@ fn code(text: &str, color: Color32) -> RichText {
     RichText::new(text).monospace().color(color)
 }
 
-/// Links have no guard: the arbiter takes them.
+/// A link or an `initial` has no guard.
 fn is_checked(transition: Transition<'_>) -> bool {
-    !matches!(transition.trigger(), Trigger::Link(_) | Trigger::Then)
+    !matches!(
+        transition.trigger(),
+        Trigger::Link(_) | Trigger::Then | Trigger::Initial
+    )
 }
 
 /// Where a transition can lead, as ` → A | B`.
@@ -167,6 +170,8 @@ pub(crate) fn destinations(transition: Transition<'_>) -> String {
     for edge in transition.edges() {
         let name = match edge.kind() {
             EdgeKind::Stay => "stay".to_owned(),
+            EdgeKind::Pass => "pass".to_owned(),
+            EdgeKind::Within => format!("within {}", edge.target()),
             EdgeKind::Previous => "previous".to_owned(),
             EdgeKind::History => format!("history({})", edge.target()),
             EdgeKind::DeepHistory => format!("deep_history({})", edge.target()),

@@ -116,7 +116,7 @@ impl Observer for Trace {
         self.group += u64::from(!self.joining);
         self.joining = true;
 
-        let moves = transition.edges().filter(|e| e.kind() != EdgeKind::Stay);
+        let moves = transition.edges().filter(|e| e.kind().changes_state());
         let mut targets: Vec<_> = moves.map(|edge| (edge.target().index(), false)).collect();
         targets.sort_unstable();
         targets.dedup();

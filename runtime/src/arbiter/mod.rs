@@ -10,6 +10,7 @@ pub use routes::{Routes, Rule};
 
 /// Where a request stands, as of the last tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Status {
     /// It is not pending.
     #[default]

@@ -213,6 +213,28 @@ impl<const N: usize> Requests<N> {
         }
     }
 
+    /// Whether a tick would move a lane whose active leaf is `state`, or change how one of its requests
+    /// stands. Only a tick can tell which subset applies, so a blocked request is taken to stay so, and
+    /// a `then` counts only if every subset has it.
+    pub fn has_step(&self, routes: &Routes<'_>, lane: u16, subsets: usize, state: usize) -> bool {
+        let mut trial = *self;
+        for request in (0..N as u8).filter(|&it| self.status(it) == Status::Blocked) {
+            trial.remove(request, Status::Blocked);
+        }
+        let before = trial.status;
+        match trial.choose(routes, lane, 0, state) {
+            Intent::Follow { request: None, .. } => {
+                let rows = (0..=subsets).map(|subset| routes.row(subset, state));
+                trial.status != before
+                    || rows
+                        .into_iter()
+                        .all(|row| row.then() != NONE || row.escape() != NONE)
+            }
+            Intent::Rest => trial.status != before,
+            Intent::Fire(_) | Intent::Follow { .. } => true,
+        }
+    }
+
     /// The lane is not active, so none of its requests has a route.
     #[inline]
     pub fn block(&mut self, rules: &[Rule<'_>], lane: u16) {

@@ -101,7 +101,7 @@ impl<'a> State<'a> {
         ][self.0.number(States, 8)]
     }
 
-    /// The child that is entered by default, if its children take turns.
+    /// The child that is entered by default, if its children take turns and no `initial =>` picks one.
     #[must_use]
     pub fn initial(self) -> Option<Self> {
         let index = self.0.number(States, 9);

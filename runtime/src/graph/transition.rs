@@ -26,6 +26,14 @@ pub enum Trigger<'a> {
     Link(&'a str),
     /// The arbiter, or the unit by itself: `then`.
     Then,
+    /// Each period in the state, with the text of its delay.
+    Every(&'a str),
+    /// An error, with the text of its pattern.
+    Error(&'a str),
+    /// An event that is kept for later, with the text of its pattern.
+    Defer(&'a str),
+    /// The entry of the state by default: `initial =>`.
+    Initial,
 }
 
 /// One transition or link of a [`Graph`](super::Graph). It displays as its trigger, guard and
@@ -58,7 +66,11 @@ impl<'a> Transition<'a> {
             4 => Trigger::Done,
             5 => Trigger::Always,
             6 => Trigger::Link(text),
-            _ => Trigger::Then,
+            7 => Trigger::Then,
+            8 => Trigger::Every(text),
+            9 => Trigger::Error(text),
+            10 => Trigger::Defer(text),
+            _ => Trigger::Initial,
         }
     }
 
@@ -108,6 +120,10 @@ impl fmt::Display for Transition<'_> {
             Trigger::Link("1") => f.write_str("link"),
             Trigger::Link(cost) => write!(f, "link cost {cost}"),
             Trigger::Then => f.write_str("then"),
+            Trigger::Every(delay) => write!(f, "every {delay}"),
+            Trigger::Error(pattern) => write!(f, "on error {pattern}"),
+            Trigger::Defer(pattern) => write!(f, "defer {pattern}"),
+            Trigger::Initial => f.write_str("initial"),
         }?;
         if let Some(guard) = self.guard() {
             write!(
@@ -142,6 +158,18 @@ pub enum EdgeKind {
     Previous,
     /// Nothing exits or enters, and the target is the source.
     Stay,
+    /// The same, and the event goes on to other transitions.
+    Pass,
+    /// The target stays active, and all below it starts afresh.
+    Within,
+}
+
+impl EdgeKind {
+    /// Whether a state exits or enters.
+    #[must_use]
+    pub const fn changes_state(self) -> bool {
+        !matches!(self, Self::Stay | Self::Pass)
+    }
 }
 
 /// One place where a [`Transition`] can lead.
@@ -152,8 +180,8 @@ impl<'a> Edge<'a> {
     /// How it reaches its target.
     #[must_use]
     pub fn kind(self) -> EdgeKind {
-        use EdgeKind::{DeepHistory, History, Previous, State, Stay};
-        [State, History, DeepHistory, Previous, Stay][self.0.number(Edges, 0)]
+        use EdgeKind::{DeepHistory, History, Pass, Previous, State, Stay, Within};
+        [State, History, DeepHistory, Previous, Stay, Pass, Within][self.0.number(Edges, 0)]
     }
 
     /// The state that it leads to.

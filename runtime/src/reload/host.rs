@@ -87,8 +87,8 @@ pub trait Progress {
     fn mark_new(&mut self, lane: usize, depth: usize);
 }
 
-impl<P: Probe, A, E, const N: usize, const Q: usize, const L: usize> Progress
-    for Call<P, A, E, N, Q, L>
+impl<P: Probe, A, E, K, const N: usize, const Q: usize, const L: usize, const I: usize> Progress
+    for Call<P, A, E, K, N, Q, L, I>
 {
     #[inline(always)]
     fn overflowed(&self) -> bool {

@@ -1,10 +1,20 @@
 //! What lives for one call of a machine, on the stack, so that the machine itself stays small.
 
 use super::Probe;
+use crate::__private::Kept;
 use crate::{ActionStep, Step};
 
 /// The scratch space of one call. Each array is empty in a machine that has no use for it.
-pub struct Call<P, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: usize> {
+pub struct Call<
+    P,
+    A,
+    E,
+    K,
+    const ACTIONS: usize,
+    const QUEUE: usize,
+    const LANES: usize,
+    const INITIALS: usize,
+> {
     /// Generated code calls this directly where it can: rustc checks such a call much faster than
     /// one of a method with all the generics above.
     pub probe: P,
@@ -26,10 +36,26 @@ pub struct Call<P, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: 
     awake: bool,
     /// Whether a final state that may finish the machine has been entered.
     finishing: bool,
+    /// The deferred event that there was no room for.
+    pub refused: Option<K>,
+    /// The place of the kept event that is being offered, or else one past any.
+    offered_from: usize,
+    /// For each `initial` with a `do`, the outcome that it has picked and not yet run, plus one.
+    pub picked: [u32; INITIALS],
+    /// Whether an error is being offered, or has been and was not taken.
+    pub recovering: bool,
 }
 
-impl<P: Probe, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: usize>
-    Call<P, A, E, ACTIONS, QUEUE, LANES>
+impl<
+    P: Probe,
+    A,
+    E,
+    K,
+    const ACTIONS: usize,
+    const QUEUE: usize,
+    const LANES: usize,
+    const INITIALS: usize,
+> Call<P, A, E, K, ACTIONS, QUEUE, LANES, INITIALS>
 {
     #[inline(always)]
     pub fn new(probe: P) -> Self {
@@ -46,6 +72,10 @@ impl<P: Probe, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: usiz
             settled: 0,
             awake: false,
             finishing: false,
+            refused: None,
+            offered_from: usize::MAX,
+            picked: [0; INITIALS],
+            recovering: false,
         }
     }
 
@@ -124,6 +154,47 @@ impl<P: Probe, A, E, const ACTIONS: usize, const QUEUE: usize, const LANES: usiz
         } else {
             self.step.step.overflowed = true;
         }
+    }
+
+    /// Whether the step has room for so many more actions. If not, the call has run into a limit.
+    #[inline]
+    pub fn has_room_for(&mut self, actions: usize) -> bool {
+        self.step.step.overflowed |= self.step.len as usize + actions > ACTIONS;
+        !self.overflowed()
+    }
+
+    /// Keeps the event of a `defer`, if there is room. One that was kept before goes back to its place.
+    #[inline]
+    pub fn keep<const N: usize>(&mut self, kept: &mut Kept<K, N>, transition: usize, event: K) {
+        match kept.insert(self.offered_from, event, false) {
+            Ok(()) => self.stayed(transition),
+            Err(event) => {
+                self.refused = Some(event);
+                self.step.step.overflowed = true;
+            }
+        }
+    }
+
+    /// Begins the offer of the oldest kept event that is due.
+    #[inline]
+    pub fn take_kept<const N: usize>(&mut self, kept: &mut Kept<K, N>) -> Option<K> {
+        let (place, event) = kept.take_due()?;
+        self.offered_from = place;
+        self.awake = true;
+        Some(event)
+    }
+
+    #[inline(always)]
+    pub fn end_kept_offer(&mut self) {
+        self.offered_from = usize::MAX;
+    }
+
+    /// Forgets the work that an error has ended.
+    #[inline(always)]
+    pub fn begin_recovery(&mut self) {
+        self.recovering = true;
+        self.picked = [0; INITIALS];
+        self.end_kept_offer();
     }
 
     /// Takes back an event that was raised in the step under way, if there is one.

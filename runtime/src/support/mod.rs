@@ -7,9 +7,12 @@ mod call;
 mod choices;
 mod completion;
 mod crowd;
+#[cfg(feature = "defmt")]
+mod defmt;
 pub mod features;
 #[cfg(feature = "inspect")]
 mod field;
+mod kept;
 #[cfg(feature = "json")]
 pub mod operand;
 mod probe;
@@ -23,6 +26,7 @@ pub use completion::Completion;
 pub use crowd::{LARGE_CROWD, List, Lists, block_end, check_len, is_mixed};
 #[cfg(feature = "inspect")]
 pub use field::{Field, Printable, Unprintable};
+pub use kept::Kept;
 pub use probe::{Probe, Watch};
 pub use time::{Clock, Count, Milliseconds, Time, Wide, sooner};
 
@@ -39,6 +43,7 @@ pub use core::marker::PhantomData;
 pub use core::mem::replace;
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, str, u8, u16, u32, usize};
+pub use core::result::Result::{self, Err, Ok};
 
 use core::fmt::{self, Formatter};
 
@@ -87,6 +92,64 @@ pub const fn is_empty<T>(_: &impl FnOnce() -> T) -> bool {
 #[inline(always)]
 pub fn apart<T>(code: impl FnOnce() -> T) -> T {
     code()
+}
+
+/// Names the result of an `async` block, which has no place to write it.
+#[inline(always)]
+pub fn giving<T, F: Future<Output = T>>(code: F) -> F {
+    code
+}
+
+/// Runs a function on a machine as it is dropped, unless the work that it guards was done.
+pub struct UnlessDone<'m, M, F: FnMut(&mut M)>(pub &'m mut M, pub F);
+
+impl<M, F: FnMut(&mut M)> UnlessDone<'_, M, F> {
+    #[inline(always)]
+    pub fn done(self) {
+        core::mem::forget(self);
+    }
+}
+
+impl<M, F: FnMut(&mut M)> Drop for UnlessDone<'_, M, F> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        (self.1)(self.0);
+    }
+}
+
+/// What `return` can be given in a machine that has an error type: a value, or a `Result` of one.
+#[diagnostic::on_unimplemented(
+    message = "this code gives `{T}`, and fails with `{E}`, so it cannot return `{Self}`"
+)]
+pub trait Returned<T, E> {
+    fn returned(self) -> Result<T, E>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E> Returned<T, E> for T {
+    #[inline(always)]
+    fn returned(self) -> Result<T, E> {
+        Ok(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E> Returned<T, E> for Result<T, E> {
+    #[inline(always)]
+    fn returned(self) -> Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn defer_step<S, E>(step: S, refused: Option<E>) -> crate::DeferStep<S, E> {
+    crate::DeferStep { step, refused }
+}
+
+/// Whether a state in a table such as [`entry`] reads is active.
+#[inline]
+pub fn any_active<M: crate::Machine>(machine: &M, all: &[M::State], table: &[u8]) -> bool {
+    (0..table.len() / 2).any(|at| machine.is_in(all[entry(table, at)]))
 }
 
 /// Shows what a function writes.

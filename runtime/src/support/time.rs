@@ -23,6 +23,9 @@ pub trait Clock {
     /// A number of seconds or, for an integer clock, of counts.
     fn number(number: f64) -> Self::Sum;
     fn reached(sum: Self::Sum, limit: Self::Sum) -> bool;
+    fn plus(sum: Self::Sum, more: Self::Sum) -> Self::Sum;
+    /// The difference, or zero if `less` is the greater.
+    fn minus(sum: Self::Sum, less: Self::Sum) -> Self::Sum;
     /// The step that takes `sum` to `limit`, or the longest step if none does.
     fn until(sum: Self::Sum, limit: Self::Sum) -> Self::Step;
     /// A step in seconds or counts.
@@ -54,6 +57,14 @@ macro_rules! float_clock {
                 // A float holds 0.01 or 1/60 only nearly. The slack is that rounding error, so a
                 // hundred steps of 0.01 make a second.
                 sum >= limit * (1.0 - $slack)
+            }
+            #[inline(always)]
+            fn plus(sum: f64, more: f64) -> f64 {
+                sum + more
+            }
+            #[inline(always)]
+            fn minus(sum: f64, less: f64) -> f64 {
+                (sum - less).max(0.0)
             }
             #[inline]
             fn until(sum: f64, limit: f64) -> $float {
@@ -98,6 +109,14 @@ impl Clock for Duration {
     fn reached(sum: Self, limit: Self) -> bool {
         sum >= limit
     }
+    #[inline(always)]
+    fn plus(sum: Self, more: Self) -> Self {
+        sum.saturating_add(more)
+    }
+    #[inline(always)]
+    fn minus(sum: Self, less: Self) -> Self {
+        sum.saturating_sub(less)
+    }
     #[inline]
     fn until(sum: Self, limit: Self) -> Self {
         limit.saturating_sub(sum)
@@ -111,7 +130,7 @@ impl Clock for Duration {
     }
 }
 
-/// An integer clock with a delay too long for its own type, which therefore adds up in `u64`.
+/// An integer clock whose times may be too long for its own type, and which therefore adds up in `u64`.
 pub struct Wide<T>(PhantomData<T>);
 
 macro_rules! integer_clock {
@@ -136,6 +155,14 @@ macro_rules! integer_clock {
             #[inline(always)]
             fn reached(sum: $sum, limit: $sum) -> bool {
                 sum >= limit
+            }
+            #[inline(always)]
+            fn plus(sum: $sum, more: $sum) -> $sum {
+                sum.saturating_add(more)
+            }
+            #[inline(always)]
+            fn minus(sum: $sum, less: $sum) -> $sum {
+                sum.saturating_sub(less)
             }
             #[inline]
             fn until(sum: $sum, limit: $sum) -> $step {
@@ -244,6 +271,31 @@ impl<C: Clock> Time<C> {
     #[inline(always)]
     pub fn until(self, limit: Self) -> C::Step {
         C::until(self.0, limit.0)
+    }
+
+    #[inline(always)]
+    pub fn plus(self, more: Self) -> Self {
+        Self(C::plus(self.0, more.0))
+    }
+
+    #[inline(always)]
+    pub fn minus(self, less: Self) -> Self {
+        Self(C::minus(self.0, less.0))
+    }
+
+    /// The time as the clock's own type, or the most that this holds.
+    #[inline(always)]
+    pub fn elapsed(self) -> C::Step {
+        Self::ZERO.until(self)
+    }
+
+    /// How late a timer that is due is, if `step` is what made it due, and otherwise zero.
+    #[inline(always)]
+    pub fn late_by_step(self, limit: Self, step: C::Step) -> Self {
+        match self.minus(Self::of(step)).reached(limit) {
+            true => Self::ZERO,
+            false => self.minus(limit),
+        }
     }
 
     /// Puts the due timer `id` in `first`, if it fell due before the one there or, at the same

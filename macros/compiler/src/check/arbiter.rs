@@ -51,3 +51,22 @@ pub(super) fn subsets_leave_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics) 
         error.related(&state.loc, note).help(fix);
     }
 }
+
+pub(super) fn links_know_where_they_end(plan: &Plan<'_>, diags: &mut Diagnostics) {
+    let model = plan.model;
+    for id in model
+        .transition_ids()
+        .filter(|&id| matches!(model[id].trigger, Trigger::Link { .. }))
+    {
+        let mut landings = plan.changes_of(id).map(|it| it.entry.landing());
+        if let Some(state) = landings.find(|&it| model.is_compound(it)) {
+            let message = format!(
+                "routes are found at compile time, but `{}` picks its child at run time",
+                model.describe(state)
+            );
+            diags
+                .error(&model[id].loc, message)
+                .help("link to one of its children");
+        }
+    }
+}

@@ -176,7 +176,7 @@ pub(super) fn assigned_fields_are_not_hidden(plan: &Plan<'_>, diags: &mut Diagno
             continue;
         };
         let mut mentions = Mentions::default();
-        for effect in &model[id].effects {
+        for effect in model[id].all_effects() {
             effect.each_piece(&mut |piece| mention(&mut mentions, piece));
         }
         for field in model.visible_fields(model[id].source) {

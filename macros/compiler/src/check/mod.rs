@@ -3,6 +3,7 @@
 //! Mistakes in names are found earlier, while they are resolved.
 
 mod arbiter;
+mod events;
 mod fields;
 mod order;
 mod reach;
@@ -33,6 +34,10 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
         order::no_transition_is_shadowed,
         order::always_comes_to_rest,
         done_can_happen,
+        events::kept_events_do_not_borrow,
+        events::every_event_is_handled,
+        events::no_event_fires_twice_by_surprise,
+        arbiter::links_know_where_they_end,
         spelling::new_names_are_no_slips,
         arbiter::routes_fit,
         arbiter::links_stay_in_their_region,

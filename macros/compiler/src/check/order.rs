@@ -10,13 +10,14 @@ use crate::model::{
     Alternative, Cond, Delay, Finding, Lint, Pattern, ROOT, StateId, TransitionId, Trigger,
 };
 use crate::plan::{Decision, Plan, Skip};
-use crate::tokens::{self, LoneName};
 
-fn is_unguarded(plan: &Plan<'_>, id: TransitionId) -> bool {
+/// Whether a transition always ends the search, once its trigger has come.
+pub(super) fn is_unguarded(plan: &Plan<'_>, id: TransitionId) -> bool {
     let transition = &plan.model[id];
     !transition.faulty
         && transition.guard.as_ref().is_none_or(Cond::is_trivial)
         && !plan.decisions[id.0].is_fallible()
+        && !plan.may_pass(id)
 }
 
 /// An earlier transition that always wins, unless one of these names in its pattern is a constant.
@@ -44,14 +45,11 @@ impl Covered {
             self.all.get_or_insert(id);
         }
         for one in &pattern.alternatives {
-            let whole = one.with_payload();
-            let mut names = whole.as_ref().map_or(Vec::new(), tokens::lone_names);
-            names.retain(|it| !it.is_sure && !it.name.to_string().starts_with('_'));
-            let covers = whole.as_ref().is_none_or(tokens::matches_every_payload)
-                && !names.iter().any(LoneName::is_capitalised);
+            let Some(names) = one.names_if_whole() else {
+                continue;
+            };
             let is_surer = |earlier: &Hider| names.is_empty() && !earlier.1.is_empty();
-            if covers && self.variants.get(&one.variant).is_none_or(is_surer) {
-                let names = names.into_iter().map(|it| it.name).collect();
+            if self.variants.get(&one.variant).is_none_or(is_surer) {
                 self.variants.insert(one.variant, (id, names));
             }
         }
@@ -75,6 +73,7 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
         let mut signals = Covered::default();
         let mut polled = None;
         let mut always = None;
+        let mut error = None;
         let mut done = None;
         let mut soonest: Option<(u128, TransitionId)> = None;
         for id in model.transitions_of(state) {
@@ -88,6 +87,7 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
                     .map(|(_, id)| sure(id)),
                 Trigger::Always => always.map(sure),
                 Trigger::Done => done.map(sure),
+                Trigger::Error(_) => error.map(sure),
                 _ => None,
             };
             if let Some((hider, names)) = hider {
@@ -111,6 +111,7 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
                 Trigger::Event(pattern) => events.add(pattern, id),
                 Trigger::Always => always = Some(id),
                 Trigger::Done => done = Some(id),
+                Trigger::Error(pattern) if pattern.whole.is_none() => error = Some(id),
                 Trigger::Tick if outcomes.all(|outcome| outcome.ends_list) => polled = Some(id),
                 Trigger::Signal(pattern) if outcomes.all(|outcome| outcome.ends_list) => {
                     signals.add(pattern, id)

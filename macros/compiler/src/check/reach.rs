@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::how_to_allow;
 use crate::diagnostic::{Diagnostics, Level};
-use crate::model::{Finding, Kind, Lint, StateId};
-use crate::plan::{Entry, Plan};
+use crate::model::{Finding, Kind, Lint, StateId, Trigger};
+use crate::plan::{Entry, Outcome, Plan};
 
 /// A search from the start. Guards are opaque, so each one may pass.
 struct Search<'p, 'm> {
@@ -121,7 +121,8 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
             && !model.starts_lane(leaf)
             && !model[leaf].allow.contains(&Lint::DeadEnd)
     });
-    for outcome in &plan.outcomes {
+    let is_way_out = |it: &&Outcome<'_>| !matches!(model[it.transition].trigger, Trigger::Initial);
+    for outcome in plan.outcomes.iter().filter(is_way_out) {
         let Some(change) = &outcome.change else {
             continue;
         };

@@ -22,6 +22,7 @@ pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
     block.limits.queue = block.limits.queue.or(file.limits.queue);
     block.limits.cascade = block.limits.cascade.or(file.limits.cascade);
     block.limits.actions = block.limits.actions.or(file.limits.actions);
+    block.limits.deferred = block.limits.deferred.or(file.limits.deferred);
     block.dialect = file.dialect;
     block.work = file.work;
     block.event_aliases = file.event_aliases;

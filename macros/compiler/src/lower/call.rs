@@ -1,9 +1,12 @@
 //! The order of `start`, `stop`, `tick` and `handle`.
 
+use super::recover::recovering;
 use super::settle::{has_room, is_owed, then_settle};
 use super::transition::has_list;
-use super::{bottom_up, call, dialect, each_child, is_complete, is_old, only_if, regions, state};
-use crate::model::{Model, Moment, ROOT, StateId, Trigger};
+use super::{
+    bottom_up, call, dialect, each_child, is_complete, is_old, only_if, regions, state, timer,
+};
+use crate::model::{Model, Moment, ROOT, StateId};
 use crate::plan::Plan;
 use crate::steps::{Arm, ENDED, Label, List, NEW, Op, Routine, Step, Steps, Subject, Test};
 
@@ -29,8 +32,8 @@ pub fn begin(plan: &Plan<'_>) -> Steps {
 }
 
 pub fn stop(plan: &Plan<'_>) -> Steps {
-    let mut exits = vec![Op::Changed.into()];
-    exits.extend(state::exit_all(plan));
+    let mut exits = state::exit_all(plan);
+    exits.push(Op::Changed.into());
     let has_exited = Test::any([Test::New, dialect::has_exited(plan.model)]);
     vec![
         Step::when(!has_exited, exits),
@@ -49,7 +52,7 @@ fn ensure_running(plan: &Plan<'_>) -> Steps {
         let is_owed = Test::all([is_owed(plan, ROOT), !Test::Overflowed]);
         ended.push(Step::when(
             is_owed,
-            vec![call(Routine::Settle), Step::Continue],
+            vec![recovering(plan, Routine::Settle), Step::Continue],
         ));
     }
     ended.push(Step::Return(false));
@@ -58,7 +61,11 @@ fn ensure_running(plan: &Plan<'_>) -> Steps {
         running = only_if(is_complete(model, ROOT), ended.clone());
     }
     running.push(Step::Break(Label::Loop));
-    let begin = vec![Op::Rarely.into(), call(Routine::Begin), Step::Continue];
+    let begin = vec![
+        Op::Rarely.into(),
+        recovering(plan, Routine::Begin),
+        Step::Continue,
+    ];
     let arms = vec![Arm::new(NEW, begin), Arm::new(ENDED, ended)];
     let switch = Step::Switch(Subject::Running, arms, running);
     [vec![Step::Loop(vec![switch])], dialect::raise_owed(plan)].concat()
@@ -68,6 +75,7 @@ pub fn tick(plan: &Plan<'_>) -> Steps {
     let model = plan.model;
     let mut steps = ensure_running(plan);
     steps.push(Op::BeginTick.into());
+    steps.extend(timer::advance_all(plan));
     steps.extend(poll(plan, ROOT));
     steps.extend(then_settle(plan));
     steps.extend(dialect::then_alarms(model));
@@ -131,6 +139,18 @@ fn tick_hooks(model: &Model, state: StateId) -> Steps {
 
 pub fn handle(plan: &Plan<'_>) -> Steps {
     let mut steps = ensure_running(plan);
+    if plan.kept.is_some() {
+        // The events that a call which was cut short did not offer are older than this one.
+        let finished = Step::when(Test::Finished, vec![Step::Return(false)]);
+        steps.push(Step::when(
+            Test::KeptDue,
+            vec![
+                Op::Rarely.into(),
+                recovering(plan, Routine::Settle),
+                finished,
+            ],
+        ));
+    }
     steps.extend(has_room(plan));
     steps.extend(dialect::wake(plan.model));
     steps.push(call(Routine::Dispatch));
@@ -141,28 +161,17 @@ pub fn handle(plan: &Plan<'_>) -> Steps {
 /// An event that several regions can take is chosen together. Any other goes up from the leaves.
 pub fn dispatch(plan: &Plan<'_>) -> Steps {
     let mut steps = regions::shared_events(plan);
-    steps.extend(bottom_up(plan.model, ROOT, &|state| {
-        let offer = Test::Call(Routine::List(List::Events, state));
-        let offer = Step::when(offer, vec![Step::Return(true)]);
-        Vec::from_iter(has_list(plan, List::Events, state).then_some(offer))
-    }));
+    steps.extend(offer_upwards(plan, List::Events));
     steps
 }
 
-/// Looks at each timer at and below `state` that is still to be taken.
-pub fn deadline(plan: &Plan<'_>, state: StateId, with_rules: bool) -> Steps {
-    let model = plan.model;
-    let mut steps = Vec::new();
-    for id in model.transitions_and_alarms(state) {
-        if matches!(model[id].trigger, Trigger::After(_)) && (with_rules || !model.is_rule(id)) {
-            let pending = super::transition::is_pending(plan, id);
-            steps.extend(only_if(pending, vec![Op::Deadline(id).into()]));
-        }
-    }
-    let below = each_child(model, state, |child| deadline(plan, child, with_rules));
-    steps.extend(below);
-    match state {
-        ROOT => only_if(!Test::any([Test::New, Test::Finished]), steps),
-        _ => steps,
-    }
+/// Asks the `list` of each active state, from the leaves up, until one takes the event.
+pub fn offer_upwards(plan: &Plan<'_>, list: List) -> Steps {
+    bottom_up(plan.model, ROOT, &|state| {
+        let offer = Step::when(
+            Test::Call(Routine::List(list, state)),
+            vec![Step::Return(true)],
+        );
+        Vec::from_iter(has_list(plan, list, state).then_some(offer))
+    })
 }

@@ -5,7 +5,7 @@
 //! a machine exits its states as it finishes.
 
 use super::settle::{is_owed, then_settle};
-use super::transition::{due, fire};
+use super::timer::{due, fire};
 use super::{call, each_child, is_complete, is_old, only_if, state};
 use crate::model::{Model, ROOT, StateId, Target, Trigger};
 use crate::plan::{OutcomeId, Plan};

@@ -6,12 +6,14 @@
 mod arbiter;
 mod call;
 mod dialect;
+mod recover;
 mod regions;
 pub mod rules;
 mod settle;
 mod state;
 #[cfg(test)]
 mod tests;
+mod timer;
 mod transition;
 
 pub use transition::list_of;
@@ -20,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Kind, Model, ROOT, StateId};
 use crate::plan::Plan;
-use crate::steps::{self, Arm, Op, Program, Routine, Step, Steps, Subject, Test};
+use crate::steps::{self, Arm, List, Op, Program, Routine, Step, Steps, Subject, Test};
 
 /// The routines of the public calls, and all that they call.
 pub fn program(plan: &Plan<'_>) -> Program {
@@ -32,6 +34,8 @@ pub fn program(plan: &Plan<'_>) -> Program {
     ];
     entries.extend(plan.model.events.is_some().then_some(Routine::Handle));
     entries.extend(rules::entries(plan));
+    entries.extend(recover::entries(plan));
+    entries.extend(state::picking(plan));
     let mut routines = BTreeMap::new();
     let mut wanted = entries.clone();
     while let Some(name) = wanted.pop() {
@@ -56,7 +60,7 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
         Routine::Stop => call::stop(plan),
         Routine::Tick => call::tick(plan),
         Routine::Handle => call::handle(plan),
-        Routine::Deadline(with_rules) => call::deadline(plan, ROOT, with_rules),
+        Routine::Deadline(with_rules) => timer::deadline(plan, with_rules),
         Routine::Begin => call::begin(plan),
         Routine::Dispatch => call::dispatch(plan),
         Routine::Settle => settle::settle(plan),
@@ -64,18 +68,21 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
         Routine::Alarms => dialect::alarms(plan),
         Routine::Arbitrate => arbiter::arbitrate(plan),
         Routine::Follow => arbiter::follow(plan),
+        Routine::Recover => recover::recover(plan),
+        Routine::RecoverTick => recover::recover_tick(plan),
+        Routine::OfferError => recover::offer(plan),
+        Routine::List(List::Initial, state) => state::pick(plan, state),
         Routine::List(list, state) => transition::list(plan, list, state),
         Routine::Enter(state) => state::enter(plan, state),
         Routine::Exit(state) => state::exit(plan, state),
-        Routine::EnterBelow(state) => state::enter_below(plan.model, state),
+        Routine::EnterBelow(state) => state::enter_below(plan, state),
         Routine::ExitBelow(state) => state::exit_below(plan.model, state),
         Routine::BusyBelow(state) => arbiter::busy_below(plan.model, state),
+        Routine::Effects(_, id) => vec![Op::Effects(id).into()],
         // Only passes call these, and they write the steps themselves.
-        Routine::TickIn(_)
-        | Routine::Condition(..)
-        | Routine::Effects(..)
-        | Routine::Commit(..)
-        | Routine::Rows(_) => Vec::new(),
+        Routine::TickIn(_) | Routine::Condition(..) | Routine::Commit(..) | Routine::Rows(_) => {
+            Vec::new()
+        }
     }
 }
 

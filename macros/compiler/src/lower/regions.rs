@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::transition::{self, acts_before_commit, attempt, is_skipped};
 use super::{dialect, each_child, only_if, rules};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
-use crate::plan::{Group, OutcomeId, Plan};
+use crate::plan::{Fate, Group, Offer, OutcomeId, Plan};
 use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, Var};
 
 /// Handles each event that more than one region can take.
@@ -49,14 +49,26 @@ pub fn together(plan: &Plan<'_>, group: &Group, chosen: Steps) -> Steps {
         let source = model[id].source;
         choice.lists.entry(source).or_default().push(id);
         let outcomes = lanes.entry(model[source].lane).or_default();
-        outcomes.extend(plan.outcomes_of(id));
+        outcomes.extend(
+            plan.outcomes_of(id)
+                .filter(|&it| plan[it].fate == Fate::Taken),
+        );
     }
     let mut steps = choice.visit(ROOT);
     for &lane in lanes.keys().filter(|_| group.can_conflict) {
         steps.push(Op::ReadChoice(lane).into());
     }
     let any = Test::any(lanes.keys().map(|&lane| Test::IsSet(Var::Chosen(lane))));
-    steps.push(Step::when(!any, vec![Step::Return(false)]));
+    // A transition in any region wins over a `defer`.
+    let defers = group.transitions.iter().filter(|&&id| model[id].defers());
+    let arms: Vec<Arm> = defers
+        .map(|&id| Arm::new(id.0 + 1, transition::keep(id)))
+        .collect();
+    let mut unchosen = Vec::from_iter(
+        (!arms.is_empty()).then(|| Step::Switch(Subject::Var(Var::Deferring), arms, Vec::new())),
+    );
+    unchosen.push(Step::Return(false));
+    steps.push(Step::when(!any, unchosen));
     steps.extend(chosen);
     for phase in Phase::ALL {
         let run = |var: Var, outcomes: &[OutcomeId]| run_phase(plan, group, var, outcomes, phase);
@@ -111,6 +123,17 @@ pub fn try_choose(
 ) -> Steps {
     let lane = plan.model[plan.model[id].source].lane;
     attempt(plan, id, true, &|outcome| {
+        match plan[outcome].fate {
+            Fate::Taken => {}
+            Fate::Passed => return transition::pass(plan, outcome),
+            Fate::Kept => {
+                let first = Step::when(
+                    !Test::IsSet(Var::Deferring),
+                    vec![transition::choose_defer(id)],
+                );
+                return [&[first][..], chosen].concat();
+            }
+        }
         let mut steps = only_if(is_skipped(plan, outcome), skipped.clone());
         if !plan[outcome].bound.is_empty() {
             steps.push(Op::Hold(outcome, Phase::Act).into());
@@ -157,7 +180,9 @@ impl Choice<'_> {
         if below.next().is_none() {
             return self.ask(state);
         }
-        if model.is_parallel(state) && !(model.dialect.regions_shield && self.group.events) {
+        if model.is_parallel(state)
+            && !(model.dialect.regions_shield && self.group.offer == Offer::Event)
+        {
             return self.visit_regions(state);
         }
         // A state is asked only if nothing below it has chosen.
@@ -207,9 +232,10 @@ impl Choice<'_> {
         let Some(ids) = self.lists.get(&state) else {
             return Vec::new();
         };
-        let list = match self.group.events {
-            true => List::Events,
-            false => List::Always,
+        let list = match self.group.offer {
+            Offer::Event => List::Events,
+            Offer::Always => List::Always,
+            Offer::Error => List::Errors,
         };
         let end = Step::Break(Label::List);
         let ends = [vec![end.clone()], vec![set(Var::Took, true), end]];

@@ -1,4 +1,4 @@
-//! Settling: `always`, `on done` and raised events, until none is left.
+//! Settling: `always`, `on done`, raised events and kept events, until none is left.
 
 use super::transition::has_list;
 use super::{bottom_up, call, dialect, is_complete, only_if, regions, rules};
@@ -35,9 +35,15 @@ pub fn settle(plan: &Plan<'_>) -> Steps {
     round.extend(inner.map(|&state| done(plan, state)));
 
     let handle = vec![Step::when(Test::Admit, vec![call(Routine::Dispatch)])];
+    // An offer that keeps its event changes no state, and any other uses one up, so these need no limit.
+    let offer_kept = vec![call(Routine::Dispatch), Op::EndKeptOffer.into()];
+    let last = match plan.kept {
+        Some(_) => Step::If(Test::TakeKept, offer_kept, vec![end()]),
+        None => end(),
+    };
     round.push(match model.raises {
-        true => Step::If(Test::TakeRaised, handle, vec![end()]),
-        false => end(),
+        true => Step::If(Test::TakeRaised, handle, vec![last]),
+        false => last,
     });
     let mut steps = vec![Step::Loop(round)];
     steps.extend(dialect::settled(plan));

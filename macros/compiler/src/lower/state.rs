@@ -1,9 +1,10 @@
 //! Entering and exiting states.
 
+use super::transition::decide;
 use super::{call, dialect, each_child, each_child_backwards};
-use crate::model::{Delay, MachineMoment, Model, Moment, ROOT, StateId, Trigger};
+use crate::model::{Delay, MachineMoment, Model, Moment, ROOT, StateId};
 use crate::plan::{Departure, Entry, OutcomeId, Plan, Scope};
-use crate::steps::{Op, Routine, Step, Steps};
+use crate::steps::{Arm, List, Op, Routine, Step, Steps, Subject};
 
 pub fn has_hook(model: &Model, state: StateId, moment: Moment) -> bool {
     model[state].hooks.iter().any(|hook| hook.moment == moment)
@@ -30,7 +31,7 @@ pub fn enter(plan: &Plan<'_>, state: StateId) -> Steps {
     }
     steps.extend(hook(model, state, Moment::Enter));
     for id in model.transitions_and_alarms(state) {
-        if let Trigger::After(Delay::Rust(_) | Delay::Data(_)) = model[id].trigger {
+        if let Some(Delay::Rust(_) | Delay::Data(_)) = model[id].trigger.delay() {
             steps.push(Op::Arm(id).into());
         }
     }
@@ -54,14 +55,48 @@ pub fn exit(plan: &Plan<'_>, state: StateId) -> Steps {
     steps
 }
 
-/// Outermost first, and regions first to last.
-pub fn enter_below(model: &Model, state: StateId) -> Steps {
-    each_child(model, state, |child| {
+/// Outermost first, and regions first to last. If an `initial =>` has picked them, its `do` comes first.
+pub fn enter_below(plan: &Plan<'_>, state: StateId) -> Steps {
+    let model = plan.model;
+    let acting = model[state]
+        .initial_transition
+        .filter(|id| plan.acting_initials.contains(id));
+    let mut steps = Vec::from_iter(acting.map(|id| {
+        let outcomes = plan
+            .outcomes_of(id)
+            .filter(|&it| !plan[it].effects.is_empty());
+        let arms = outcomes.map(|it| Arm::new(it.0 + 1, vec![call(Routine::Effects(state, it))]));
+        Step::Switch(Subject::Picked(id), arms.collect(), Vec::new())
+    }));
+    steps.extend(each_child(model, state, |child| {
         let mut steps = vec![call(Routine::Enter(child))];
         let is_parent = !model[child].children.is_empty();
         steps.extend(is_parent.then(|| call(Routine::EnterBelow(child))));
         steps
-    })
+    }));
+    steps
+}
+
+/// The routines that commits run, for each `initial =>` that has code.
+pub fn picking(plan: &Plan<'_>) -> Vec<Routine> {
+    let model = plan.model;
+    let picks = |state: &StateId| {
+        model[*state]
+            .initial_transition
+            .is_some_and(|id| model[id].fixed_destinations().is_none())
+    };
+    model
+        .state_ids()
+        .filter(picks)
+        .map(|it| Routine::List(List::Initial, it))
+        .collect()
+}
+
+/// Picks an outcome of the `initial =>` of `state`. This is a part of a commit, as a default is.
+pub fn pick(plan: &Plan<'_>, state: StateId) -> Steps {
+    let pick = |id: OutcomeId| vec![Op::Pick(id).into(), Step::Return(true)];
+    let initial = plan.model[state].initial_transition;
+    initial.map_or(Vec::new(), |id| decide(&plan.decisions[id.0], &pick))
 }
 
 /// Innermost first, and regions last to first.

@@ -1,15 +1,17 @@
 //! Checking a transition, and taking it.
 
 use super::settle::has_room;
-use super::{dialect, only_if, rules, state};
-use crate::model::{Delay, MachineMoment, ROOT, StateId, TransitionId, Trigger};
-use crate::plan::{self, Decision, Member, OutcomeId, Plan, Skip};
-use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, ends_in_jump};
+use super::{dialect, only_if, rules, state, timer};
+use crate::model::{MachineMoment, ROOT, StateId, TransitionId, Trigger};
+use crate::plan::{self, Decision, Fate, Member, OutcomeId, Plan, Skip};
+use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, Var, ends_in_jump};
 
 /// The list that a transition is in.
 pub fn list_of(trigger: &Trigger) -> List {
     match trigger {
-        Trigger::Tick | Trigger::Signal(_) | Trigger::After(_) => List::Polled,
+        Trigger::Tick | Trigger::Signal(_) | Trigger::After(_) | Trigger::Every(_) => List::Polled,
+        Trigger::Error(_) => List::Errors,
+        Trigger::Initial => List::Initial,
         Trigger::Event(_) => List::Events,
         Trigger::Always => List::Always,
         Trigger::Done => List::Done,
@@ -35,8 +37,7 @@ pub fn has_list(plan: &Plan<'_>, list: List, state: StateId) -> bool {
 
 /// Takes the first enabled transition of a list. A state's timer advances before it is polled.
 pub fn list(plan: &Plan<'_>, list: List, state: StateId) -> Steps {
-    let is_timed = list == List::Polled && plan.layout.has(state, Member::Time(state));
-    let mut steps = Vec::from_iter(is_timed.then_some(Op::AdvanceTimer(state).into()));
+    let mut steps = Vec::from_iter(timer::advance(plan, state).filter(|_| list == List::Polled));
     let answers = [false, true].map(|answer| vec![Step::Return(answer)]);
     let ids = lone_members(plan, list, state);
     steps.extend(rules::or_compiled(
@@ -54,26 +55,36 @@ pub fn list(plan: &Plan<'_>, list: List, state: StateId) -> Steps {
 pub fn try_take(plan: &Plan<'_>, id: TransitionId) -> Steps {
     let is_polled = plan.model[id].trigger.is_polled();
     let mut steps = Vec::from_iter(has_room(plan).filter(|_| is_polled));
-    steps.extend(attempt(plan, id, false, &|outcome| take(plan, outcome)));
+    if plan.model[id].defers() {
+        // The guard has the payload by then, so the event is kept only afterwards.
+        steps.extend(attempt(plan, id, true, &|_| vec![choose_defer(id)]));
+        steps.push(Step::when(Test::IsSet(Var::Deferring), keep(id)));
+    } else if let Trigger::Every(_) = plan.model[id].trigger {
+        steps.extend(timer::each_period(plan, id));
+    } else {
+        steps.extend(attempt(plan, id, false, &|outcome| take(plan, outcome)));
+    }
     steps
 }
 
-/// Whether an `after` is still to be taken in this visit.
-pub fn is_pending(plan: &Plan<'_>, id: TransitionId) -> Test {
-    match plan.layout.has(plan.model[id].source, Member::Fired(id)) {
-        true => !Test::Fired(id),
-        false => Test::Is(true),
-    }
+/// Notes that a `defer` is enabled.
+pub fn choose_defer(id: TransitionId) -> Step {
+    Op::Set(Var::Deferring, id.0 + 1).into()
 }
 
-/// Steps to run before an `after` is checked, and whether it is due. A loaded machine may still
-/// have to evaluate the delay.
-pub fn due(plan: &Plan<'_>, id: TransitionId) -> (Steps, Test) {
-    let before = match plan.model[id].trigger {
-        Trigger::After(Delay::Fixed(_)) => Vec::new(),
-        _ => only_if(!Test::Armed(id), vec![Op::Arm(id).into()]),
-    };
-    (before, Test::all([is_pending(plan, id), Test::Reached(id)]))
+/// Takes a `defer`.
+pub fn keep(id: TransitionId) -> Steps {
+    vec![Op::KeepEvent(id).into(), Step::Return(true)]
+}
+
+/// Runs the `do` of a `pass`. The event goes on, unless that has run into a limit.
+pub fn pass(plan: &Plan<'_>, id: OutcomeId) -> Steps {
+    let mut steps = phase(plan, id, Phase::Act);
+    steps.extend(
+        plan.settles
+            .then(|| Step::when(Test::Overflowed, vec![Step::Return(true)])),
+    );
+    steps
 }
 
 /// Checks the trigger, the guard and the tree of a transition, and ends with `leaf`'s steps for the
@@ -91,12 +102,12 @@ pub fn attempt(
     let binds = !plan.payload_names(id).is_empty();
     let first = match &plan.model[id].trigger {
         Trigger::After(_) => {
-            let (mut steps, due) = due(plan, id);
+            let (mut steps, due) = timer::due(plan, id);
             steps.push(Step::when(checked(Test::all([due, guard])), then));
             return steps;
         }
         Trigger::Signal(_) if !binds => Some(Test::Matches(id)),
-        Trigger::Signal(_) | Trigger::Event(_) => None,
+        Trigger::Signal(_) | Trigger::Event(_) | Trigger::Error(_) => None,
         _ => Some(Test::Is(true)),
     };
     if let Some(first) = first {
@@ -201,6 +212,9 @@ pub fn is_skipped(plan: &Plan<'_>, id: OutcomeId) -> Test {
 /// Takes an outcome on the spot, and gives its list's answer.
 pub fn take(plan: &Plan<'_>, id: OutcomeId) -> Steps {
     let outcome = &plan[id];
+    if outcome.fate == Fate::Passed {
+        return pass(plan, id);
+    }
     let list = list_of(&plan.model[outcome.transition].trigger);
     let mut steps = only_if(is_skipped(plan, id), vec![Step::Return(false)]);
     if matches!(list, List::Always | List::Done) {
@@ -208,8 +222,8 @@ pub fn take(plan: &Plan<'_>, id: OutcomeId) -> Steps {
         steps.extend(only_if(is_resting, vec![Step::Return(true)]));
         steps.push(Step::when(!Test::Admit, vec![Step::Return(true)]));
     }
-    steps.extend(fire(plan, id));
-    steps.extend(Phase::ALL.into_iter().flat_map(|it| phase(plan, id, it)));
+    steps.extend(timer::fire(plan, id));
+    steps.extend(take_phases(plan, id));
     match list {
         List::Polled if !outcome.ends_list => {}
         List::Polled => steps.push(Step::Return(outcome.change.is_some())),
@@ -218,24 +232,27 @@ pub fn take(plan: &Plan<'_>, id: OutcomeId) -> Steps {
     steps
 }
 
-/// Notes that an `after` has been taken, if its state outlives that.
-pub fn fire(plan: &Plan<'_>, id: OutcomeId) -> Option<Step> {
-    let transition = plan[id].transition;
-    let source = plan.model[transition].source;
-    let lasts =
-        plan.layout.has(source, Member::Fired(transition)) && !plan.leaves_source(&plan[id]);
-    lasts.then_some(Op::Fire(transition).into())
+/// All the phases of an outcome, one after another.
+pub fn take_phases(plan: &Plan<'_>, id: OutcomeId) -> Steps {
+    Phase::ALL
+        .into_iter()
+        .flat_map(|it| phase(plan, id, it))
+        .collect()
 }
 
 /// Whether the `do` of an outcome runs in the phase before the commit.
 pub fn acts_before_commit(plan: &Plan<'_>, id: OutcomeId) -> bool {
-    !plan.model[plan[id].transition].effects.is_empty() && !plan.do_takes(id)
+    !plan[id].effects.is_empty() && !plan.do_takes(id)
 }
 
 /// One phase of taking a transition. However it was chosen, this is all that a transition does.
 pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
     let transition = plan[id].transition;
     let source = plan.model[transition].source;
+    // A step that is returned with an error must not tell of a change that did not come about.
+    let may_fail = plan.model.error.is_some();
+    let holds_from = plan.tells_from && plan.dispatch.together[transition.0];
+    let lane = plan.model[source].lane;
     let mut steps: Steps = Vec::new();
     match (phase, &plan[id].change) {
         (Phase::Exit, Some(change)) => {
@@ -246,20 +263,31 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
         }
         (Phase::Act, change) => {
             steps.push(match change {
-                Some(_) => Op::Took(transition).into(),
-                None => Op::Stayed(transition).into(),
+                Some(_) if !may_fail => Op::Took(transition).into(),
+                _ => Op::Stayed(transition).into(),
             });
             steps.extend(acts_before_commit(plan, id).then_some(Op::Effects(id).into()));
         }
         (Phase::Commit, Some(change)) => {
             let on_transition = state::machine_hook(plan.model, MachineMoment::Transition, ROOT);
-            if on_transition.is_some() {
-                steps.extend([Op::NoteFrom(source), Op::NoteNext(Some(id))].map(Step::Do));
-            }
+            steps.extend(
+                (on_transition.is_some() || plan.tells_from).then_some(Op::NoteFrom(source).into()),
+            );
+            steps.extend(
+                on_transition
+                    .is_some()
+                    .then_some(Op::NoteNext(Some(id)).into()),
+            );
+            steps.extend(holds_from.then_some(Op::HoldFrom(lane).into()));
+            let [note_late, start_late] = timer::carry_over(plan, id);
+            steps.extend(note_late);
             steps.push(match plan.do_takes(id) {
                 true => Op::EffectsAndCommit(id).into(),
                 false => Op::Commit(id).into(),
             });
+            steps.extend(start_late);
+            steps.extend(may_fail.then_some(Op::Changed.into()));
+            steps.extend(plan.kept.is_some().then_some(Op::RenewKept.into()));
             for slot in plan.previous_slots(change) {
                 steps.push(Op::Keep(slot).into());
             }
@@ -267,7 +295,8 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
             steps.extend(on_transition);
         }
         (Phase::Enter, Some(change)) => {
-            steps = state::entries(&change.entry, change.scope.inclusive);
+            steps.extend(holds_from.then_some(Op::ResumeFrom(lane).into()));
+            steps.extend(state::entries(&change.entry, change.scope.inclusive));
         }
         (_, None) => {}
     }

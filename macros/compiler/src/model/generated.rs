@@ -19,3 +19,8 @@ pub fn is_in(state: StateId, span: Span) -> Ident {
 pub fn owned(field: FieldId, span: Span) -> Ident {
     Ident::new(&format!("__taken_{}", field.0), ours_at(span))
 }
+
+/// How long `state` has been active.
+pub fn elapsed(state: StateId, span: Span) -> Ident {
+    Ident::new(&format!("__elapsed_{}", state.0), ours_at(span))
+}

@@ -3,6 +3,7 @@
 //! A model is well formed even when its input had errors: resolving drops or replaces each bad
 //! part. The later stages can therefore run on anything, and an editor still sees the hooks.
 
+mod flow;
 pub mod generated;
 mod naming;
 mod operand;
@@ -10,6 +11,7 @@ mod transition;
 mod tree;
 mod visit;
 
+pub use flow::Flow;
 pub use operand::*;
 pub use transition::*;
 pub use visit::Piece;
@@ -23,7 +25,7 @@ use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
     Attribute, Dialect, Enum, Finding, Header, Include, Kind, Lint, MachineMoment, Moment, Param,
-    RequestKind, Variant,
+    Rate, RequestKind, Variant,
 };
 
 /// A state. Ids run in written order, parents first, so a subtree is a range of them.
@@ -53,6 +55,8 @@ pub struct Model {
     pub header: Header,
     /// How it counts time.
     pub clock: Clock,
+    /// The type that its code can fail with.
+    pub error: Option<TokenStream>,
     pub events: Option<Enum>,
     pub signals: Option<Enum>,
     pub actions: Option<Enum>,
@@ -106,6 +110,8 @@ pub struct Clock {
     pub type_name: String,
     /// What a fixed delay is a number of.
     pub quantum: Quantum,
+    /// Where `#[carry_over]` stands, if it does.
+    pub carry_over: Option<Loc>,
 }
 
 /// What a clock's fixed delays are a number of.
@@ -113,8 +119,8 @@ pub struct Clock {
 pub enum Quantum {
     /// Nanoseconds, for floats and `Duration`.
     Nanosecond,
-    /// Counts of an integer clock, each this many nanoseconds if it has a unit.
-    Count(Option<u128>),
+    /// Counts of an integer clock, with its rate if it has a unit.
+    Count(Option<Rate>),
 }
 
 /// One state.
@@ -148,6 +154,10 @@ pub struct State {
     pub initial: Option<StateId>,
     /// History that default entry restores.
     pub initial_history: Option<History>,
+    /// Its `initial =>`. `initial` is then only the first child that this can lead to.
+    pub initial_transition: Option<TransitionId>,
+    /// Whether any code asks how long it has been active.
+    pub is_timed: bool,
     /// The event that it raises as it completes.
     pub done_event: Option<Name>,
     /// Timers that send the machine an event. Each is an `after` with no target that is in no
@@ -185,8 +195,8 @@ pub struct Field {
 pub struct Hook {
     /// When it runs.
     pub moment: Moment,
-    /// The name in `exit(next)`.
-    pub next: Option<TokenStream>,
+    /// The name in `enter(from)` or `exit(next)`.
+    pub argument: Option<TokenStream>,
     pub effect: Effect,
 }
 
@@ -212,7 +222,7 @@ pub enum Construct {
     Data(Name, Vec<(Name, Operand)>),
 }
 
-/// The user's Rust, with `is_in!`, `take!` and `raise!` replaced.
+/// The user's Rust, with our macros and named conditions replaced.
 #[derive(Clone, Debug)]
 pub struct Code {
     /// The tokens to emit.
@@ -221,6 +231,12 @@ pub struct Code {
     pub written: TokenStream,
     /// States that it asks about with `is_in!`.
     pub tests: Vec<StateId>,
+    /// States that it asks about with `elapsed!`.
+    pub timers: Vec<StateId>,
+    /// The named conditions that it uses as values, each with the word that stands for it.
+    pub conditions: Vec<(Ident, Cond)>,
+    /// Whether it may fail or await.
+    pub flow: Flow,
     /// Fields that it consumes with `take!`, and where.
     pub takes: Vec<(FieldId, Loc)>,
     /// Where it starts.
@@ -257,4 +273,6 @@ pub struct Limits {
     pub cascade: usize,
     /// Actions, where the graph gives no bound.
     pub actions: usize,
+    /// Deferred events that can wait at once.
+    pub deferred: usize,
 }

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 
 use super::{Enum, Model, ROOT, StateId};
+use crate::tokens::Mentions;
 use crate::{names, tokens};
 
 impl Model {
@@ -25,6 +26,14 @@ impl Model {
     fn enum_path(&self, declared: Option<&Enum>, suffix: &str) -> TokenStream {
         let external = declared.and_then(|declared| declared.external_path.clone());
         external.unwrap_or_else(|| tokens::one(self.type_name(suffix)))
+    }
+
+    /// Whether the type of an event, or of its payload, has a lifetime that the machine does not have.
+    pub fn event_borrows(&self, ty: &TokenStream) -> bool {
+        let params = &self.header.generics.params;
+        Mentions::of(ty)
+            .lifetimes()
+            .any(|name| name != "'static" && params.iter().all(|it| it.name != name))
     }
 
     /// What a message calls `state`: the root goes by the machine's name.

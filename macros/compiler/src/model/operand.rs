@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Cond, FieldId};
+use super::{Cond, FieldId, StateId};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Constant, Segment};
@@ -42,6 +42,8 @@ pub enum OriginKind {
     Reference,
     /// A parameter passed by value, or the clock's step.
     Copied,
+    /// How long a state has been active.
+    Elapsed(StateId),
     /// A field, which is in scope as `&mut T`.
     Field(FieldId),
     /// A field of the trigger's payload, which the transition owns. In a guard it can only be

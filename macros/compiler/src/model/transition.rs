@@ -6,6 +6,7 @@ use super::{Code, Effect, FieldId, Operand, StateId};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::Comparison;
+use crate::tokens;
 use crate::tokens::LoneName;
 
 /// One transition or link.
@@ -36,6 +37,12 @@ pub enum Trigger {
     Signal(Pattern),
     /// Time in the state.
     After(Delay),
+    /// Each period in the state.
+    Every(Delay),
+    /// An error.
+    Error(Pattern),
+    /// The entry of the state by default.
+    Initial,
     /// An event.
     Event(Pattern),
     /// The state's completion.
@@ -54,7 +61,10 @@ pub enum Trigger {
 impl Trigger {
     /// Whether `tick` checks it.
     pub fn is_polled(&self) -> bool {
-        matches!(self, Self::Tick | Self::Signal(_) | Self::After(_))
+        matches!(
+            self,
+            Self::Tick | Self::Signal(_) | Self::After(_) | Self::Every(_)
+        )
     }
 
     /// Whether it is taken as the machine settles.
@@ -62,22 +72,32 @@ impl Trigger {
         matches!(self, Self::Always | Self::Done)
     }
 
-    /// Its pattern, if it waits for an event or a signal.
+    /// Its delay, if it is a timer.
+    pub fn delay(&self) -> Option<&Delay> {
+        match self {
+            Self::After(delay) | Self::Every(delay) => Some(delay),
+            _ => None,
+        }
+    }
+
+    /// Its pattern, if it waits for an event, a signal or an error.
     pub fn pattern(&self) -> Option<&Pattern> {
         match self {
-            Self::Signal(pattern) | Self::Event(pattern) => Some(pattern),
+            Self::Signal(pattern) | Self::Event(pattern) | Self::Error(pattern) => Some(pattern),
             _ => None,
         }
     }
 }
 
-/// A pattern over events or signals.
+/// A pattern over events, signals or errors.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     /// The name bound to the whole event.
     pub binder: Option<Ident>,
     /// The alternatives. With none, it matches everything.
     pub alternatives: Vec<Alternative>,
+    /// A pattern over errors that may fail, as it was written. It has no alternatives.
+    pub whole: Option<TokenStream>,
     /// Every name that it may bind.
     pub names: Vec<LoneName>,
 }
@@ -107,6 +127,23 @@ pub struct Alternative {
 }
 
 impl Alternative {
+    /// If it matches every payload unless one of its names is a constant: those names.
+    pub fn names_if_whole(&self) -> Option<Vec<Ident>> {
+        let Some(whole) = self.with_payload() else {
+            return Some(Vec::new());
+        };
+        let mut names = tokens::lone_names(&whole);
+        names.retain(|it| !it.is_sure && !it.name.to_string().starts_with('_'));
+        let is_whole =
+            tokens::matches_every_payload(&whole) && !names.iter().any(LoneName::is_capitalised);
+        is_whole.then(|| names.into_iter().map(|it| it.name).collect())
+    }
+
+    /// Whether it matches every payload, as far as the macro can tell. A file's pattern only reads one.
+    pub fn is_whole(&self) -> bool {
+        self.name.loc.in_file() || self.names_if_whole().is_some()
+    }
+
     /// The pattern with its name, if it has a payload.
     pub fn with_payload(&self) -> Option<TokenStream> {
         let name = self.name.ident();
@@ -115,7 +152,7 @@ impl Alternative {
     }
 }
 
-/// How long an `after` waits.
+/// How long an `after` waits, or the period of an `every`.
 #[derive(Clone, Debug)]
 pub enum Delay {
     /// A number of the clock's [`Quantum`](super::Quantum).
@@ -155,6 +192,12 @@ pub enum Target {
     None,
     /// `stay`
     Stay,
+    /// `pass`
+    Pass,
+    /// The event is kept for later.
+    Defer,
+    /// A part of a tree, with a `do` of its own.
+    Do(Box<Target>, Vec<Effect>),
     /// States that can be active together.
     States {
         /// At least one.
@@ -187,6 +230,8 @@ pub struct Destination {
     pub values: Vec<(Name, Value)>,
     /// Restores what was active inside the state, which has children.
     pub history: Option<History>,
+    /// The state, which holds the source, stays active. It is then the only destination.
+    pub within: bool,
     pub loc: Loc,
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous, StateId,
-    Target, Transition, Value,
+    Target, Transition, Trigger, Value,
 };
 
 use crate::source::Loc;
@@ -117,6 +117,34 @@ impl Value {
 }
 
 impl Transition {
+    /// The `do` of each part of its tree, and then its own.
+    pub fn all_effects(&self) -> Vec<&Effect> {
+        let mut effects = Vec::new();
+        self.target.each_target(&mut |target| {
+            if let Target::Do(_, own) = target {
+                effects.extend(own);
+            }
+        });
+        effects.extend(&self.effects);
+        effects
+    }
+
+    /// Whether it is a `defer`.
+    pub fn defers(&self) -> bool {
+        matches!(self.target, Target::Defer)
+    }
+
+    /// For an `initial =>` that runs no code: where it leads.
+    pub fn fixed_destinations(&self) -> Option<&[Destination]> {
+        let Target::States { destinations, .. } = &self.target else {
+            return None;
+        };
+        let is_fixed = matches!(self.trigger, Trigger::Initial)
+            && self.effects.is_empty()
+            && destinations.iter().all(|it| it.values.is_empty());
+        is_fixed.then_some(destinations)
+    }
+
     /// Its guard, and each test of its tree.
     pub fn conditions(&self) -> Vec<&Cond> {
         let mut conditions = Vec::from_iter(&self.guard);
@@ -136,6 +164,7 @@ impl Target {
         let branches = match self {
             Self::If { branches, .. } => branches.iter().map(|(_, target)| target).collect(),
             Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
+            Self::Do(inner, _) => vec![&**inner],
             _ => Vec::new(),
         };
         for target in branches.into_iter().chain(self.fallbacks()) {
@@ -153,7 +182,7 @@ impl Target {
             Self::Previous(Previous { otherwise, .. }) | Self::If { otherwise, .. } => {
                 Vec::from_iter(otherwise.as_deref())
             }
-            Self::None | Self::Stay | Self::Match { .. } => Vec::new(),
+            _ => Vec::new(),
         }
     }
 

@@ -120,7 +120,10 @@ pub fn tick(plan: &Plan<'_>, program: &mut Program) -> bool {
         let steps = [start, &wrap(vec![switch])].concat();
         program.routines.insert(Routine::Tick, steps);
     }
-    let has_loops = added <= MOST_ADDED_BY_LOOPS && (1..=MOST_LOOPS).contains(&loops.len());
+    // The machines of an `async` crowd take turns.
+    let has_loops = !model.header.is_async
+        && added <= MOST_ADDED_BY_LOOPS
+        && (1..=MOST_LOOPS).contains(&loops.len());
     if has_loops {
         program.entries.extend(loops.iter().map(|(name, _)| name));
         program.routines.extend(loops);

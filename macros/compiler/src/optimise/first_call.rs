@@ -7,6 +7,10 @@ use crate::plan::Plan;
 use crate::steps::{self, Label, Op, Program, Routine, Step, Subject, Test};
 
 pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
+    // Where a start that fails can be recovered from, it may end anywhere.
+    if plan.recovers {
+        return false;
+    }
     let mut changed = false;
     for name in [Routine::Tick, Routine::Handle] {
         let Some([Step::Loop(body), rest @ ..]) = program.routines.get(&name).map(|it| &it[..])

@@ -144,7 +144,7 @@ impl<'p> Folder<'p> {
                     out.push(step.clone());
                     break;
                 }
-                Step::Loop(_) | Step::Continue | Step::Rows(..) => return None,
+                Step::Loop(_) | Step::Continue | Step::Rows(..) | Step::Fail => return None,
             };
             rest.push(Rest::Steps(inner));
             known = after;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::Model;
+use crate::model::{Model, Transition};
 use crate::steps::{List, Op, Program, Routine, Step, Steps, each_sequence, each_step};
 
 /// The most steps that are copied in place of a call.
@@ -53,8 +53,8 @@ fn length(steps: &[Step]) -> usize {
 /// Marks the routines that must vanish for a call to cost what a hand-written one does.
 pub fn force(model: &Model, program: &mut Program) -> bool {
     let is_hot = |routine: &Routine| match routine {
-        // Raised events make a second caller.
-        Routine::Dispatch => !model.raises,
+        // Raised and kept events make a second caller.
+        Routine::Dispatch => !model.raises && !model.transitions.iter().any(Transition::defers),
         Routine::Tick
         | Routine::Handle
         | Routine::TickIn(_)

@@ -57,8 +57,7 @@ impl<'p> Scale<'p> {
                 hooks.map(|hook| lines(&hook.effect)).sum()
             }
             Op::Effects(id) | Op::EffectsAndCommit(id) => {
-                let effects = &model[self.plan[id].transition].effects;
-                effects.iter().map(lines).sum()
+                self.plan[id].effects.iter().copied().map(lines).sum()
             }
             Op::Hook(..) | Op::MachineHook(..) | Op::Commit(_) | Op::Arm(_) | Op::Record(_) => 1,
             _ => 0,

@@ -5,7 +5,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Decision, OutcomeId, Plan, Test};
+use super::{Decision, Fate, OutcomeId, Plan, Test};
 use crate::model::Param;
 use crate::model::{Code, Cond, Piece, TransitionId, Value};
 use crate::names::unraw;
@@ -76,7 +76,12 @@ fn needed(names: &[Ident], later: &Mentions) -> Vec<Ident> {
 /// Adds the names that a piece of code uses.
 pub fn mention(mentions: &mut Mentions, piece: Piece<'_>) {
     match piece {
-        Piece::Code(code) => mentions.add(&code.tokens),
+        Piece::Code(code) => {
+            mentions.add(&code.tokens);
+            for (_, cond) in &code.conditions {
+                cond.each_piece(&mut |piece| mention(mentions, piece));
+            }
+        }
         Piece::Origin(origin) => mentions.insert(unraw(&origin.variable)).as_value = true,
         Piece::In(_) => {}
     }
@@ -259,12 +264,28 @@ impl<'m> Plan<'m> {
         )
     }
 
-    /// Whether a transition is taken with its payload left in place. What its guard's `let` binds
-    /// may borrow from the payload, and nothing later wants the payload itself.
+    /// Whether a transition is taken with its payload left in place. Either it may leave the event to others,
+    /// and no outcome that takes it wants a bound name. Or what its guard's `let` binds may borrow from the
+    /// payload, and nothing later wants the payload itself.
     pub fn borrows_payload(&self, id: TransitionId) -> bool {
+        let wants_nothing = |it: OutcomeId| {
+            self[it].fate != Fate::Taken || self.needed_by(it, true, &self[it].bound).is_empty()
+        };
+        let leaves_it = (self.may_pass(id) || self.model[id].defers())
+            && self.outcomes_of(id).all(wants_nothing);
+        let may_borrow = self.model[id].guard.as_ref().is_some_and(Cond::binds);
         !self.payload_names(id).is_empty()
-            && self.model[id].guard.as_ref().is_some_and(Cond::binds)
-            && self.payload_names_used(id).is_empty()
+            && (leaves_it || (may_borrow && self.payload_names_used(id).is_empty()))
+    }
+
+    /// Whether an outcome of a transition is `pass`.
+    pub fn may_pass(&self, id: TransitionId) -> bool {
+        self.outcomes_of(id).any(|it| self[it].fate == Fate::Passed)
+    }
+
+    /// Whether an outcome of a transition uses up its event.
+    pub fn may_take(&self, id: TransitionId) -> bool {
+        self.outcomes_of(id).any(|it| self[it].fate == Fate::Taken)
     }
 
     /// The names that the guard and the tree of an outcome bind for its `do` and its values.

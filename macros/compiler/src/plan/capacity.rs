@@ -1,9 +1,10 @@
 //! How many actions one call can return.
 
 use super::{Outcome, Plan, Skip};
-use crate::model::{Effect, Model, Moment, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Effect, Model, Moment, ROOT, StateId, Transition, TransitionId, Trigger};
 
-fn count<'m>(effects: impl IntoIterator<Item = &'m Effect>) -> usize {
+/// How many of `effects` are actions.
+pub fn count<'m>(effects: impl IntoIterator<Item = &'m Effect>) -> usize {
     let is_action = |effect: &&Effect| matches!(effect, Effect::Action(_));
     effects.into_iter().filter(is_action).count()
 }
@@ -15,7 +16,8 @@ struct Hooks {
 }
 
 impl Hooks {
-    fn new(model: &Model, moment: Moment) -> Self {
+    fn new(plan: &Plan<'_>, moment: Moment) -> Self {
+        let model = plan.model;
         let of_state = |state: StateId| {
             let hooks = model[state].hooks.iter().filter(|it| it.moment == moment);
             count(hooks.map(|hook| &hook.effect))
@@ -23,7 +25,14 @@ impl Hooks {
         let own: Vec<usize> = model.state_ids().map(of_state).collect();
         let mut most = own.clone();
         for state in model.state_ids().rev() {
-            most[state.0] += combine(model, state, &most);
+            let initial = model[state]
+                .initial_transition
+                .filter(|_| moment == Moment::Enter);
+            let picked = initial.into_iter().flat_map(|id| plan.outcomes_of(id));
+            let initial = picked
+                .map(|it| count(plan[it].effects.iter().copied()))
+                .max();
+            most[state.0] += initial.unwrap_or(0) + combine(model, state, &most);
         }
         Self { own, most }
     }
@@ -60,7 +69,7 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
         return 0;
     }
     let [enter, exit, tick] =
-        [Moment::Enter, Moment::Exit, Moment::Tick].map(|it| Hooks::new(model, it));
+        [Moment::Enter, Moment::Exit, Moment::Tick].map(|it| Hooks::new(plan, it));
     let cost = |id: TransitionId| {
         let each = plan.outcomes_of(id);
         each.map(|it| cost(model, &plan[it], &enter, &exit)).max()
@@ -79,10 +88,15 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
     };
     let links = per_lane(|trigger| matches!(trigger, Trigger::Link { .. }));
     let ticking = polling(plan, &costs) + links + tick.most[ROOT.0];
+    let passing = model.transition_ids().filter(|&id| plan.may_pass(id));
+    let passing: usize = passing.map(|id| costs[id.0]).sum();
     let handling = per_lane(|trigger| matches!(trigger, Trigger::Event(_)));
+    // An error can end the start, and then the rest of the call.
+    let recovering = 2 * per_lane(|trigger| matches!(trigger, Trigger::Error(_)))
+        + (1 + 2 * usize::from(plan.recovers)) * passing;
     let stopping = exit.most[ROOT.0];
     let finishing = usize::from(model.exits_on_finish()) * stopping;
-    let plain = enter.most[ROOT.0] + ticking.max(handling).max(stopping) + finishing;
+    let plain = enter.most[ROOT.0] + ticking.max(handling).max(stopping) + recovering + finishing;
     let limit = model.limits.actions;
     let most = match plan.settles.then(|| longest_cascade(plan, &costs)) {
         None => plain,
@@ -98,7 +112,7 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
 /// The most actions that taking `outcome` gives.
 fn cost(model: &Model, outcome: &Outcome<'_>, enter: &Hooks, exit: &Hooks) -> usize {
     let transition = &model[outcome.transition];
-    let mut total = count(&transition.effects);
+    let mut total = count(outcome.effects.iter().copied());
     if let Some(change) = &outcome.change {
         let top = change.scope.top;
         total += exit.below_with(model, top, transition.source);
@@ -124,8 +138,14 @@ fn polling(plan: &Plan<'_>, costs: &[usize]) -> usize {
             .filter(|&id| model[id].trigger.is_polled())
         {
             let effects_if = |ends: fn(&Outcome<'_>) -> bool| {
-                usize::from(plan.outcomes_of(id).any(|it| ends(&plan[it])))
-                    * count(&model[id].effects)
+                let outcomes = plan
+                    .outcomes_of(id)
+                    .map(|it| &plan[it])
+                    .filter(|it| ends(it));
+                outcomes
+                    .map(|it| count(it.effects.iter().copied()))
+                    .max()
+                    .unwrap_or(0)
             };
             passing += effects_if(|it| !it.ends_list);
             staying = staying.max(effects_if(|it| it.ends_list && it.change.is_none()));
@@ -139,7 +159,8 @@ fn polling(plan: &Plan<'_>, costs: &[usize]) -> usize {
 /// The most actions along any chain of `always` and `on done`, unless a chain can be endless.
 fn longest_cascade(plan: &Plan<'_>, costs: &[usize]) -> Option<usize> {
     let model = plan.model;
-    if model.raises {
+    let repeats = |it: &Transition| it.defers() || matches!(it.trigger, Trigger::Every(_));
+    if model.raises || plan.recovers || model.transitions.iter().any(repeats) {
         return None;
     }
     let settles = |id: usize| model.transitions[id].trigger.is_settling();

@@ -106,7 +106,7 @@ impl Plan<'_> {
     /// Visits the code of an outcome's values, and first that of its `do` if that is wanted.
     pub fn each_piece(&self, id: OutcomeId, with_effects: bool, visit: &mut dyn FnMut(Piece<'_>)) {
         if with_effects {
-            for effect in &self.model[self[id].transition].effects {
+            for effect in &self[id].effects {
                 effect.each_piece(visit);
             }
         }

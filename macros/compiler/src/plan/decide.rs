@@ -1,7 +1,9 @@
 //! Turns a target into a decision among outcomes.
 
 use super::entry::Aim;
-use super::{Below, Change, Decision, Entry, Fill, Match, MatchArm, MatchId, MemoryKind, Next};
+use super::{
+    Below, Change, Decision, Entry, Fate, Fill, Match, MatchArm, MatchId, MemoryKind, Next,
+};
 use super::{Outcome, OutcomeId, Plan, Scope, Skip, Supplied, Test};
 use crate::model::{
     Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId, Trigger,
@@ -16,6 +18,18 @@ impl<'m> Plan<'m> {
         match target {
             Target::None => self.take(id, false, None),
             Target::Stay => self.take(id, true, None),
+            Target::Pass => self.leave_event(id, Fate::Passed),
+            Target::Defer => self.leave_event(id, Fate::Kept),
+            Target::Do(inner, effects) => {
+                let first = self.outcomes.len();
+                let decision = self.decide(id, Some(inner));
+                let shared = self.model[id].effects.len();
+                for outcome in &mut self.outcomes[first..] {
+                    let at = outcome.effects.len() - shared;
+                    outcome.effects.splice(at..at, effects);
+                }
+                decision
+            }
             Target::States {
                 destinations,
                 reenter,
@@ -56,10 +70,22 @@ impl<'m> Plan<'m> {
         self.outcomes.push(Outcome {
             transition: id,
             ends_list,
+            fate: Fate::Taken,
+            effects: self.model[id].effects.iter().collect(),
             change,
             bound: Vec::new(),
         });
         Decision::Take(OutcomeId(self.outcomes.len() - 1))
+    }
+
+    /// An outcome that does not use up its event.
+    fn leave_event(&mut self, id: TransitionId, fate: Fate) -> Decision {
+        let decision = self.take(id, fate == Fate::Kept, None);
+        self.outcomes
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.fate = fate);
+        decision
     }
 
     /// `skip`, if the transition is of a kind that is skipped where it already leads.
@@ -83,7 +109,10 @@ impl<'m> Plan<'m> {
         let is_inside = |one: &Destination| one.history.is_some() && model.dialect.history_stays;
         let targets: Vec<(StateId, bool)> =
             all.iter().map(|it| (it.state, is_inside(it))).collect();
-        let scope = Scope::of(model, source, &targets, reenter);
+        let scope = match all[0].within {
+            true => Scope::below(all[0].state),
+            false => Scope::of(model, source, &targets, reenter),
+        };
         if scope.range(model).is_empty() {
             return self.take(id, true, None);
         }
@@ -97,10 +126,12 @@ impl<'m> Plan<'m> {
         let written = history.and_then(|history| history.otherwise.as_deref());
         let otherwise = match written {
             Some(Target::States { destinations, .. }) => destinations[0].state,
+            _ if model[state].initial_transition.is_some() => state,
             _ => model[state].initial.unwrap_or(state),
         };
         // A lone history's `else` may lead anywhere, so it is a branch with a scope of its own.
-        let branch = written.filter(|_| all.len() == 1);
+        let branch =
+            written.filter(|_| all.len() == 1 && !matches!(model[id].trigger, Trigger::Initial));
         let mut aims: Vec<Aim<'m>> = all.iter().map(Aim::at).collect();
         aims[0].known = branch.is_some();
         let states = all.iter().map(|one| one.state);

@@ -4,18 +4,28 @@
 //! chooses before anything exits, and only there can a payload need `Clone`.
 
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 
 use super::{OutcomeId, Plan};
 use crate::model::{Model, StateId, Target, TransitionId, Trigger};
 
-/// Transitions that regions choose together: on events, or `always`.
+/// What the regions are offered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Offer {
+    #[default]
+    Event,
+    /// Nothing: they choose an `always`.
+    Always,
+    Error,
+}
+
+/// Transitions that regions choose together: on events, on errors, or `always`.
 #[derive(Debug, Default)]
 pub struct Group {
     pub transitions: Vec<TransitionId>,
     /// Whether two choices can conflict, or be made out of written order.
     pub can_conflict: bool,
-    /// Whether these are event transitions.
-    pub events: bool,
+    pub offer: Offer,
     /// Rules read at run time may give any state such a transition.
     pub open: bool,
 }
@@ -27,6 +37,8 @@ pub struct Dispatch {
     pub events: Group,
     /// The `always` transitions, if they are chosen together.
     pub always: Group,
+    /// The `on error` transitions, if they are chosen together.
+    pub errors: Group,
     /// For each transition, whether it is in one of those groups.
     pub together: Vec<bool>,
     /// For each transition, whether it must bind a copy of its payload.
@@ -63,13 +75,17 @@ impl Dispatch {
         if model.lanes.len() > 1 {
             let always = with_trigger(model, |it| matches!(it, Trigger::Always));
             if concurrent(model, &always, false) {
-                dispatch.always = Group::new(plan, always, false);
+                dispatch.always = Group::new(plan, always, Offer::Always);
             }
-            dispatch.events = Group::new(plan, contested_events(model), true);
+            let errors = with_trigger(model, |it| matches!(it, Trigger::Error(_)));
+            if plan.recovers && concurrent(model, &errors, false) {
+                dispatch.errors = Group::new(plan, errors, Offer::Error);
+            }
+            dispatch.events = Group::new(plan, contested_events(model), Offer::Event);
         }
         let mut lanes = BTreeSet::from_iter(model.lane_ids().filter(|_| model.is_open()));
         dispatch.together = vec![false; model.transitions.len()];
-        for &id in [&dispatch.events, &dispatch.always]
+        for &id in [&dispatch.events, &dispatch.always, &dispatch.errors]
             .iter()
             .flat_map(|it| &it.transitions)
         {
@@ -78,8 +94,12 @@ impl Dispatch {
         }
         dispatch.most_choices = lanes.len();
 
-        let binds = |id: &TransitionId| !plan.payload_names(*id).is_empty();
-        let mut binders = dispatch.events.transitions.clone();
+        let binds = |id: &TransitionId| !plan.payload_names(*id).is_empty() && plan.may_take(*id);
+        let mut binders = [
+            &dispatch.events.transitions[..],
+            &dispatch.errors.transitions,
+        ]
+        .concat();
         binders.retain(binds);
         let signals = with_trigger(model, |it| matches!(it, Trigger::Signal(_)));
         let is_shared = |id: TransitionId| {
@@ -94,6 +114,7 @@ impl Dispatch {
                 .binary_search(&id)
                 .map_or(&[][..], |at| &signals[at + 1..]);
             (is_tree && plan.decisions[id.0].is_fallible())
+                || (plan.may_pass(id) && !plan.borrows_payload(id))
                 || later.iter().any(|&it| share_signal(plan, id, it))
         };
         let clones = model.transition_ids().map(|id| binds(&id) && is_shared(id));
@@ -103,9 +124,9 @@ impl Dispatch {
 }
 
 impl Group {
-    fn new(plan: &Plan<'_>, transitions: Vec<TransitionId>, events: bool) -> Self {
+    fn new(plan: &Plan<'_>, transitions: Vec<TransitionId>, offer: Offer) -> Self {
         let model = plan.model;
-        let is_shielded = model.dialect.regions_shield && events;
+        let is_shielded = model.dialect.regions_shield && offer == Offer::Event;
         let reaches_out = |&id: &TransitionId| {
             let source = model[id].source;
             let mut lanes = plan.changes_of(id).map(|it| model[it.scope.top].lane);
@@ -115,7 +136,7 @@ impl Group {
         Self {
             can_conflict: model.is_open() || transitions.iter().any(reaches_out),
             transitions,
-            events,
+            offer,
             open: model.is_open(),
         }
     }
@@ -154,7 +175,9 @@ fn contested_events(model: &Model) -> Vec<TransitionId> {
 /// Whether both transitions can be offered the same event or signal at once.
 fn overlap(model: &Model, a: TransitionId, b: TransitionId) -> bool {
     let patterns = model[a].trigger.pattern().zip(model[b].trigger.pattern());
-    patterns.is_some_and(|(a, b)| a.overlaps(b)) && model.coexist(model[a].source, model[b].source)
+    discriminant(&model[a].trigger) == discriminant(&model[b].trigger)
+        && patterns.is_some_and(|(a, b)| a.overlaps(b))
+        && model.coexist(model[a].source, model[b].source)
 }
 
 /// Whether one event can make both transitions run.

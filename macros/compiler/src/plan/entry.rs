@@ -1,6 +1,6 @@
 //! What is entered, and where each entered state gets its fields.
 
-use super::{MemoryKind, Plan, RestoreId};
+use super::{MemoryKind, Plan, RestoreId, TransitionId};
 use crate::model::{Destination, History, ROOT, StateId, Target};
 
 /// A state that is entered, and what is entered inside it.
@@ -51,6 +51,8 @@ pub enum Below {
     Restore(RestoreId, Option<Box<Below>>),
     /// The first if this parallel state has ever exited, and the second if not.
     IfLeft(StateId, Box<Below>, Box<Below>),
+    /// What an `initial =>` picks. Its outcomes have the entries.
+    Initial(TransitionId),
 }
 
 impl Entry {
@@ -79,9 +81,12 @@ impl Entry {
 }
 
 impl Below {
-    /// Whether what is entered depends on what the machine remembers.
+    /// Whether what is entered is known only at run time.
     pub fn is_dynamic(&self) -> bool {
-        matches!(self, Self::Restore(..) | Self::IfLeft(..))
+        matches!(
+            self,
+            Self::Restore(..) | Self::IfLeft(..) | Self::Initial(_)
+        )
     }
 
     /// The children that are certain to be entered.
@@ -89,12 +94,12 @@ impl Below {
         match self {
             Self::Child(child) => std::slice::from_ref(child),
             Self::Regions(regions) => regions,
-            Self::Nothing | Self::Restore(..) | Self::IfLeft(..) => &[],
+            Self::Nothing | Self::Restore(..) | Self::IfLeft(..) | Self::Initial(_) => &[],
         }
     }
 
     /// Calls `visit` with each entry that may follow, fallbacks included, and `restored` with each
-    /// slot that may be read. It does not look into slots.
+    /// slot that may be read. It does not look into slots, or into an `initial =>`.
     pub fn each_possible<'e>(
         &'e self,
         visit: &mut dyn FnMut(&'e Entry),
@@ -177,6 +182,12 @@ impl<'m> Plan<'m> {
             return Below::Regions(regions.map(|&it| self.enter(it, aims)).collect());
         }
         let aimed = aims.iter().find(|aim| model.is_below(aim.state, state));
+        if let (None, Some(id)) = (aimed, model[state].initial_transition) {
+            return match model[id].fixed_destinations() {
+                Some(all) => self.enter_below(state, &Vec::from_iter(all.iter().map(Aim::at))),
+                None => Below::Initial(id),
+            };
+        }
         let aimed = aimed.map(|aim| model.child_toward(state, aim.state));
         match aimed.or(model[state].initial) {
             Some(child) => Below::Child(Box::new(self.enter(child, aims))),

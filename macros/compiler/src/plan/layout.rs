@@ -23,12 +23,14 @@ pub enum Member {
     Field(FieldId),
     /// The time spent in this state.
     Time(StateId),
-    /// The value of this `after`'s expression.
+    /// The value of this timer's expression.
     Limit(TransitionId),
     /// Whether that expression has been evaluated, which a loaded machine may still have to do.
     Armed(TransitionId),
     /// Whether this `after` has been taken in this visit.
     Fired(TransitionId),
+    /// The time in its state at which the last spent period of this `every` ended.
+    Spent(TransitionId),
     /// The same for this state's rules read at run time, a bit for each `after`.
     Marks(StateId),
     /// A `previous` slot that this state carries.
@@ -171,9 +173,9 @@ impl Layout {
 fn timers(plan: &Plan<'_>, state: StateId) -> Vec<Member> {
     let model = plan.model;
     let mut members = Vec::new();
-    let mut is_timed = model.is_open();
+    let mut is_timed = model.is_open() || model[state].is_timed;
     for id in model.transitions_and_alarms(state) {
-        if let Trigger::After(delay) = &model[id].trigger {
+        if let Some(delay) = model[id].trigger.delay() {
             is_timed = true;
             if !matches!(delay, Delay::Fixed(_)) {
                 members.extend([Member::Limit(id), Member::Armed(id)]);
@@ -181,7 +183,10 @@ fn timers(plan: &Plan<'_>, state: StateId) -> Vec<Member> {
             let stays = plan
                 .outcomes_of(id)
                 .any(|it| !plan.leaves_source(&plan[it]));
-            members.extend(stays.then_some(Member::Fired(id)));
+            members.extend(match model[id].trigger {
+                Trigger::Every(_) => Some(Member::Spent(id)),
+                _ => stays.then_some(Member::Fired(id)),
+            });
         }
     }
     members.extend(is_timed.then_some(Member::Time(state)));
@@ -198,7 +203,7 @@ fn is_light(model: &Model, state: StateId) -> bool {
         && model.lane_leaves(state).nth(MOST_HEIRS).is_none()
 }
 
-/// For each state, whether history or `previous` can decide what is entered somewhere below it.
+/// For each state, whether history, `previous` or an `initial =>` can decide what is entered somewhere below it.
 /// What they restore is built apart from the states around it, as the value of an enum.
 fn recalling(plan: &Plan<'_>) -> Vec<bool> {
     let mut recalling = vec![false; plan.model.states.len()];

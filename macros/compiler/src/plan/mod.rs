@@ -7,6 +7,8 @@ mod change;
 mod decide;
 mod dispatch;
 mod entry;
+mod flow;
+mod kept;
 mod layout;
 mod memory;
 mod outcome;
@@ -16,12 +18,14 @@ mod routes;
 pub(crate) mod tests;
 
 pub use bindings::{Condition, ConditionId, Match, MatchArm, MatchId, let_names, mention};
+pub use capacity::count as count_actions;
 pub use change::{Departure, Write};
-pub use dispatch::{Dispatch, Group};
+pub use dispatch::{Dispatch, Group, Offer};
 pub use entry::{Below, Entry, Fill};
+pub use kept::Kept;
 pub use layout::{Layout, Member, mark};
 pub use memory::{Case, Memory, MemoryId, MemoryKind, Restore, RestoreId};
-pub use outcome::{Change, Decision, Next, Outcome, OutcomeId, Scope, Skip, Supplied, Test};
+pub use outcome::{Change, Decision, Fate, Next, Outcome, OutcomeId, Scope, Skip, Supplied, Test};
 pub use routes::Routes;
 
 use std::collections::HashSet;
@@ -29,7 +33,7 @@ use std::ops::Range;
 
 use proc_macro2::Ident;
 
-use crate::model::{Model, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Flow, Model, Moment, ROOT, StateId, Transition, TransitionId, Trigger};
 
 /// The plan of one machine.
 #[derive(Debug)]
@@ -68,10 +72,22 @@ pub struct Plan<'m> {
     pub completions: Vec<StateId>,
     /// The states that can stay complete once they have been offered that, and so must remember it.
     pub offered: Vec<StateId>,
-    /// Whether a call can go on after its first transitions: with `always`, `on done` or `raise!`.
+    /// Whether a call can go on after its first transitions, or run into a limit: with `always`, `on done`,
+    /// `raise!`, `defer` or `every`.
     pub settles: bool,
     /// Whether any state has an `exit(next)`.
     pub tells_next: bool,
+    /// Whether any state has an `enter(from)`.
+    pub tells_from: bool,
+    /// Whether any state has an `on error`.
+    pub recovers: bool,
+    /// Whether a tick advances every timer before it polls. Otherwise it advances each on its way down, and
+    /// nothing can tell.
+    pub advances_first: bool,
+    /// Each `initial =>` that has a `do`.
+    pub acting_initials: Vec<TransitionId>,
+    /// The events that can be deferred, if any can.
+    pub kept: Option<Kept>,
     /// The most actions that one call returns.
     pub action_capacity: usize,
     /// The arbiter's tables, if the machine has links, requests or subsets.
@@ -88,7 +104,18 @@ impl<'m> Plan<'m> {
 
     /// Plans a machine whose first slots are `slots`, whether or not it reads them.
     pub fn with_slots(model: &'m Model, slots: &[Memory]) -> Self {
-        let mut hooks = model.states.iter().flat_map(|state| &state.hooks);
+        let hooks = model.states.iter().flat_map(|state| &state.hooks);
+        let tells = |moment: Moment| {
+            hooks
+                .clone()
+                .any(|it| it.moment == moment && it.argument.is_some())
+        };
+        let repeats = |it: &Transition| {
+            it.trigger.is_settling() || it.defers() || matches!(it.trigger, Trigger::Every(_))
+        };
+        let acts_on_entry = |id: &TransitionId| {
+            matches!(model[*id].trigger, Trigger::Initial) && !model[*id].all_effects().is_empty()
+        };
         let mut plan = Self {
             model,
             start: Entry::new(ROOT, Fill::Default, Below::Nothing),
@@ -110,8 +137,17 @@ impl<'m> Plan<'m> {
             offered: Vec::new(),
             settles: model.raises
                 || model.exits_on_finish()
-                || model.transitions.iter().any(|it| it.trigger.is_settling()),
-            tells_next: hooks.any(|hook| hook.next.is_some()),
+                || model.transitions.iter().any(repeats),
+            tells_next: tells(Moment::Exit),
+            tells_from: tells(Moment::Enter),
+            recovers: model
+                .transitions
+                .iter()
+                .any(|it| matches!(it.trigger, Trigger::Error(_))),
+            advances_first: model.flow() != Flow::PLAIN
+                || model.states.iter().any(|it| it.is_timed),
+            acting_initials: model.transition_ids().filter(acts_on_entry).collect(),
+            kept: Kept::new(model),
             action_capacity: 0,
             routes: None,
             budget: crate::limits::PLANNED_ENTRIES,
@@ -125,7 +161,9 @@ impl<'m> Plan<'m> {
             let guard = model[transition].guard.as_ref();
             let guard = guard.map(|guard| plan.condition(transition, guard));
             plan.guards.push(guard);
-            let decision = plan.decide(transition, Some(&model[transition].target));
+            // An `initial` with a fixed target is a part of each entry of its state.
+            let is_taken = model[transition].fixed_destinations().is_none();
+            let decision = plan.decide(transition, is_taken.then_some(&model[transition].target));
             plan.bind(transition, &decision);
             plan.decisions.push(decision);
             plan.outcomes_of.push(first..plan.outcomes.len());
@@ -161,15 +199,32 @@ impl<'m> Plan<'m> {
         change.is_some_and(|change| change.scope.covers(self.model, source))
     }
 
+    /// Whether a transition is taken whenever its trigger comes.
+    pub fn is_sure(&self, id: TransitionId) -> bool {
+        self.model[id].guard.is_none() && !self.decisions[id.0].is_fallible()
+    }
+
+    /// Whether an `after` that is due may be left waiting: for its guard, or behind an earlier transition that
+    /// ends the list and keeps the state.
+    pub fn may_be_held(&self, id: TransitionId) -> bool {
+        let model = self.model;
+        let earlier = model
+            .transitions_of(model[id].source)
+            .filter(|&it| it < id && model[it].trigger.is_polled());
+        let mut outcomes = earlier
+            .flat_map(|it| self.outcomes_of(it))
+            .map(|it| &self[it]);
+        !self.is_sure(id) || outcomes.any(|it| it.ends_list && !self.leaves_source(it))
+    }
+
     fn may_stay_complete(&self, state: StateId) -> bool {
         let model = self.model;
         let is_done = |id: &TransitionId| matches!(model[*id].trigger, Trigger::Done);
         let ids: Vec<TransitionId> = model.transitions_of(state).filter(is_done).collect();
-        let is_sure =
-            |id: &TransitionId| model[*id].guard.is_none() && !self.decisions[id.0].is_fallible();
+
         let mut outcomes = ids.iter().flat_map(|&id| self.outcomes_of(id));
         let may_stay = model.is_open()
-            || !ids.iter().any(is_sure)
+            || !ids.iter().any(|&id| self.is_sure(id))
             || outcomes.any(|it| self[it].change.is_none());
         model[state].done_event.is_some() || (may_stay && self.completions.contains(&state))
     }

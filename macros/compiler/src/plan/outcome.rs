@@ -3,7 +3,7 @@
 use proc_macro2::Ident;
 
 use super::{ConditionId, Entry, MatchId, MemoryId};
-use crate::model::{FieldId, LaneId, Model, ROOT, StateId, TransitionId, Value};
+use crate::model::{Effect, FieldId, LaneId, Model, ROOT, StateId, TransitionId, Value};
 use crate::names::Name;
 use crate::source::Loc;
 
@@ -59,12 +59,27 @@ pub enum Test {
 #[derive(Debug)]
 pub struct Outcome<'m> {
     pub transition: TransitionId,
-    /// False only where no target was written.
+    /// False where no target was written, and for `pass`.
     pub ends_list: bool,
+    /// What becomes of the event or the error.
+    pub fate: Fate,
+    /// The `do` of its leaf, and then that of its transition.
+    pub effects: Vec<&'m Effect>,
     /// What exits and enters, if anything.
     pub change: Option<Change<'m>>,
     /// The names that are bound on the way to it, those of the trigger's pattern first.
     pub bound: Vec<Ident>,
+}
+
+/// What an outcome does with the event or the error that it was offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// No other state of its region is offered it.
+    Taken,
+    /// `pass`
+    Passed,
+    /// `defer`
+    Kept,
 }
 
 /// The part of the machine that a transition replaces.

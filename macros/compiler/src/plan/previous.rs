@@ -143,8 +143,11 @@ impl<'m> Search<'m> {
     /// The leaves that a destination may end in.
     fn landings(&self, one: &Destination) -> impl Iterator<Item = StateId> + use<'m> {
         let model = self.model;
-        let is_plain =
-            |state: StateId| one.history.is_none() && model[state].initial_history.is_none();
+        let is_plain = |state: StateId| {
+            one.history.is_none()
+                && model[state].initial_history.is_none()
+                && model[state].initial_transition.is_none()
+        };
         let initial = |&state: &StateId| model[state].initial.filter(|_| is_plain(state));
         let state = std::iter::successors(Some(one.state), initial).last();
         let holder = state.and_then(|state| model.holder_in(self.lane, state));

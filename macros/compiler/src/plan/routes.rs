@@ -58,7 +58,11 @@ impl Routes {
             let Trigger::Link { cost, then } = model[id].trigger else {
                 continue;
             };
-            let Some(change) = plan.changes_of(id).next() else {
+            // A link that does not know where it ends is reported.
+            let Some(change) = plan
+                .changes_of(id)
+                .find(|it| !model.is_compound(it.entry.landing()))
+            else {
                 continue;
             };
             let source = model[id].source;

@@ -259,7 +259,7 @@ impl Catalogue {
         for cond in model[id].conditions() {
             self.add_condition(model, cond, id);
         }
-        for effect in &model[id].effects {
+        for effect in model[id].all_effects() {
             self.effects.add(model, effect, source, Some(id));
         }
         for one in plan.changes_of(id).flat_map(|change| &change.supplied) {

@@ -1,10 +1,12 @@
 //! A reloadable file says only what rules can carry.
 
+use super::Model;
 use crate::diagnostic::Diagnostics;
 use crate::limits::RULE_TIMERS;
-use crate::model::{Alternative, Cond, Target, Transition, Trigger};
+use crate::model::{Alternative, Cond, Target, Transition, TransitionId, Trigger};
 use crate::plan::Plan;
-use crate::syntax::Format;
+use crate::source::Loc;
+use crate::syntax::{Format, Moment};
 
 /// Reports what the file has that rules cannot.
 pub fn check(plan: &Plan<'_>, diags: &mut Diagnostics) {
@@ -17,6 +19,7 @@ pub fn check(plan: &Plan<'_>, diags: &mut Diagnostics) {
             .error(&include.loc, "only tickstate's own JSON can be reloadable")
             .help("remove `reloadable`");
     }
+
     for id in model.transition_ids().filter(|&id| model.is_rule(id)) {
         let takes = plan
             .outcomes_of(id)
@@ -37,6 +40,54 @@ pub fn check(plan: &Plan<'_>, diags: &mut Diagnostics) {
             diags.error(&model[extra].loc, message);
         }
     }
+}
+
+/// Reports a reloadable machine that has something which the interpreter does not run. It is then an
+/// ordinary one, so that this is the only error.
+pub fn refuse_what_rules_lack(model: &mut Model, diags: &mut Diagnostics) {
+    let found = model.is_open().then(|| beyond_rules(model)).flatten();
+    if let (Some((what, loc)), Some(include)) = (found, &mut model.include) {
+        let message = format!(
+            "a reloadable machine cannot have {what}, since the interpreter of its rules does not run that"
+        );
+        diags
+            .error(loc.as_ref().unwrap_or(&include.loc), message)
+            .help("remove `reloadable`, or do without it here");
+        include.reloadable = false;
+    }
+}
+
+/// The first such thing, with its place if it has one.
+fn beyond_rules(model: &Model) -> Option<(&'static str, Option<Loc>)> {
+    let mut hooks = model.states.iter().flat_map(|state| &state.hooks);
+    let tells_from = hooks.any(|it| it.moment == Moment::Enter && it.argument.is_some());
+    let of_transition = |id: TransitionId| {
+        let mut passes = false;
+        model[id]
+            .target
+            .each_target(&mut |it| passes |= matches!(it, Target::Pass));
+        let what = match model[id].trigger {
+            _ if model[id].defers() => "`defer`",
+            _ if passes => "`pass`",
+            Trigger::Initial => "an `initial` with a target",
+            Trigger::Every(_) if model.is_rule(id) => "`every` in its file",
+            _ => return None,
+        };
+        Some((what, Some(model[id].loc.clone())))
+    };
+    let whole = [
+        (model.error.is_some(), "an error type"),
+        (model.header.is_async, "`async`"),
+        (model.clock.carry_over.is_some(), "`#[carry_over]`"),
+        (
+            tells_from && model.lanes.len() > 1,
+            "both regions and `enter(from)`",
+        ),
+    ];
+    let whole = whole
+        .into_iter()
+        .find_map(|(has, what)| has.then_some((what, None)));
+    whole.or_else(|| model.transition_ids().find_map(of_transition))
 }
 
 /// Whether a transition has a pattern that was written in the block.

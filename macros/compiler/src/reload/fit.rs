@@ -144,7 +144,7 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
     let mut parts = vec![format!("{trigger:?} {}", transition.guard.is_some())];
     let conditions = transition.conditions().into_iter();
     parts.extend(conditions.map(|cond| cond.key(model, state).text));
-    let effects = transition.effects.iter();
+    let effects = transition.all_effects().into_iter();
     parts.extend(effects.map(|effect| effect_text(model, state, effect)));
     transition.target.each_target(&mut |target| match target {
         Target::States {
@@ -153,7 +153,10 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
         } => {
             for one in destinations {
                 let history = one.history.as_ref().map(|it| (it.deep, it.fresh));
-                parts.push(format!("{:?} {reenter} {history:?}", one.state));
+                parts.push(format!(
+                    "{:?} {reenter} {history:?} {}",
+                    one.state, one.within
+                ));
                 for (name, value) in &one.values {
                     let value = (value.clone(), 0).key(model, state).text;
                     parts.push(format!("{}: {value}", name.rust));
@@ -163,7 +166,10 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
         Target::Previous(it) => parts.push(format!("{:?}", (&it.except, it.fresh, it.reenter))),
         Target::If { branches, .. } => parts.push(format!("if {}", branches.len())),
         Target::Match { arms, .. } => parts.push(format!("match {}", arms.len())),
-        Target::None | Target::Stay => parts.push(format!("{target:?}")),
+        Target::Do(_, effects) => parts.push(format!("do {}", effects.len())),
+        Target::None | Target::Stay | Target::Pass | Target::Defer => {
+            parts.push(format!("{target:?}"))
+        }
     });
     parts
 }

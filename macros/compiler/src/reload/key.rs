@@ -2,13 +2,14 @@
 
 use crate::describe;
 use crate::model::{
-    Cond, Construct, Effect, FieldId, Model, Operand, OperandKind, OriginKind, Piece, StateId,
-    Value,
+    Code, Cond, Construct, Effect, FieldId, Model, Operand, OperandKind, OriginKind, Piece,
+    StateId, Value,
 };
 use crate::names::{self, Name};
 use crate::plan::mention;
 use crate::syntax::Constant;
 use crate::tokens::{self, Mentions};
+use proc_macro2::Ident;
 
 /// What a piece says, and what its names mean where it stands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +46,16 @@ pub trait Keyed: Clone {
         let text = detached.text(model);
         Key { text, fields }
     }
+}
+
+/// The text of the named conditions that some code uses as values.
+fn conditions(model: &Model, code: &Code) -> String {
+    let text = |(_, cond): &(Ident, Cond)| {
+        let mut cond = cond.clone();
+        cond.detach();
+        cond.text(model)
+    };
+    code.conditions.iter().map(text).collect()
 }
 
 impl Keyed for Operand {
@@ -124,7 +135,7 @@ impl Keyed for (Value, usize) {
     fn text(&self, model: &Model) -> String {
         let value = match &self.0 {
             Value::Field(field, _) => model[*field].name.rust.clone(),
-            Value::Rust(code) => tokens::text(&code.written),
+            Value::Rust(code) => tokens::text(&code.written) + &conditions(model, code),
             Value::Data(operand) => operand.text(model),
         };
         format!("{value} as {}", self.1)
@@ -180,12 +191,14 @@ impl Keyed for Effect {
 
     fn text(&self, model: &Model) -> String {
         let (path, made) = match self {
-            Self::Run(code) => return tokens::text(&code.written),
+            Self::Run(code) => return tokens::text(&code.written) + &conditions(model, code),
             Self::Action(made) => (model.action_path(), made),
             Self::Raise(made) => (model.event_path(), made),
         };
         match made {
-            Construct::Rust(code) | Construct::Variant(_, code) => tokens::text(&code.tokens),
+            Construct::Rust(code) | Construct::Variant(_, code) => {
+                tokens::text(&code.tokens) + &conditions(model, code)
+            }
             Construct::Data(name, fields) => {
                 let field = |field: &(Name, Operand)| match adjustable(model, self, field) {
                     Some(_) => format!(" {}: _", field.0.rust),

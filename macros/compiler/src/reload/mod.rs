@@ -11,7 +11,7 @@ mod key;
 pub mod print;
 
 pub use catalogue::{Catalogue, Compiled, Part, Shelf};
-pub use check::check;
+pub use check::{check, refuse_what_rules_lack};
 pub use fit::{fits, rebuild};
 pub use key::{Key, Keyed, adjustable};
 
@@ -46,5 +46,8 @@ pub fn models(
     let mut new = joined(block, edited, diags)?;
     fit::align(&old.body, &mut new.body, edited, diags).then_some(())?;
     let old = resolve::resolve(old, &mut settled);
-    Some((old, resolve::resolve(new, diags)))
+    let mut new = resolve::resolve(new, diags);
+    let was_open = new.is_open();
+    refuse_what_rules_lack(&mut new, diags);
+    (new.is_open() == was_open).then_some((old, new))
 }

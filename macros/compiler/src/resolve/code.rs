@@ -1,11 +1,12 @@
-//! The user's Rust, in which `is_in!`, `take!` and `raise!` are ours.
+//! The user's Rust, in which `is_in!`, `elapsed!`, `take!`, `raise!` and named conditions are ours.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use super::declaration::EnumKind;
-use super::{Resolver, Scope};
-use crate::model::{Code, Construct, FieldId, generated};
+use super::{ROOT, Resolver, Scope};
+use crate::diagnostic::nearest;
+use crate::model::{Code, Construct, FieldId, Flow, generated};
 use crate::names::{self, Name};
 use crate::syntax;
 use crate::tokens::{self, Mentions, is_pair, is_punct};
@@ -26,6 +27,8 @@ struct Rewriter<'r, 'a> {
     scope: &'r Scope<'r>,
     place: Place,
     code: Code,
+    /// The names that the code itself binds. They are looked for once it has the name of a condition.
+    locals: Option<Vec<String>>,
 }
 
 impl Resolver<'_> {
@@ -34,6 +37,9 @@ impl Resolver<'_> {
             tokens: written.tokens.clone(),
             written: written.tokens.clone(),
             tests: Vec::new(),
+            timers: Vec::new(),
+            conditions: Vec::new(),
+            flow: Flow::PLAIN,
             takes: Vec::new(),
             loc: written.loc.clone(),
         };
@@ -42,11 +48,13 @@ impl Resolver<'_> {
             scope,
             place,
             code,
+            locals: None,
         };
-        if let Some(tokens) = rewriter.rewrite(written.tokens.clone()) {
+        if let Some(tokens) = rewriter.rewrite(written.tokens.clone(), false) {
             rewriter.code.tokens = tokens;
         }
         let mut code = rewriter.code;
+        self.note_flow(&mut code, place == Place::Default && scope.state == ROOT);
         if !scope.unseen.is_empty() {
             let mentions = Mentions::of(&code.tokens);
             let hidden = scope.unseen.iter().filter(|name| mentions.has(name));
@@ -70,8 +78,9 @@ impl Resolver<'_> {
 }
 
 impl Rewriter<'_, '_> {
-    /// The tokens with our macros replaced, if they have any.
-    fn rewrite(&mut self, stream: TokenStream) -> Option<TokenStream> {
+    /// The tokens with our macros and named conditions replaced, if they have any. With `is_struct`, they
+    /// look like the fields of a struct.
+    fn rewrite(&mut self, stream: TokenStream, is_struct: bool) -> Option<TokenStream> {
         let found: Vec<TokenTree> = stream.into_iter().collect();
         let mut output = Vec::new();
         let mut changed = false;
@@ -85,8 +94,11 @@ impl Rewriter<'_, '_> {
                 output.extend(expansion);
                 changed = true;
                 at += 2;
+            } else if let Some(value) = self.condition(&found, at, is_struct) {
+                output.extend(value);
+                changed = true;
             } else if let TokenTree::Group(group) = token
-                && let Some(inner) = self.rewrite(group.stream())
+                && let Some(inner) = self.rewrite(group.stream(), starts_struct(&found, at))
             {
                 output.push(tokens::regroup(group, inner).into());
                 changed = true;
@@ -98,11 +110,56 @@ impl Rewriter<'_, '_> {
         changed.then(|| output.into_iter().collect())
     }
 
+    /// What stands for the token at `at`, if it is a named condition in the place of a value.
+    fn condition(
+        &mut self,
+        found: &[TokenTree],
+        at: usize,
+        is_struct: bool,
+    ) -> Option<TokenStream> {
+        let (TokenTree::Ident(word), Place::Hook | Place::Do | Place::Value) =
+            (&found[at], self.place)
+        else {
+            return None;
+        };
+        let name = Name::of(word);
+        if !self.resolver.means_condition(&name, self.scope) || !is_lone_value(found, at) {
+            return None;
+        }
+        let locals = self
+            .locals
+            .get_or_insert_with(|| tokens::local_names(&self.code.written));
+        if locals.contains(&name.rust) {
+            return None;
+        }
+        let mut scope = self.scope.clone();
+        scope.bound.extend(locals.iter().cloned());
+        let cond = self.resolver.named(&name, &mut scope);
+        self.code.flow = self.code.flow | cond.flow();
+        let stand_in = Ident::new(
+            &format!("__condition_{}", name.rust),
+            names::ours_at(word.span()),
+        );
+        self.code.conditions.push((stand_in.clone(), cond));
+        let is_edge = |token: Option<&TokenTree>| token.is_none() || is_punct(token, ',');
+        let is_shorthand = is_struct && is_edge(found[..at].last()) && is_edge(found.get(at + 1));
+        Some(if is_shorthand {
+            quote!(#word: #stand_in)
+        } else {
+            quote!(#stand_in)
+        })
+    }
+
     /// What `name!(args)` stands for, if it is one of our macros.
     fn expand(&mut self, name: &Ident, args: &Group) -> Option<TokenStream> {
         let word = name.to_string();
         let (places, belongs, argument): (&[Place], _, _) = match word.as_str() {
             "is_in" => (
+                &[Place::Hook, Place::Guard, Place::Do, Place::Value],
+                "a guard or a hook",
+                "State",
+            ),
+            "elapsed" if self.names_a_state(args) => (
                 &[Place::Hook, Place::Guard, Place::Do, Place::Value],
                 "a guard or a hook",
                 "State",
@@ -128,6 +185,7 @@ impl Rewriter<'_, '_> {
             ("raise", [_, ..]) => self.raise(&args, span),
             ("take", [TokenTree::Ident(field)]) => self.take(field),
             ("is_in", _) if has_name => self.is_in(&args, span),
+            ("elapsed", _) => self.elapsed(&args, span),
             _ => {
                 let fix = format!("write it like this: `{word}!({argument})`");
                 self.fail(span, &format!("`{word}!` takes one argument"), &fix)
@@ -156,6 +214,9 @@ impl Rewriter<'_, '_> {
             return None;
         };
         self.code.tests.extend(event.tests);
+        self.code.timers.extend(event.timers);
+        self.code.conditions.extend(event.conditions);
+        self.code.flow = self.code.flow | event.flow;
         self.code.takes.extend(event.takes);
         let call = generated::call();
         let event = event.tokens;
@@ -177,23 +238,89 @@ impl Rewriter<'_, '_> {
     }
 
     fn is_in(&mut self, args: &[TokenTree], span: Span) -> Option<TokenStream> {
-        let mut path = syntax::Path {
-            segments: Vec::new(),
-            absolute: false,
-            loc: args[0].span().into(),
+        let Some(path) = path(args) else {
+            return self.fail(
+                span,
+                "`is_in!` takes one state",
+                "write `is_in!(A) || is_in!(B)` for several",
+            );
         };
-        for token in args {
-            match token {
-                TokenTree::Ident(name) => path.segments.push(Name::of(name)),
-                TokenTree::Punct(punct) if matches!(punct.as_char(), '.' | ':') => {}
-                _ => {
-                    let fix = "write `is_in!(A) || is_in!(B)` for several";
-                    return self.fail(span, "`is_in!` takes one state", fix);
-                }
-            }
-        }
         let state = self.resolver.state(&path, self.scope.state)?;
         self.code.tests.push(state);
         Some(tokens::one(generated::is_in(state, span)))
     }
+
+    /// Whether `args` are a state's name, or a slip for one. Any other `elapsed!` is the user's own macro.
+    fn names_a_state(&self, args: &Group) -> bool {
+        let path = path(&tokens::list(args.stream()));
+        let Some(last) = path.as_ref().and_then(|path| path.segments.last()) else {
+            return false;
+        };
+        let model = &self.resolver.model;
+        let looks_like_one =
+            names::is_capitalised(&last.rust) && last.rust.contains(char::is_lowercase);
+        self.resolver.states.contains_key(&last.rust)
+            || looks_like_one
+                && model.states.iter().any(|it| {
+                    it.variant == last.rust
+                        || nearest(&last.rust, [it.name.rust.as_str()]).is_some()
+                })
+    }
+
+    fn elapsed(&mut self, args: &[TokenTree], span: Span) -> Option<TokenStream> {
+        let state = self.resolver.timed_state(&path(args)?, self.scope.state)?;
+        self.code.timers.push(state);
+        Some(tokens::one(generated::elapsed(state, span)))
+    }
+}
+
+/// Whether the word at `at` stands by itself for a value: it is no member, label, path or call.
+fn is_lone_value(found: &[TokenTree], at: usize) -> bool {
+    let before = found[..at].last();
+    let next = found.get(at + 1);
+    let follows_path = at >= 2 && is_pair(found, at - 2, ':', ':');
+    let is_assigned = is_punct(next, '=')
+        && !is_pair(found, at + 1, '=', '=')
+        && !is_pair(found, at + 1, '=', '>');
+    let is_called = tokens::is_group(next, Delimiter::Parenthesis)
+        || (is_punct(next, '!') && !is_pair(found, at + 1, '!', '='));
+    !(is_punct(before, '.')
+        || is_punct(before, '\'')
+        || follows_path
+        || is_punct(next, ':')
+        || is_assigned
+        || is_called)
+}
+
+/// Whether the group at `at` is braces after a capitalised name, and no `if` or `while` wants them.
+fn starts_struct(found: &[TokenTree], at: usize) -> bool {
+    let is_type = matches!(found[..at].last(), Some(TokenTree::Ident(name)) if names::is_capitalised(&name.to_string()));
+    let mut statement = found[..at]
+        .iter()
+        .rev()
+        .take_while(|it| !is_punct(Some(it), ';') && !tokens::is_group(Some(it), Delimiter::Brace));
+    is_type
+        && tokens::is_group(found.get(at), Delimiter::Brace)
+        && !statement.any(|it| {
+            ["if", "while"]
+                .iter()
+                .any(|word| tokens::is_word(Some(it), word))
+        })
+}
+
+/// The path of a state that `args` consist of.
+fn path(args: &[TokenTree]) -> Option<syntax::Path> {
+    let mut path = syntax::Path {
+        segments: Vec::new(),
+        absolute: false,
+        loc: args.first()?.span().into(),
+    };
+    for token in args {
+        match token {
+            TokenTree::Ident(name) => path.segments.push(Name::of(name)),
+            TokenTree::Punct(punct) if matches!(punct.as_char(), '.' | ':') => {}
+            _ => return None,
+        }
+    }
+    Some(path)
 }

@@ -6,12 +6,27 @@ use crate::limits::{BLOCK_NESTING, EXPANDED_TERMS, GUARD_TERMS};
 use crate::model::{Cond, StateId};
 use crate::names::Name;
 use crate::syntax::{self, OperandKind};
+use crate::tokens::Mentions;
 
 /// The name that a guard consists of, if it is just one.
 fn lone_name(code: &syntax::Code) -> Option<Name> {
     crate::tokens::lone_name(&code.tokens)
         .as_ref()
         .map(Name::of)
+}
+
+/// Whether the Rust in a condition has `name`.
+fn mentions(cond: &syntax::Cond, name: &str) -> bool {
+    match cond {
+        syntax::Cond::Rust(code) | syntax::Cond::Let(_, code) => {
+            Mentions::of(&code.tokens).has(name)
+        }
+        syntax::Cond::Not(inner) => mentions(inner, name),
+        syntax::Cond::All(parts) | syntax::Cond::Any(parts) => {
+            parts.iter().any(|it| mentions(it, name))
+        }
+        _ => false,
+    }
 }
 
 /// The size of a condition: its terms, its depth, and the names in it that may be conditions.
@@ -48,7 +63,7 @@ impl Measure {
             OperandKind::Call(_, args) => {
                 args.iter().for_each(|arg| self.add_operand(arg, depth + 1))
             }
-            OperandKind::Constant(_) | OperandKind::Accessor(_) => {}
+            OperandKind::Constant(_) | OperandKind::Accessor(_) | OperandKind::Elapsed(_) => {}
         }
     }
 }
@@ -155,7 +170,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn named(&mut self, name: &Name, scope: &mut Scope<'_>) -> Cond {
+    pub(super) fn named(&mut self, name: &Name, scope: &mut Scope<'_>) -> Cond {
         let found = self.conditions.find(name);
         if found.is_none() && !self.model.header.standalone {
             let ident = name.ident();
@@ -180,6 +195,27 @@ impl Resolver<'_> {
         scope.unseen.retain(|name| !inner.bound.contains(name));
         scope.bound.extend(inner.bound);
         Cond::Named(name.clone(), Box::new(meaning))
+    }
+
+    /// Whether a word that stands as a value in code of `scope` means a named condition. A condition
+    /// that uses its own name, as in `low = low(tank)`, shows that the name has another meaning.
+    pub(super) fn means_condition(&self, name: &Name, scope: &Scope<'_>) -> bool {
+        let Some(at) = self.conditions.position(name) else {
+            return false;
+        };
+        let mut params = self
+            .model
+            .header
+            .params
+            .iter()
+            .flat_map(syntax::Param::names)
+            .chain(self.model.clock.step.iter().map(|(step, _)| step.clone()));
+        !scope.bound.contains(&name.rust)
+            && self.visible_field(&name.rust, scope).is_none()
+            && !params.any(|param| crate::names::unraw(&param) == name.rust)
+            && !self.conditions.entries[at]
+                .value
+                .is_some_and(|cond| mentions(cond, &name.rust))
     }
 
     /// Whether one more use of a condition or template may be written out.

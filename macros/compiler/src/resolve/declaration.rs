@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostics, Level};
 use crate::model::{Clock, Enum, Finding, Lint, Quantum, ROOT};
 use crate::names::Name;
 use crate::source::Loc;
-use crate::syntax::{self, GenericKind, Header, Passing};
+use crate::syntax::{self, GenericKind, Header, Passing, Rate};
 use crate::tokens::{self, Mentions};
 
 /// The three enums that a machine declares.
@@ -21,12 +21,13 @@ pub(super) enum EnumKind {
 }
 
 pub(super) fn clock(body: &syntax::Body, diags: &mut Diagnostics) -> Clock {
-    let default_unit = body.dialect.default_unit();
+    let default_rate = body.dialect.default_rate();
     let Some(clock) = &body.clock else {
         return Clock {
             step: None,
             type_name: "u32".to_owned(),
-            quantum: Quantum::Count(default_unit),
+            quantum: Quantum::Count(default_rate),
+            carry_over: None,
         };
     };
     let written = clock.type_name.as_str();
@@ -43,21 +44,34 @@ pub(super) fn clock(body: &syntax::Body, diags: &mut Diagnostics) -> Clock {
         diags.error(&span.into(), message).help(fix);
     }
     let in_seconds = matches!(type_name, "f32" | "f64" | "Duration");
-    if in_seconds && clock.unit.is_some_and(|unit| unit != 1_000_000_000) {
+    if in_seconds && clock.rate.is_some_and(|rate| rate != Rate::SECONDS) {
         let message = format!("a clock of type `{type_name}` counts seconds, and takes no unit");
         let fix = "remove `in ..`, or use an unsigned integer: `clock dt: u32 in ms;`";
         diags.error(&clock.name.span().into(), message).help(fix);
     }
     let is_unsigned = matches!(type_name, "u8" | "u16" | "u32" | "u64" | "u128" | "usize");
-    let quantum = if is_unsigned || (clock.unit.is_some() && !in_seconds) {
-        Quantum::Count(clock.unit.or(default_unit))
+    let quantum = if is_unsigned || (clock.rate.is_some() && !in_seconds) {
+        Quantum::Count(clock.rate.or(default_rate))
     } else {
         Quantum::Nanosecond
     };
+    if let Some(loc) = clock
+        .carry_over
+        .as_ref()
+        .filter(|_| body.dialect.milliseconds)
+    {
+        diags
+            .error(
+                loc,
+                "the delays of an XState chart are events, which carry no time over",
+            )
+            .help("remove `#[carry_over]`");
+    }
     Clock {
         step: Some((clock.name.clone(), ty)),
         type_name: type_name.to_owned(),
         quantum,
+        carry_over: clock.carry_over.clone(),
     }
 }
 

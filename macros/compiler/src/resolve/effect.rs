@@ -26,6 +26,23 @@ impl Resolver<'_> {
         })
     }
 
+    /// A `do`. That of an `initial` runs once its state has been entered, and sees nothing that the tree bound.
+    pub(super) fn effects_of_do(
+        &mut self,
+        effects: &[syntax::Effect],
+        scope: &Scope<'_>,
+    ) -> Vec<Effect> {
+        let after_entry = Scope::of(scope.state, false);
+        let (scope, place) = match scope.trigger {
+            Some(syntax::Trigger::Initial) => (&after_entry, Place::Hook),
+            _ => (scope, Place::Do),
+        };
+        effects
+            .iter()
+            .filter_map(|it| self.effect(it, scope, place))
+            .collect()
+    }
+
     pub(super) fn construct(
         &mut self,
         written: &syntax::Construct,

@@ -5,6 +5,8 @@ mod code;
 mod condition;
 mod declaration;
 mod effect;
+mod flow;
+mod initial;
 #[cfg(feature = "json")]
 mod operand;
 mod path;
@@ -22,6 +24,7 @@ use proc_macro2::{Ident, TokenStream};
 
 use crate::diagnostic::Diagnostics;
 use crate::model::{Limits, Model, ROOT, StateId};
+use crate::source::Loc;
 use crate::syntax::{self, MachineHook};
 use crate::{names, tokens};
 use code::Place;
@@ -55,10 +58,12 @@ struct Scope<'a> {
     bound: Vec<String>,
     /// Inside a named condition: the names that are bound where it is used. It does not see those.
     unseen: Vec<String>,
-    /// The trigger, whose payload a file's accessor may read.
+    /// The trigger, which decides what the target may be, and whose payload a file's accessor may read.
     trigger: Option<&'a syntax::Trigger>,
     /// Whether the clock's step is in scope.
     ticks: bool,
+    /// Where the transition was written or placed.
+    loc: Loc,
 }
 
 impl Scope<'_> {
@@ -69,6 +74,7 @@ impl Scope<'_> {
             unseen: Vec::new(),
             trigger: None,
             ticks,
+            loc: Loc::default(),
         }
     }
 
@@ -90,6 +96,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     let model = Model {
         clock: declaration::clock(&body, diags),
         header,
+        error: body.error.take(),
         events: body.events.take(),
         signals: body.signals.take(),
         actions: body.actions.take(),
@@ -107,6 +114,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
             queue: body.limits.queue.unwrap_or(8),
             cascade: body.limits.cascade.unwrap_or(64),
             actions: body.limits.actions.unwrap_or(32),
+            deferred: body.limits.deferred.unwrap_or(4),
         },
         dialect: body.dialect,
         work: std::mem::take(&mut body.work),

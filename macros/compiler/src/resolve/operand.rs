@@ -5,7 +5,7 @@ use quote::format_ident;
 
 use super::declaration::EnumKind;
 use super::{Resolver, Scope};
-use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind};
+use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind, generated};
 use crate::names::{self, Name};
 use crate::source::Loc;
 use crate::syntax::{self, Constant, Passing, Segment, Trigger};
@@ -32,6 +32,20 @@ impl Resolver<'_> {
             syntax::OperandKind::Accessor(steps) => match self.origin(steps, &operand.loc, scope) {
                 Some((origin, rest)) => {
                     OperandKind::Access(origin, rest.iter().map(|(step, _)| step.clone()).collect())
+                }
+                None => {
+                    self.model.unresolved_operands = true;
+                    OperandKind::Constant(Constant::Null)
+                }
+            },
+            syntax::OperandKind::Elapsed(path) => match self.timed_state(path, scope.state) {
+                Some(state) => {
+                    let origin = Origin {
+                        variable: generated::elapsed(state, Span::call_site()),
+                        text: format!("elapsed!({})", self.model[state].label),
+                        kind: OriginKind::Elapsed(state),
+                    };
+                    OperandKind::Access(origin, Vec::new())
                 }
                 None => {
                     self.model.unresolved_operands = true;

@@ -72,6 +72,23 @@ impl Resolver<'_> {
         }
     }
 
+    /// The state that `path` names in `elapsed!`, which gets a timer.
+    pub(super) fn timed_state(&mut self, path: &Path, from: StateId) -> Option<StateId> {
+        let state = self.state(path, from)?;
+        if !self.model.contains(state, from) {
+            let [name, here] = [state, from].map(|it| self.model.describe(it));
+            self.diags
+                .error(
+                    &path.loc,
+                    format!("`{name}` may not be active here, so it has no elapsed time"),
+                )
+                .help(format!("name `{here}`, or a state around it"));
+            return None;
+        }
+        self.model.states[state.0].is_timed = true;
+        Some(state)
+    }
+
     fn unknown_state(&mut self, path: &Path, segments: &[Name], last: &Name) {
         let model = &self.model;
         // If a file could not be read, the state is probably in it.

@@ -79,7 +79,8 @@ fn in_target(target: &mut Target) -> Later {
             otherwise.as_deref_mut()
         }
         Target::Previous(previous) => previous.otherwise.as_deref_mut(),
-        Target::None | Target::Stay | Target::Match { .. } => None,
+        Target::Do(inner, _) => Some(&mut **inner),
+        Target::None | Target::Stay | Target::Pass | Target::Defer | Target::Match { .. } => None,
     };
     later.extend(otherwise.into_iter().flat_map(in_target));
     later

@@ -105,6 +105,8 @@ impl<'a> Resolver<'a> {
             lane,
             initial: None,
             initial_history: None,
+            initial_transition: None,
+            is_timed: false,
             done_event: None,
             alarms: Vec::new(),
             fields: Vec::new(),
@@ -269,11 +271,11 @@ impl<'a> Resolver<'a> {
     pub(super) fn define_state(&mut self, id: StateId, state: &'a syntax::State) {
         for hook in &state.hooks {
             let mut scope = Scope::of(id, hook.moment == Moment::Tick);
-            hook.next.iter().for_each(|next| scope.bind(next));
+            hook.argument.iter().for_each(|next| scope.bind(next));
             if let Some(effect) = self.effect(&hook.effect, &scope, Place::Hook) {
                 self.model.states[id.0].hooks.push(Hook {
                     moment: hook.moment,
-                    next: hook.next.clone(),
+                    argument: hook.argument.clone(),
                     effect,
                 });
             }
@@ -295,6 +297,7 @@ impl<'a> Resolver<'a> {
         for item in &state.transitions {
             self.item(id, item);
         }
+        self.note_initial(id, state, first);
         self.model.states[id.0].transitions = first..self.model.transitions.len();
     }
 }

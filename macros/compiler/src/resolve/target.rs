@@ -14,16 +14,24 @@ impl Resolver<'_> {
         match target {
             syntax::Target::None => Target::None,
             syntax::Target::Stay => Target::Stay,
+            syntax::Target::Pass => self.passing(scope),
+            syntax::Target::Defer => Target::Defer,
+            syntax::Target::Do(inner, effects) => Target::Do(
+                Box::new(self.target(inner, scope)),
+                self.effects_of_do(effects, scope),
+            ),
             syntax::Target::States {
                 destinations,
                 reenter,
             } => {
-                let several = destinations.len() > 1;
+                let several = destinations.len() > 1
+                    || matches!(scope.trigger, Some(syntax::Trigger::Initial));
                 let destination = |one| self.destination(one, several, scope);
                 let found: Vec<Destination> = destinations.iter().filter_map(destination).collect();
                 if found.len() == destinations.len()
                     && !found.is_empty()
                     && self.can_coexist(&found)
+                    && self.can_stay_within(&found, *reenter, scope.state)
                 {
                     return Target::States {
                         destinations: found,
@@ -78,6 +86,55 @@ impl Resolver<'_> {
         }
     }
 
+    fn passing(&mut self, scope: &Scope<'_>) -> Target {
+        if matches!(
+            scope.trigger,
+            Some(syntax::Trigger::Event(_) | syntax::Trigger::Error(_))
+        ) {
+            return Target::Pass;
+        }
+        self.diags
+            .error(&scope.loc, "only an event or an error can be passed on")
+            .help("remove `=> pass`: a tick goes on after a transition that has no target");
+        Target::Stay
+    }
+
+    /// Checks each destination that is written with `within`.
+    fn can_stay_within(
+        &mut self,
+        destinations: &[Destination],
+        reenter: bool,
+        source: StateId,
+    ) -> bool {
+        let Some(within) = destinations.iter().find(|it| it.within) else {
+            return true;
+        };
+        let model = &self.model;
+        let [name, here] = [within.state, source].map(|it| model.describe(it));
+        let (message, fix) = if !model.contains(within.state, source) {
+            (
+                format!("`{name}` is not an ancestor of `{here}`"),
+                format!(
+                    "`within` names a state around this one; to go to `{name}`, write `=> {name}`"
+                ),
+            )
+        } else if model[within.state].children.is_empty() {
+            (
+                format!("`{name}` has no children to start afresh"),
+                format!("to leave and enter it again, write `=> {name}`"),
+            )
+        } else if reenter || destinations.len() > 1 {
+            (
+                format!("`within` keeps `{name}` active, so it stands alone"),
+                format!("write `=> within {name}`, with no `reenter` and no other target"),
+            )
+        } else {
+            return true;
+        };
+        self.diags.error(&within.loc, message).help(fix);
+        false
+    }
+
     fn otherwise(
         &mut self,
         target: Option<&syntax::Target>,
@@ -107,6 +164,7 @@ impl Resolver<'_> {
             state,
             values,
             history,
+            within: written.within,
             loc: written.path.loc.clone(),
         })
     }
@@ -124,6 +182,7 @@ impl Resolver<'_> {
         let fits = |one: &Destination| {
             self.model.is_below(one.state, state)
                 && one.values.is_empty()
+                && !one.within
                 && (one.history.is_none()
                     || !self.model.dialect.reports(Finding::HistoryInFallback))
         };

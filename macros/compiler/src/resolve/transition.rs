@@ -1,9 +1,9 @@
 //! The entries of a state's list.
 
-use super::code::Place;
 use super::{Resolver, Scope, payload};
 use crate::model::{Finding, Kind, Lint, StateId, Target, Transition, TransitionId, Trigger};
 use crate::names;
+use crate::source::Loc;
 use crate::syntax::{self, Item};
 
 impl<'a> Resolver<'a> {
@@ -22,11 +22,8 @@ impl<'a> Resolver<'a> {
                 .related(&state.loc, "it is declared final here")
                 .help("make it an ordinary state, or give its parent an `on done`");
         }
-        let polled = matches!(
-            written.trigger,
-            syntax::Trigger::Tick | syntax::Trigger::Signal(_) | syntax::Trigger::After(_)
-        );
-        let mut scope = Scope::of(source, polled);
+        let mut scope = Scope::of(source, written.trigger.is_polled());
+        scope.loc = loc.clone();
         scope.trigger = Some(&written.trigger);
         let trigger = self.trigger(&written.trigger, loc, source);
         if let Some(pattern) = trigger.as_ref().and_then(Trigger::pattern) {
@@ -39,8 +36,10 @@ impl<'a> Resolver<'a> {
         let guard = written.guard.as_ref();
         let guard = guard.map(|guard| self.guard(guard, &mut scope));
         let mut target = self.target(&written.target, &scope);
-        let effect = |effect| self.effect(effect, &scope, Place::Do);
-        let mut effects: Vec<_> = written.effects.iter().filter_map(effect).collect();
+        let mut effects = self.effects_of_do(&written.effects, &scope);
+        if !self.defers_rightly(&written, &target, loc) {
+            target = Target::Stay;
+        }
         let read = std::mem::take(&mut self.payload);
         if matches!(written.trigger, syntax::Trigger::Always)
             && matches!(written.target, syntax::Target::None)
@@ -77,6 +76,26 @@ impl<'a> Resolver<'a> {
             faulty,
             loc: loc.clone(),
         });
+    }
+
+    /// A file writes `defer` as a target, where it could stand in any transition.
+    fn defers_rightly(&mut self, written: &syntax::Transition, target: &Target, loc: &Loc) -> bool {
+        let mut defers = false;
+        target.each_target(&mut |it| defers |= matches!(it, Target::Defer));
+        let is_whole = matches!(
+            (&written.trigger, target),
+            (syntax::Trigger::Event(_), Target::Defer)
+        );
+        let is_right = !defers || (is_whole && written.effects.is_empty());
+        if !is_right {
+            self.diags
+                .error(
+                    loc,
+                    "`defer` must be the whole target of an `event`, with no `actions`",
+                )
+                .help("give it a transition of its own, with `conditions` if it needs them");
+        }
+        is_right
     }
 
     /// The events that a state sends to the machine. Every list must be resolved by now.

@@ -22,6 +22,17 @@ impl Resolver<'_> {
             syntax::Trigger::Tick => Trigger::Tick,
             syntax::Trigger::Done => Trigger::Done,
             syntax::Trigger::Always => Trigger::Always,
+            syntax::Trigger::Initial => Trigger::Initial,
+            syntax::Trigger::Error(pattern) => Trigger::Error(self.error_pattern(pattern, loc)?),
+            syntax::Trigger::Every(delay) => {
+                let period = self.delay(delay, loc, source);
+                if matches!(period, Delay::Fixed(0)) {
+                    self.diags
+                        .error(loc, "the period of an `every` must be above zero")
+                        .help("to run in every tick, use a `tick` hook or a `when`");
+                }
+                Trigger::Every(period)
+            }
             syntax::Trigger::Signal(pattern) => {
                 Trigger::Signal(self.pattern(pattern, EnumKind::Signal, loc)?)
             }
@@ -46,6 +57,29 @@ impl Resolver<'_> {
                     then,
                 }
             }
+        })
+    }
+
+    fn error_pattern(&mut self, written: &TokenStream, loc: &Loc) -> Option<Pattern> {
+        if self.model.error.is_none() && !self.model.header.standalone {
+            return self.diags.refuse(
+                loc,
+                "this machine has no error type",
+                "declare one in the machine: `error MyError;`",
+            );
+        }
+        let lone = tokens::lone_name(written);
+        let is_any = written.is_empty() || lone.as_ref().is_some_and(|name| name == "_");
+        let binder = lone.filter(|name| !is_any && !names::is_capitalised(&names::unraw(name)));
+        Some(Pattern {
+            names: if is_any {
+                Vec::new()
+            } else {
+                tokens::lone_names(written)
+            },
+            whole: (!is_any && binder.is_none()).then(|| written.clone()),
+            binder,
+            alternatives: Vec::new(),
         })
     }
 
@@ -89,6 +123,7 @@ impl Resolver<'_> {
         (alternatives.len() == written.variants.len()).then(|| Pattern {
             binder: written.binder.clone(),
             alternatives,
+            whole: None,
             names,
         })
     }
@@ -124,7 +159,7 @@ impl Resolver<'_> {
             }
             (syntax::Delay::Data(operand), _) => return Delay::Data(self.operand(operand, &scope)),
             (&syntax::Delay::Time(nanos), Quantum::Nanosecond) => nanos,
-            (&syntax::Delay::Time(nanos), Quantum::Count(Some(unit))) => nanos.div_ceil(unit),
+            (&syntax::Delay::Time(nanos), Quantum::Count(Some(rate))) => rate.counts_in(nanos),
             // The clock is in the block, which is not here, so the time is kept only to be shown.
             (&syntax::Delay::Time(nanos), _) if self.model.header.standalone => {
                 let tokens = syntax::time_text(nanos).parse().unwrap_or_default();

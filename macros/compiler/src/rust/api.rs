@@ -3,12 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::generics::{enum_generics, enum_type};
+use super::generics::{Parts, enum_type, generics_of};
 use super::names::number;
 use super::signature::Params;
 use super::types::{Slot, slots};
 use super::user_code::{UserCode, value_of};
-use crate::model::{Model, ROOT};
+use super::{flow, kept, signal};
+use crate::Plan;
+use crate::model::{Flow, ROOT};
 use crate::steps::Routine;
 
 /// A public method that runs the machine.
@@ -68,37 +70,135 @@ impl Driver {
         let mut params = self.leading.clone();
         params.push(code.signature.public.clone());
         let Params { declared, passed } = params;
-        let step = step_type(code.model);
-        let inner = code.names.routine(self.routine);
-        let finish = step_of_call(code.model);
+        let result = result_type(code);
+        let keyword = flow::keyword(code.model.flow());
+        // A step that holds actions says so itself, unless it is inside another type.
+        let is_wrapped =
+            code.model.actions.is_some() && code.plan.kept.is_some() && code.model.error.is_none();
+        let must_use = is_wrapped.then(
+            || quote!(#[must_use = "a step holds the actions that the caller must carry out"]),
+        );
+        let (run, result_value) = run(
+            code,
+            machine,
+            self.routine,
+            &passed,
+            &code.signature.public.passed,
+        );
         quote! {
             #[doc = #doc]
             #[inline]
-            #vis fn #name<#lifetimes>(&mut self, #declared) -> #step {
+            #must_use
+            #vis #keyword fn #name<#lifetimes>(&mut self, #declared) -> #result {
                 let mut __call = __rt::Call::new(#probe);
-                #machine.#inner(&mut __call, #passed);
-                __call.#finish()
+                #run
+                #result_value
             }
         }
     }
 }
 
-/// The method that turns a call into its step.
-pub fn step_of_call(model: &Model) -> TokenStream {
-    match model.actions {
-        Some(_) => quote!(action_step),
-        None => quote!(step),
+/// Statements that run `routine` on `machine` as the public `__call`, and then an expression for its result.
+/// `args` are the routine's arguments, and `again` are the machine's parameters alone.
+pub fn run(
+    code: &UserCode<'_>,
+    machine: &TokenStream,
+    routine: Routine,
+    args: &TokenStream,
+    again: &TokenStream,
+) -> (TokenStream, TokenStream) {
+    let call = |routine: Routine, args: &TokenStream| {
+        let name = code.names.routine(routine);
+        let wait = flow::after_call(Flow {
+            fails: false,
+            ..code.flow(routine)
+        });
+        quote!(#machine.#name(&mut __call, #args) #wait)
+    };
+    let mut first = call(routine, args);
+    if routine == Routine::Tick && code.flow(routine).awaits && code.model.signals.is_some() {
+        // A tick whose future is dropped has had its signals, as one that fails has.
+        let slots = signal::slots(code.model).into_iter().map(|slot| slot.name);
+        let name = code.names.routine(routine);
+        first = quote!({
+                  let __guard = __rt::UnlessDone(&mut *#machine, |__machine| { #(__machine.#slots = __rt::None;)* });
+                  let __result = __guard.0.#name(&mut __call, #args).await;
+                  __guard.done();
+                  __result
+        });
+    }
+    let step = step_of_call(code);
+    let error = &code.model.error;
+    if !code.flow(routine).fails {
+        return (quote!(#first;), flow::succeed(code.model.flow(), step));
+    }
+    let mut run = quote!(let __result = #first;);
+    let recovery = match routine {
+        Routine::Stop => None,
+        Routine::Tick | Routine::TickIn(_) if code.model.signals.is_some() => {
+            Some(Routine::RecoverTick)
+        }
+        _ => code.plan.recovers.then_some(Routine::Recover),
+    };
+    if let Some(recovery) = recovery {
+        let recover = call(recovery, &quote!(__error, #again));
+        run.extend(quote!(let __result: __rt::Result<(), #error> = match __result { __rt::Err(__error) => { __rt::rarely(); #recover } __rt::Ok(()) => __rt::Ok(()) };));
+    }
+    let runtime = code.names.runtime;
+    let failure = match code.model.actions {
+        Some(_) => quote!(#runtime::Failed { error: __error, step: #step }),
+        None => quote!(__error),
+    };
+    (
+        run,
+        quote!(match __result { __rt::Ok(()) => __rt::Ok(#step), __rt::Err(__error) => __rt::Err(#failure) }),
+    )
+}
+
+/// An expression that turns `__call` into its step.
+fn step_of_call(code: &UserCode<'_>) -> TokenStream {
+    let step = match code.model.actions {
+        Some(_) => quote!(__call.action_step()),
+        None => quote!(__call.step()),
+    };
+    let machine = code.names.machine();
+    match code.plan.kept {
+        Some(_) => {
+            quote!({ let __refused = __call.refused.take().map(<#machine>::__from_kept); __rt::defer_step(#step, __refused) })
+        }
+        None => step,
     }
 }
 
-/// `NameStep`, with its arguments.
-pub fn step_type(model: &Model) -> TokenStream {
-    let name = model.type_name("Step");
-    let arguments = model
+/// The generics of `NameStep`: those of the actions, and of the events if it can hold one.
+fn step_generics(plan: &Plan<'_>) -> Parts {
+    let model = plan.model;
+    let enums = model
         .actions
-        .as_ref()
-        .map(|it| enum_generics(model, it).arguments);
-    quote!(#name<#arguments>)
+        .iter()
+        .chain(model.events.iter().filter(|_| plan.kept.is_some()));
+    let types = enums.flat_map(|it| {
+        it.variants
+            .iter()
+            .map(|variant| &variant.payload)
+            .chain(&it.external)
+    });
+    Parts::new(&generics_of(model, types))
+}
+
+/// What a public call returns.
+pub fn result_type(code: &UserCode<'_>) -> TokenStream {
+    let name = code.model.type_name("Step");
+    let arguments = step_generics(code.plan).arguments;
+    let step = quote!(#name<#arguments>);
+    let runtime = code.names.runtime;
+    match (&code.model.error, &code.model.actions) {
+        (None, _) => step,
+        (Some(error), None) => quote!(::core::result::Result<#step, #error>),
+        (Some(error), Some(_)) => {
+            quote!(::core::result::Result<#step, #runtime::Failed<#error, #step>>)
+        }
+    }
 }
 
 /// `NameStep` and `NameObserved`.
@@ -107,16 +207,18 @@ pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
     let runtime = code.names.runtime;
     let vis = &model.header.vis;
     let [step, observed] = ["Step", "Observed"].map(|suffix| model.type_name(suffix));
-    let mut generics = None;
+    let generics =
+        crate::tokens::ours_where(&step_generics(code.plan).declared, &|word| word != "$crate");
     let mut ty = quote!(#runtime::Step);
     if let Some(actions) = &model.actions {
         let action = enum_type(model, actions, "Action").0;
         let capacity = number(code.plan.action_capacity);
-        let declared = enum_generics(model, actions).declared;
-        generics = Some(crate::tokens::ours_where(&declared, &|word| {
-            word != "$crate"
-        }));
+
         ty = quote!(#runtime::ActionStep<#action, #capacity>);
+    }
+    if code.plan.kept.is_some() {
+        let event = kept::event_type(model);
+        ty = quote!(#runtime::DeferStep<#ty, #event>);
     }
     let declared = &code.names.generics.declared;
     let predicates = &code.names.generics.predicates;
@@ -145,7 +247,7 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
     for field in model[ROOT].fields.iter().map(|&field| &model[field]) {
         let name = field.name.ident();
         let ty = &field.ty;
-        match field.default.as_ref().map(|it| value_of(ty, it)) {
+        match field.default.as_ref().map(|it| value_of(model, ty, it)) {
             Some(default) => defaults.extend(quote!(let #name: #ty = #default;)),
             None => params.extend(quote!(#name: #ty,)),
         }
@@ -154,7 +256,7 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
     for Slot { name, empty, .. } in slots(code.storage) {
         members.extend(quote!(#name: #empty,));
     }
-    let constant = defaults.is_empty().then(|| quote!(const));
+    let constant = (defaults.is_empty() || model.header.is_const).then(|| quote!(const));
     let drivers = drivers(code).into_iter();
     let drivers = drivers.map(|driver| driver.print(code, &quote!(self), &quote!(())));
     let vis = &model.header.vis;

@@ -49,11 +49,13 @@ pub struct Attributes {
     pub debug: Option<TokenStream>,
     /// That derive, if it is the standard one. The machine's own `Debug` is then printed, to hide its storage.
     pub standard_debug: Option<Derive>,
+    /// Whether a derive of `Format` is taken for defmt's, which the storage then needs too.
+    has_defmt: bool,
 }
 
 impl Attributes {
     /// Sorts the attributes of a machine.
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, has_defmt: bool) -> Self {
         let attrs = &model.header.attrs;
         // Only another crate's derive of that name takes such an attribute.
         let mut of_fields = model
@@ -62,7 +64,10 @@ impl Attributes {
             .flat_map(|field| &field.attrs)
             .chain(attrs);
         let is_standard = of_fields.all(|attr| attr.name != "debug");
-        let mut sorted = Self::default();
+        let mut sorted = Self {
+            has_defmt,
+            ..Self::default()
+        };
         let mut shared = Vec::new();
         let mut storage = Vec::new();
         for attr in &without_serde(attrs) {
@@ -95,7 +100,10 @@ impl Attributes {
             "Debug" if self.debug.is_none() => self.debug = Some(derive.to_token_stream()),
             _ => {}
         }
-        if let Some(name) = STRUCTURAL.iter().find(|name| **name == derive.name) {
+        let mut structural = STRUCTURAL
+            .into_iter()
+            .chain(self.has_defmt.then_some("Format"));
+        if let Some(name) = structural.find(|name| *name == derive.name) {
             derive.to_tokens(&mut self.storage);
             shared.push(name);
         }

@@ -24,16 +24,20 @@ pub fn initial(code: &UserCode<'_>) -> TokenStream {
 }
 
 fn statements_of_do(code: &UserCode<'_>, id: OutcomeId) -> TokenStream {
-    let effects = code.model[code.plan[id].transition].effects.iter();
+    let effects = code.plan[id].effects.iter();
     effects.map(|effect| code.effect(effect, false)).collect()
 }
 
 /// The `do` of an outcome.
 pub fn effects(code: &UserCode<'_>, id: OutcomeId) -> TokenStream {
     let outcome = &code.plan[id];
-    let effects = &code.model[outcome.transition].effects;
+    let effects = &outcome.effects;
     let asked = states_asked(|visit| effects.iter().for_each(|it| it.each_piece(visit)));
-    let at = At::transition(code.model, outcome.transition, &outcome.bound);
+    let mut at = At::transition(code.model, outcome.transition, &outcome.bound);
+    if at.is_lent {
+        // The `do` of an `initial =>` runs later than its tree, once the state has been entered.
+        at = At::state(at.state, false);
+    }
     let mut prelude = code.prelude(at, &asked);
     if outcome.change.is_none() {
         prelude.extend(stand_ins(code, &code.plan.taken(id, true)));
@@ -53,10 +57,10 @@ fn stand_ins(code: &UserCode<'_>, fields: &[FieldId]) -> TokenStream {
 }
 
 /// Evaluates the supplied values in written order, and hands them to `builder`.
-fn supply(
+pub fn supply(
     code: &UserCode<'_>,
     change: &Change<'_>,
-    write: &Write,
+    moved: &[(usize, FieldId)],
     builder: &mut Builder<'_>,
 ) -> TokenStream {
     let model = code.model;
@@ -64,7 +68,7 @@ fn supply(
     for (index, one) in change.supplied.iter().enumerate() {
         let mut local = numbered("value", index);
         let value = match one.value {
-            Value::Field(field, loc) if write.moved.contains(&(index, *field)) => {
+            Value::Field(field, loc) if moved.contains(&(index, *field)) => {
                 local = generated::owned(*field, loc.span());
                 builder.moved.extend(one.field.map(|to| (to, *field)));
                 None
@@ -74,6 +78,7 @@ fn supply(
                 Some(duplicate(model, *field, &quote!(&*#name)))
             }
             Value::Rust(written) => Some(value_of(
+                model,
                 one.field.map_or(&quote!(_), |it| &model[it].ty),
                 written,
             )),
@@ -103,7 +108,7 @@ struct Parts {
 fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write, opened: Option<At<'_>>) -> Parts {
     let mut builder = Builder::new(code);
     builder.opened = opened;
-    let values = supply(code, change, write, &mut builder);
+    let values = supply(code, change, &write.moved, &mut builder);
     let mut taken_out: Vec<Binding> = Vec::new();
     for &(state, member) in &write.kept {
         let local = match member {
@@ -136,10 +141,14 @@ fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write, opened: Option
 /// The values, the defaults and the assignment, and before them the `do` if that is wanted.
 pub fn commit(code: &UserCode<'_>, id: OutcomeId, with_effects: bool) -> TokenStream {
     let statements = statements(code, id, with_effects);
-    if !code.has_large_states {
+    if !code.has_large_states || code.plan.commit_flow(id, with_effects).awaits {
         return statements;
     }
-    let call = code.in_own_frame(code.model[code.plan[id].transition].loc.span(), statements);
+    let call = code.in_own_frame(
+        code.model[code.plan[id].transition].loc.span(),
+        code.plan.commit_flow(id, with_effects),
+        statements,
+    );
     quote!(#call;)
 }
 

@@ -7,8 +7,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::names::numbered;
-use super::operand;
 use super::user_code::{At, UserCode, expression, states_asked, touch, value_of, without_mut_lint};
+use super::{flow, operand};
 use crate::model::{Cond, Model, Piece, generated};
 use crate::plan::{ConditionId, MatchId, Plan, let_names};
 use crate::tokens;
@@ -75,7 +75,7 @@ pub fn truth(model: &Model, cond: &Cond) -> TokenStream {
     match cond {
         _ if cond.binds() => chain(model, cond, &TokenStream::new(), true),
         Cond::Compare(..) | Cond::Truth(_) if model.unresolved_operands => quote!(false),
-        Cond::Rust(code) | Cond::Let(_, code) => value_of(&quote!(__rt::bool), code),
+        Cond::Rust(code) | Cond::Let(_, code) => value_of(model, &quote!(__rt::bool), code),
         Cond::Named(_, inner) => truth(model, inner),
         Cond::In(state) => generated::is_in(*state, Span::call_site()).into_token_stream(),
         Cond::Not(inner) => {
@@ -107,7 +107,7 @@ fn chain(model: &Model, cond: &Cond, passed: &TokenStream, may_close: bool) -> T
         steps = if let Cond::Let(pattern, value) = part {
             may_return |= tokens::may_return(&value.tokens);
             let pattern = without_mut_lint(pattern);
-            let value = expression(value);
+            let value = expression(model, value);
             quote!(if let #pattern = (#value) { #steps })
         } else {
             let value = truth(model, part);
@@ -116,7 +116,7 @@ fn chain(model: &Model, cond: &Cond, passed: &TokenStream, may_close: bool) -> T
     }
     let steps = quote!(('__guard: { #steps; false }));
     match may_return && may_close {
-        true => quote!(__rt::apart(|| #steps)),
+        true => flow::apart(model, cond.flow(), &quote!(__rt::bool), steps),
         false => steps,
     }
 }
@@ -203,6 +203,6 @@ pub fn user_match(code: &UserCode<'_>, id: MatchId, bodies: &[TokenStream]) -> T
     });
     let at = At::transition(code.model, written.transition, &written.bound);
     let prelude = code.prelude(at, &asked);
-    let value = expression(written.scrutinee);
+    let value = expression(code.model, written.scrutinee);
     quote!({ #locals { #prelude match (#value) { #arms }; } #chosen { __rt::impossible() } })
 }

@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::api::{step_of_call, step_type};
 use super::names::number;
 use super::signature::{Params, copied, public_name};
 use super::user_code::UserCode;
-use crate::model::{LaneId, Model, StateId};
+use super::{api, flow};
+use crate::model::{Flow, LaneId, StateId};
 use crate::names::unraw;
 use crate::steps::{Program, Routine};
 use crate::syntax::{Param, Passing};
@@ -42,15 +42,16 @@ struct Crowd {
     params: TokenStream,
     /// For the machine at `__index`.
     args: TokenStream,
+    /// The same without the step.
+    own_args: TokenStream,
     /// For all machines.
     whole: TokenStream,
     /// For the machines in `__first..__end`.
     part: TokenStream,
     /// Statements that refuse a slice of the wrong length.
     checks: TokenStream,
-    /// If it gives steps: the last parameter of a private function, and the statement that calls it.
+    /// The last parameter of a private function, if it gives steps.
     receiver: Params,
-    report: TokenStream,
 }
 
 impl Crowd {
@@ -68,6 +69,7 @@ impl Crowd {
             let (ty, arg) = in_crowd(param);
             crowd.params.extend(quote!(#name: #ty,));
             crowd.args.extend(quote!(#arg,));
+            crowd.own_args.extend(quote!(#arg,));
             if param.each {
                 let text = unraw(name);
                 let lend = matches!(param.passing, Passing::Mutable(_)).then(|| quote!(mut));
@@ -81,19 +83,26 @@ impl Crowd {
                 crowd.part.extend(quote!(#arg,));
             }
         }
-        if gives_steps(code.model) {
-            let step = step_of_call(code.model);
-            let ty = receiver_type(code.model);
+        if gives_steps(code) {
+            let ty = receiver_type(code);
             crowd.receiver = Params::one(&quote!(each_step), &quote!(&mut #ty));
-            crowd.report = quote!(each_step(__first + __index, __call.#step()););
         }
         crowd
+    }
+
+    /// Statements that tick `machine`, which is at `__index`, and hand over its step.
+    fn tick(&self, code: &UserCode<'_>, machine: &TokenStream, routine: Routine) -> TokenStream {
+        let (run, result) = api::run(code, machine, routine, &self.args, &self.own_args);
+        let report = gives_steps(code).then(|| quote!(each_step(__first + __index, #result);));
+        quote!(#run #report)
     }
 }
 
 /// Whether `tick_all` hands each step to a closure.
-fn gives_steps(model: &Model) -> bool {
+fn gives_steps(code: &UserCode<'_>) -> bool {
+    let model = code.model;
     model.actions.is_some()
+        || model.error.is_some()
         || model
             .header
             .attrs
@@ -101,8 +110,8 @@ fn gives_steps(model: &Model) -> bool {
             .any(|attr| attr.name == "each_step")
 }
 
-fn receiver_type(model: &Model) -> TokenStream {
-    let step = step_type(model);
+fn receiver_type(code: &UserCode<'_>) -> TokenStream {
+    let step = api::result_type(code);
     quote!(impl ::core::ops::FnMut(__rt::usize, #step))
 }
 
@@ -112,18 +121,16 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     let crowd = Crowd::new(code);
     let Crowd {
         params,
-        args,
         whole,
         checks,
-        report,
         ..
     } = &crowd;
     let passed = &crowd.receiver.declared;
-    let ty = receiver_type(model);
-    let receiver = gives_steps(model).then(|| quote!(mut each_step: #ty));
-    let lent = gives_steps(model).then(|| quote!(&mut each_step));
+    let ty = receiver_type(code);
+    let receiver = gives_steps(code).then(|| quote!(mut each_step: #ty));
+    let lent = gives_steps(code).then(|| quote!(&mut each_step));
     let is_shared = |param: &Param| matches!(param.passing, Passing::Mutable(_)) && !param.each;
-    let (divert, grouped) = (!model.header.params.iter().any(is_shared))
+    let (divert, grouped) = (!model.header.is_async && !model.header.params.iter().any(is_shared))
         .then(|| {
             let keys = Keys::new(code, program);
             let count = number(keys.count);
@@ -141,31 +148,39 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
         false => quote!(#[inline]),
     };
     let vis = &model.header.vis;
+    let flow = Flow {
+        fails: false,
+        ..model.flow()
+    };
+    let keyword = flow::keyword(flow);
+    let wait = flow::after_call(flow);
+    let track_caller = (!flow.awaits).then(|| quote!(#[track_caller]));
+    let tick = crowd.tick(code, &quote!(__machine), Routine::Tick);
     quote! {
         /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
         /// slice with one item per machine. The order is deterministic, and is that of the
-        /// slice where the machines share a `&mut` parameter.
+        /// slice where the machines share a `&mut` parameter or are `async`.
         ///
         /// # Panics
         ///
         /// Before anything ticks, if a slice's length is not the number of machines.
-        #[track_caller]
+        #track_caller
         #inline
-        #vis fn tick_all(machines: &mut [Self], #params #receiver) {
+        #vis #keyword fn tick_all(machines: &mut [Self], #params #receiver) {
             #checks
             #divert
-            Self::__crowd_in_order(machines, 0, #whole #lent);
+            Self::__crowd_in_order(machines, 0, #whole #lent) #wait;
         }
 
         #inline
-        fn __crowd_in_order(machines: &mut [Self], __first: __rt::usize, #params #passed) {
+        #keyword fn __crowd_in_order(machines: &mut [Self], __first: __rt::usize, #params #passed) {
             // One index into slices of known length needs no bounds checks.
             #checks
             let mut __index = 0;
             while __index < machines.len() {
+                let __machine = &mut machines[__index];
                 let mut __call = __rt::Call::new(());
-                machines[__index].__tick(&mut __call, #args);
-                #report
+                #tick
                 __index += 1;
             }
         }
@@ -178,11 +193,9 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
 fn in_blocks(code: &UserCode<'_>, crowd: &Crowd, keys: Keys) -> TokenStream {
     let Crowd {
         params,
-        args,
         whole,
         part,
         checks,
-        report,
         ..
     } = crowd;
     let Params {
@@ -195,7 +208,11 @@ fn in_blocks(code: &UserCode<'_>, crowd: &Crowd, keys: Keys) -> TokenStream {
     let count = number(keys.count);
     let key = keys.key;
     let own: Vec<_> = keys.loops.iter().map(|&(key, _)| number(key)).collect();
-    let ticks = keys.loops.iter().map(|&(_, it)| code.names.routine(it));
+    let ticks = keys
+        .loops
+        .iter()
+        .map(|&(_, it)| crowd.tick(code, &quote!(__machine), it));
+    let tick = crowd.tick(code, &quote!(__machine), Routine::Tick);
     quote! {
         #[inline]
         fn __crowd_in_blocks<const __KEYS: __rt::usize>(machines: &mut [Self], #params #receiver) {
@@ -234,10 +251,9 @@ fn in_blocks(code: &UserCode<'_>, crowd: &Crowd, keys: Keys) -> TokenStream {
             __list.walk(machines, #[inline(always)] |__index, __machine| {
                 let mut __call = __rt::Call::new(());
                 match __KEY {
-                    #(#own => __machine.#ticks(&mut __call, #args),)*
-                    _ => __machine.__tick(&mut __call, #args),
+                    #(#own => { #ticks })*
+                    _ => { #tick }
                 }
-                #report
             });
         }
     }

@@ -8,7 +8,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::names::{number, numbered};
 use super::storage::{Binding, Members, Storage};
 use super::user_code::{At, UserCode};
-use super::{hooks, memory};
+use super::{hooks, initial, memory};
 use crate::model::{FieldId, Model, ROOT, StateId, generated};
 use crate::names::ours_at;
 use crate::plan::{Below, Entry, Fill, Member, Restore};
@@ -73,7 +73,7 @@ impl<'p> Builder<'p> {
     }
 
     /// A block with the value that `build` gives, and its own statements.
-    fn block(&self, build: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+    pub fn block(&self, build: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         let mut inner = Self {
             given: self.given.clone(),
             moved: self.moved.clone(),
@@ -89,6 +89,7 @@ impl<'p> Builder<'p> {
     /// An `Option` of what the slot at `slot` restores.
     pub fn restored(&self, restore: &Restore, slot: &TokenStream) -> TokenStream {
         let code = self.code;
+        let flow = code.plan.flow_below(restore.top);
         let arms = restore.cases.iter().map(|(at, entry)| {
             let case = &code.plan[restore.memory].cases[*at];
             let held = memory::case(code.storage, restore.memory, case, owned);
@@ -96,7 +97,7 @@ impl<'p> Builder<'p> {
                 let value = inner.state(entry);
                 quote!(__rt::Some(#value))
             });
-            let value = code.in_own_frame(proc_macro2::Span::call_site(), value);
+            let value = code.in_own_frame(Span::call_site(), flow, value);
             quote!(__rt::Some(#held) => #value,)
         });
         quote!(match #slot { #(#arms)* _ => __rt::None })
@@ -185,38 +186,56 @@ impl<'p> Builder<'p> {
                 let [left, never] = [left, never].map(|below| apart(below));
                 self.local(&quote!(if self.#saved.is_some() #left else #never))
             }
+            Below::Initial(id) => self.local(&initial::below(self, code, *id)),
             Below::Nothing | Below::Regions(_) => quote!(__rt::impossible()),
         }
     }
 
-    /// The default of a field. What it reads has just been built, or belongs to a state that stays.
-    fn default(&self, field: FieldId) -> Option<TokenStream> {
+    /// The expression that `call` makes of a `&mut` to each of `fields`, each with its comma. Those have just
+    /// been built, or belong to a state that stays.
+    pub fn lending(
+        &self,
+        fields: &[FieldId],
+        call: &dyn Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
         let code = self.code;
         let stored = |read: FieldId| {
             let is_stored = !self.given.contains_key(&read) && code.model[read].state != ROOT;
             self.moved.get(&read).copied().or(is_stored.then_some(read))
         };
-        let call = hooks::default_of(code, field, &|read| match (stored(read), self.opened) {
-            (None, _) => {
-                let local = &self.given[&read];
-                quote!(&mut #local)
-            }
-            (Some(read), Some(at)) => code.named(at, read).2,
-            (Some(read), None) => owned(read),
-        })?;
-        let reads = code.model[field]
-            .reads
+        let lent = fields
             .iter()
-            .filter(|_| self.opened.is_none());
-        let reads: Vec<FieldId> = reads.copied().filter_map(stored).collect();
-        if reads.is_empty() {
-            return Some(call);
+            .map(|&read| match (stored(read), self.opened) {
+                _ if code.model[read].state == ROOT => hooks::lend_root_field(code.model, read),
+                (None, _) => {
+                    let local = &self.given[&read];
+                    quote!(&mut #local)
+                }
+                (Some(read), Some(at)) => {
+                    let name = code.named(at, read).2;
+                    quote!(&mut *#name)
+                }
+                (Some(read), None) => owned(read),
+            });
+        let call = call(quote!(#(#lent,)*));
+        let bound = fields.iter().filter(|_| self.opened.is_none());
+        let bound: Vec<FieldId> = bound.copied().filter_map(stored).collect();
+        if bound.is_empty() {
+            return call;
         }
         let bind = code.storage.bind(
-            &owned_bindings(code.storage, &reads),
+            &owned_bindings(code.storage, &bound),
             &quote!(&mut self.__state),
         );
-        Some(quote!({ #bind #call }))
+        quote!({ #bind #call })
+    }
+
+    fn default(&self, field: FieldId) -> Option<TokenStream> {
+        let declared = &self.code.model[field];
+        declared.default.as_ref()?;
+        Some(self.lending(&declared.reads, &|lent| {
+            hooks::default_of(self.code, field, &lent)
+        }))
     }
 
     /// The value of a field that the transition does not supply.

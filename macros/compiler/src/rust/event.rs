@@ -20,11 +20,14 @@ pub fn payload(alternative: &Alternative) -> TokenStream {
     }
 }
 
-/// A transition's pattern over the events.
+/// A transition's pattern over the events or the errors.
 pub fn pattern(model: &Model, pattern: Option<&Pattern>) -> TokenStream {
     let Some(pattern) = pattern else {
         return quote!(_);
     };
+    if let Some(whole) = &pattern.whole {
+        return whole.clone();
+    }
     let path = model.event_path();
     let alternatives = pattern.alternatives.iter().map(|one| {
         let variant = one.name.ident();
@@ -140,4 +143,21 @@ pub fn clone_method(code: &UserCode<'_>) -> Option<TokenStream> {
         #[inline]
         fn __clone_event<#lifetimes>(__event: &#event) -> __rt::Option<#event> { #body }
     })
+}
+
+/// The same for the error.
+pub fn clone_error_method(code: &UserCode<'_>) -> Option<TokenStream> {
+    let is_cloned = !cloned_patterns(code.plan, |it| matches!(it, Trigger::Error(_))).is_empty();
+    let error = code.model.error.as_ref().filter(|_| is_cloned)?;
+    let span = ours_at(error.clone().into_iter().next()?.span());
+    let body = quote_spanned!(span=> __rt::Some(__rt::Duplicate::duplicate(__event)));
+    Some(quote!(#[inline] fn __clone_error(__event: &#error) -> __rt::Option<#error> { #body }))
+}
+
+/// The one of those two methods that serves `trigger`.
+pub fn cloner(trigger: &Trigger) -> TokenStream {
+    match trigger {
+        Trigger::Error(_) => quote!(Self::__clone_error),
+        _ => quote!(Self::__clone_event),
+    }
 }

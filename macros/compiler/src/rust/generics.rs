@@ -160,15 +160,20 @@ pub fn enum_type(model: &Model, declared: &Enum, suffix: &str) -> (TokenStream, 
         return (quote!(#name<#arguments>), lifetimes);
     };
     let known = [&model.header.generics.params[..], own].concat();
-    let ty = name_lifetimes(external.clone(), &known);
+    let ty = name_lifetimes(external.clone(), &known, "__event");
     if Mentions::of(&ty).has("'__event") {
         lifetimes.extend(quote!('__event,));
     }
     (ty, lifetimes)
 }
 
-/// Replaces each lifetime that is not in `known` with `'__event`.
-fn name_lifetimes(stream: TokenStream, known: &[GenericParam]) -> TokenStream {
+/// `ty` with `'static` for each lifetime that is not the machine's.
+pub fn outliving_the_call(model: &Model, ty: TokenStream) -> TokenStream {
+    name_lifetimes(ty, &model.header.generics.params, "static")
+}
+
+/// Replaces each lifetime that is not in `known` with the one called `new`.
+fn name_lifetimes(stream: TokenStream, known: &[GenericParam], new: &str) -> TokenStream {
     let is_known = |name: &Ident| {
         name == "static" || known.iter().any(|param| param.name == format!("'{name}"))
     };
@@ -177,10 +182,10 @@ fn name_lifetimes(stream: TokenStream, known: &[GenericParam]) -> TokenStream {
         let is_lifetime = std::mem::replace(&mut after_quote, tokens::is_punct(Some(&token), '\''));
         match token {
             TokenTree::Ident(name) if is_lifetime && !is_known(&name) => {
-                Ident::new("__event", Span::call_site()).into()
+                Ident::new(new, Span::call_site()).into()
             }
             TokenTree::Group(group) => {
-                tokens::regroup(&group, name_lifetimes(group.stream(), known)).into()
+                tokens::regroup(&group, name_lifetimes(group.stream(), known, new)).into()
             }
             other => other,
         }

@@ -1,9 +1,10 @@
 //! One method for each hook, default and `busy`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::attributes::lints_around;
+use super::flow;
 use super::names::numbered;
 use super::signature::Method;
 use super::user_code::{At, UserCode, as_operand, block, states_asked, touch};
@@ -11,9 +12,15 @@ use crate::model::{Effect, FieldId, Hook, MachineMoment, Model, Moment, Piece, R
 use crate::steps::{Program, Routine};
 use crate::tokens;
 
-/// Whether the method for these hooks is told the next state.
-pub fn takes_next(model: &Model, state: StateId, moment: Moment) -> bool {
-    moment == Moment::Exit && model[state].hooks.iter().any(|hook| hook.next.is_some())
+/// The local that the method for these hooks is given, for `enter(from)` or `exit(next)`.
+pub fn argument(model: &Model, state: StateId, moment: Moment) -> Option<&'static str> {
+    let mut hooks = model[state].hooks.iter();
+    let is_wanted = hooks.any(|hook| hook.moment == moment && hook.argument.is_some());
+    is_wanted.then_some(if moment == Moment::Enter {
+        "__from"
+    } else {
+        "__next"
+    })
 }
 
 fn default_name(code: &UserCode<'_>, field: FieldId) -> Ident {
@@ -21,25 +28,18 @@ fn default_name(code: &UserCode<'_>, field: FieldId) -> Ident {
         .one_of("default", code.model[field].state, field.0)
 }
 
-/// A call that gives the default of a state's field, if it has one. `lend` gives a `&mut` to each field
-/// that the default reads, unless that is the root's.
-pub fn default_of(
-    code: &UserCode<'_>,
-    field: FieldId,
-    lend: &dyn Fn(FieldId) -> TokenStream,
-) -> Option<TokenStream> {
-    let model = code.model;
-    model[field].default.as_ref()?;
+/// A `&mut` to a field of the root.
+pub fn lend_root_field(model: &Model, field: FieldId) -> TokenStream {
+    let name = model[field].name.ident();
+    quote!(&mut self.#name)
+}
+
+/// A call that gives the default of a state's field, which has one. `lent` are the fields that it reads.
+pub fn default_of(code: &UserCode<'_>, field: FieldId, lent: &TokenStream) -> TokenStream {
     let name = default_name(code, field);
     let args = &code.signature.private.passed;
-    let reads = model[field].reads.iter().map(|&other| {
-        let name = model[other].name.ident();
-        match model[other].state {
-            ROOT => quote!(&mut self.#name),
-            _ => lend(other),
-        }
-    });
-    Some(quote!(Self::#name(#args #(#reads),*)))
+    let after = flow::after_call(code.model[field].default.iter().map(|it| it.flow).collect());
+    quote!(Self::#name(#args #lent) #after)
 }
 
 /// All those methods.
@@ -57,10 +57,12 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
         if let Some(busy) = &model[state].busy {
             let method = Method {
                 ticks: true,
-                returns: quote!(-> __rt::bool),
+                gives: quote!(__rt::bool),
+                flow: busy.flow(),
                 ..Method::new(code.names.of("busy", state), state)
             };
-            output.extend(code.method(method, &code.closed(busy, At::state(state, true))));
+            let value = flow::succeed_with(busy.flow(), code.closed(busy, At::state(state, true)));
+            output.extend(code.method(method, &value));
         }
     }
     for moment in [
@@ -74,10 +76,12 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
 }
 
 fn default(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
-    let value = as_operand(&code.model[field].default.as_ref()?.tokens);
+    let written = code.model[field].default.as_ref()?;
+    let value = flow::succeed_with(written.flow, as_operand(&written.tokens));
+    let keyword = flow::keyword(written.flow);
     let name = default_name(code, field);
     let params = &code.signature.private.declared;
-    let ty = &code.model[field].ty;
+    let returns = flow::returns(code.model, written.flow, &code.model[field].ty);
     let prelude = code.bind_params(At::state(ROOT, false));
     let reads = code.model[field].reads.iter().map(|&it| &code.model[it]);
     let names: Vec<Ident> = reads.clone().map(|it| it.name.ident()).collect();
@@ -85,7 +89,7 @@ fn default(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
     let touched = [&code.signature.touched, &touch(&names)];
     let lints = lints_around(code.model, code.model[field].state);
     Some(
-        quote!(#[inline] #lints fn #name(#params #(#names: &mut #types),*) -> #ty { #(#touched)* #prelude #value }),
+        quote!(#[inline] #lints #keyword fn #name(#params #(#names: &mut #types),*) #returns { #(#touched)* #prelude #value }),
     )
 }
 
@@ -99,26 +103,29 @@ fn state_hook(
     let hooks: Vec<&Hook> = hooks.filter(|hook| hook.moment == moment).collect();
     let last = hooks.len().checked_sub(1)?;
     let ticks = moment == Moment::Tick;
+    let given = argument(code.model, state, moment).map(|name| format_ident!("{name}"));
     let asked = states_asked(|visit| hooks.iter().for_each(|it| it.effect.each_piece(visit)));
     let mut body = code.prelude(At::state(state, ticks), &asked);
     for (at, hook) in hooks.iter().enumerate() {
         let effect = code.effect(&hook.effect, at == last);
-        body.extend(match &hook.next {
+        body.extend(match &hook.argument {
             // Each action of a list gets the name, and some may not need it.
-            Some(next) if !matches!(hook.effect, Effect::Run(_)) => {
-                let used = touch(&tokens::bindings(next));
-                quote!({ let (#next,) = (__next,); #used #effect })
+            Some(argument) if !matches!(hook.effect, Effect::Run(_)) => {
+                let used = touch(&tokens::bindings(argument));
+                quote!({ let (#argument,) = (#given,); #used #effect })
             }
-            Some(next) => quote!({ let (#next,) = (__next,); #effect }),
+            Some(argument) => quote!({ let (#argument,) = (#given,); #effect }),
             None => effect,
         });
     }
     let state_enum = &code.names.state_enum;
-    let next = takes_next(code.model, state, moment).then(|| quote!(__next: #state_enum,));
+    let flow = code.plan.hook_flow(state, moment);
+    body.extend(flow::succeed(flow, TokenStream::new()));
     let method = Method {
         ticks,
         inlined: ticks && inlines_ticks,
-        extra: next.unwrap_or_default(),
+        extra: given.iter().map(|it| quote!(#it: #state_enum,)).collect(),
+        flow,
         ..Method::new(code.names.hook(state, moment), state)
     };
     Some(code.method(method, &body))
@@ -133,11 +140,14 @@ fn machine_hook(code: &UserCode<'_>, moment: MachineMoment) -> Option<TokenStrea
     let mut body = code.prelude(At::state(ROOT, false), &asked);
     for (at, hook) in hooks.iter().enumerate() {
         let args = &hook.args;
-        let block = block(&hook.body, at + 1 == hooks.len());
+        let block = block(code.model, &hook.body, at + 1 == hooks.len());
         body.extend(quote!({ let (#(#args,)*) = (#(#states,)*); #block }));
     }
     let state_enum = &code.names.state_enum;
+    let flow = code.plan.machine_hook_flow(moment);
+    body.extend(flow::succeed(flow, TokenStream::new()));
     let method = Method {
+        flow,
         extra: quote!(#(#states: #state_enum,)*),
         ..Method::new(code.names.machine_hook(moment), ROOT)
     };

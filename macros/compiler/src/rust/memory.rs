@@ -8,7 +8,7 @@ use super::names::{Names, number, numbered};
 use super::storage::Storage;
 use super::types::{Slot, private_enum};
 use super::user_code::UserCode;
-use crate::model::{FieldId, ROOT, StateId};
+use crate::model::{FieldId, Flow, ROOT, StateId};
 use crate::plan::{Case, Member, MemoryId, MemoryKind, Next, Restore, RestoreId};
 
 /// The type of a slot.
@@ -258,10 +258,16 @@ fn recalled_method(storage: &Storage<'_>, id: MemoryId) -> TokenStream {
     }
 }
 
-/// Whether what `restore` enters may have a default that reads a field, which no method could be lent.
-fn reads_fields(code: &UserCode<'_>, restore: &Restore) -> bool {
-    let mut fields = code.model.fields.iter();
-    fields.any(|it| !it.reads.is_empty() && code.model.is_below(it.state, restore.top))
+/// Whether what `restore` enters may need more than a method of its own could have: a default that reads a
+/// field, fails or awaits, or an `initial =>`.
+fn is_built_in_place(code: &UserCode<'_>, restore: &Restore) -> bool {
+    let model = code.model;
+    let mut fields = model.fields.iter();
+    fields.any(|it| !it.reads.is_empty() && model.is_below(it.state, restore.top))
+        || model
+            .subtree(restore.top)
+            .any(|it| model[it].initial_transition.is_some())
+        || code.plan.flow_below(restore.top) != Flow::PLAIN
 }
 
 /// An `Option` of the states that a slot brings back.
@@ -269,7 +275,7 @@ pub fn restore(builder: &Builder<'_>, code: &UserCode<'_>, id: RestoreId) -> Tok
     let restore = &code.plan[id];
     let slot = slot(code.storage, restore.memory);
     let shared = restore.like.unwrap_or(id);
-    if reads_fields(code, restore) {
+    if is_built_in_place(code, restore) {
         return builder.restored(&code.plan[shared], &slot);
     }
     let name = code.names.one_of("restore", restore.top, shared.0);
@@ -278,7 +284,8 @@ pub fn restore(builder: &Builder<'_>, code: &UserCode<'_>, id: RestoreId) -> Tok
 }
 
 fn restore_method(code: &UserCode<'_>, id: RestoreId) -> Option<TokenStream> {
-    let restore = Some(&code.plan[id]).filter(|it| it.like.is_none() && !reads_fields(code, it))?;
+    let restore =
+        Some(&code.plan[id]).filter(|it| it.like.is_none() && !is_built_in_place(code, it))?;
     let names = code.names;
     let name = names.one_of("restore", restore.top, id.0);
     let params = &code.signature.private.declared;

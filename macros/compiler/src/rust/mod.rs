@@ -16,9 +16,12 @@ mod doc;
 pub mod entry;
 mod enums;
 pub mod event;
+mod flow;
 pub mod generics;
 pub mod hooks;
+mod initial;
 pub mod inspect;
+pub mod kept;
 pub mod memory;
 pub mod names;
 pub mod operand;
@@ -30,6 +33,7 @@ pub mod signature;
 mod spelling;
 pub mod storage;
 mod timer;
+mod traits;
 pub mod types;
 pub mod user_code;
 mod views;
@@ -70,6 +74,8 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         arms.collect(),
         memory::methods(code),
         event::clone_method(code).unwrap_or_default(),
+        event::clone_error_method(code).unwrap_or_default(),
+        kept::methods(code),
         api::methods(code),
         query::methods(code, program),
         signal::method(model).unwrap_or_default(),
@@ -82,6 +88,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         enums::impls(names),
         spelling::impls(names),
         api::impls(code),
+        traits::impls(code),
         inspect::debug(storage).unwrap_or_default(),
         signal::impls(plan),
         arbiter::tables(plan).unwrap_or_default(),
@@ -105,6 +112,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         views::types(names),
         api::types(code),
         signal::types(names),
+        kept::types(storage),
         extras.types,
         vec![implementation, types::machine(storage)],
     ];

@@ -44,7 +44,7 @@ pub fn numbered(stem: &str, index: usize) -> Ident {
 }
 
 impl<'p> Names<'p> {
-    pub fn new(plan: &Plan<'p>, runtime: &'p TokenStream) -> Self {
+    pub fn new(plan: &Plan<'p>, runtime: &'p TokenStream, has_defmt: bool) -> Self {
         let model = plan.model;
         let mut taken = HashSet::new();
         let label = |state: StateId| {
@@ -63,7 +63,7 @@ impl<'p> Names<'p> {
             runtime,
             state_enum: model.type_name("State"),
             generics: Parts::new(&model.header.generics),
-            attrs: Attributes::new(model),
+            attrs: Attributes::new(model, has_defmt),
             memory_types: plan
                 .memory_ids()
                 .map(|it| plan[it].like.unwrap_or(it))
@@ -116,6 +116,11 @@ impl<'p> Names<'p> {
             Routine::Begin => format_ident!("__begin"),
             Routine::Dispatch => format_ident!("__dispatch"),
             Routine::Settle => format_ident!("__settle"),
+            Routine::Recover => format_ident!("__recover"),
+            Routine::RecoverTick => format_ident!("__recover_in_tick"),
+            Routine::OfferError => format_ident!("__dispatch_error"),
+            Routine::List(List::Errors, _) => of_state("catch"),
+            Routine::List(List::Initial, _) => of_state("initial"),
             Routine::AlwaysTogether => format_ident!("__choose_always"),
             Routine::Alarms => format_ident!("__alarms"),
             Routine::Arbitrate => format_ident!("__arbitrate"),
@@ -196,6 +201,7 @@ impl<'p> Names<'p> {
             Member::Limit(id) => numbered("limit", id.0),
             Member::Armed(id) => numbered("armed", id.0),
             Member::Fired(id) => numbered("fired", id.0),
+            Member::Spent(id) => numbered("spent", id.0),
             Member::Carried(memory) => numbered("memory", memory.0),
         }
     }

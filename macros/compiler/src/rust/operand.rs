@@ -333,7 +333,9 @@ impl<'m> Writer<'m> {
                     Some(step) => !matches!(step, Segment::Method(_)),
                     None => !matches!(
                         origin.kind,
-                        OriginKind::Payload { moves: true, .. } | OriginKind::Copied
+                        OriginKind::Payload { moves: true, .. }
+                            | OriginKind::Copied
+                            | OriginKind::Elapsed(_)
                     ),
                 },
                 _ => false,

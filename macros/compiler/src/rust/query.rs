@@ -100,6 +100,6 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
 
         /// The time until the nearest timer is due, if any is running.
         #[must_use]
-        #vis fn next_deadline(&self) -> __rt::Option<#step> { self.#deadline() }
+        #vis fn next_deadline(&self) -> __rt::Option<#step> { self.#deadline(false) }
     }
 }

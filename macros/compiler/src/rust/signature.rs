@@ -3,11 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::attributes;
 use super::generics::enum_type;
 use super::names::{number, numbered};
 use super::user_code::touch;
-use crate::model::{Model, StateId};
+use super::{Names, attributes, flow, kept};
+use crate::model::{Flow, Model, StateId};
 use crate::plan::{Plan, let_names};
 use crate::steps::Program;
 use crate::syntax::{Param, Passing};
@@ -82,8 +82,10 @@ pub struct Method {
     pub names_event: bool,
     /// Those parameters, each with its comma.
     pub extra: TokenStream,
-    /// Its arrow and result, or nothing.
-    pub returns: TokenStream,
+    /// The type that it gives, or nothing.
+    pub gives: TokenStream,
+    /// Whether it can fail or await.
+    pub flow: Flow,
 }
 
 impl Method {
@@ -96,7 +98,8 @@ impl Method {
             inlined: false,
             names_event: false,
             extra: TokenStream::new(),
-            returns: TokenStream::new(),
+            gives: TokenStream::new(),
+            flow: Flow::PLAIN,
         }
     }
 }
@@ -142,7 +145,7 @@ pub fn public_name(name: &Ident) -> Ident {
 
 impl Signature {
     /// The parameters of the machine that `program` runs.
-    pub fn new(plan: &Plan<'_>, program: &Program) -> Self {
+    pub fn new(plan: &Plan<'_>, names: &Names<'_>, program: &Program) -> Self {
         let model = plan.model;
         let mut signature = Self {
             aliased: hides_a_parameter(plan),
@@ -195,9 +198,11 @@ impl Signature {
             plan.action_capacity,
             usize::from(model.raises) * model.limits.queue,
             usize::from(program.notes_what_is_new()) * model.lanes.len(),
+            plan.acting_initials.len(),
         ];
+        let kept = kept::ty(plan, names);
         let sizes = sizes.map(number);
-        let arguments = quote!(#action, #raised, #(#sizes),*);
+        let arguments = quote!(#action, #raised, #kept, #(#sizes),*);
         let borrows = model.raises && !signature.event_lifetimes.is_empty();
         if model.header.generics.params.is_empty() && !borrows {
             signature.call = quote!(__Call<impl __rt::Probe>);
@@ -223,11 +228,10 @@ impl Signature {
     /// A private method with `body`.
     pub fn method(&self, model: &Model, method: Method, body: &TokenStream) -> TokenStream {
         let Method {
-            name,
-            extra,
-            returns,
-            ..
+            name, extra, flow, ..
         } = method;
+        let returns = flow::returns(model, flow, &method.gives);
+        let keyword = flow::keyword(flow);
         // Unoptimised, all that is forced inline would share one stack frame.
         let inline = match method.inlined {
             true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
@@ -243,15 +247,21 @@ impl Signature {
         let call = &self.call;
         let params = &self.private.declared;
         quote! {
-            #inline #lints
-            fn #name #generics(&mut self, __call: &mut #call, #extra #step #params) #returns { #step_touched #touched #body }
+            #inline #lints #keyword fn #name #generics(&mut self, __call: &mut #call, #extra #step #params) #returns { #step_touched #touched #body }
         }
     }
 
     /// A call of a private method, with `extra` arguments that each end in a comma.
-    pub fn invoke(&self, name: &Ident, ticks: bool, extra: &TokenStream) -> TokenStream {
+    pub fn invoke(
+        &self,
+        name: &Ident,
+        ticks: bool,
+        extra: &TokenStream,
+        flow: Flow,
+    ) -> TokenStream {
+        let after = flow::after_call(flow);
         let step = ticks.then_some(&self.step.passed);
         let args = &self.private.passed;
-        quote!(self.#name(__call, #extra #step #args))
+        quote!(self.#name(__call, #extra #step #args) #after)
     }
 }

@@ -51,10 +51,16 @@ fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
         Trigger::After(Delay::Fixed(delay)) => delay > most,
         // The constant for an alarm is in milliseconds, so the clock's type says nothing of its size.
         Trigger::After(Delay::Rust(_)) => model.is_alarm(id),
+        // Periods are counted from the entry of the state, however long ago that was.
+        Trigger::Every(_) => true,
         _ => false,
     };
+    // How late a timer is must not be lost to a narrow type.
+    let may_lose_time = model.clock.carry_over.is_some() && most < u32::MAX.into();
     let is_integer = model.clock.quantum != Quantum::Nanosecond;
-    match is_integer && (model.is_open() || model.transition_ids().any(may_not_fit)) {
+    match is_integer
+        && (model.is_open() || may_lose_time || model.transition_ids().any(may_not_fit))
+    {
         true => quote!(#runtime::__private::Wide<#ty>),
         false => ty,
     }
@@ -176,7 +182,7 @@ impl<'p> Storage<'p> {
     /// The value on entry of a member that is neither a field nor an enum.
     pub fn blank(&self, member: Member) -> TokenStream {
         match member {
-            Member::Time(_) | Member::Limit(_) => quote!(__rt::Time::ZERO),
+            Member::Time(_) | Member::Limit(_) | Member::Spent(_) => quote!(__rt::Time::ZERO),
             Member::Marks(_) => quote!(0),
             Member::Carried(memory) => self.vacant(&self.names.memory_enum(memory)),
             _ => quote!(false),

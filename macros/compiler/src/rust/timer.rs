@@ -1,34 +1,37 @@
-//! The delay of an `after`.
+//! The delay of an `after` or an `every`.
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::names::Names;
-use super::operand;
 use super::signature::Method;
 use super::storage::Storage;
 use super::user_code::{At, UserCode, states_asked, value_of};
-use crate::model::{Delay, Quantum, TransitionId, Trigger};
+use super::{flow, operand};
+use crate::model::{Delay, Piece, Quantum, TransitionId};
 use crate::names::ours_at;
 use crate::plan::Member;
 
-/// The expression that `body` makes of a state's time and the limit of one of its `after`s.
+/// The expression that `body` makes of a state's time and the time at which one of its timers is next due.
 pub fn with_limit(
     storage: &Storage<'_>,
     id: TransitionId,
     body: impl FnOnce(Ident, TokenStream) -> TokenStream,
 ) -> TokenStream {
     let state = storage.model[id].source;
-    let members = [Member::Time(state), Member::Limit(id)];
+    let members = [Member::Time(state), Member::Limit(id), Member::Spent(id)];
     let bind = storage.bind(&storage.members(state, &members), &quote!(&self.__state));
-    let [time, limit] = members.map(|member| storage.names.member(member));
-    let limit = match storage.model[id].trigger {
-        Trigger::After(Delay::Fixed(quanta)) => {
+    let [time, limit, spent] = members.map(|member| storage.names.member(member));
+    let mut limit = match storage.model[id].trigger.delay() {
+        Some(&Delay::Fixed(quanta)) => {
             let quanta = Literal::u128_unsuffixed(quanta);
             quote!(__rt::Time::fixed(#quanta))
         }
         _ => quote!(*#limit),
     };
+    if storage.plan.layout.has(state, Member::Spent(id)) {
+        limit = quote!(#spent.plus(#limit));
+    }
     let body = body(time, limit);
     quote!(({ #bind #body }))
 }
@@ -41,9 +44,7 @@ pub fn arm_name(names: &Names<'_>, id: TransitionId) -> Ident {
 /// That method, for an `after` whose delay is an expression.
 pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> {
     let model = code.model;
-    let Trigger::After(delay) = &model[id].trigger else {
-        return None;
-    };
+    let delay = model[id].trigger.delay()?;
     let mut asked = Vec::new();
     let value = match delay {
         Delay::Fixed(_) => return None,
@@ -54,15 +55,15 @@ pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> 
             quote!(number(#number))
         }
         Delay::Rust(written) => {
-            asked.clone_from(&written.tests);
+            asked = states_asked(|visit| visit(Piece::Code(written)));
             let span = ours_at(written.loc.span());
-            let value = value_of(&quote!(_), written);
-            let unit = match model.clock.quantum {
-                Quantum::Count(Some(unit)) => unit,
-                _ => 1,
+            let value = value_of(model, &quote!(_), written);
+            let (counts, nanos) = match model.clock.quantum {
+                Quantum::Count(Some(rate)) => (rate.counts, rate.nanos),
+                _ => (1, 1),
             };
             if model.is_alarm(id) {
-                quote_spanned!(span=> fixed(__rt::Milliseconds::nanos(#value).div_ceil(#unit)))
+                quote_spanned!(span=> fixed(__rt::Milliseconds::nanos(#value).saturating_mul(#counts).div_ceil(#nanos)))
             } else if model.clock.step.is_some() {
                 quote!(of(#value))
             } else {
@@ -79,12 +80,20 @@ pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> 
     );
     let [limit, armed] = members.map(|member| code.names.member(member));
     let clock = &code.storage.clock;
-    let body = quote! {
-        #prelude
+    let flow = code.plan.delay_flow(id);
+    let end = flow::succeed(flow, TokenStream::new());
+    let body = quote! { #prelude
         let __delay = __rt::Time::<#clock>::#value;
         #bind
         *#limit = __delay;
         *#armed = true;
+        #end
     };
-    Some(code.method(Method::new(arm_name(code.names, id), state), &body))
+    Some(code.method(
+        Method {
+            flow,
+            ..Method::new(arm_name(code.names, id), state)
+        },
+        &body,
+    ))
 }

@@ -9,7 +9,7 @@ use quote::{format_ident, quote};
 use super::generics::marker_type;
 use super::names::number;
 use super::storage::{Members, Storage, parts};
-use super::{attributes, doc, memory, signal};
+use super::{attributes, doc, kept, memory, signal};
 use crate::model::{Attribute, ROOT, StateId};
 use crate::plan::{Member, OutcomeId};
 use crate::tokens;
@@ -28,6 +28,7 @@ pub fn slots(storage: &Storage<'_>) -> Vec<Slot> {
     slots.extend(signal::slots(storage.model));
     slots.extend(request_slot(storage));
     slots.extend(completion_slot(storage));
+    slots.extend(kept::slot(storage));
     slots
 }
 
@@ -166,7 +167,9 @@ fn variant(storage: &Storage<'_>, state: StateId, groups: &mut Vec<TokenStream>)
             let inner = names.storage_enum(Some(state));
             quote!(#inner<#arguments>)
         }
-        Member::Time(_) | Member::Limit(_) => quote!(#runtime::__private::Time<#clock>),
+        Member::Time(_) | Member::Limit(_) | Member::Spent(_) => {
+            quote!(#runtime::__private::Time<#clock>)
+        }
         Member::Marks(_) => quote!(::core::primitive::u32),
         Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
         Member::Carried(id) => memory::ty(names, id),

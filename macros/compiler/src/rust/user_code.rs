@@ -2,18 +2,21 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::collections::BTreeMap;
 
 use super::names::{Names, number, numbered};
-use super::operand;
 use super::signature::{Method, Signature};
 use super::storage::{Binding, Storage};
-use crate::model::{Code, Cond, Construct, Effect, FieldId, Model, Piece, ROOT, generated};
+use super::{flow, operand};
+use crate::model::{
+    Code, Cond, Construct, Effect, FieldId, Flow, Model, Origin, OriginKind, Piece, ROOT, generated,
+};
 use crate::model::{StateId, TransitionId, Trigger};
 use crate::names::{self, Name};
-use crate::plan::Plan;
-use crate::steps::Program;
+use crate::plan::{Member, Plan};
+use crate::steps::{Program, Routine};
 use crate::syntax::Passing;
-use crate::tokens;
+use crate::{steps, tokens};
 
 /// Prints the user's code of one machine.
 pub struct UserCode<'p> {
@@ -24,6 +27,8 @@ pub struct UserCode<'p> {
     pub signature: Signature,
     /// Whether a state has a field that is no scalar.
     pub has_large_states: bool,
+    /// The routines that can fail or await.
+    flows: BTreeMap<Routine, Flow>,
 }
 
 /// A place where the user's code runs.
@@ -35,6 +40,8 @@ pub struct At<'p> {
     pub ticks: bool,
     /// Names that patterns have bound, which hide fields and parameters.
     pub bound: &'p [Ident],
+    /// Whether the fields are in `__lent`, since their states are not active yet.
+    pub is_lent: bool,
 }
 
 impl<'p> At<'p> {
@@ -45,6 +52,7 @@ impl<'p> At<'p> {
             state,
             ticks,
             bound,
+            is_lent: false,
         }
     }
 
@@ -55,21 +63,60 @@ impl<'p> At<'p> {
             state: model[id].source,
             ticks: trigger.is_polled() || matches!(trigger, Trigger::Link { .. }),
             bound,
+            is_lent: matches!(trigger, Trigger::Initial),
         }
     }
 }
 
-/// The states that some code asks about with `is_in!`.
-pub fn states_asked(each: impl FnOnce(&mut dyn FnMut(Piece<'_>))) -> Vec<StateId> {
-    let mut states = Vec::new();
-    each(&mut |piece| match piece {
-        Piece::Code(code) => states.extend(&code.tests),
-        Piece::In(state) => states.push(state),
+/// What some code wants to know of a state.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Asked {
+    /// `is_in!`
+    In(StateId),
+    /// `elapsed!`
+    Elapsed(StateId),
+}
+
+/// The states that some code asks about.
+pub fn states_asked(each: impl FnOnce(&mut dyn FnMut(Piece<'_>))) -> Vec<Asked> {
+    let mut asked = Vec::new();
+    each(&mut |piece| note_asked(piece, &mut asked));
+    asked.sort_unstable();
+    asked.dedup();
+    asked
+}
+
+fn note_asked(piece: Piece<'_>, asked: &mut Vec<Asked>) {
+    match piece {
+        Piece::Code(code) => {
+            asked.extend(code.tests.iter().copied().map(Asked::In));
+            asked.extend(code.timers.iter().copied().map(Asked::Elapsed));
+            for (_, cond) in &code.conditions {
+                cond.each_piece(&mut |piece| note_asked(piece, asked));
+            }
+        }
+        Piece::In(state) => asked.push(Asked::In(state)),
+        Piece::Origin(&Origin {
+            kind: OriginKind::Elapsed(state),
+            ..
+        }) => asked.push(Asked::Elapsed(state)),
         Piece::Origin(_) => {}
-    });
-    states.sort_unstable();
-    states.dedup();
-    states
+    }
+}
+
+/// The tokens of some code, with each named condition written out.
+fn written_out(model: &Model, code: &Code) -> TokenStream {
+    if code.conditions.is_empty() {
+        return code.tokens.clone();
+    }
+    tokens::map_words(&code.tokens, &|word| {
+        let (_, cond) = code
+            .conditions
+            .iter()
+            .find(|(name, _)| tokens::is_word(Some(word), &name.to_string()))?;
+        let value = super::condition::truth(model, cond);
+        Some(quote!((#value)))
+    })
 }
 
 /// An expression in a form that can end a block, where `if a { 1 } else { 2 } + 3` would be read
@@ -91,36 +138,42 @@ pub fn as_operand(expression: &TokenStream) -> TokenStream {
 
 /// An expression, from which `return` gives its value. It stays a place, and keeps its temporaries,
 /// unless it has that word.
-pub fn expression(code: &Code) -> TokenStream {
-    let tokens = &code.tokens;
+pub fn expression(model: &Model, code: &Code) -> TokenStream {
+    let tokens = written_out(model, code);
     match tokens::has_word(tokens.clone(), "return") {
-        true => quote!((|| #tokens)()),
-        false => as_operand(tokens),
+        true => flow::apart(model, code.flow, &quote!(_), as_operand(&tokens)),
+        false => as_operand(&tokens),
     }
 }
 
 /// The same for a value of type `ty`, where a `return` may also hide in a macro. The closure also
 /// keeps a `todo!()` from making the generated code after it unreachable.
-pub fn value_of(ty: &TokenStream, code: &Code) -> TokenStream {
-    let value = as_operand(&code.tokens);
+pub fn value_of(model: &Model, ty: &TokenStream, code: &Code) -> TokenStream {
+    let value = as_operand(&written_out(model, code));
     let first = code.tokens.clone().into_iter().next();
     let panics = ["todo", "unimplemented", "unreachable", "panic"];
     let panics = panics.iter().any(|it| tokens::is_word(first.as_ref(), it));
     match panics || tokens::may_return(&code.tokens) {
-        true => quote!(__rt::apart(|| -> #ty { #value })),
+        true => flow::apart(model, code.flow, ty, value),
         false => value,
     }
 }
 
 /// A block as a statement. One that could `return` gets a closure, unless it is `last` in a function
 /// of its own. Under `if true`, one that always panics does not make what follows unreachable.
-pub fn block(code: &Code, last: bool) -> TokenStream {
-    let block = &code.tokens;
-    match (last, tokens::may_return(block)) {
-        (true, _) => quote!(#block;),
-        (false, true) => quote!(if true { (|| #block)(); }),
-        (false, false) => quote!(if true { #block; }),
+pub fn block(model: &Model, code: &Code, last: bool) -> TokenStream {
+    let block = written_out(model, code);
+    if last && model.error.is_none() {
+        return quote!(#block;);
     }
+    if last || !tokens::may_return(&block) {
+        return quote!(if true { #block; });
+    }
+    if code.flow == Flow::PLAIN {
+        return quote!(if true { (|| #block)(); });
+    }
+    let call = flow::apart(model, code.flow, &quote!(()), quote!(#block;));
+    quote!(#call;)
 }
 
 /// Statements that count as a use of `names`, which the user did not bind at this place and need not
@@ -166,13 +219,19 @@ impl<'p> UserCode<'p> {
             plan: storage.plan,
             names: storage.names,
             storage,
-            signature: Signature::new(storage.plan, program),
+            signature: Signature::new(storage.plan, storage.names, program),
+            flows: steps::flows(storage.plan, program),
             has_large_states: storage
                 .model
                 .fields
                 .iter()
                 .any(|it| it.state != ROOT && !it.is_scalar),
         }
+    }
+
+    /// Whether a routine can fail or await.
+    pub fn flow(&self, routine: Routine) -> Flow {
+        self.flows.get(&routine).copied().unwrap_or_default()
     }
 
     /// A private method with `body`.
@@ -244,12 +303,20 @@ impl<'p> UserCode<'p> {
         output
     }
 
-    /// Answers each `is_in!`. That comes first, since the fields will borrow the states.
-    pub fn bind_states(&self, asked: &[StateId]) -> TokenStream {
-        let bind = |&state: &StateId| {
-            let name = generated::is_in(state, Span::call_site());
-            let active = self.storage.any_active(&[state], &quote!(self.__state));
-            quote!(let #name = #active;)
+    /// Answers each `is_in!` and `elapsed!`. That comes first, since the fields will borrow the states.
+    pub fn bind_states(&self, asked: &[Asked]) -> TokenStream {
+        let states = quote!(self.__state);
+        let bind = |&asked: &Asked| match asked {
+            Asked::In(state) => {
+                let name = generated::is_in(state, Span::call_site());
+                let active = self.storage.any_active(&[state], &states);
+                quote!(let #name = #active;)
+            }
+            Asked::Elapsed(state) => {
+                let name = generated::elapsed(state, Span::call_site());
+                let time = self.storage.member(state, Member::Time(state), &states);
+                quote!(let #name = #time.elapsed();)
+            }
         };
         asked.iter().map(bind).collect()
     }
@@ -277,7 +344,15 @@ impl<'p> UserCode<'p> {
     }
 
     /// Brings into scope all that the user's code sees at `at`.
-    pub fn prelude(&self, at: At<'_>, asked: &[StateId]) -> TokenStream {
+    pub fn prelude(&self, at: At<'_>, asked: &[Asked]) -> TokenStream {
+        if at.is_lent {
+            let fields = self.model.visible_fields(at.state);
+            let locals = fields.iter().map(|&it| self.named(at, it).2);
+            let places = (0..fields.len()).map(number);
+            let params = self.bind_params(at);
+            let revealed = self.reveal_fields(at, &fields);
+            return quote!(#params #(let #locals = &mut *__lent.#places;)* #revealed);
+        }
         let (of_root, stored) = self.visible(at);
         let mut output = self.bind_states(asked);
         output.extend(self.bind_params(at));
@@ -301,17 +376,20 @@ impl<'p> UserCode<'p> {
     /// `code` in a function of its own, if the states may be large. An unoptimised build gives every
     /// temporary of a function its own stack, and each new value of the states is one. rustc
     /// blames a wrong borrow in a closure on its first tokens, so those are shown at `span`.
-    pub fn in_own_frame(&self, span: Span, code: TokenStream) -> TokenStream {
-        match self.has_large_states {
-            true => quote_spanned!(Span::call_site().located_at(span)=> __rt::apart(|| { #code })),
-            false => code,
+    pub fn in_own_frame(&self, span: Span, flow: Flow, code: TokenStream) -> TokenStream {
+        let span = Span::call_site().located_at(span);
+        let error = &self.model.error;
+        match flow {
+            _ if !self.has_large_states || flow.awaits => code,
+            Flow::PLAIN => quote_spanned!(span=> __rt::apart(|| { #code })),
+            _ => quote_spanned!(span=> __rt::apart(|| __rt::Ok::<_, #error>({ #code }))?),
         }
     }
 
     /// An effect as a statement. `last` is as for [`block`].
     pub fn effect(&self, effect: &Effect, last: bool) -> TokenStream {
         match effect {
-            Effect::Run(code) => block(code, last),
+            Effect::Run(code) => block(self.model, code, last),
             Effect::Action(action) => {
                 let action = self.construct(action, &self.model.action_path());
                 // The value may itself use `raise!`, which needs the call too.
@@ -326,7 +404,9 @@ impl<'p> UserCode<'p> {
 
     fn construct(&self, made: &Construct, path: &TokenStream) -> TokenStream {
         match made {
-            Construct::Rust(code) | Construct::Variant(_, code) => value_of(&quote!(_), code),
+            Construct::Rust(code) | Construct::Variant(_, code) => {
+                value_of(self.model, &quote!(_), code)
+            }
             Construct::Data(name, fields) => {
                 let variant = name.ident();
                 let members = fields.iter().map(|(member, _)| payload_member(member));

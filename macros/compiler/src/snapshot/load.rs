@@ -8,7 +8,7 @@ use super::slots::Place;
 use crate::model::{ROOT, StateId, TransitionId};
 use crate::plan::{self, Member};
 use crate::rust::names::{number, numbered};
-use crate::rust::{Storage, event, memory, signal, types};
+use crate::rust::{Storage, event, kept, memory, signal, types};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let model = storage.model;
@@ -29,7 +29,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     });
     let sizes = [
         schema.states.len(),
-        schema.afters.len(),
+        schema.afters.len() + schema.periods.len(),
         schema.slots.len(),
         schema.signals.len(),
         model.requests.len(),
@@ -38,9 +38,15 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let sizes = sizes.map(number);
     let result = quote!(::core::result::Result);
     let finish = finish(storage, schema);
+    let keep = keep(storage, schema);
+    let (kept_types, no_kept): (Vec<_>, Vec<_>) = kept::slot(storage)
+        .map(|it| (it.ty, it.empty))
+        .into_iter()
+        .unzip();
     quote! {
         struct __Draft<#declared> where #predicates {
             #(#cells: __rt::Option<#types>,)*
+            #(__kept: #kept_types,)*
             __machine: __rt::PhantomData<#machine>,
         }
 
@@ -62,6 +68,8 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
                 match __cell { #(#indices => self.#cells = __rt::Some(#reads(__from)?),)* _ => {} }
                 #result::Ok(())
             }
+            #keep
+
             fn finish(&mut self, __found: &__rt::snapshot::Found<'_, Self::Time>) -> #result<Self::Machine, __rt::snapshot::Fault<'static>> {
                 <#machine>::__finish(self, __found)
             }
@@ -71,7 +79,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         #[automatically_derived]
         impl<'__de, #declared> __rt::snapshot::Load<'__de> for #machine where #predicates #bounds {
             fn load<__D: __rt::snapshot::Deserializer<'__de>>(__from: __D, __cause: &mut __rt::snapshot::Cause) -> #result<Self, __D::Error> {
-                let mut __draft = __Draft::<#arguments> { #(#cells: __rt::None,)* __machine: __rt::PhantomData };
+                let mut __draft = __Draft::<#arguments> { #(#cells: __rt::None,)* #(__kept: #no_kept,)* __machine: __rt::PhantomData };
                 let mut __room = __rt::snapshot::Room::<__rt::Time<#clock>, #(#sizes),*>::EMPTY;
                 __rt::snapshot::read(&mut __draft, &__LAYOUT, __room.found(), __from, __cause)
             }
@@ -85,6 +93,29 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             }
         }
     }
+}
+
+/// The method that adds an event to the kept ones of the draft, if the machine keeps any.
+fn keep(storage: &Storage<'_>, schema: &Schema) -> Option<TokenStream> {
+    storage.plan.kept.as_ref()?;
+    let events =
+        schema
+            .events
+            .iter()
+            .zip(kept::paths(storage.plan))
+            .map(|(record, (path, members))| {
+                let values = record.taken();
+                quote!(#path { #(#members: #values),* })
+            });
+    let indices = (0..schema.events.len()).map(number);
+    let limit = number(storage.model.limits.deferred);
+    Some(quote! {
+           fn keep(&mut self, __index: __rt::usize, __is_due: __rt::bool) -> __rt::Result<(), __rt::snapshot::Fault<'static>> {
+               let __draft = self;
+               let __event = match __index { #(#indices => #events,)* _ => __rt::missing() };
+               __draft.__kept.insert(#limit, __event, __is_due).map_err(|_| __rt::snapshot::Fault::TooManyEvents(#limit))
+           }
+    })
 }
 
 /// Builds the machine from `__draft` and `__found`.
@@ -121,6 +152,9 @@ fn finish(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         let values = record.taken();
         let index = number(index);
         locals.extend(quote!(let #slot = if __found.latched[#index] { __rt::Some(#name { #(#members: #values),* }) } else { __rt::None };));
+    }
+    if plan.kept.is_some() {
+        locals.extend(quote!(let __kept = __rt::replace(&mut __draft.__kept, __rt::Kept::NONE);));
     }
     if plan.routes.is_some() {
         locals.extend(quote!(let __requests = __rt::Requests::restored(__found.requests);));
@@ -189,6 +223,12 @@ fn loaded_member(
         Member::Limit(id) => after(id, quote!(delay.unwrap_or(__rt::Time::ZERO))),
         Member::Armed(id) => after(id, quote!(delay.is_some())),
         Member::Fired(id) => after(id, quote!(fired)),
+        Member::Spent(id) => {
+            // An `every` that is new, or whose period has been tuned, starts now and owes nothing.
+            let place = schema.periods.iter().position(|&(other, _)| other == id);
+            let [index, state] = [schema.afters.len() + place.unwrap_or(0), state.0].map(number);
+            quote!(__found.after(#index).delay.unwrap_or(__found.elapsed(#state)))
+        }
         Member::Marks(_) => {
             // An `after` that the compiled file has goes by its name, which outlasts a change of order.
             let index = number(state.0);

@@ -8,7 +8,7 @@ use super::slots::Place;
 use crate::model::{ROOT, StateId};
 use crate::plan::{self, Member};
 use crate::rust::names::number;
-use crate::rust::{Storage, event, memory, signal};
+use crate::rust::{Storage, event, kept, memory, signal};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let model = storage.model;
@@ -28,6 +28,18 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let signals = (0..schema.signals.len()).map(signal::slot_name);
     let offered = storage.plan.offered.iter().map(|state| number(state.0));
     let places = (0..storage.plan.offered.len()).map(number);
+    let kept = storage.plan.kept.as_ref().map(|_| {
+ let variants = kept::paths(storage.plan).into_iter().map(|(path, _)| path);
+ let indices = (0..schema.events.len()).map(number);
+ quote! {
+            fn kept(&self, __place: __rt::usize) -> __rt::Option<(__rt::usize, __rt::bool)> {
+                match self.__kept.get(__place) {
+                    #(__rt::Some((#variants { .. }, __is_due)) => __rt::Some((#indices, __is_due)),)*
+                    _ => __rt::None,
+                }
+            }
+ }
+});
     let request = storage.plan.routes.as_ref().map(|_| quote! {
         fn request(&self, __index: __rt::usize) -> __rt::snapshot::Standing { self.__requests.standing(__index) }
     });
@@ -45,7 +57,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
                 }
             }
             fn is_active(&self, __index: __rt::usize) -> __rt::bool { self.is_in(#state_enum::__ALL[__index]) }
-            fn value<__S: __rt::snapshot::Serializer>(&self, __cell: __rt::usize, __to: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
+            fn value<__S: __rt::snapshot::Serializer>(&self, __cell: __rt::usize, __place: __rt::usize, __to: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
                 match __cell { #values _ => {} }
                 __rt::impossible()
             }
@@ -54,6 +66,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             fn case(&self, __index: __rt::usize) -> __rt::Option<__rt::usize> { match __index { #cases _ => __rt::None } }
             fn is_latched(&self, __index: __rt::usize) -> __rt::bool { match __index { #(#indices => self.#signals.is_some(),)* _ => false } }
             #request
+            #kept
         }
 
         #[automatically_derived]
@@ -116,6 +129,15 @@ fn value_arms(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             [
                 quote!(__rt::Some(#name { #member: __value, .. })),
                 quote!(&self.#slot),
+            ]
+        });
+    }
+    for (record, (path, members)) in schema.events.iter().zip(kept::paths(storage.plan)) {
+        add(record, &|at| {
+            let member = &members[at];
+            [
+                quote!(__rt::Some((#path { #member: __value, .. }, _))),
+                quote!(self.__kept.get(__place)),
             ]
         });
     }
@@ -209,9 +231,22 @@ fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             quote!(__rt::snapshot::After { fired: #fired, delay: #delay }),
         )
     });
+    let periods = schema
+        .periods
+        .iter()
+        .zip(schema.afters.len()..)
+        .map(|(&(id, _), index)| {
+            let spent = names.member(Member::Spent(id));
+            arm(
+                index,
+                model[id].source,
+                &[Member::Spent(id)],
+                quote!(__rt::snapshot::After { fired: false, delay: __rt::Some(*#spent) }),
+            )
+        });
     quote! {
         fn elapsed(&self, __index: __rt::usize) -> __rt::Option<Self::Time> { match __index { #(#elapsed)* _ => __rt::None } }
         fn taken(&self, __index: __rt::usize) -> __rt::u32 { let __marks = match __index { #(#taken)* _ => __rt::None }; __marks.unwrap_or(0) }
-        fn after(&self, __index: __rt::usize) -> __rt::Option<__rt::snapshot::After<Self::Time>> { match __index { #(#afters)* _ => __rt::None } }
+        fn after(&self, __index: __rt::usize) -> __rt::Option<__rt::snapshot::After<Self::Time>> { match __index { #(#afters)* #(#periods)* _ => __rt::None } }
     }
 }

@@ -9,14 +9,14 @@ use super::options::{self, Options};
 use super::slots::{self, Place};
 use crate::diagnostic::Diagnostics;
 use crate::model::{
-    Attribute, FieldId, Kind, Model, Quantum, ROOT, StateId, TransitionId, Trigger,
+    Attribute, FieldId, Flow, Kind, Model, Quantum, ROOT, StateId, TransitionId, Trigger,
 };
-use crate::plan::{Member, Plan};
+use crate::plan::{Kept, Member, Plan};
 use crate::rust::names::number;
 use crate::rust::user_code::expression;
-use crate::rust::{Names, Storage, signal};
+use crate::rust::{Names, Storage, kept, signal};
 use crate::source::Loc;
-use crate::syntax::{Param, UNITS, Variant};
+use crate::syntax::{Param, Variant};
 use crate::tokens::{self, Mentions};
 use crate::{describe, names};
 
@@ -46,10 +46,14 @@ pub(super) struct Slot {
 #[derive(Default)]
 pub(super) struct Schema {
     pub states: Vec<Record>,
-    /// Each `after` that has members of its own, with its name in its state.
+    /// Each timer that has members of its own, with its name in its state.
     pub afters: Vec<(TransitionId, String)>,
+    /// The same for the periods that each `every` has spent. A snapshot lists them after those.
+    pub periods: Vec<(TransitionId, String)>,
     pub slots: Vec<Slot>,
     pub signals: Vec<Record>,
+    /// The events that can be kept.
+    pub events: Vec<Record>,
     pub cells: usize,
 }
 
@@ -80,7 +84,15 @@ impl Schema {
             }
             let record = schema.record(path(model, state), values(&model[state].fields));
             schema.states.push(record);
-            schema.afters.extend(afters(plan, state));
+            for (id, name) in afters(plan, state) {
+                let has = |member: Member| plan.layout.has(state, member);
+                schema
+                    .periods
+                    .extend(has(Member::Spent(id)).then(|| (id, format!("{name}, spent"))));
+                schema.afters.extend(
+                    (has(Member::Fired(id)) || has(Member::Limit(id))).then_some((id, name)),
+                );
+            }
         }
         schema.afters.sort_by_key(|&(id, _)| id);
         for place in slots::places(plan) {
@@ -92,15 +104,35 @@ impl Schema {
             schema.slots.push(Slot { place, cases });
         }
         for signal in signal::all(model) {
-            let values = payload_values(names, signal, diags);
-            refuse_shared_names(
-                values.iter().map(|value| (value, Some(&signal.name.loc))),
-                diags,
-            );
-            let record = schema.record(signal.name.text.clone(), values);
+            let record = schema.payload_record(names, signal, diags);
             schema.signals.push(record);
         }
+        for event in kept::variants(plan) {
+            let record = schema.payload_record(names, event, diags);
+            schema.events.push(record);
+        }
+        if let (Some(Kept::Whole), Some(ty)) = (&plan.kept, kept::event_type(model)) {
+            let record = schema.record(
+                "event".to_owned(),
+                vec![value("0".to_owned(), &ty, Options::default(), None)],
+            );
+            schema.events.push(record);
+        }
         schema
+    }
+
+    fn payload_record(
+        &mut self,
+        names: &Names<'_>,
+        variant: &Variant,
+        diags: &mut Diagnostics,
+    ) -> Record {
+        let values = payload_values(names, variant, diags);
+        refuse_shared_names(
+            values.iter().map(|value| (value, Some(&variant.name.loc))),
+            diags,
+        );
+        self.record(variant.name.text.clone(), values)
     }
 
     fn record(&mut self, name: String, mut values: Vec<Value>) -> Record {
@@ -117,7 +149,8 @@ impl Schema {
             .states
             .iter()
             .chain(self.slots.iter().flat_map(|slot| &slot.cases))
-            .chain(&self.signals);
+            .chain(&self.signals)
+            .chain(&self.events);
         records
             .flat_map(|record| &record.values)
             .filter(|value| value.cell.is_some())
@@ -165,7 +198,7 @@ impl Schema {
                 let end = number(state.end);
                 quote!(State { record: #record, kind: StateKind::#kind, end: #end })
             });
-        let afters = self.afters.iter().map(|(id, name)| {
+        let afters = self.afters.iter().chain(&self.periods).map(|(id, name)| {
             let state = number(model[*id].source.0);
             quote!((#state, #name))
         });
@@ -194,6 +227,7 @@ impl Schema {
         let machine = names::unraw(&model.header.name);
         let clock = unit(model);
         let signals = self.signals.iter().map(Record::row);
+        let events = self.events.iter().map(Record::row);
         let requests = model.requests.iter().map(|request| &request.rule.name.text);
         quote!({
             use __rt::snapshot::{Field, Layout, Need, Record, Slot, State, StateKind};
@@ -205,6 +239,7 @@ impl Schema {
                 slots: &[#(#slots),*],
                 needs: &[#(#needs),*],
                 signals: &[#(#signals),*],
+                events: &[#(#events),*],
                 requests: &[#(#requests),*],
             }
         })
@@ -225,15 +260,12 @@ impl Record {
 }
 
 /// What the machine's times count.
-fn unit(model: &Model) -> &'static str {
+fn unit(model: &Model) -> String {
     match model.clock.quantum {
-        Quantum::Nanosecond => "s",
-        Quantum::Count(Some(nanos)) => UNITS
-            .iter()
-            .find(|it| it.1 == nanos)
-            .map_or("count", |it| it.0),
-        Quantum::Count(None) if model.clock.step.is_some() => "count",
-        Quantum::Count(None) => "tick",
+        Quantum::Nanosecond => "s".to_owned(),
+        Quantum::Count(Some(rate)) => rate.text(),
+        Quantum::Count(None) if model.clock.step.is_some() => "count".to_owned(),
+        Quantum::Count(None) => "tick".to_owned(),
     }
 }
 
@@ -253,15 +285,16 @@ pub(super) fn path(model: &Model, state: StateId) -> String {
     }
 }
 
-/// An `after` goes by its delay; among equals, also by its guard; and only then by its place.
+/// A timer goes by its delay; among equals, also by its guard; and only then by its place.
 fn afters(plan: &Plan<'_>, state: StateId) -> Vec<(TransitionId, String)> {
     let Plan { model, layout, .. } = plan;
     let delay = |id: TransitionId| {
-        let Trigger::After(delay) = &model[id].trigger else {
-            return None;
-        };
-        (layout.has(state, Member::Fired(id)) || layout.has(state, Member::Limit(id)))
-            .then(|| (id, describe::delay(model, delay)))
+        let delay = describe::delay(model, model[id].trigger.delay()?);
+        match model[id].trigger {
+            Trigger::Every(_) => Some((id, format!("every {delay}"))),
+            _ => (layout.has(state, Member::Fired(id)) || layout.has(state, Member::Limit(id)))
+                .then_some((id, delay)),
+        }
     };
     let mut afters: Vec<(TransitionId, String)> = model
         .transitions_and_alarms(state)
@@ -308,18 +341,19 @@ fn field_value(names: &Names<'_>, id: FieldId, diags: &mut Diagnostics) -> Value
     let model = names.model;
     let field = &model[id];
     let own = field.default.as_ref().filter(|default| {
-        // Loading has no parameters or fields to lend.
+        // Loading has no parameters or fields to lend, and can neither wait nor fail as the machine does.
         let mentions = Mentions::of(&default.tokens);
         let mut params = model.header.params.iter().flat_map(Param::names);
         let reads_param = params.any(|name| mentions.has(&names::unraw(&name)));
-        field.state == ROOT || (field.reads.is_empty() && !reads_param)
+        field.state == ROOT
+            || (field.reads.is_empty() && !reads_param && default.flow == Flow::PLAIN)
     });
     let options = Options::of_field(&field.attrs, &names.attrs.serde, diags);
     value(
         field.name.text.clone(),
         &field.ty,
         options,
-        own.map(expression),
+        own.map(|it| expression(model, it)),
     )
 }
 

@@ -3,11 +3,13 @@
 //! Steps hold no tokens: the user's code is an id. `lower` writes them and `optimise` improves them.
 //! The `rust` stage prints them, and the interpreter runs those of rules read at run time.
 
+mod flow;
 mod op;
 mod routine;
 mod test;
 mod text;
 
+pub use flow::flows;
 pub use op::{Op, Phase, Var};
 pub use routine::{List, Routine};
 pub use test::Test;
@@ -17,7 +19,7 @@ pub use text::text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::StateId;
+use crate::model::{StateId, TransitionId};
 use crate::plan::{MatchId, OutcomeId};
 
 /// All the routines of one machine.
@@ -57,6 +59,8 @@ pub enum Step {
     Continue,
     /// Ends the routine with an answer.
     Return(bool),
+    /// Ends the routine with the error that it was given.
+    Fail,
 }
 
 /// One arm of a [`Step::Switch`].
@@ -89,6 +93,8 @@ pub enum Subject {
     Link,
     /// The alarm that fell due first, by the id of its transition.
     Alarm,
+    /// The outcome that an `initial =>` has just picked, plus one. Asking clears it.
+    Picked(TransitionId),
     /// Runs a list of the rules that were read at run time. The keys are its answers, 0 and 1.
     Rules(List, StateId),
 }
@@ -139,7 +145,10 @@ impl Step {
 
     /// Whether the step after this one never runs next.
     pub fn is_jump(&self) -> bool {
-        matches!(self, Self::Break(_) | Self::Continue | Self::Return(_))
+        matches!(
+            self,
+            Self::Break(_) | Self::Continue | Self::Return(_) | Self::Fail
+        )
     }
 
     /// The steps directly inside this one.
@@ -242,7 +251,7 @@ pub fn calls(steps: &[Step]) -> Vec<Routine> {
     each_step(steps, &mut |step| match step {
         Step::Do(Op::Call(routine)) => called.push(*routine),
         _ => step.each_test(&mut |test| {
-            if let Test::Call(routine) = test {
+            if let Test::Call(routine) | Test::Fails(routine) = test {
                 called.push(*routine);
             }
         }),

@@ -21,6 +21,12 @@ pub enum Var {
     Subset,
     /// Whether the last `always` left the same states active.
     Resting,
+    /// The first `defer` that has been chosen, plus one.
+    Deferring,
+    /// Whether an `every` has changed state in this tick.
+    Changed,
+    /// Whether an `every` has ended its list in this tick.
+    Stayed,
 }
 
 /// The parts of taking a transition, in order.
@@ -65,8 +71,14 @@ pub enum Op {
     CommitInitial,
     /// Leaves no state active.
     CommitStopped,
-    /// Notes the active leaf at or below a state, for `on_transition`.
+    /// Notes the active leaf at or below a state, for `on_transition` and `enter(from)`.
     NoteFrom(StateId),
+    /// Puts that note aside for a lane, while other regions commit.
+    HoldFrom(LaneId),
+    /// Notes it again.
+    ResumeFrom(LaneId),
+    /// Evaluates the values of an outcome of an `initial =>`, and makes it the routine's answer.
+    Pick(OutcomeId),
     /// Notes the target of an outcome, or `Root`, for `exit(next)` and `on_transition`.
     NoteNext(Option<OutcomeId>),
 
@@ -78,7 +90,7 @@ pub enum Op {
     Changed,
     /// Reports a transition that changes state.
     Took(TransitionId),
-    /// Reports a transition that does not.
+    /// Reports a transition that does not, or that may fail before it does.
     Stayed(TransitionId),
     /// Tells the observer that a state is entered.
     Entered(StateId),
@@ -95,12 +107,30 @@ pub enum Op {
 
     /// Adds the clock's step to a state's time.
     AdvanceTimer(StateId),
-    /// Evaluates the delay of an `after`.
+    /// Evaluates the delay of a timer.
     Arm(TransitionId),
     /// Notes that an `after` has been taken in this visit.
     Fire(TransitionId),
-    /// Lowers the answer of `next_deadline` to the time that an `after` has left.
+    /// Moves an `every` on by one period.
+    Spend(TransitionId),
+    /// Notes how late an `after` is. With `true`, one that was due before this tick counts as on time.
+    NoteLate(TransitionId, bool),
+    /// Gives a state that has just been entered that time.
+    StartLate(StateId),
+    /// Lowers the answer of `next_deadline` to the time that a timer has left.
     Deadline(TransitionId),
+    /// Lowers it to zero.
+    DueNow,
+    /// Keeps the event of a `defer`, or refuses it if there is no room.
+    KeepEvent(TransitionId),
+    /// Makes every kept event due to be offered again.
+    RenewKept,
+    /// Ends the offer of a kept event.
+    EndKeptOffer,
+    /// Forgets the work that an error has ended, and notes that the error is being offered.
+    BeginRecovery,
+    /// Notes that it has been taken.
+    EndRecovery,
     /// Forgets the signals.
     ClearSignals,
     /// Drops the raised events.
@@ -118,7 +148,7 @@ pub enum Op {
     Capture(MemoryId),
     /// Stores that copy, unless the leaf is still active.
     Keep(MemoryId),
-    /// Forgets history, `previous` and which completions have been offered.
+    /// Forgets history, `previous`, kept events and which completions have been offered.
     ForgetHistory,
     /// Forgets the requests.
     ForgetRequests,

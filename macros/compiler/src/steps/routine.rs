@@ -6,7 +6,7 @@ use crate::plan::{ConditionId, OutcomeId};
 /// One kind of transition in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum List {
-    /// `when`, `decide`, `after` and `on signal`. It answers whether the state changed.
+    /// `when`, `decide`, `after`, `every` and `on signal`. It answers whether the state changed.
     Polled,
     /// `on EVENT`. It answers whether the event was taken.
     Events,
@@ -16,6 +16,10 @@ pub enum List {
     Done,
     /// The link that the arbiter has picked. It answers whether the link was taken.
     Link,
+    /// `on error`. It answers whether the error was taken.
+    Errors,
+    /// `initial =>`. It answers with the outcome that it has picked.
+    Initial,
 }
 
 /// The name of a routine. Each becomes one private method.
@@ -29,7 +33,7 @@ pub enum Routine {
     Tick,
     /// The call `handle`.
     Handle,
-    /// The question `next_deadline`. With `false`, it leaves out the timers of a reloadable file.
+    /// The questions `next_deadline` and `next_wake`. With `false`, it leaves out the timers of a reloadable file.
     Deadline(bool),
     /// Enters the initial states.
     Begin,
@@ -37,6 +41,12 @@ pub enum Routine {
     TickIn(StateId),
     /// Offers an event to the active states, and answers whether it was taken.
     Dispatch,
+    /// Follows an error in a call: offers it, and settles. It fails if nothing takes the error.
+    Recover,
+    /// The same for a tick.
+    RecoverTick,
+    /// Offers an error to the active states, and answers whether it was taken.
+    OfferError,
     /// Takes `always`, `on done` and raised events, until none is left.
     Settle,
     /// Takes the `always` that the regions choose together, and answers whether there was any.
@@ -105,7 +115,20 @@ impl Routine {
         matches!(
             self,
             Self::Handle | Self::Dispatch | Self::List(List::Events, _) | Self::Rows(_)
+        ) || self.takes_error()
+    }
+
+    /// Whether its event is an error.
+    pub fn takes_error(self) -> bool {
+        matches!(
+            self,
+            Self::Recover | Self::RecoverTick | Self::OfferError | Self::List(List::Errors, _)
         )
+    }
+
+    /// Whether it is given the state that `enter(from)` is told.
+    pub fn takes_from(self) -> bool {
+        matches!(self, Self::Enter(_) | Self::EnterBelow(_))
     }
 
     /// Whether it is given the state that `exit(next)` is told.
@@ -118,6 +141,7 @@ impl Routine {
         matches!(
             self,
             Self::Dispatch
+                | Self::OfferError
                 | Self::AlwaysTogether
                 | Self::Follow
                 | Self::List(..)

@@ -16,6 +16,8 @@ pub enum Test {
     Any(Vec<Test>),
     /// The answer of a routine.
     Call(Routine),
+    /// Runs a routine, and passes if that fails. Its error is the event of the steps that follow.
+    Fails(Routine),
     /// Whether a variable is not 0.
     IsSet(Var),
 
@@ -61,7 +63,7 @@ pub enum Test {
     /// Whether no state of a lane has exited or entered in this tick.
     Untouched(LaneId),
 
-    /// Whether the time of an `after` has come.
+    /// Whether the time of an `after` has come, or the next period of an `every` has ended.
     Reached(TransitionId),
     /// Whether it has been taken in this visit.
     Fired(TransitionId),
@@ -84,6 +86,20 @@ pub enum Test {
     Owed(StateId),
     /// Takes the oldest raised event, which is the event of the steps that follow.
     TakeRaised,
+    /// The same for the oldest kept event that is due.
+    TakeKept,
+    /// Whether any kept event is due.
+    KeptDue,
+    /// Whether the step has room for so many actions. If not, the call has run into a limit.
+    HasRoomFor(usize),
+    /// Whether an error of this call has been offered, and was not taken.
+    Recovering,
+    /// Whether the question is `next_wake`.
+    Waking,
+    /// Whether any signal is waiting.
+    AnySignal,
+    /// Whether the arbiter has a step to take in a lane, which is active.
+    HasStep(LaneId),
     /// Moves [`Var::Current`] to the next choice of the regions, if there is one.
     NextChoice,
 

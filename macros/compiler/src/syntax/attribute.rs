@@ -75,15 +75,21 @@ pub enum Lint {
     DeadEnd,
     /// A declaration that nothing uses.
     Unused,
+    /// An event that a leaf ignores. It is off unless it is asked for.
+    UnhandledEvent,
+    /// An event that fires both in a region and above it.
+    AlsoInParent,
 }
 
 impl Lint {
     /// Each check with the name that users write.
-    pub const ALL: [(&'static str, Self); 4] = [
+    pub const ALL: [(&'static str, Self); 6] = [
         ("unreachable_state", Self::UnreachableState),
         ("shadowed_transition", Self::ShadowedTransition),
         ("dead_end", Self::DeadEnd),
         ("unused", Self::Unused),
+        ("unhandled_event", Self::UnhandledEvent),
+        ("also_in_parent", Self::AlsoInParent),
     ];
 
     /// How to turn this check off for `what`, in a file or in the block.

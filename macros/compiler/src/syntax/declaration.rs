@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Attribute, Code, Cond, Path};
+use super::{Attribute, Code, Cond, Path, Rate};
 use crate::names::{Name, unraw};
 use crate::source::Loc;
 
@@ -83,8 +83,10 @@ pub struct Clock {
     pub ty: TokenStream,
     /// The last segment of its type's path, or nothing if the type is no plain path.
     pub type_name: String,
-    /// Nanoseconds in one count of an integer clock.
-    pub unit: Option<u128>,
+    /// How fast it counts, if it is an integer.
+    pub rate: Option<Rate>,
+    /// Where `#[carry_over]` stands, if it does.
+    pub carry_over: Option<Loc>,
 }
 
 /// `events`, `signals` or `actions`.
@@ -249,4 +251,6 @@ pub struct Limits {
     pub cascade: Option<usize>,
     /// Actions in one call, where the graph gives no bound.
     pub actions: Option<usize>,
+    /// Deferred events that can wait at once.
+    pub deferred: Option<usize>,
 }

@@ -1,6 +1,7 @@
 //! Where an imported notation differs from the block: in what a machine does, and in what the
 //! compiler says about it.
 
+use super::Rate;
 use crate::diagnostic::Level;
 
 /// Behaviour that an imported notation chooses differently. The default is the block's.
@@ -80,8 +81,8 @@ impl Dialect {
         self.lenient
     }
 
-    /// The nanoseconds in one count of a clock that has no unit of its own.
-    pub fn default_unit(self) -> Option<u128> {
-        self.milliseconds.then_some(1_000_000)
+    /// The rate of a clock that has no unit of its own.
+    pub fn default_rate(self) -> Option<Rate> {
+        self.milliseconds.then_some(Rate::MILLISECONDS)
     }
 }

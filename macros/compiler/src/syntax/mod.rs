@@ -4,12 +4,14 @@ mod attribute;
 mod declaration;
 mod dialect;
 mod operand;
+mod time;
 mod transition;
 
 pub use attribute::*;
 pub use declaration::*;
 pub use dialect::*;
 pub use operand::*;
+pub use time::*;
 pub use transition::*;
 
 use std::collections::HashMap;
@@ -39,6 +41,10 @@ pub struct Header {
     pub name: Ident,
     /// Generic parameters and the `where` clause.
     pub generics: Generics,
+    /// `async machine`
+    pub is_async: bool,
+    /// `const machine`
+    pub is_const: bool,
     /// What every hook and guard sees.
     pub params: Vec<Param>,
     /// True for a file checked with no block: its parameters, fields and Rust names are unknown.
@@ -55,6 +61,8 @@ impl Header {
             vis: TokenStream::new(),
             name: names::ident(&names::pascal_case(name), Span::call_site()),
             generics: Generics::default(),
+            is_async: false,
+            is_const: false,
             params: Vec::new(),
             standalone: true,
             source: TokenStream::new(),
@@ -67,6 +75,8 @@ impl Header {
 pub struct Body {
     /// `clock dt: f32;`
     pub clock: Option<Clock>,
+    /// `error Type;`
+    pub error: Option<TokenStream>,
     /// `events { .. }`
     pub events: Option<Enum>,
     /// `signals { .. }`
@@ -102,6 +112,8 @@ pub struct Body {
     /// Part of the input could not be read, so a state or a use of a name may be missing.
     /// Checks that need the whole graph then stay silent.
     pub partial: bool,
+    /// The predicates of `#[cfg]` that are not yet known to be true or false. They were read as true.
+    pub unanswered: Vec<TokenStream>,
 }
 
 impl Body {
@@ -200,8 +212,8 @@ pub enum Moment {
 pub struct Hook {
     /// When it runs.
     pub moment: Moment,
-    /// The name in `exit(next)`.
-    pub next: Option<TokenStream>,
+    /// The name in `enter(from)` or `exit(next)`.
+    pub argument: Option<TokenStream>,
     pub effect: Effect,
 }
 

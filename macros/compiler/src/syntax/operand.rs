@@ -1,6 +1,6 @@
 //! The expressions that a file can write.
 
-use super::Cond;
+use super::{Cond, Path};
 use crate::names::Name;
 use crate::source::Loc;
 
@@ -20,6 +20,8 @@ pub enum OperandKind {
     Accessor(Vec<(Segment, Loc)>),
     /// `{ "function": .., "args": [..] }`. The name is an identifier.
     Call(Name, Vec<Operand>),
+    /// `{ "elapsed": STATE }`
+    Elapsed(Path),
     /// A condition that stands as an operand.
     Test(Box<Cond>),
 }

@@ -87,6 +87,12 @@ pub enum Trigger {
     Signal(Pattern),
     /// `after DELAY`
     After(Delay),
+    /// `every DELAY`
+    Every(Delay),
+    /// `on error PATTERN`
+    Error(TokenStream),
+    /// `initial`, before `=>`
+    Initial,
     /// `on PATTERN`
     Event(Pattern),
     /// `on done`
@@ -102,6 +108,16 @@ pub enum Trigger {
     },
 }
 
+impl Trigger {
+    /// Whether `tick` checks it.
+    pub fn is_polled(&self) -> bool {
+        matches!(
+            self,
+            Self::Tick | Self::Signal(_) | Self::After(_) | Self::Every(_)
+        )
+    }
+}
+
 /// A pattern over events or signals.
 #[derive(Clone, Debug)]
 pub struct Pattern {
@@ -109,25 +125,6 @@ pub struct Pattern {
     pub binder: Option<Ident>,
     /// Each alternative's variant, and the pattern for its payload or nothing. Empty for `_`.
     pub variants: Vec<(Name, TokenStream)>,
-}
-
-/// The units of time, in nanoseconds.
-pub const UNITS: [(&str, u128); 6] = [
-    ("ns", 1),
-    ("us", 1_000),
-    ("ms", 1_000_000),
-    ("s", 1_000_000_000),
-    ("min", 60_000_000_000),
-    ("h", 3_600_000_000_000),
-];
-
-/// Some nanoseconds in the largest of `s`, `ms`, `us` and `ns` that holds them whole.
-pub fn time_text(nanos: u128) -> String {
-    let whole = UNITS[..4]
-        .iter()
-        .rfind(|(_, unit)| nanos.is_multiple_of(*unit));
-    let (name, unit) = whole.unwrap_or(&UNITS[0]);
-    format!("{}{name}", nanos / unit)
 }
 
 /// How long an `after` waits.
@@ -182,6 +179,12 @@ pub enum Target {
     None,
     /// `stay`
     Stay,
+    /// `pass`
+    Pass,
+    /// The target of `defer PATTERN`.
+    Defer,
+    /// A part of a tree, with a `do` of its own.
+    Do(Box<Target>, Vec<Effect>),
     /// One state, or one in each of several regions.
     States {
         /// At least one.
@@ -214,6 +217,8 @@ pub struct Destination {
     pub values: Vec<FieldValue>,
     /// Restores what was active inside it.
     pub history: Option<History>,
+    /// `within`: the state stays active, and only what is below it is entered.
+    pub within: bool,
 }
 
 /// `[fresh] history(X) [else TARGET]`, less the `X`.
@@ -264,6 +269,7 @@ impl Target {
             path,
             values: Vec::new(),
             history: None,
+            within: false,
         })
     }
 
@@ -278,7 +284,8 @@ impl Target {
     /// Sets `reenter` on every leaf.
     pub fn set_reenter(&mut self, value: bool) {
         let inner: Vec<&mut Self> = match self {
-            Self::None | Self::Stay => return,
+            Self::None | Self::Stay | Self::Pass | Self::Defer => return,
+            Self::Do(inner, _) => vec![inner],
             Self::States {
                 destinations,
                 reenter,

@@ -81,6 +81,14 @@ impl Mentions {
         self.names.contains_key(name)
     }
 
+    /// The lifetimes among them.
+    pub fn lifetimes(&self) -> impl Iterator<Item = &str> {
+        self.names
+            .keys()
+            .map(String::as_str)
+            .filter(|name| name.starts_with('\''))
+    }
+
     /// How `name` is used, if at all.
     pub fn uses(&self, name: &str) -> Uses {
         self.names.get(name).copied().unwrap_or_default()
@@ -130,18 +138,23 @@ pub fn captures(literal: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `stream` could leave the function that it stands in.
 pub fn may_return(stream: &TokenStream) -> bool {
+    super::has_word(stream.clone(), "return") || has_own_macro(stream)
+}
+
+/// Whether `stream` calls a macro that may hide a `return`, a `?` or an `.await`.
+pub fn has_own_macro(stream: &TokenStream) -> bool {
     let tokens: Vec<TokenTree> = stream.clone().into_iter().collect();
-    tokens.iter().enumerate().any(|(at, token)| match token {
-        TokenTree::Group(group) => {
-            let is_call =
-                at >= 2 && is_punct(tokens.get(at - 1), '!') && follows_operand(&tokens, at - 1);
-            let is_plain = || {
-                PLAIN_MACROS
-                    .split(' ')
-                    .any(|it| is_word(tokens.get(at - 2), it))
-            };
-            (is_call && !is_plain()) || may_return(&group.stream())
-        }
-        other => is_word(Some(other), "return"),
+    tokens.iter().enumerate().any(|(at, token)| {
+        let TokenTree::Group(group) = token else {
+            return false;
+        };
+        let is_call =
+            at >= 2 && is_punct(tokens.get(at - 1), '!') && follows_operand(&tokens, at - 1);
+        let is_plain = || {
+            PLAIN_MACROS
+                .split(' ')
+                .any(|it| is_word(tokens.get(at - 2), it))
+        };
+        (is_call && !is_plain()) || has_own_macro(&group.stream())
     })
 }

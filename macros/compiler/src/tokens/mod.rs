@@ -1,5 +1,6 @@
 //! Questions about the tokens of the user's Rust.
 
+mod locals;
 mod mentions;
 mod parse;
 mod pattern;
@@ -7,7 +8,8 @@ mod pattern;
 mod tests;
 mod text;
 
-pub use mentions::{Mentions, may_return};
+pub use locals::local_names;
+pub use mentions::{Mentions, has_own_macro, may_return};
 pub use parse::{Verdict, judge_expression, parse, string_value};
 pub use pattern::{LoneName, bindings, lone_names, matches_every_payload};
 pub use text::text;
@@ -236,5 +238,13 @@ pub fn has_word(stream: TokenStream, word: &str) -> bool {
     stream.into_iter().any(|token| match token {
         TokenTree::Group(group) => has_word(group.stream(), word),
         other => is_word(Some(&other), word),
+    })
+}
+
+/// Whether `mark` occurs anywhere in `stream`.
+pub fn has_mark(stream: &TokenStream, mark: char) -> bool {
+    stream.clone().into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_mark(&group.stream(), mark),
+        other => is_punct(Some(&other), mark),
     })
 }

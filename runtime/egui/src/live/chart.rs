@@ -172,7 +172,7 @@ impl Chart {
 
         let edges: Vec<_> = transition.edges().collect();
         if edges.iter().all(|edge| edge.target() == source) {
-            let reenters = edges.iter().any(|edge| edge.kind() != EdgeKind::Stay);
+            let reenters = edges.iter().any(|edge| edge.kind().changes_state());
             let note = format!("{transition}{}", if reenters { " => self" } else { "" });
             self.nodes[from].notes.extend(wrap(&note, Some(index)));
             return;
@@ -210,6 +210,8 @@ impl Chart {
                 EdgeKind::DeepHistory => "(deep history)",
                 EdgeKind::Previous if !(returns && edges.len() > 1) => "(previous)",
                 EdgeKind::Stay => "(stay)",
+                EdgeKind::Pass => "(pass)",
+                EdgeKind::Within => "(within)",
                 _ => "",
             };
             let text = format!("{label} {} {kind}", edge.branch().unwrap_or(""));

@@ -173,8 +173,19 @@ fn is_link(transition: Transition<'_>) -> bool {
 /// Whether it is listed in its state's box, having no arrow.
 #[inline]
 fn is_internal(transition: Transition<'_>) -> bool {
-    let stays = |edge: Edge<'_>| edge.kind() == EdgeKind::Stay && edge.branch().is_none();
+    let stays = |edge: Edge<'_>| !edge.kind().changes_state() && edge.branch().is_none();
     transition.edges().all(stays)
+}
+
+/// What the end of an arrow does not show about its edge.
+#[inline]
+fn manner(edge: Edge<'_>) -> &'static str {
+    match edge.kind() {
+        EdgeKind::Stay => " => stay",
+        EdgeKind::Pass => " => pass",
+        EdgeKind::Within => " => within",
+        _ => "",
+    }
 }
 
 /// The text on an arrow.
@@ -199,15 +210,14 @@ impl Display for Label<'_> {
                     let earlier = list.take_while(|&one| one != transition).count();
                     write!(f, "({}) ", earlier + 1)?;
                 }
-                write!(f, "{transition}")
+                write!(f, "{transition}")?;
+                let whole = transition.edges().find(|edge| edge.branch().is_none());
+                whole
+                    .filter(|edge| edge.kind() != EdgeKind::Stay)
+                    .map_or(Ok(()), |edge| f.write_str(manner(edge)))
             }
             Self::Branch(edge) => {
-                let stay = if edge.kind() == EdgeKind::Stay {
-                    " => stay"
-                } else {
-                    ""
-                };
-                write!(f, "{}{stay}", edge.branch().unwrap_or_default())
+                write!(f, "{}{}", edge.branch().unwrap_or_default(), manner(edge))
             }
         }
     }
@@ -274,7 +284,9 @@ fn arrows(transition: Transition<'_>) -> impl Iterator<Item = Arrow<'_>> {
             }
             EdgeKind::History => Node::History(target),
             EdgeKind::DeepHistory => Node::DeepHistory(target),
-            EdgeKind::State | EdgeKind::Stay => Node::State(target),
+            EdgeKind::State | EdgeKind::Stay | EdgeKind::Pass | EdgeKind::Within => {
+                Node::State(target)
+            }
         };
         previous = None;
         [(!is_internal(transition)).then(|| leave(edge, to)), None]

@@ -254,7 +254,8 @@ impl Linker<'_, '_> {
         loc: &Loc,
     ) -> Below {
         match below {
-            plan::Below::Nothing => Below::Entries(Vec::new()),
+            plan::// A reloadable machine has no `initial =>`.
+Below::Nothing | plan::Below::Initial(_) => Below::Entries(Vec::new()),
             plan::Below::Child(child) => {
                 Below::Entries(std::vec![self.entry(child, given, memory, loc, true)])
             }

@@ -28,7 +28,9 @@ impl Linker<'_, '_> {
                 Step::Return(true) => YES,
                 Step::Return(false) => NO,
                 // A rule has no loop, and the checks refuse a `match` in one.
-                Step::Switch(..) | Step::Rows(..) | Step::Loop(_) | Step::Continue => next,
+                Step::Switch(..) | Step::Rows(..) | Step::Loop(_) | Step::Continue | Step::Fail => {
+                    next
+                }
             };
         }
         next
@@ -155,8 +157,8 @@ impl Linker<'_, '_> {
             Of::Took(_) => Some(Op::Took(self.reported(transition))),
             Of::Stayed(_) => Some(Op::Stayed(self.reported(transition))),
             Of::Fire(_) => Some(Op::Fire(id(model[transition].source), self.timer().1)),
-            Of::Effects(_) => {
-                let effects = model[transition].effects.iter();
+            Of::Effects(outcome) => {
+                let effects = plan[outcome].effects.iter();
                 let effects: Vec<_> = effects
                     .filter_map(|it| self.effect(it, transition))
                     .collect();

@@ -30,6 +30,9 @@ pub enum Fault<'a> {
     /// A slot, and a state that it cannot hold.
     WrongCase(&'a str, &'a str),
     NotOneState(&'a str),
+    NotOneEvent,
+    /// The machine's limit.
+    TooManyEvents(usize),
     /// A slot, and an empty one that restoring it would read.
     Forgotten(&'a str, &'a str),
     /// Two requests with the same place in the queue.
@@ -74,6 +77,10 @@ impl Display for Fault<'_> {
             }
             Self::WrongCase(slot, state) => write!(f, "`{slot}` cannot return to `{state}`"),
             Self::NotOneState(slot) => write!(f, "`{slot}` must hold one state"),
+            Self::NotOneEvent => f.write_str("each item of `$deferred` must hold one event"),
+            Self::TooManyEvents(limit) => {
+                write!(f, "it has more deferred events than the limit of {limit}")
+            }
             Self::Forgotten(slot, empty) => {
                 write!(f, "`{slot}` cannot be restored without `{empty}`")
             }

@@ -7,6 +7,7 @@ use serde::de::Error;
 
 use super::part::{FLOATS, NONES, PHASES, Part, STATUSES, UNITS};
 use super::{After, Cause, Fault, Found, Layout, Record, Timer};
+use crate::__private::snapshot::part::{DEFERRED, DUE};
 use crate::Status;
 
 /// A snapshot that is being read.
@@ -20,6 +21,8 @@ pub(super) struct Loading<'a, T> {
     pub clock: Option<&'static str>,
     /// Whether the record that is being read has its floats as text.
     pub floats_are_text: bool,
+    /// Which event the kept one that is being read is, and whether it is due.
+    pub kept: (Option<usize>, bool),
 }
 
 impl<T: Timer> Loading<'_, T> {
@@ -105,6 +108,20 @@ impl<T: Timer> Loading<'_, T> {
                 }
                 (Part::Record(&slot.cases[case]), false)
             }
+            Part::Signals if key == DEFERRED => (Part::KeptEvents, false),
+            Part::Kept if key == DUE => (Part::Due, false),
+            Part::Kept => {
+                let event = layout.events.iter().position(|event| event.name == key);
+                let event = event.ok_or(Fault::Unknown("deferred event", key))?;
+                if self.kept.0.replace(event).is_some() {
+                    return Err(Fault::NotOneEvent);
+                }
+                let record = &layout.events[event];
+                for field in record.fields {
+                    found.filled[field.cell] = false;
+                }
+                (Part::Record(record), false)
+            }
             Part::Signals => {
                 let signal = layout.signals.iter().position(|signal| signal.name == key);
                 let signal = signal.ok_or(Fault::Unknown("signal", key))?;
@@ -146,7 +163,9 @@ impl<T: Timer> Loading<'_, T> {
         let time = || T::parse(text).ok_or(Fault::NotATime(text));
         match part {
             Part::Clock => {
-                let unit = UNITS.into_iter().find(|unit| *unit == text);
+                let mut known = UNITS.into_iter().chain([self.layout.clock]);
+                let rate = text.ends_with("hz").then_some("hz, at another rate");
+                let unit = known.find(|unit| *unit == text).or(rate);
                 self.clock = Some(unit.ok_or(Fault::Unknown("unit", text))?);
             }
             Part::Floats => {

@@ -39,10 +39,12 @@ pub struct Layout {
     pub slots: &'static [Slot],
     pub needs: &'static [Need],
     pub signals: &'static [Record],
+    /// The events that the machine can defer.
+    pub events: &'static [Record],
     pub requests: &'static [&'static str],
 }
 
-/// The values that belong to one state or signal.
+/// The values that belong to one state, signal or event.
 pub struct Record {
     pub name: &'static str,
     pub fields: &'static [Field],
@@ -110,8 +112,8 @@ pub trait Save {
 
     fn phase(&self) -> Phase;
     fn is_active(&self, state: usize) -> bool;
-    /// Writes a value of a record that the machine holds.
-    fn value<S: Serializer>(&self, cell: usize, to: S) -> Result<S::Ok, S::Error>;
+    /// Writes a value of a record that the machine holds. For a kept event, `place` tells which.
+    fn value<S: Serializer>(&self, cell: usize, place: usize, to: S) -> Result<S::Ok, S::Error>;
 
     /// The time spent in a state that is active and has a timer.
     fn elapsed(&self, state: usize) -> Option<Self::Time> {
@@ -134,6 +136,11 @@ pub trait Save {
     fn is_latched(&self, signal: usize) -> bool {
         false
     }
+    /// Which event is kept at `place`, and whether it is due.
+    fn kept(&self, place: usize) -> Option<(usize, bool)> {
+        None
+    }
+
     fn request(&self, request: usize) -> Standing {
         Standing::IDLE
     }
@@ -145,6 +152,11 @@ pub trait Draft<'de> {
     type Machine;
 
     fn value<D: Deserializer<'de>>(&mut self, cell: usize, from: D) -> Result<(), D::Error>;
+    /// Moves the values of an event that has been read to the end of the kept ones.
+    fn keep(&mut self, _event: usize, _is_due: bool) -> Result<(), Fault<'static>> {
+        Ok(())
+    }
+
     /// Builds the machine. What was found is a configuration that the machine can be in.
     fn finish(&mut self, found: &Found<'_, Self::Time>) -> Result<Self::Machine, Fault<'static>>;
 }

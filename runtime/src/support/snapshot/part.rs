@@ -16,6 +16,10 @@ pub(super) enum Part {
     Slots,
     Signals,
     Requests,
+    /// The list of kept events, one of them, and whether that is due.
+    KeptEvents,
+    Kept,
+    Due,
     Offered,
     /// With no index, a state that the machine no longer has.
     WasOffered(Option<usize>),
@@ -128,6 +132,10 @@ const SNAPSHOT_2: [&str; 10] = [
 /// The keys that a record may have beside its fields. They sort before any field's name.
 pub(super) const NONES: &str = "$none";
 pub(super) const FLOATS: &str = "$floats";
+
+/// The key of the kept events among the signals, and that of a kept event that is due.
+pub(super) const DEFERRED: &str = "$deferred";
+pub(super) const DUE: &str = "$due";
 
 /// What a clock can count.
 pub(super) const UNITS: [&str; 8] = ["ns", "us", "ms", "s", "min", "h", "count", "tick"];

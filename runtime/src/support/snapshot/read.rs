@@ -30,6 +30,7 @@ pub fn read<'a, 'de, M: Draft<'de>, D: Deserializer<'de>>(
         version: VERSION,
         clock: None,
         floats_are_text: false,
+        kept: (None, false),
     };
     Reader {
         draft,
@@ -184,7 +185,8 @@ impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
                     self.loading.found.offered[state] = offered;
                 }
             }
-            Part::Nones(_) => from.deserialize_seq(self)?,
+            Part::Nones(_) | Part::KeptEvents => from.deserialize_seq(self)?,
+            Part::Due => self.loading.kept.1 = bool::deserialize(from)?,
             Part::Age(request) => {
                 self.loading.found.requests[request].age = u32::deserialize(from)?
             }
@@ -221,6 +223,7 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
             Part::Clock => f.write_str("a clock's unit, as a string"),
             Part::Nones(_) | Part::None(_) => f.write_str("the names of fields"),
             Part::Floats => f.write_str("the string `text`"),
+            Part::KeptEvents | Part::Kept => f.write_str("a list of deferred events"),
             Part::Signals => f.write_str("a map of signals"),
             _ => f.write_str("a map of states"),
         }
@@ -254,11 +257,13 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> Result<(), A::Error> {
-        if let Part::Nones(record) = self.part {
-            while seq
-                .next_element_seed(self.at(Part::None(record)))?
-                .is_some()
-            {}
+        let item = match self.part {
+            Part::Nones(record) => Some(Part::None(record)),
+            Part::KeptEvents => Some(Part::Kept),
+            _ => None,
+        };
+        if let Some(item) = item {
+            while seq.next_element_seed(self.at(item))?.is_some() {}
             return Ok(());
         }
         if self.names().is_empty() {
@@ -294,6 +299,13 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
             map.next_value_seed(self.at(value))?;
         }
         match part {
+            Part::Kept => {
+                let (event, is_due) = core::mem::take(&mut self.loading.kept);
+                let kept = event
+                    .ok_or(Fault::NotOneEvent)
+                    .and_then(|event| self.draft.keep(event, is_due));
+                kept.map_err(|fault| self.loading.fail(fault))
+            }
             Part::Slot(slot) if self.loading.found.cases[slot].is_none() => Err(self
                 .loading
                 .fail(Fault::NotOneState(self.loading.layout.slots[slot].names[0]))),

@@ -8,6 +8,7 @@ use super::floats_to_text::ToText;
 use super::look::Findings;
 use super::part::{FLOATS, NONES, PHASES, Part, STATUSES};
 use super::{After, Field, Layout, Phase, Record, Save, Timer, VERSION};
+use crate::__private::snapshot::part::{DEFERRED, DUE};
 use crate::Status;
 
 pub fn write<M: Save, S: Serializer>(
@@ -19,6 +20,7 @@ pub fn write<M: Save, S: Serializer>(
         machine,
         layout,
         part: Part::Snapshot,
+        place: 0,
     }
     .serialize(to)
 }
@@ -27,6 +29,8 @@ struct Writer<'a, M> {
     machine: &'a M,
     layout: &'static Layout,
     part: Part,
+    /// The place of the kept event that the part is in.
+    place: usize,
 }
 
 impl<M: Save> Writer<'_, M> {
@@ -53,7 +57,7 @@ impl<M: Save> Writer<'_, M> {
     fn look(&self, field: &Field) -> Findings {
         let mut findings = Findings::default();
         // A value that cannot be saved fails again, with the format's own error.
-        let _ = self.machine.value(field.cell, &mut findings);
+        let _ = self.machine.value(field.cell, self.place, &mut findings);
         findings
     }
 
@@ -74,7 +78,7 @@ impl<M: Save> Writer<'_, M> {
             map.serialize_entry(FLOATS, &self.at(Part::Floats))?;
         }
         for field in record.fields {
-            let value = Value(self.machine, field.cell);
+            let value = Value(self.machine, field.cell, self.place);
             match as_text {
                 true => map.serialize_entry(field.names[0], &ToText(&value))?,
                 false => map.serialize_entry(field.names[0], &value)?,
@@ -99,6 +103,7 @@ impl<M: Save> Serialize for Writer<'_, M> {
             machine,
             layout,
             part,
+            place,
         } = *self;
         let (states, afters) = (layout.states, layout.afters);
         match part {
@@ -118,7 +123,7 @@ impl<M: Save> Serialize for Writer<'_, M> {
                     .is_offered(state)
                     .then_some((name, Part::WasOffered(Some(state))))
             }),
-            Part::WasOffered(_) => to.serialize_bool(true),
+            Part::WasOffered(_) | Part::Due => to.serialize_bool(true),
             Part::Taken(state) => to.serialize_u32(machine.taken(state)),
             Part::Floats => to.serialize_str("text"),
             Part::Nones(record) | Part::None(record) => {
@@ -144,18 +149,39 @@ impl<M: Save> Serialize for Writer<'_, M> {
                     .filter(|_| machine.phase() == Phase::Running)
                     .map(|_| (layout.slots[slot].names[0], Part::Slot(slot)))
             }),
-            Part::Signals => self.map(to, layout.signals.len(), |signal| {
-                let record = &layout.signals[signal];
-                machine
-                    .is_latched(signal)
-                    .then_some((record.name, Part::Record(record)))
+            Part::Signals => self.map(to, layout.signals.len() + 1, |signal| {
+                match layout.signals.get(signal) {
+                    Some(record) => machine
+                        .is_latched(signal)
+                        .then_some((record.name, Part::Record(record))),
+                    None => machine.kept(0).map(|_| (DEFERRED, Part::KeptEvents)),
+                }
+            }),
+            Part::KeptEvents => {
+                let count = (0..)
+                    .take_while(|&place| machine.kept(place).is_some())
+                    .count();
+                to.collect_seq((0..count).map(|place| Self {
+                    place,
+                    ..self.at(Part::Kept)
+                }))
+            }
+            Part::Kept => self.map(to, 2, |entry| {
+                let (event, is_due) = machine.kept(place)?;
+                let record = &layout.events[event];
+                [
+                    is_due.then_some((DUE, Part::Due)),
+                    Some((record.name, Part::Record(record))),
+                ][entry]
             }),
             Part::Requests => self.map(to, layout.requests.len(), |request| {
                 let idle = machine.request(request).status == Status::Idle;
                 (!idle).then_some((layout.requests[request], Part::Request(request)))
             }),
             Part::Record(record) => self.record(record, to),
-            Part::Value(record, field) => Value(machine, record.fields[field].cell).serialize(to),
+            Part::Value(record, field) => {
+                Value(machine, record.fields[field].cell, place).serialize(to)
+            }
             Part::Elapsed(state) => {
                 Text(machine.elapsed(state).unwrap_or(Timer::ZERO)).serialize(to)
             }
@@ -185,12 +211,12 @@ fn word<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
         .map_or("", |(word, _)| word)
 }
 
-/// The value in one cell of a machine.
-struct Value<'a, M>(&'a M, usize);
+/// The value in one cell of a machine, and at one place among its kept events.
+struct Value<'a, M>(&'a M, usize, usize);
 
 impl<M: Save> Serialize for Value<'_, M> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.0.value(self.1, to)
+        self.0.value(self.1, self.2, to)
     }
 }
 

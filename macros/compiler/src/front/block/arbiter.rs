@@ -55,7 +55,7 @@ impl Parser<'_> {
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
         let mut inner = self.inside(&braces);
         while !inner.is_done() {
-            let attrs = inner.inner_attributes();
+            let (attrs, is_kept) = inner.configured_attributes();
             let kind = match inner.word().as_deref() {
                 Some("switch") => RequestKind::Switch,
                 Some("job") => RequestKind::Job,
@@ -78,7 +78,7 @@ impl Parser<'_> {
             if let Some(options) = inner.eat_group(Delimiter::Brace) {
                 let _ = inner.inside(&options).request_options(&mut request);
             }
-            body.requests.push(request);
+            body.requests.extend(is_kept.then_some(request));
             let _ = inner.eat_punct(',') || inner.eat_punct(';');
         }
         Ok(())
@@ -122,7 +122,7 @@ impl Parser<'_> {
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
         let mut inner = self.inside(&braces);
         while !inner.is_done() {
-            inner.inner_attributes();
+            let (_, is_kept) = inner.configured_attributes();
             let name = inner.name("the subset's name", EXAMPLE)?;
             inner.keyword("without", EXAMPLE)?;
             let list = inner.group(Delimiter::Bracket, EXAMPLE)?;
@@ -137,12 +137,13 @@ impl Parser<'_> {
                 Ok(())
             })?;
             inner.keyword("while", EXAMPLE)?;
-            body.subsets.push(Subset {
+            let condition = inner.condition(Until::Comma, EXAMPLE)?;
+            body.subsets.extend(is_kept.then_some(Subset {
                 name,
                 states,
                 tags,
-                condition: inner.condition(Until::Comma, EXAMPLE)?,
-            });
+                condition,
+            }));
             inner.separator(EXAMPLE)?;
         }
         Ok(())

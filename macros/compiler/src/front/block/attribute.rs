@@ -21,17 +21,6 @@ impl Parser<'_> {
         }
         attrs
     }
-
-    /// The attributes of a part of a machine, which cannot be compiled conditionally.
-    pub fn inner_attributes(&mut self) -> Vec<Attribute> {
-        let mut attrs = self.attributes();
-        for attr in attrs.extract_if(.., |attr| attr.name == "cfg") {
-            self.diags
-                .error(&attr.loc, "`#[cfg]` cannot remove a part of a machine")
-                .help("put it on the whole machine or on a statement in a hook, or guard with `cfg!(..)`");
-        }
-        attrs
-    }
 }
 
 /// Moves our own checks from each `#[allow(..)]`, `#[deny(..)]` and their like to `state`, and leaves

@@ -10,7 +10,7 @@ use crate::names::{Name, is_capitalised};
 use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
 use crate::tokens;
 
-const STATE_ITEMS: [&str; 19] = [
+const STATE_ITEMS: [&str; 21] = [
     "state",
     "initial",
     "parallel",
@@ -21,6 +21,8 @@ const STATE_ITEMS: [&str; 19] = [
     "when",
     "on",
     "after",
+    "every",
+    "defer",
     "always",
     "decide",
     "use",
@@ -31,8 +33,9 @@ const STATE_ITEMS: [&str; 19] = [
     "condition",
     "template",
 ];
-const MACHINE_ITEMS: [&str; 12] = [
+const MACHINE_ITEMS: [&str; 13] = [
     "clock",
+    "error",
     "events",
     "signals",
     "actions",
@@ -54,7 +57,10 @@ pub fn is_item(word: &str) -> bool {
 /// Whether `tokens` start with an item.
 pub fn starts_item(tokens: &[TokenTree]) -> bool {
     match tokens.first() {
-        Some(TokenTree::Ident(word)) => starts_field(tokens) || is_item(&word.to_string()),
+        Some(TokenTree::Ident(word)) => {
+            starts_field(tokens)
+                || is_item(&word.to_string()) && !tokens::is_pair(tokens, 1, ':', ':')
+        }
         first => tokens::is_punct(first, '#'),
     }
 }
@@ -94,8 +100,41 @@ impl Parser<'_> {
         tokens::is_group(self.tokens.get(self.at - 1), Delimiter::Brace) && self.starts_item()
     }
 
+    /// Whether the items that follow declare an error type. They are not read yet.
+    pub fn declares_error(&mut self) -> bool {
+        while !self.is_done() {
+            let before = self.tokens[..self.at].last();
+            if before.is_none()
+                || tokens::is_punct(before, ';')
+                || tokens::is_group(before, Delimiter::Brace)
+            {
+                let (_, is_kept) = self.configured_attributes();
+                if is_kept && self.is_word("error") && !starts_field(&self.tokens[self.at..]) {
+                    return true;
+                }
+            }
+            self.at += 1;
+        }
+        false
+    }
+
+    /// An item that a `#[cfg]` leaves out is read too, and then dropped.
     fn item(&mut self, state: &mut State, body: &mut Body, is_root: bool) -> Parsed<()> {
-        let attrs = self.inner_attributes();
+        match self.configured_attributes() {
+            (attrs, true) => self.item_with(attrs, state, body, is_root),
+            (attrs, false) => {
+                self.item_with(attrs, &mut State::default(), &mut Body::default(), is_root)
+            }
+        }
+    }
+
+    fn item_with(
+        &mut self,
+        attrs: Vec<Attribute>,
+        state: &mut State,
+        body: &mut Body,
+        is_root: bool,
+    ) -> Parsed<()> {
         if self.is_word("pub") {
             self.error("only the machine takes `pub`")
                 .help("remove it: states and fields share the machine's visibility");
@@ -107,13 +146,16 @@ impl Parser<'_> {
         }
         let word = self.word().unwrap_or_default();
         match word.as_str() {
+            "initial" if tokens::is_pair(&self.tokens, self.at + 1, '=', '>') => {
+                self.transition(|item| state.transitions.push(item))?
+            }
             "state" | "initial" | "parallel" | "final" => {
                 state.children.push(self.state(attrs, body)?)
             }
             "enter" => self.hook(Moment::Enter, state)?,
             "exit" => self.hook(Moment::Exit, state)?,
             "tick" => self.hook(Moment::Tick, state)?,
-            "when" | "on" | "after" | "always" | "decide" | "use" => {
+            "when" | "on" | "after" | "every" | "defer" | "always" | "decide" | "use" => {
                 self.transition(|item| state.transitions.push(item))?
             }
             "tags" | "link" | "then" | "busy" => self.graph_item(state)?,
@@ -274,12 +316,21 @@ impl Parser<'_> {
     fn hook(&mut self, moment: Moment, state: &mut State) -> Parsed<()> {
         let keyword = self.word().unwrap_or_default();
         self.at += 1;
-        let mut next = None;
+        let mut argument = None;
         if let Some(group) = self.eat_group(Delimiter::Parenthesis) {
-            if moment == Moment::Exit {
-                next = self.hook_arguments(&group, 1, "exit(next) { .. }").pop();
+            let example = match moment {
+                Moment::Enter => "enter(from) { .. }",
+                _ => "exit(next) { .. }",
+            };
+            if moment != Moment::Tick
+                && !tokens::list(group.stream())
+                    .iter()
+                    .any(|it| tokens::is_punct(Some(it), ':'))
+                || moment == Moment::Exit
+            {
+                argument = self.hook_arguments(&group, 1, example).pop();
             } else {
-                let message = format!("`{keyword}` takes no arguments");
+                let message = format!("`{keyword}` takes no parameters of its own");
                 let fix = format!(
                     "write `{keyword} {{ .. }}`: a hook sees the parameters and fields by name"
                 );
@@ -290,7 +341,7 @@ impl Parser<'_> {
         let effects = self.effects(&format!("{keyword} {{ .. }}"))?;
         state.hooks.extend(effects.into_iter().map(|effect| Hook {
             moment,
-            next: next.clone(),
+            argument: argument.clone(),
             effect,
         }));
         if is_list { self.semicolon() } else { Ok(()) }

@@ -1,15 +1,16 @@
 //! The items that belong to the machine as a whole.
 
-use proc_macro2::Delimiter;
+use proc_macro2::{Delimiter, TokenTree};
+use quote::quote;
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
-use super::transition::nanoseconds_in;
+
 use super::ty;
 use crate::limits::CAPACITY;
 use crate::source::Loc;
 use crate::syntax::{
-    Attribute, Body, Clock, Enum, Format, Include, MachineHook, MachineMoment, PayloadField,
+    Attribute, Body, Clock, Enum, Format, Include, MachineHook, MachineMoment, PayloadField, Rate,
     Variant,
 };
 use crate::tokens;
@@ -25,8 +26,15 @@ impl Parser<'_> {
         self.at += 1;
         let earlier = match word {
             "clock" => {
-                let earlier = body.clock.replace(self.clock()?);
+                let earlier = body.clock.replace(self.clock(&attrs)?);
                 earlier.map(|clock| clock.name.span().into())
+            }
+            "error" => {
+                let earlier = body.error.replace(self.ty("error BusError;")?);
+                let _ = self.semicolon();
+                earlier
+                    .and_then(|ty| ty.into_iter().next())
+                    .map(|first| first.span().into())
             }
             "events" => self.enumeration(word, attrs, &mut body.events)?,
             "signals" => self.enumeration(word, attrs, &mut body.signals)?,
@@ -65,27 +73,48 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn clock(&mut self) -> Parsed<Clock> {
+    fn clock(&mut self, attrs: &[Attribute]) -> Parsed<Clock> {
         const EXAMPLE: &str = "clock dt: f32;";
         let name = self.ident("a name for the time step", EXAMPLE)?;
         self.punct(':', EXAMPLE)?;
         let ty = self.ty(EXAMPLE)?;
-        let mut unit = None;
-        if self.eat_word("in") {
-            let written = self.name("a unit", "clock dt: u32 in ms;")?;
-            let known = nanoseconds_in(&written.text);
-            if known.is_none() {
-                self.unknown_unit(&written.loc, &written.text);
-            }
-            unit = known.or(nanoseconds_in("ms"));
-        }
+        let rate = if self.eat_word("in") {
+            Some(self.rate()?)
+        } else {
+            None
+        };
         let _ = self.semicolon();
+        let carry_over = attrs.iter().find(|attr| attr.name == "carry_over");
         Ok(Clock {
             name,
             type_name: ty::last_segment(&ty).unwrap_or_default(),
             ty,
-            unit,
+            rate,
+            carry_over: carry_over.map(|attr| attr.loc.clone()),
         })
+    }
+
+    /// A unit, or a frequency.
+    fn rate(&mut self) -> Parsed<Rate> {
+        self.open_fragment();
+        let loc = self.loc();
+        let Some(written @ (TokenTree::Ident(_) | TokenTree::Literal(_))) = self.peek() else {
+            return self.fail("a unit", "clock dt: u32 in ms;");
+        };
+        let written = written.to_string();
+        self.at += 1;
+        let rate = Rate::parse(&written);
+        if rate.is_none() && written.starts_with(|c: char| c.is_ascii_digit()) {
+            self.diags
+                .error(&loc, format!("`{written}` is not the rate of a clock"))
+                .help(
+                    "write a frequency above zero, with no space: `32768hz`, `48khz` or `1.5mhz`",
+                );
+            self.skip(Until::End);
+        } else if rate.is_none() {
+            self.unknown_unit(&loc, &written);
+        }
+        Ok(rate.unwrap_or(Rate::MILLISECONDS))
     }
 
     /// Reads an enum into `slot`, and returns the place of the one that was there before.
@@ -107,21 +136,31 @@ impl Parser<'_> {
             let example = format!("{word} {{ Start, Hit(u32), Noise {{ at: Vec2 }} }}");
             let braces = self.group(Delimiter::Brace, &example)?;
             let _ = self.inside(&braces).commas(&example, |parser| {
-                declared.variants.push(parser.variant(&example)?);
+                declared
+                    .variants
+                    .extend(parser.configured(|it, attrs| it.variant(attrs, &example))?);
                 Ok(())
             });
         }
         Ok(slot.replace(declared).map(|earlier| earlier.loc))
     }
 
-    fn variant(&mut self, example: &str) -> Parsed<Variant> {
-        let attrs = self.inner_attributes();
+    fn variant(&mut self, attrs: Vec<Attribute>, example: &str) -> Parsed<Variant> {
         let mut variant = Variant::unit(self.name("a name", example)?);
         variant.attrs = attrs;
-        if let Some(group) = self.eat_payload() {
-            for part in tokens::split_commas(&tokens::list(group.stream())) {
+        if let Some(mut group) = self.eat_payload() {
+            let written = tokens::list(group.stream());
+            let mut kept = Vec::new();
+            let mut has_cfg = false;
+            for part in tokens::split_commas(&written) {
                 let mut field = self.over(part);
-                field.inner_attributes();
+                let (attrs, is_kept) = field.configured_attributes();
+                has_cfg |= field.at > 2 * attrs.len();
+                if !is_kept {
+                    continue;
+                }
+                let rest = &part[field.at..];
+                kept.push(quote!(#(#attrs)* #(#rest)*));
                 let mut name = None;
                 if group.delimiter() == Delimiter::Brace {
                     name = Some(field.ident("a field's name", example)?);
@@ -129,6 +168,9 @@ impl Parser<'_> {
                 }
                 let ty = field.ty(example)?;
                 variant.fields.push(PayloadField { name, ty });
+            }
+            if has_cfg {
+                group = tokens::regroup(&group, quote!(#(#kept),*));
             }
             variant.payload = tokens::one(group);
         }
@@ -194,9 +236,10 @@ impl Parser<'_> {
                 "queue" => body.limits.queue = value,
                 "cascade" => body.limits.cascade = value,
                 "actions" => body.limits.actions = value,
+                "deferred" => body.limits.deferred = value,
                 _ => {
-                    let known = ["queue", "cascade", "actions"];
-                    let fix = "the limits are `queue`, `cascade` and `actions`";
+                    let known = ["queue", "cascade", "actions", "deferred"];
+                    let fix = "the limits are `queue`, `cascade`, `actions` and `deferred`";
                     inner.diags.unknown_name("limit", &name, known, fix);
                 }
             }

@@ -31,10 +31,7 @@ impl Parser<'_> {
         let rest = &self.tokens[self.at..];
         match length(rest, |at| may_end(rest, at, until)) {
             0 => self.fail("an expression", example),
-            length => {
-                let written = self.take(length).to_vec();
-                Ok(Code::new(&self.without_question_marks(written)))
-            }
+            length => Ok(Code::new(self.take(length))),
         }
     }
 

@@ -14,14 +14,12 @@ type Tests = Vec<Vec<Vec<TokenTree>>>;
 impl Parser<'_> {
     pub fn condition(&mut self, until: Until, example: &str) -> Parsed<Cond> {
         let loc = self.loc();
-        let (mut tests, length) = split(&self.tokens[self.at..], until);
+        let (tests, length) = split(&self.tokens[self.at..], until);
         if length == 0 {
             return self.fail("a condition", example);
         }
         self.at += length;
-        for test in tests.iter_mut().flatten() {
-            *test = self.without_question_marks(std::mem::take(test));
-        }
+
         match tests
             .iter()
             .flatten()

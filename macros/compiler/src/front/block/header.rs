@@ -1,11 +1,12 @@
-//! `VIS [parallel] machine Name<GENERICS>(PARAMS) where ..`
+//! `VIS [const] [async] [parallel] machine Name<GENERICS>(PARAMS) where ..`
 
 use proc_macro2::{Delimiter, TokenTree};
 use quote::format_ident;
 
 use super::attribute::take_checks;
-use super::parser::{Parsed, Parser, Reported};
+use super::parser::{Context, Parsed, Parser, Reported};
 use super::ty;
+use crate::Diagnostics;
 use crate::syntax::{
     Body, GenericKind, GenericParam, Generics, Header, Kind, Machine, Param, Passing,
 };
@@ -24,7 +25,13 @@ impl Parser<'_> {
             self.eat_group(Delimiter::Parenthesis);
         }
         let vis = tokens::stream(&self.tokens[start..self.at]);
-        let parallel = self.eat_word("parallel");
+        let mut marks = Vec::new();
+        while let Some(mark) = ["const", "async", "parallel"]
+            .into_iter()
+            .find(|it| self.eat_word(it))
+        {
+            marks.push(mark);
+        }
         if !self.eat_word("machine") {
             self.expected("`machine`")
                 .help(format!("write it like this: `{EXAMPLE}`"));
@@ -45,17 +52,29 @@ impl Parser<'_> {
         let braces = self.group(Delimiter::Brace, EXAMPLE)?;
         let mut body = Body::new(name.span().into());
         let mut root = body.root.clone();
-        if parallel {
+        if marks.contains(&"parallel") {
             root.kind = Kind::Parallel;
         }
         take_checks(&mut attrs, &mut root);
+        let mut ahead = Context::default();
+        let items = tokens::list(braces.stream());
+        self.machine.has_error = Parser::new(
+            items,
+            braces.span(),
+            &mut Diagnostics::default(),
+            &mut ahead,
+        )
+        .declares_error();
         self.inside(&braces).items(&mut root, &mut body, true);
+        body.unanswered = std::mem::take(&mut self.machine.unanswered);
         body.root = root;
         let header = Header {
             attrs,
             vis,
             name,
             generics,
+            is_async: marks.contains(&"async"),
+            is_const: marks.contains(&"const"),
             params,
             standalone: false,
             source: tokens::stream(&self.tokens[first..self.at]),

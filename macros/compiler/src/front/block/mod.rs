@@ -6,6 +6,7 @@
 mod arbiter;
 mod attribute;
 mod body;
+pub mod cfg;
 mod declaration;
 mod expression;
 mod fragment;
@@ -22,6 +23,7 @@ mod ty;
 use proc_macro2::{Delimiter, Span, TokenStream};
 
 use crate::diagnostic::Diagnostics;
+use crate::front::block::parser::Context;
 use crate::limits::{BLOCK_NESTING, LEVELS};
 use crate::syntax::Machine;
 use crate::tokens;
@@ -36,7 +38,8 @@ pub fn parse(input: TokenStream, diags: &mut Diagnostics) -> Vec<Machine> {
         return Vec::new();
     }
     let input = tokens::list(fragment::protect(input));
-    let mut parser = Parser::new(input, Span::call_site(), diags);
+    let mut context = Context::default();
+    let mut parser = Parser::new(input, Span::call_site(), diags, &mut context);
     let mut machines = Vec::new();
     while !parser.is_done() {
         if let Ok(machine) = parser.machine() {

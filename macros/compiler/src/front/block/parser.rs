@@ -1,6 +1,6 @@
 //! A position in a list of tokens, and the ways to move it.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::names::Name;
@@ -18,27 +18,48 @@ pub struct Parser<'d> {
     /// The closing bracket, for errors at the end.
     end: Span,
     pub diags: &'d mut Diagnostics,
+    pub machine: &'d mut Context,
+}
+
+/// What the parsers of one machine share.
+#[derive(Default)]
+pub struct Context {
+    /// Whether it declares an error type, which makes `error` a keyword after `on`.
+    pub has_error: bool,
+    /// The predicates of `#[cfg]` that are not yet known to be true or false.
+    pub unanswered: Vec<TokenStream>,
 }
 
 impl<'d> Parser<'d> {
-    pub fn new(tokens: Vec<TokenTree>, end: Span, diags: &'d mut Diagnostics) -> Self {
+    pub fn new(
+        tokens: Vec<TokenTree>,
+        end: Span,
+        diags: &'d mut Diagnostics,
+        machine: &'d mut Context,
+    ) -> Self {
         Self {
             tokens,
             at: 0,
             end,
             diags,
+            machine,
         }
     }
 
     /// A parser for what is in `group`.
     pub fn inside(&mut self, group: &Group) -> Parser<'_> {
-        Parser::new(tokens::list(group.stream()), group.span_close(), self.diags)
+        Parser::new(
+            tokens::list(group.stream()),
+            group.span_close(),
+            self.diags,
+            self.machine,
+        )
     }
 
     /// A parser for some tokens that were split off.
     pub fn over(&mut self, part: &[TokenTree]) -> Parser<'_> {
         let end = part.last().map_or(self.span(), TokenTree::span);
-        Parser::new(part.to_vec(), end, self.diags)
+        Parser::new(part.to_vec(), end, self.diags, self.machine)
     }
 
     pub fn is_done(&self) -> bool {

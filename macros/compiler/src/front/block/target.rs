@@ -38,6 +38,8 @@ impl Parser<'_> {
         let reenter = self.eat_word("reenter");
         let mut target = if self.eat_word("stay") {
             Target::Stay
+        } else if self.eat_word("pass") {
+            Target::Pass
         } else if self.is_word("if") {
             self.branches(decides, room)?
         } else if self.eat_word("match") {
@@ -76,10 +78,23 @@ impl Parser<'_> {
                 otherwise: None,
             });
         }
-        let target = inner.target_within(decides, room)?;
+        let target = inner.branch(decides, room)?;
         inner.eat_punct(';');
         inner.finish("if low_hp { Flee } else { Attack }")?;
         Ok(target)
+    }
+
+    /// The target of a branch or an arm, with its own `do` if it has one.
+    fn branch(&mut self, decides: bool, room: usize) -> Parsed<Target> {
+        let target = self.target_within(decides, room)?;
+        let mut effects = Vec::new();
+        while self.eat_word("do") {
+            effects.extend(self.effects("Cooling do { .. }")?);
+        }
+        Ok(match effects.is_empty() {
+            true => target,
+            false => Target::Do(Box::new(target), effects),
+        })
     }
 
     fn branches(&mut self, decides: bool, room: usize) -> Parsed<Target> {
@@ -121,6 +136,7 @@ impl Parser<'_> {
         let mut inner = self.inside(&braces);
         let mut arms = Vec::new();
         while !inner.is_done() {
+            let (_, is_kept) = inner.configured_attributes();
             let pattern = tokens::stream(inner.skip(Until::Guard));
             if pattern.is_empty() {
                 return inner.fail("a pattern", EXAMPLE);
@@ -133,7 +149,8 @@ impl Parser<'_> {
             if !inner.arrow() {
                 return inner.fail("`=>`", EXAMPLE);
             }
-            arms.push((pattern, guard, inner.target_within(decides, room)?));
+            let target = inner.branch(decides, room)?;
+            arms.extend(is_kept.then_some((pattern, guard, target)));
             if !inner.eat_punct(',')
                 && !inner.is_done()
                 && !tokens::is_group(inner.tokens.get(inner.at - 1), Delimiter::Brace)
@@ -175,6 +192,15 @@ impl Parser<'_> {
     }
 
     fn destination(&mut self, decides: bool, room: usize) -> Parsed<Destination> {
+        if self.eat_word("within") {
+            let path = self.path("=> within Parent")?;
+            return Ok(Destination {
+                path,
+                values: self.values()?,
+                history: None,
+                within: true,
+            });
+        }
         let fresh = self.eat_word("fresh");
         let deep = self.eat_word("deep_history");
         let has_history = deep || self.eat_word("history");
@@ -204,6 +230,7 @@ impl Parser<'_> {
             path,
             values,
             history,
+            within: false,
         })
     }
 
@@ -229,7 +256,8 @@ impl Parser<'_> {
         let Some(braces) = self.eat_group(Delimiter::Brace) else {
             return Ok(Vec::new());
         };
-        self.inside(&braces).commas(EXAMPLE, Parser::value)
+        self.inside(&braces)
+            .configured_list(EXAMPLE, |parser, _| parser.value())
     }
 
     /// `field: value`, or `field` alone.

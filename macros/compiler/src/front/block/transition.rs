@@ -3,10 +3,12 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::expression::Until;
-use super::parser::{Parsed, Parser};
+use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised, is_keyword};
 use crate::source::Loc;
-use crate::syntax::{Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger, UNITS};
+use crate::syntax::{
+    Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger, nanoseconds_in,
+};
 use crate::tokens::{self, is_pair, is_punct};
 
 impl Parser<'_> {
@@ -37,16 +39,26 @@ impl Parser<'_> {
             Trigger::Always
         } else if self.eat_word("after") {
             Trigger::After(self.delay()?)
+        } else if self.eat_word("every") {
+            Trigger::Every(self.delay()?)
+        } else if self.eat_word("initial") {
+            Trigger::Initial
+        } else if self.eat_word("defer") {
+            target = Target::Defer;
+            Trigger::Event(self.pattern("defer Send(_);")?)
         } else if !self.eat_word("on") {
             return self.fail("a transition", "when npc.hp == 0 => Dead;");
         } else if self.eat_word("done") {
             Trigger::Done
         } else if self.eat_word("signal") {
             Trigger::Signal(self.pattern("on signal Alarm => Flee;")?)
+        } else if self.is_error_trigger() {
+            self.at += 1;
+            Trigger::Error(tokens::stream(self.error_pattern()))
         } else {
             Trigger::Event(self.pattern("on Hit(damage) => Hurt;")?)
         };
-        if guard.is_none() && matches!(target, Target::None) {
+        if guard.is_none() && matches!(target, Target::None | Target::Defer) {
             if self.is_word("when") {
                 self.expected("`if`")
                     .help("a guard after a trigger starts with `if`: `on Hit if low_hp => Flee;`");
@@ -61,7 +73,39 @@ impl Parser<'_> {
         })
     }
 
+    /// Whether `error` comes next as a keyword. In a machine with no error type it is a name for the
+    /// event, unless another name follows, which can only be a pattern.
+    fn is_error_trigger(&self) -> bool {
+        let has_pattern =
+            matches!(self.ahead(1), Some(TokenTree::Ident(next)) if next != "if" && next != "do");
+        self.is_word("error") && (self.machine.has_error || has_pattern)
+    }
+
+    /// The pattern after `on error`, which may be left out.
+    fn error_pattern(&mut self) -> &[TokenTree] {
+        let rest = &self.tokens[self.at..];
+        let ends = |at: usize| {
+            is_pair(rest, at, '=', '>')
+                || is_pair(rest, at, '-', '>')
+                || is_punct(rest.get(at), ';')
+                || ["if", "do"]
+                    .iter()
+                    .any(|word| tokens::is_word(rest.get(at), word))
+        };
+        self.take((0..rest.len()).find(|&at| ends(at)).unwrap_or(rest.len()))
+    }
+
     fn target_and_effects(&mut self, transition: &mut Transition) -> Parsed<()> {
+        if let Target::Defer = transition.target {
+            if self.is_pair('=', '>') || self.is_word("do") {
+                self.error("a `defer` only keeps the event, so it has no target and no `do`")
+                    .help(
+                        "end it here; to run code too, write `on .. => pass do { .. };` before it",
+                    );
+                return Err(Reported);
+            }
+            return self.semicolon();
+        }
         let decides = !matches!(transition.target, Target::None);
         if !decides && self.arrow() {
             transition.target = self.target()?;
@@ -101,10 +145,12 @@ impl Parser<'_> {
     /// A block, or a list of actions.
     pub fn effects(&mut self, example: &str) -> Parsed<Vec<Effect>> {
         if let Some(list) = self.eat_group(Delimiter::Bracket) {
-            return self.inside(&list).commas("[Stop, Play(1)]", |parser| {
-                let action = parser.expression(Until::Comma, "[Stop, Play(1)]")?;
-                Ok(Effect::Action(Construct::new(&tokens::list(action.tokens))))
-            });
+            return self
+                .inside(&list)
+                .configured_list("[Stop, Play(1)]", |parser, _| {
+                    let action = parser.expression(Until::Comma, "[Stop, Play(1)]")?;
+                    Ok(Effect::Action(Construct::new(&tokens::list(action.tokens))))
+                });
         }
         Ok(vec![Effect::Run(self.rust_block(example)?)])
     }
@@ -211,10 +257,4 @@ impl Parser<'_> {
             .error(loc, format!("unknown unit `{written}`"))
             .help("the units are `ns`, `us`, `ms`, `s`, `min` and `h`");
     }
-}
-
-/// The length of the unit of time called `unit`.
-pub fn nanoseconds_in(unit: &str) -> Option<u128> {
-    let known = UNITS.iter().find(|(name, _)| *name == unit);
-    known.map(|&(_, nanoseconds)| nanoseconds)
 }

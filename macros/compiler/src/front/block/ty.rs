@@ -20,7 +20,9 @@ impl Parser<'_> {
         let rest = &self.tokens[self.at..];
         let ends = |&(at, is_nested): &(usize, bool)| {
             let token = rest.get(at);
-            let is_whole = || follows_operand(rest, at) || is_punct(rest[..at].last(), '>');
+            let is_arrow = at >= 2 && tokens::is_pair(rest, at - 2, '-', '>');
+            let is_whole =
+                || follows_operand(rest, at) || is_punct(rest[..at].last(), '>') && !is_arrow;
             let is_mark = is_punct(token, '=') || is_punct(token, ',') || is_word(token, "in");
             is_punct(token, ';')
                 || !is_nested && (is_mark || is_whole() && super::body::starts_item(&rest[at..]))

@@ -73,7 +73,7 @@ pub fn methods(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
                 inlined,
                 names_event: true,
                 extra: quote!(#extra __elapsed: __rt::Option<#step>,),
-                returns: quote!(-> #returns),
+                gives: returns,
                 ..Method::new(format_ident!("{name}"), ROOT)
             };
             code.method(method, &body)
@@ -96,7 +96,7 @@ pub fn methods(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
     let values = by_index(code, &catalogue.values.pieces, |(value, class)| {
         let class = numbered("Class", *class);
         let value = match value {
-            Value::Rust(written) => expression(written),
+            Value::Rust(written) => expression(model, written),
             Value::Data(data) => operand::owned(model, data),
             Value::Field(..) => quote!(__rt::impossible()),
         };
@@ -275,7 +275,15 @@ fn fill(code: &UserCode<'_>, field: FieldId) -> TokenStream {
         }
     }
     let ty = &model[field].ty;
-    let default = match hooks::default_of(code, field, &owned) {
+    let lent = model[field]
+        .reads
+        .iter()
+        .map(|&it| hooks::lend_root_field(model, it));
+    let default = match model[field]
+        .default
+        .as_ref()
+        .map(|_| hooks::default_of(code, field, &quote!(#(#lent,)*)))
+    {
         Some(default) => quote!(__rt::Some(#default)),
         None => quote!(__rt::rules::Of::<#ty>::new().try_default()),
     };

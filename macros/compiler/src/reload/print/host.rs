@@ -27,7 +27,7 @@ pub fn value_type(names: &Names<'_>) -> TokenStream {
 pub fn holder(catalogue: &Catalogue, member: Member) -> TokenStream {
     let variant = match member {
         Member::Field(field) => numbered("Class", catalogue.classes[field.0]),
-        Member::Time(_) | Member::Limit(_) => format_ident!("Time"),
+        Member::Time(_) | Member::Limit(_) | Member::Spent(_) => format_ident!("Time"),
         Member::Marks(_) => format_ident!("Marks"),
         _ => format_ident!("Flag"),
     };

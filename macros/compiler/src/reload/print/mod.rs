@@ -86,7 +86,7 @@ fn deadline(code: &UserCode<'_>) -> TokenStream {
         #[must_use]
         #vis fn next_deadline_with(&self, rules: &#rules) -> __rt::Option<#step> {
             if !self.is_in(#root) || self.is_finished() { return __rt::None; }
-            __rt::rules::deadline(&rules.0, self, self.#own())
+            __rt::rules::deadline(&rules.0, self, self.#own(false))
         }
     }
 }

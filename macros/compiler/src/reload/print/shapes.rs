@@ -8,7 +8,7 @@ use crate::model::{Cond, Model, Operand, OperandKind, ROOT, Trigger, generated};
 use crate::names::unraw;
 use crate::reload::{Compiled, Keyed};
 use crate::rust::operand;
-use crate::rust::user_code::states_asked;
+use crate::rust::user_code::{Asked, states_asked};
 use crate::syntax::Constant;
 use crate::tokens::Mentions;
 
@@ -88,9 +88,22 @@ fn typed_scope(model: &Model, compiled: &Compiled<Operand>) -> Option<TokenStrea
         );
     }
     let asked = states_asked(|visit| compiled.piece.pieces(visit)).into_iter();
-    let asked = asked.map(|state| generated::is_in(state, Span::call_site()));
-    let scope =
-        quote!(#(let #asked = false;)* #(let mut #names: #types = __rt::missing();)* #payload);
+    let asked = asked.map(|asked| match asked {
+        Asked::In(state) => {
+            let name = generated::is_in(state, Span::call_site());
+            quote!(#name = false)
+        }
+        Asked::Elapsed(state) => {
+            let name = generated::elapsed(state, Span::call_site());
+            let ty = model
+                .clock
+                .step
+                .as_ref()
+                .map_or(quote!(__rt::u32), |(_, ty)| ty.clone());
+            quote!(#name: #ty = __rt::missing())
+        }
+    });
+    let scope = quote!(#(let #asked;)* #(let mut #names: #types = __rt::missing();)* #payload);
     (!needed.iter().any(|ty| is_generic(model, ty))).then_some(scope)
 }
 

@@ -14,9 +14,11 @@ use super::names::{number, numbered};
 use super::signature::Method;
 use super::user_code::{UserCode, touch, without_mut_lint};
 use super::{event, signal};
-use crate::model::{Model, ROOT, StateId, Trigger};
+use crate::model::{Flow, Model, ROOT, StateId, Trigger};
+use crate::rust::{flow, initial};
 use crate::steps::{
-    Arm, Label, NEW, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump, never_ends,
+    Arm, Label, List, NEW, Op, Program, Routine, Row, Step, Subject, Test, Var, ends_in_jump,
+    never_ends,
 };
 
 /// The methods of all routines.
@@ -27,30 +29,43 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
         if routine.takes_next() {
             printer.is_given(&format_ident!("__next"));
         }
+        if routine.takes_from() && code.plan.tells_from {
+            printer.is_given(&format_ident!("__from"));
+        }
         let body = printer.body(steps);
-        let event = &code.signature.event;
+        let event = match &code.model.error {
+            Some(error) if routine.takes_error() => error,
+            _ => &code.signature.event,
+        };
         let step = &code.signature.step_type;
         let state_enum = &code.names.state_enum;
         let mut method = Method {
             ticks: routine.takes_step(),
             inlined: program.inlined.contains(&routine),
-            names_event: routine.takes_event(),
+            names_event: routine.takes_event() && !routine.takes_error(),
+            flow: code.flow(routine),
             ..Method::new(name.clone(), routine.state())
         };
         match routine {
             Routine::Deadline(_) => {
-                return quote!(#[inline] fn #name(&self) -> __rt::Option<#step> { #body });
+                return quote!(#[inline] fn #name(&self, __waking: __rt::bool) -> __rt::Option<#step> { #body });
+            }
+            Routine::List(List::Initial, state) => {
+                return initial::function(code, state, &body).unwrap_or_default();
             }
             Routine::Follow => method.extra = quote!(__intent: __rt::Intent,),
             _ if routine.takes_event() => method.extra = quote!(mut __event: #event,),
             _ if routine.takes_next() && code.plan.tells_next => {
                 method.extra = quote!(__next: #state_enum,);
             }
+            _ if routine.takes_from() && code.plan.tells_from => {
+                method.extra = quote!(__from: #state_enum,)
+            }
             _ => {}
         }
-        method.returns = match (routine.answers(), routine.takes_event()) {
-            (true, true) => quote!(-> __rt::Option<#event>),
-            (true, false) => quote!(-> __rt::bool),
+        method.gives = match (routine.answers(), routine.takes_event()) {
+            (true, true) => quote!(__rt::Option<#event>),
+            (true, false) => quote!(__rt::bool),
             (false, _) => TokenStream::new(),
         };
         code.method(method, &body)
@@ -84,7 +99,10 @@ fn share_a_match(model: &Model, first: &Step, second: &Step) -> bool {
             },
             ..,
         ) => {
-            matches!(model[*transition].trigger, Trigger::Event(_))
+            matches!(
+                model[*transition].trigger,
+                Trigger::Event(_) | Trigger::Error(_)
+            )
         }
         _ => false,
     };
@@ -146,6 +164,9 @@ impl<'p> Printer<'p> {
             Var::Asked(state) => names.of("asked", state),
             Var::Subset => format_ident!("__subset"),
             Var::Resting => format_ident!("__resting"),
+            Var::Deferring => format_ident!("__deferring"),
+            Var::Changed => format_ident!("__changed"),
+            Var::Stayed => format_ident!("__stayed"),
         };
         self.local(name, quote!(0_u32))
     }
@@ -161,7 +182,11 @@ impl<'p> Printer<'p> {
     }
 
     fn answer(&mut self, answer: bool) -> TokenStream {
-        match (self.routine.answers(), self.routine.takes_event()) {
+        let value = match (self.routine.answers(), self.routine.takes_event()) {
+            _ if matches!(self.routine, Routine::List(List::Initial, _)) => match answer {
+                true => quote!(__picked),
+                false => return quote!(__rt::impossible()),
+            },
             (true, true) if answer => quote!(__rt::None),
             (true, true) => quote!(__rt::Some(__event)),
             (true, false) => quote!(#answer),
@@ -170,11 +195,17 @@ impl<'p> Printer<'p> {
                 quote!(#nearest)
             }
             _ => TokenStream::new(),
-        }
+        };
+        flow::succeed(self.code.flow(self.routine), value)
     }
 
     /// A call of another routine.
     fn call(&mut self, routine: Routine) -> TokenStream {
+        self.call_with(routine, self.code.flow(routine))
+    }
+
+    /// The same, which passes an error on only if `flow` fails.
+    fn call_with(&mut self, routine: Routine, flow: Flow) -> TokenStream {
         let extra = match routine {
             Routine::Follow => quote!(__intent,),
             _ if routine.takes_event() => quote!(__event,),
@@ -182,11 +213,15 @@ impl<'p> Printer<'p> {
                 let next = self.noted("__next");
                 quote!(#next,)
             }
+            _ if routine.takes_from() && self.code.plan.tells_from => {
+                let from = self.noted("__from");
+                quote!(#from,)
+            }
             _ => TokenStream::new(),
         };
         let name = self.code.names.routine(routine);
         let signature = &self.code.signature;
-        signature.invoke(&name, routine.takes_step(), &extra)
+        signature.invoke(&name, routine.takes_step(), &extra, flow)
     }
 
     /// `steps` as statements, less those that rustc would report as unreachable.
@@ -218,6 +253,10 @@ impl<'p> Printer<'p> {
     fn step(&mut self, step: &Step) -> TokenStream {
         match step {
             Step::Do(op) => self.op(*op),
+            Step::If(Test::Fails(routine), then, otherwise) => {
+                self.catch(*routine, then, otherwise)
+            }
+            Step::Fail => quote!(return __rt::Err(__event);),
             Step::If(test, then, otherwise) => self.branch(test, then, otherwise),
             Step::Switch(subject, arms, last) => self.switch(*subject, arms, last),
             Step::Rows(leaves, shared) => self.rows(leaves, shared),
@@ -245,6 +284,25 @@ impl<'p> Printer<'p> {
         }
     }
 
+    /// Runs `routine`, and then `failed` with its error or else `otherwise`.
+    fn catch(&mut self, routine: Routine, failed: &[Step], otherwise: &[Step]) -> TokenStream {
+        let flow = self.code.flow(routine);
+        let call = self.call_with(
+            routine,
+            Flow {
+                fails: false,
+                ..flow
+            },
+        );
+        let otherwise = self.steps(otherwise);
+        if !flow.fails {
+            return quote!(#call; if true { #otherwise } else { __rt::impossible() });
+        }
+        let failed = self.steps(failed);
+        let declare = (!self.routine.takes_error()).then(|| quote!(let));
+        quote!(match #call { __rt::Err(__error) => { #declare __event = __error; #failed } __rt::Ok(()) => { #otherwise } })
+    }
+
     fn branch(&mut self, test: &Test, then: &[Step], otherwise: &[Step]) -> TokenStream {
         let check = self.check(test);
         let value = &check.value;
@@ -256,7 +314,7 @@ impl<'p> Printer<'p> {
                 let back = quote!(__rt::Some(__back) => { __event = __back; #otherwise });
                 return quote!(match #value { __rt::None => { #then } #back });
             }
-            (Test::TakeRaised, _) => quote!(let __rt::Some(__event) = #value),
+            (Test::TakeRaised | Test::TakeKept, _) => quote!(let __rt::Some(__event) = #value),
             (_, Some(names)) => quote!(let #names = (#value)),
             (Test::Condition(_) | Test::Subset(_), _) => quote!((#value)),
             _ if then.is_empty() && otherwise.is_empty() => return quote!(let _ = #value;),
@@ -312,7 +370,8 @@ impl<'p> Printer<'p> {
                 other => event::pattern(model, other.pattern()),
             };
             if *clones {
-                subject = quote!(Self::__clone_event(&__event));
+                let clone = event::cloner(&model[*transition].trigger);
+                subject = quote!(#clone(&__event));
                 arms.extend(quote!(__rt::Some(#pattern) #arm));
             } else {
                 arms.extend(quote!(#pattern #arm));
@@ -334,6 +393,10 @@ impl<'p> Printer<'p> {
             Subject::Event => quote!(__event),
             Subject::Link => quote!(__intent.link()),
             Subject::Alarm => quote!(__alarm),
+            Subject::Picked(id) => {
+                let index = number(code.plan.acting_initials.partition_point(|&it| it < id));
+                quote!(__rt::replace(&mut __call.picked[#index], 0))
+            }
             Subject::Var(var) => {
                 let var = self.var(var);
                 quote!(#var)

@@ -4,13 +4,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Printer;
-use crate::model::{MachineMoment, Moment, ROOT, StateId};
+use crate::model::{Flow, MachineMoment, Moment, Quantum, ROOT, StateId};
 use crate::names::Name;
 use crate::plan::{Member, OutcomeId, Scope};
 use crate::rust::condition::{tuple, unpacked};
 use crate::rust::names::{number, numbered};
 use crate::rust::user_code::{blamed_on, touch, without_mut_lint};
-use crate::rust::{commit, event, hooks, memory, signal, timer, types};
+use crate::rust::{commit, event, hooks, initial, kept, memory, signal, timer, types};
 use crate::steps::{Op, Phase, Var};
 
 /// A call of a method of `__call` with some numbers.
@@ -27,8 +27,8 @@ impl Printer<'_> {
         let names = code.names;
         let storage = code.storage;
         let bound = self.bound;
-        let run = |name: &Ident, ticks: bool, extra: TokenStream| {
-            let call = code.signature.invoke(name, ticks, &extra);
+        let run = |name: &Ident, ticks: bool, extra: TokenStream, flow: Flow| {
+            let call = code.signature.invoke(name, ticks, &extra, flow);
             blamed_on(bound, quote!(#call;))
         };
         let event_of = |name: Option<&Name>| {
@@ -49,21 +49,32 @@ impl Printer<'_> {
             Op::Rarely => quote!(__rt::rarely();),
 
             Op::Hook(state, moment) => {
-                let next = hooks::takes_next(model, state, moment).then(|| self.noted("__next"));
-                let next = next.into_iter();
+                let argument = hooks::argument(model, state, moment).map(|name| self.noted(name));
+                let argument = argument.into_iter();
                 run(
                     &names.hook(state, moment),
                     moment == Moment::Tick,
-                    quote!(#(#next,)*),
+                    quote!(#(#argument,)*),
+                    plan.hook_flow(state, moment),
                 )
             }
             Op::MachineHook(moment @ MachineMoment::Transition, _) => {
                 let states = ["__from", "__next"].map(|name| self.noted(name));
-                run(&names.machine_hook(moment), false, quote!(#(#states,)*))
+                run(
+                    &names.machine_hook(moment),
+                    false,
+                    quote!(#(#states,)*),
+                    plan.machine_hook_flow(moment),
+                )
             }
             Op::MachineHook(moment, state) => {
                 let state = names.state(state);
-                run(&names.machine_hook(moment), false, quote!(#state,))
+                run(
+                    &names.machine_hook(moment),
+                    false,
+                    quote!(#state,),
+                    plan.machine_hook_flow(moment),
+                )
             }
             Op::Effects(id) => commit::effects(code, id),
             Op::Commit(id) => commit::commit(code, id, false),
@@ -78,6 +89,15 @@ impl Printer<'_> {
                 let leaf = storage.leaf_below(state);
                 quote!(#from = #leaf;)
             }
+            Op::HoldFrom(lane) | Op::ResumeFrom(lane) => {
+                let from = self.noted("__from");
+                let held = self.noted(&names.of("from", model.lanes[lane.0]).to_string());
+                match op {
+                    Op::HoldFrom(_) => quote!(#held = #from;),
+                    _ => quote!(#from = #held;),
+                }
+            }
+            Op::Pick(id) => initial::pick(code, id),
             Op::NoteNext(id) => {
                 let next = self.noted("__next");
                 let change = id.and_then(|id| plan[id].change.as_ref());
@@ -88,7 +108,12 @@ impl Printer<'_> {
             Op::BeginTick => {
                 let clock = &storage.clock;
                 let elapsed = &code.signature.elapsed;
-                quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed));)
+                let seconds = match model.clock.quantum {
+                    Quantum::Count(Some(rate)) => Some(rate.seconds()),
+                    _ => None,
+                }
+                .into_iter();
+                quote!(__call.begin_tick(<#clock as __rt::Clock>::measure(#elapsed) #(* #seconds)*);)
             }
             Op::MarkNew(scope) => self.mark_new(scope),
             Op::Changed => tell(&quote!(changed), &[]),
@@ -116,7 +141,12 @@ impl Printer<'_> {
                 let elapsed = &code.signature.elapsed;
                 quote!(#time.advance(#elapsed);)
             }
-            Op::Arm(id) => run(&timer::arm_name(names, id), false, TokenStream::new()),
+            Op::Arm(id) => run(
+                &timer::arm_name(names, id),
+                false,
+                TokenStream::new(),
+                plan.delay_flow(id),
+            ),
             Op::Fire(id) => {
                 let states = quote!(&mut self.__state);
                 let fired = storage.member(model[id].source, Member::Fired(id), &states);
@@ -128,6 +158,42 @@ impl Printer<'_> {
                     timer::with_limit(storage, id, |time, limit| quote!(#time.until(#limit)));
                 quote!(__rt::sooner(&mut #nearest, #wait);)
             }
+            Op::DueNow => {
+                let nearest = self.optional(format_ident!("__nearest"));
+                let clock = &storage.clock;
+                quote!(#nearest = __rt::Some(__rt::Time::<#clock>::ZERO.elapsed());)
+            }
+            Op::Spend(id) => {
+                let end = timer::with_limit(storage, id, |_, limit| limit);
+                let spent = storage.member(
+                    model[id].source,
+                    Member::Spent(id),
+                    &quote!(&mut self.__state),
+                );
+                quote!(*#spent = #end;)
+            }
+            Op::NoteLate(id, may_be_held) => {
+                let late = self.late();
+                let elapsed = &code.signature.elapsed;
+                let value = timer::with_limit(storage, id, |time, limit| match may_be_held {
+                    true => quote!(#time.late_by_step(#limit, #elapsed)),
+                    false => quote!(#time.minus(#limit)),
+                });
+                quote!(#late = #value;)
+            }
+            Op::StartLate(state) => {
+                let late = self.late();
+                let time = storage.member(state, Member::Time(state), &quote!(&mut self.__state));
+                quote!(*#time = #late;)
+            }
+            Op::KeepEvent(id) => {
+                let id = number(id.0);
+                quote!(__call.keep(&mut self.__kept, #id, Self::__to_kept(__event));)
+            }
+            Op::RenewKept => quote!(self.__kept.renew();),
+            Op::EndKeptOffer => tell(&quote!(end_kept_offer), &[]),
+            Op::BeginRecovery => tell(&quote!(begin_recovery), &[]),
+            Op::EndRecovery => quote!(__call.recovering = false;),
             Op::ClearSignals => types::reset(signal::slots(model)),
             Op::ClearQueue => quote!(while __call.raised().is_some() {}),
             Op::Owe(state) => self.tell_completion(state, &quote!(owe)),
@@ -151,7 +217,8 @@ impl Printer<'_> {
             Op::ForgetHistory => types::reset(
                 memory::slots(storage)
                     .into_iter()
-                    .chain(types::completion_slot(storage)),
+                    .chain(types::completion_slot(storage))
+                    .chain(kept::slot(storage)),
             ),
             Op::ForgetRequests => types::reset(types::request_slot(storage)),
 
@@ -291,6 +358,11 @@ quote!(#path::#start { .. } => __rt::Some((#at, true)), #path::#stop { .. } => _
         )
     }
 
+    /// The local with the time by which an `after` was late.
+    fn late(&mut self) -> Ident {
+        self.local(format_ident!("__late"), quote!(__rt::Time::ZERO))
+    }
+
     /// The local in which the event waits.
     pub(super) fn held(&mut self) -> Ident {
         self.optional(format_ident!("__held"))
@@ -312,8 +384,9 @@ quote!(#path::#start { .. } => __rt::Some((#at, true)), #path::#stop { .. } => _
         let mut output = TokenStream::new();
         if phase != Phase::Commit && !plan.payload_names(transition).is_empty() {
             let held = self.held();
+            let clone = event::cloner(&plan.model[transition].trigger);
             let event = match plan.dispatch.clones[transition.0] {
-                true => quote!(#held.as_ref().and_then(Self::__clone_event)),
+                true => quote!(#held.as_ref().and_then(#clone)),
                 false => quote!(#held.take()),
             };
             let pattern = event::pattern(plan.model, plan.model[transition].trigger.pattern());

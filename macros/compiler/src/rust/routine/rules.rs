@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Printer;
-use crate::model::StateId;
+use crate::model::{Flow, StateId};
 use crate::rust::names::number;
 use crate::steps::{List, Phase, Var};
 
@@ -25,7 +25,7 @@ impl Printer<'_> {
         };
         let extra =
             quote!(__rt::rules::Start::#start, &mut #held, &mut #captured, #choices, #elapsed,);
-        signature.invoke(&format_ident!("__run_rules"), false, &extra)
+        signature.invoke(&format_ident!("__run_rules"), false, &extra, Flow::PLAIN)
     }
 
     /// Statements that run one list of the rules, and leave its answer in `__answer`.

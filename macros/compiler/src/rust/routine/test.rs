@@ -89,7 +89,8 @@ impl<'p> Printer<'p> {
 
             Test::Busy(state) => {
                 let name = names.of("busy", state);
-                code.signature.invoke(&name, true, &TokenStream::new())
+                code.signature
+                    .invoke(&name, true, &TokenStream::new(), code.plan.busy_flow(state))
             }
             Test::Subset(at) => code.closed(&model.subsets[at].condition, At::state(ROOT, true)),
             Test::Departs(id, ref guard) => {
@@ -97,8 +98,8 @@ impl<'p> Printer<'p> {
                 let [from, id] = [model[id].source.0, id.0].map(number);
                 quote!(__call.departs(#from, #id, #guard))
             }
-            // Only an `If` of its own has a pattern.
-            Test::Pattern { .. } => quote!(__rt::impossible()),
+            // Only an `If` of its own has one of these.
+            Test::Pattern { .. } | Test::Fails(_) => quote!(__rt::impossible()),
             Test::Waiting(id) => signal::is_waiting(model, model[id].trigger.pattern()),
             Test::Matches(id) => signal::matches(model, model[id].trigger.pattern()),
 
@@ -154,6 +155,23 @@ impl<'p> Printer<'p> {
                 quote!(#completion.is_owed())
             }
             Test::TakeRaised => quote!(__call.raised()),
+            Test::TakeKept => quote!(__call.take_kept(&mut self.__kept).map(Self::__from_kept)),
+            Test::KeptDue => quote!(self.__kept.any_due()),
+            Test::HasRoomFor(actions) => {
+                let actions = number(actions);
+                quote!(__call.has_room_for(#actions))
+            }
+            Test::Recovering => quote!(__call.recovering),
+            Test::Waking => quote!(__waking),
+            Test::AnySignal => {
+                let slots = (0..signal::all(model).len()).map(signal::slot_name);
+                quote!((false #(|| self.#slots.is_some())*))
+            }
+            Test::HasStep(lane) => {
+                let leaf = storage.leaf_below(model.lanes[lane.0]);
+                let [lane, subsets] = [lane.0, model.subsets.len()].map(number);
+                quote!(self.__requests.has_step(&__ROUTES, #lane, #subsets, #leaf as __rt::usize))
+            }
             Test::NextChoice => {
                 let choices = self.choices();
                 let current = self.var(Var::Current);

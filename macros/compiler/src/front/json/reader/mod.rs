@@ -122,7 +122,11 @@ impl Reader<'_> {
     }
 
     fn limits(&mut self, node: &Node) -> Option<Limits> {
-        let object = self.object(node, "`limits`", &["queue", "cascade", "actions"])?;
+        let object = self.object(
+            node,
+            "`limits`",
+            &["queue", "cascade", "actions", "deferred"],
+        )?;
         let mut limit = |key: &str| {
             let node = object.get(key)?;
             let number = node.integer(&format!("`{key}`"), 1, CAPACITY as i64, self.diags)?;
@@ -132,6 +136,7 @@ impl Reader<'_> {
             queue: limit("queue"),
             cascade: limit("cascade"),
             actions: limit("actions"),
+            deferred: limit("deferred"),
         })
     }
 

@@ -24,7 +24,7 @@ impl Reader<'_> {
         let kind = if is_condition {
             OperandKind::Test(Box::new(self.condition(node)?))
         } else {
-            let keys = ["value", "accessor", "function", "args"];
+            let keys = ["value", "accessor", "elapsed", "function", "args"];
             let object = self.object(node, "an operand", &keys)?;
             self.plain_operand(&object).filter(|_| object.complete)?
         };
@@ -33,8 +33,8 @@ impl Reader<'_> {
     }
 
     fn plain_operand(&mut self, object: &Object<'_>) -> Option<OperandKind> {
-        let mut forms =
-            (["value", "accessor", "function"].iter()).filter_map(|key| object.member(key));
+        let mut forms = (["value", "accessor", "elapsed", "function"].iter())
+            .filter_map(|key| object.member(key));
         let Some(form) = forms.next() else {
             if object.complete {
                 self.diags
@@ -53,6 +53,9 @@ impl Reader<'_> {
         }
         match form.key.as_str() {
             "value" => self.constant(&form.value).map(OperandKind::Constant),
+            "elapsed" => self
+                .path(&form.value, "`elapsed`")
+                .map(OperandKind::Elapsed),
             "accessor" => self.accessor(&form.value).map(OperandKind::Accessor),
             _ => {
                 let name = self.function(&form.value);

@@ -1,12 +1,13 @@
 //! States: their nesting, their kind and which child starts.
 
 use super::Reader;
+use crate::diagnostic::Level;
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::Name;
-use crate::syntax::{Hook, Kind, Lint, Moment, State};
+use crate::syntax::{Hook, Kind, Lint, Moment, State, Transition, Trigger};
 
 /// The keys of any state, and of the top level.
-pub(super) const KEYS: [&str; 12] = [
+pub(super) const KEYS: [&str; 14] = [
     "transitions",
     "states",
     "initial",
@@ -19,6 +20,8 @@ pub(super) const KEYS: [&str; 12] = [
     "then",
     "busy",
     "allow",
+    "warn",
+    "deny",
 ];
 
 impl Reader<'_> {
@@ -30,6 +33,14 @@ impl Reader<'_> {
         state.allow = self.each(object, "allow", |reader, node| {
             node.choice("a check in `allow`", &Lint::ALL, reader.diags)
         });
+        for (key, level) in [("warn", Level::Warning), ("deny", Level::Error)] {
+            let lints = self.each(object, key, |reader, node| {
+                node.choice(&format!("a check in `{key}`"), &Lint::ALL, reader.diags)
+            });
+            state
+                .levels
+                .extend(lints.into_iter().map(|lint| (lint, level)));
+        }
         for (key, moment) in [
             ("enter", Moment::Enter),
             ("exit", Moment::Exit),
@@ -38,7 +49,7 @@ impl Reader<'_> {
             let effects = self.each(object, key, Self::effect);
             state.hooks.extend(effects.into_iter().map(|effect| Hook {
                 moment,
-                next: None,
+                argument: None,
                 effect,
             }));
         }
@@ -101,6 +112,15 @@ impl Reader<'_> {
         let start = object.member("start").filter(|_| root);
         let node = match (start, object.member("initial")) {
             (None, None) => return self.no_initial(state, object, root),
+            (None, Some(initial))
+                if matches!(initial.value.value, Json::Object(_) | Json::Array(_)) =>
+            {
+                let target = self.target(&initial.value)?;
+                state
+                    .transitions
+                    .push(Transition::new(Trigger::Initial, target, initial.loc.clone()).into());
+                return Some(());
+            }
             (None, Some(initial)) => &initial.value,
             (Some(start), None) => {
                 let object = self.object(&start.value, "`start`", &["state"])?;

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::front::json::document::{Json, Node, Object};
 use crate::source::Loc;
-use crate::syntax::{Cond, Destination, FieldValue, History, Previous, Target, Value};
+use crate::syntax::{Cond, Destination, Effect, FieldValue, History, Previous, Target, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -13,14 +13,20 @@ enum Type {
     DeepHistory,
     Decision,
     Stay,
+    Pass,
+    Defer,
+    Within,
 }
 
-const TYPES: [(&str, Type); 6] = [
+const TYPES: [(&str, Type); 9] = [
     ("history_first", Type::Previous),
     ("history", Type::History),
     ("deep_history", Type::DeepHistory),
     ("decision", Type::Decision),
     ("stay", Type::Stay),
+    ("pass", Type::Pass),
+    ("defer", Type::Defer),
+    ("within", Type::Within),
     ("state", Type::State),
 ];
 
@@ -30,8 +36,9 @@ impl Type {
             Self::State => &["type", "state", "transfer", "reenter"],
             Self::Previous => &["type", "ignore", "restore_transfer_variables", "default"],
             Self::History | Self::DeepHistory => &["type", "state", "fresh", "default"],
-            Self::Decision => &["type", "branches", "default"],
-            Self::Stay => &["type"],
+            Self::Decision => &["type", "branches", "default", "default_actions"],
+            Self::Within => &["type", "state"],
+            Self::Stay | Self::Pass | Self::Defer => &["type"],
         }
     }
 }
@@ -62,6 +69,7 @@ impl Reader<'_> {
             path: self.path(node, what)?,
             values: Vec::new(),
             history: None,
+            within: false,
         })
     }
 
@@ -122,10 +130,25 @@ impl Reader<'_> {
                 otherwise: otherwise?,
                 loc: node.loc.clone(),
             }),
-            Type::Decision => Target::If {
-                branches: self.branches(&object)?,
-                otherwise: otherwise?,
-            },
+            Type::Decision => {
+                let effects = self.each(&object, "default_actions", Self::effect);
+                if object.get("default_actions").is_some() {
+                    object.require("a decision with `default_actions`", "default", self.diags)?;
+                }
+                Target::If {
+                    branches: self.branches(&object)?,
+                    otherwise: otherwise?.map(|target| Box::new(with_effects(*target, effects))),
+                }
+            }
+            Type::Pass => Target::Pass,
+            Type::Defer => Target::Defer,
+            Type::Within => {
+                let state = object.require(what, "state", self.diags)?;
+                Target::one(Destination {
+                    within: true,
+                    ..self.destination(state, "`state`")?
+                })
+            }
             Type::State => {
                 let state = object.require(what, "state", self.diags)?;
                 let target = self.destination(state, "`state`").map(Target::one);
@@ -155,7 +178,7 @@ impl Reader<'_> {
             return None;
         }
         self.all(items, |reader, item| {
-            let keys = ["conditions", "target", "transfer", "reenter"];
+            let keys = ["conditions", "target", "transfer", "reenter", "actions"];
             let object = reader.object(item, "a branch", &keys)?;
             let guard = object
                 .require("a branch", "conditions", reader.diags)
@@ -163,8 +186,10 @@ impl Reader<'_> {
             let target = object
                 .require("a branch", "target", reader.diags)
                 .and_then(|node| reader.target(node));
+            let target = reader.entered(target, &object);
+            let effects = reader.each(&object, "actions", Self::effect);
             guard
-                .zip(reader.entered(target, &object))
+                .zip(target.map(|target| with_effects(target, effects)))
                 .filter(|_| object.complete)
         })
     }
@@ -196,7 +221,10 @@ impl Reader<'_> {
     /// Gives `entry` to a target that can take it.
     pub(super) fn enter(&mut self, mut target: Target, entry: Entry, loc: &Loc) -> Option<Target> {
         if entry.reenter == Some(true) {
-            if matches!(target, Target::None | Target::Stay) {
+            if matches!(
+                target,
+                Target::None | Target::Stay | Target::Pass | Target::Defer
+            ) {
                 let message = "this has `reenter`, but enters no state";
                 let help = "give it a state as its `target`, or remove `reenter`";
                 return self.diags.refuse(loc, message, help);
@@ -212,13 +240,25 @@ impl Reader<'_> {
                 destinations.first_mut()?.values.extend(values);
                 return Some(target);
             }
-            Target::If { .. } | Target::Match { .. } => "move `transfer` into each branch",
+            Target::If { .. } | Target::Match { .. } | Target::Do(..) => {
+                "move `transfer` into each branch"
+            }
             Target::Previous(_) => {
                 "`restore_transfer_variables` brings back the fields that a state left with"
             }
-            Target::None | Target::Stay => "give it a state as its `target`, or remove `transfer`",
+            Target::None | Target::Stay | Target::Pass | Target::Defer => {
+                "give it a state as its `target`, or remove `transfer`"
+            }
         };
         let message = "`transfer` needs a target that names one state or a list of them";
         self.diags.refuse(&first.name.loc, message, fix)
+    }
+}
+
+/// A leaf of a decision, with its own actions if it has any.
+fn with_effects(target: Target, effects: Vec<Effect>) -> Target {
+    match effects.is_empty() {
+        true => target,
+        false => Target::Do(Box::new(target), effects),
     }
 }

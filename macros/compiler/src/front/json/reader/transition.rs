@@ -11,7 +11,9 @@ use crate::source::Loc;
 use crate::syntax::UNITS;
 use crate::syntax::{Cond, Delay, Effect, Item, Overrides, Pattern, Target, Transition, Trigger};
 
-const TRIGGERS: [&str; 5] = ["signal", "event", "after", "done", "always"];
+const TRIGGERS: [&str; 7] = [
+    "signal", "event", "after", "every", "done", "always", "error",
+];
 const OTHER_KEYS: [&str; 6] = [
     "target",
     "conditions",
@@ -97,7 +99,7 @@ impl Reader<'_> {
             _ => keys.entry.values.clone(),
         };
         let reenter = match keys.target {
-            None | Some(Target::Stay) => keys.entry.reenter,
+            None | Some(Target::Stay | Target::Pass | Target::Defer) => keys.entry.reenter,
             _ => chain.clone().find_map(|keys| keys.entry.reenter),
         };
         Entry { values, reenter }
@@ -185,7 +187,11 @@ impl Reader<'_> {
         Some(Some(match key.as_str() {
             "signal" => Trigger::Signal(self.pattern(value, key)?),
             "event" => Trigger::Event(self.pattern(value, key)?),
-            "after" => Trigger::After(self.delay(value)?),
+            "after" => Trigger::After(self.delay(value, key)?),
+            "every" => Trigger::Every(self.delay(value, key)?),
+            "error" => value
+                .boolean("`error`", self.diags)
+                .map(|_| Trigger::Error(TokenStream::new()))?,
             "done" => value.boolean("`done`", self.diags).map(|_| Trigger::Done)?,
             _ => value
                 .boolean("`always`", self.diags)
@@ -224,7 +230,7 @@ impl Reader<'_> {
         })
     }
 
-    fn delay(&mut self, node: &Node) -> Option<Delay> {
+    fn delay(&mut self, node: &Node, key: &str) -> Option<Delay> {
         let delay = match &node.value {
             Json::Text(text) => time(text).map(Delay::Time),
             Json::Object(_) => return self.operand(node).map(Delay::Data),
@@ -234,7 +240,10 @@ impl Reader<'_> {
         };
         if delay.is_none() {
             self.diags
-                .error(&node.loc, "`after` must be a time that is not negative")
+                .error(
+                    &node.loc,
+                    format!("`{key}` must be a time that is not negative"),
+                )
                 .help("write `\"2s\"`, `\"500ms\"`, a number in the clock's unit, or an operand");
         }
         delay

@@ -132,7 +132,7 @@ impl Translator<'_> {
         for (moment, effects) in [(Moment::Enter, enter), (Moment::Exit, exit)] {
             let hook = |effect| Hook {
                 moment,
-                next: None,
+                argument: None,
                 effect,
             };
             state.hooks.extend(effects.into_iter().map(hook));
@@ -175,6 +175,7 @@ impl Translator<'_> {
             queue: room(self.raises, 16),
             cascade: room(self.raises + always, 256),
             actions: room(self.effects, 64),
+            deferred: None,
         }
     }
 

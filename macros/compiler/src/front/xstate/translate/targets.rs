@@ -91,6 +91,7 @@ impl Translator<'_> {
                 path: self.path(entered, loc),
                 values: Vec::new(),
                 history: self.history(state),
+                within: false,
             }
         });
         let mut target = Target::States {
