@@ -4,7 +4,7 @@ pub use std::time::Duration;
 
 pub use serde::{Deserialize, Serialize};
 pub use tickstate_reference::compare::{Crowd, Format, Input};
-pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World};
+pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World, drive};
 
 use serde::de::DeserializeOwned;
 use tickstate::{ActionStep, Status};
@@ -40,7 +40,7 @@ macro_rules! test_group {
 #[macro_export]
 macro_rules! without_passes {
     ($($machines:tt)*) => {
-        tickstate::__private::features::json! { json [serde reload inspect compile_without_passes] [] tickstate { $($machines)* } }
+        tickstate::__private::features::json! { json [serde reload inspect defmt compile_without_passes] [] tickstate { $($machines)* } }
     };
 }
 
@@ -60,8 +60,21 @@ macro_rules! variant {
     };
 }
 
-/// The events of the machines that use an existing enum.
-#[derive(Clone, Debug)]
+/// Turns an event back into a [`Message`].
+#[macro_export]
+macro_rules! message {
+    ($enum:ident, $event:expr) => {
+        match $event {
+            $enum::Ping => Message(Name::Ping, 0),
+            $enum::Pong => Message(Name::Pong, 0),
+            $enum::Count(n) => Message(Name::Count, n),
+            $enum::Gift { gift } => Message(Name::Gift, gift.n),
+        }
+    };
+}
+
+/// The events of the machines that use an existing enum, and the error of those that have one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Event {
     Ping,
@@ -142,6 +155,21 @@ pub fn describe(error: impl ToString) -> String {
 /// How many actions fit in this type of step.
 pub fn room<A, const N: usize>(_: Option<ActionStep<A, N>>) -> usize {
     N
+}
+
+/// Traces the error of a call.
+pub fn failed(world: &World, error: Event) {
+    world.log(Line::Failed(message!(Event, error)));
+}
+
+/// Traces which events a machine accepts.
+pub fn accepted(world: &World, accepts: impl Fn(Message) -> bool) {
+    for name in Name::ALL
+        .into_iter()
+        .filter(|&name| accepts(Message(name, 1)))
+    {
+        world.log(Line::Accepts(name));
+    }
 }
 
 /// Traces a deadline.

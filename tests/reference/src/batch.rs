@@ -41,6 +41,11 @@ pub(crate) fn is_imported(seed: u64) -> bool {
     seed % 10 == 7
 }
 
+/// Whether the machine with this seed may have what drivers need: errors, `async`, `defer` and the rest.
+pub(crate) fn is_driver(seed: u64) -> bool {
+    seed % 2 == 1 && !is_imported(seed) || seed % 20 == 2
+}
+
 /// Whether the machine with this seed is also compiled with no passes.
 pub(crate) fn has_both_modes(seed: u64) -> bool {
     seed % 7 < 2 || env::var_os(BOTH_MODES).is_some()

@@ -30,7 +30,11 @@ features! {
         TakenInDo PayloadRead PayloadMoved
         Raised QueueFull CascadeLimit CompletionOwed Actions ActionLimit MachineHook ExitNext Stop Restart
         ImportedAfter ImportedDone ImportedWildcard ImportedAlwaysRests ImportedFinish
-        Snapshot;
+        Snapshot
+        Failed Recovered FailedAgain Abandoned CutBeforeCommit CutAfterCommit CutWhileTaking CutInCompletion ArmedLate
+        Deferred DeferredAgain DeferLost Refused Reoffered ReofferedByNextCall Passed
+        Within Picked InitialDo LeafDo EnterFrom ConditionInHook
+        Every EveryTwice EveryOwed Elapsed CarriedOver;
     ARBITERS:
         Link InheritedLink CostlyLink LinkInRegion Then Busy Urgent Outranked Blocked
         SwitchDone ActionOnArrival ActionAtOnce ActionGoesRound JobHolds StateHolds

@@ -6,6 +6,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::future::poll_fn;
+use std::mem::replace;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
 /// A roll is below this.
 pub(crate) const SIDES: u32 = 8;
@@ -29,6 +33,16 @@ pub enum Line {
     Exit(usize),
     /// `on_transition` ran.
     Transition(usize, usize),
+    /// The call returned this error.
+    Failed(Message),
+    /// The future of the call was dropped.
+    Abandoned,
+    /// The step held this event, which there was no room to keep.
+    Refused(Message),
+    /// `accepts` holds for this event.
+    Accepts(Name),
+    /// `next_wake()`.
+    Wake(Option<u32>),
     /// The step held this action.
     Action(u32),
     /// The step's `changed`, `handled` and `overflowed`.
@@ -73,12 +87,39 @@ pub enum Name {
 }
 
 impl Name {
-    pub(crate) const ALL: [Self; 4] = [Self::Ping, Self::Pong, Self::Count, Self::Gift];
+    /// Every name.
+    pub const ALL: [Self; 4] = [Self::Ping, Self::Pong, Self::Count, Self::Gift];
 }
 
 /// An event or signal, and the number in its payload.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Message(pub Name, pub u32);
+
+impl Message {
+    /// The same, with 0 if it has no payload.
+    pub(crate) fn without_idle_number(self) -> Self {
+        Self(
+            self.0,
+            if matches!(self.0, Name::Ping | Name::Pong) {
+                0
+            } else {
+                self.1
+            },
+        )
+    }
+}
+
+/// Polls a call to its end, unless the world has it dropped.
+pub fn drive<F: Future>(call: F) -> Option<F::Output> {
+    let mut call = pin!(call);
+    loop {
+        match call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(output) => return Some(output),
+            Poll::Pending if ABANDONED.take() => return None,
+            Poll::Pending => {}
+        }
+    }
+}
 
 /// The parameter of every random machine.
 pub struct World {
@@ -86,6 +127,8 @@ pub struct World {
     trace: RefCell<Vec<Line>>,
     last_logged: Cell<Option<u64>>,
     pub(crate) flags: u32,
+    /// Whether a future may be dropped. One of a whole crowd is not.
+    pub(crate) may_abandon: bool,
 }
 
 impl World {
@@ -95,6 +138,7 @@ impl World {
             trace: RefCell::default(),
             last_logged: Cell::new(None),
             flags: 0,
+            may_abandon: true,
         }
     }
 
@@ -131,6 +175,35 @@ impl World {
         });
     }
 
+    /// Stands before a piece of code in a machine that has an error type, and fails now and then.
+    ///
+    /// # Errors
+    ///
+    /// As the die falls.
+    pub fn gate(&self) -> Result<&Self, Message> {
+        let mut die = self.die.borrow_mut();
+        match die.u32(..20) {
+            0 => Err(Message(Name::ALL[die.usize(..4)], die.u32(1..3)).without_idle_number()),
+            _ => Ok(self),
+        }
+    }
+
+    /// Stands before a piece of code in an `async` machine. It waits once, and now and then has [`drive`]
+    /// drop the future.
+    pub async fn pause(&self) -> &Self {
+        ABANDONED.set(self.abandons());
+        let mut has_waited = false;
+        poll_fn(|_| match replace(&mut has_waited, true) {
+            true => Poll::Ready(self),
+            false => Poll::Pending,
+        })
+        .await
+    }
+
+    pub(crate) fn abandons(&self) -> bool {
+        self.die.borrow_mut().u32(..30) == 0 && self.may_abandon
+    }
+
     /// Throws the die.
     pub fn roll(&self, label: u32, shown: u32) -> u32 {
         self.log(Line::Roll(label, shown));
@@ -139,11 +212,16 @@ impl World {
 
     /// Throws the die for a `let` guard.
     pub fn pick(&mut self, label: u32) -> Option<u32> {
+        self.pick_shared(label)
+    }
+
+    /// The same, after [`World::gate`].
+    pub fn pick_shared(&self, label: u32) -> Option<u32> {
         Some(self.roll(label, 0)).filter(|roll| roll % 2 == 1)
     }
 
     /// The body of a hook: shows some fields, and changes them.
-    pub fn hook(&mut self, label: u32, shown: u32, fields: &mut [&mut Token]) {
+    pub fn hook(&self, label: u32, shown: u32, fields: &mut [&mut Token]) {
         self.log(Line::Hook(label, shown));
         for field in fields {
             self.see(field);
@@ -171,6 +249,7 @@ impl World {
 }
 
 thread_local! {
+    static ABANDONED: Cell<bool> = const { Cell::new(false) };
     static LINES: Cell<u64> = const { Cell::new(0) };
     static ALIVE: Cell<i64> = const { Cell::new(0) };
     static DROPPED: RefCell<Option<Vec<u32>>> = const { RefCell::new(None) };

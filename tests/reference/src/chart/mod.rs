@@ -22,6 +22,11 @@ pub struct Chart {
     pub is_reloadable: bool,
     /// Whether it can be saved and loaded.
     pub is_saved: bool,
+    /// Whether it has an error type. Each piece of its code may then fail before it does anything.
+    pub fails: bool,
+    /// Whether it is `async`. Each piece of its code then waits first, and the future may be dropped there.
+    pub waits: bool,
+    pub carries_over: bool,
     pub states: Vec<State>,
     pub fields: Vec<Field>,
     pub clock: Clock,
@@ -47,6 +52,8 @@ pub struct State {
     pub children: Vec<StateId>,
     pub kind: Kind,
     pub marked_initial: bool,
+    /// Whether it has an `initial =>`. That is then among its transitions, once those have been made.
+    pub picks: bool,
     pub fields: Vec<FieldId>,
     pub enter: Vec<Hook>,
     pub exit: Vec<Hook>,
@@ -108,6 +115,7 @@ pub struct Limits {
     pub queue: usize,
     pub cascade: usize,
     pub actions: usize,
+    pub deferred: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -156,11 +164,37 @@ impl Chart {
             queue: 8,
             cascade: 64,
             actions: 32,
+            deferred: 4,
         })
     }
 
     pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
         self.states.iter().flat_map(|state| &state.transitions)
+    }
+
+    /// Whether a call can end in the middle of a transition.
+    pub fn can_be_cut(&self) -> bool {
+        self.fails || self.waits
+    }
+
+    pub fn defers(&self) -> bool {
+        self.transitions().any(Transition::defers)
+    }
+
+    /// Whether `tick_all` hands over each step.
+    pub fn gives_steps(&self) -> bool {
+        self.actions || self.fails
+    }
+
+    /// Whether the reference knows what `next_wake` and `accepts` give. It does not work out which leaves a
+    /// `previous` can return to, nor what the arbiter would do.
+    pub fn has_queries(&self) -> bool {
+        let recalls = |it: &Transition| {
+            it.leaves()
+                .iter()
+                .any(|leaf| matches!(leaf, Target::Previous { .. }))
+        };
+        !self.has_file && self.requests.is_empty() && !self.transitions().any(recalls)
     }
 
     /// Whether one transition can lead to another in the same call. If not, the graph bounds the
@@ -172,8 +206,11 @@ impl Chart {
         self.is_imported
             || hooks.any(raises)
             || self.transitions().any(|transition| {
-                matches!(transition.trigger, Trigger::Always | Trigger::Done)
-                    || transition.effect.iter().any(raises)
+                matches!(
+                    transition.trigger,
+                    Trigger::Always | Trigger::Done | Trigger::Every(_)
+                ) || transition.defers()
+                    || transition.all_effects().into_iter().any(raises)
             })
     }
 }

@@ -117,6 +117,11 @@ impl Chart {
         entered
     }
 
+    /// Whether the `initial =>` of `state` decides what is entered below it, on the way to `wanted`.
+    pub fn is_left_to_pick(&self, state: StateId, wanted: &[StateId]) -> bool {
+        self.states[state].picks && !wanted.iter().any(|&target| self.is_below(target, state))
+    }
+
     /// Whether a state is complete while just the states that pass `is_active` are active.
     pub fn is_complete(&self, state: StateId, is_active: &dyn Fn(StateId) -> bool) -> bool {
         let mut children = self.states[state].children.iter();

@@ -24,6 +24,10 @@ pub enum Trigger {
     Signal(Pattern),
     After(Delay),
     Event(Pattern),
+    Every(Delay),
+    /// An error is one of the events.
+    Error(Pattern),
+    Initial,
     Done,
     Always,
 }
@@ -84,11 +88,16 @@ pub enum Number {
     IsIn(StateId),
     Dt,
     Next,
+    From,
+    Elapsed(StateId),
+    Condition(usize),
 }
 
 #[derive(Clone)]
 pub enum Tree {
     Leaf(Target),
+    /// A leaf with a `do` of its own.
+    Do(Target, Hook),
     If(Guard, Box<Tree>, Option<Box<Tree>>),
     /// Arms for a low, a middle and a high roll. The middle one binds the roll under its label.
     Match(Roll, Box<[Tree; 3]>),
@@ -97,6 +106,9 @@ pub enum Tree {
 #[derive(Clone)]
 pub enum Target {
     Stay,
+    Pass,
+    Defer,
+    Within(StateId),
     States(Entry),
     History {
         of: StateId,
@@ -147,16 +159,47 @@ pub struct Code {
 impl Tree {
     pub fn leaves(&self) -> Vec<&Target> {
         match self {
-            Self::Leaf(target) => vec![target],
+            Self::Leaf(target) | Self::Do(target, _) => vec![target],
             Self::If(_, yes, no) => (Some(yes).into_iter().chain(no))
                 .flat_map(|branch| branch.leaves())
                 .collect(),
             Self::Match(_, arms) => arms.iter().flat_map(Self::leaves).collect(),
         }
     }
+
+    fn effects(&self) -> Vec<&Hook> {
+        match self {
+            Self::Leaf(_) => Vec::new(),
+            Self::Do(_, effect) => vec![effect],
+            Self::If(_, yes, no) => (Some(yes).into_iter().chain(no))
+                .flat_map(|branch| branch.effects())
+                .collect(),
+            Self::Match(_, arms) => arms.iter().flat_map(Self::effects).collect(),
+        }
+    }
+}
+
+impl Trigger {
+    pub fn is_polled(self) -> bool {
+        matches!(
+            self,
+            Self::When | Self::Decide | Self::Signal(_) | Self::After(_) | Self::Every(_)
+        )
+    }
 }
 
 impl Transition {
+    pub fn defers(&self) -> bool {
+        matches!(self.leaves()[..], [Target::Defer])
+    }
+
+    pub fn all_effects(&self) -> Vec<&Hook> {
+        self.target
+            .iter()
+            .flat_map(Tree::effects)
+            .chain(&self.effect)
+            .collect()
+    }
     pub fn leaves(&self) -> Vec<&Target> {
         self.target.iter().flat_map(Tree::leaves).collect()
     }

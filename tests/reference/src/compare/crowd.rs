@@ -20,6 +20,9 @@ pub fn run(case: &Case, chart: &Chart) -> Result<bool, String> {
     let worlds = || -> Vec<World> {
         let mut worlds: Vec<_> = (0..size as u64).map(World::new).collect();
         (worlds.iter_mut()).for_each(|world| world.reserve(LONGEST_TRACE / 4));
+        worlds
+            .iter_mut()
+            .for_each(|world| world.may_abandon = false);
         worlds[0].reserve(LONGEST_TRACE * 16);
         worlds
     };
@@ -52,10 +55,19 @@ pub fn run(case: &Case, chart: &Chart) -> Result<bool, String> {
         for index in 0..size {
             let world = &mut looped_worlds[world_of(index)];
             looped.apply(index, Input::Tick(dt), world);
-            let is_step = |line: &Line| matches!(line, Line::Step(..) | Line::Action(_));
+            let is_step = |line: &Line| {
+                matches!(
+                    line,
+                    Line::Step(..) | Line::Action(_) | Line::Failed(_) | Line::Refused(_)
+                )
+            };
             let (step, calls): (Vec<_>, _) = world.take_trace().into_iter().partition(is_step);
             expected[world_of(index)].extend(calls);
-            expected_steps.push(if chart.actions { step } else { Vec::new() });
+            expected_steps.push(if chart.gives_steps() {
+                step
+            } else {
+                Vec::new()
+            });
         }
         // The traces must not grow in the call, however long they are.
         for (world, lines) in grouped_worlds.iter_mut().zip(&expected) {

@@ -17,7 +17,7 @@ impl<'c> Properties<'c> {
     }
 
     pub fn check(&mut self, input: Input, world: &World, trace: &[Line]) -> Result<(), String> {
-        if self.chart.on_enter && self.chart.on_exit {
+        if self.chart.on_enter && self.chart.on_exit && !self.chart.can_be_cut() {
             self.each_enter_has_one_exit(input, trace)?;
         }
         if !self.chart.requests.is_empty() {

@@ -1,6 +1,6 @@
 //! Random graphs of links, with requests and subsets.
 
-use super::{Generator, Style};
+use super::{Driver, Generator, Style};
 use crate::chart::{Events, Kind, Link, ROOT, Request, RequestKind, State, StateId, Subset};
 
 /// Flags below this number turn subsets on; the next few make states busy.
@@ -16,6 +16,7 @@ impl Generator {
             always: self.percent(10),
             ..Style::default()
         };
+        self.driver = Driver::default();
         (self.chart.on_enter, self.chart.on_exit) = (true, true);
         self.chart.on_transition = true;
         self.chart.events = self.one_of(&[Events::None, Events::Existing]);

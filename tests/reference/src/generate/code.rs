@@ -14,9 +14,11 @@ pub struct Scope {
 impl Generator {
     pub(super) fn scope(&self, state: StateId) -> Scope {
         let fields = (self.chart.upwards(state)).flat_map(|id| &self.chart.states[id].fields);
+        let asks = self.driver.more_numbers && !self.is_picking;
+        let times = self.chart.upwards(state).filter(|&it| asks && it % 3 == 0);
         Scope {
             fields: fields.copied().collect(),
-            locals: Vec::new(),
+            locals: times.map(Number::Elapsed).collect(),
         }
     }
 
@@ -34,10 +36,11 @@ impl Generator {
         let number = match self.rng.u32(..20) {
             0..10 => self.pick(&scope.locals),
             10..16 => self.pick(&scope.fields).map(Number::Field),
-            16 => Some(Number::IsIn(self.any_state())),
+            16 if !self.is_picking => Some(Number::IsIn(self.any_state())),
             _ => None,
         };
-        let is_rust = |number: &Number| matches!(number, Number::IsIn(_) | Number::Dt);
+        let is_rust =
+            |number: &Number| matches!(number, Number::IsIn(_) | Number::Dt | Number::Elapsed(_));
         number
             .filter(|number| !(self.in_file && is_rust(number)))
             .unwrap_or(Number::Constant(0))
@@ -70,8 +73,10 @@ impl Generator {
             0 if depth > 0 => Guard::Not(Box::new(operand(self))),
             1..3 if depth > 0 => Guard::All(vec![operand(self), operand(self)]),
             3 if depth > 0 => Guard::Any(vec![operand(self), operand(self)]),
-            4..6 if self.style.regions => Guard::IsIn(self.any_state()),
-            6..9 if conditions > 0 => Guard::Condition(self.rng.usize(..conditions)),
+            4..6 if self.style.regions && !self.is_picking => Guard::IsIn(self.any_state()),
+            6..9 if conditions > 0 && !self.is_picking => {
+                Guard::Condition(self.rng.usize(..conditions))
+            }
             _ => {
                 let (operator, right) = self.comparison();
                 Guard::Roll(self.roll(scope), operator, right)
@@ -95,9 +100,14 @@ impl Generator {
             let event = Message(self.one_of(&Name::ALL), self.rng.u32(..3));
             (event, self.one_of(&[1, 2, 4, 8]))
         });
+        let conditions = self.chart.conditions.len();
+        let shows_condition = self.driver.more_numbers && conditions > 0 && self.percent(15);
         Code {
             label: self.label(),
-            shown: self.number(scope),
+            shown: match shows_condition {
+                true => Number::Condition(self.rng.usize(..conditions)),
+                false => self.number(scope),
+            },
             touched: self.some_of(scope.fields.clone(), 40),
             raise,
             taken: None,
@@ -126,10 +136,16 @@ impl Generator {
         let (scope, in_tick) = (self.scope(state), self.scope_of_tick(state));
         let fields = self.chart.states[state].fields.clone();
         // A field's drop is traced only once a hook has seen it.
-        let enter = (!fields.is_empty() || self.percent(40)).then(|| Code {
+        let mut enter = (!fields.is_empty() || self.percent(40)).then(|| Code {
             touched: fields,
             ..self.code(&scope)
         });
+        if let Some(enter) = enter
+            .as_mut()
+            .filter(|_| self.driver.more_numbers && self.percent(40))
+        {
+            enter.shown = Number::From;
+        }
         let mut exit = self.percent(45).then(|| self.code(&scope));
         if let Some(exit) = exit.as_mut().filter(|_| self.percent(50)) {
             exit.shown = Number::Next;

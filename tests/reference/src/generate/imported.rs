@@ -24,6 +24,7 @@ impl Generator {
             queue: self.rng.usize(2..6),
             cascade: self.rng.usize(2..12),
             actions: 500,
+            deferred: 4,
         });
         let size = self.rng.usize(6..=12);
         self.add_state(None, size);

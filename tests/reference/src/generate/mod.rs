@@ -33,6 +33,12 @@ fn generate(seed: u64) -> Generator {
     let mut generator = Generator {
         style: Style::new(&mut rng),
         rng,
+        driver: if batch::is_driver(seed) {
+            Driver::new(seed)
+        } else {
+            Driver::default()
+        },
+        is_picking: false,
         chart: Chart {
             has_file: seed.is_multiple_of(5),
             is_reloadable: seed.is_multiple_of(20),
@@ -43,6 +49,10 @@ fn generate(seed: u64) -> Generator {
         labels: 0,
         templates: Vec::new(),
     };
+    let Generator { chart, driver, .. } = &mut generator;
+    // A file's calls of the world can neither fail nor wait.
+    chart.fails = driver.fails && !chart.has_file;
+    chart.waits = driver.waits && !chart.has_file;
     match Group::of(seed) {
         Group::Arbiters => generator.arbiter(),
         _ if batch::is_imported(seed) => generator.imported(),
@@ -55,6 +65,9 @@ struct Generator {
     rng: Rng,
     style: Style,
     chart: Chart,
+    driver: Driver,
+    /// Whether the tree of an `initial =>` is being made, which cannot ask about states.
+    is_picking: bool,
     labels: u32,
     templates: Vec<Transition>,
     /// Whether what is being made must keep to what JSON can say.
@@ -77,6 +90,40 @@ struct Style {
     trees: bool,
     take: bool,
     templates: bool,
+}
+
+/// The same for the features that drivers need.
+#[derive(Clone, Copy, Default)]
+struct Driver {
+    fails: bool,
+    waits: bool,
+    defers: bool,
+    passes: bool,
+    within: bool,
+    initial: bool,
+    leaf_do: bool,
+    more_numbers: bool,
+    every: bool,
+    carry_over: bool,
+}
+
+impl Driver {
+    fn new(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(!seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let mut percent = |share| rng.u32(..100) < share;
+        Self {
+            fails: percent(60),
+            waits: percent(35),
+            defers: percent(50),
+            passes: percent(40),
+            within: percent(40),
+            initial: percent(40),
+            leaf_do: percent(50),
+            more_numbers: percent(50),
+            every: percent(40),
+            carry_over: percent(30),
+        }
+    }
 }
 
 impl Style {
@@ -142,10 +189,31 @@ impl Generator {
                 queue: self.rng.usize(1..4),
                 cascade: self.rng.usize(1..6),
                 actions: self.rng.usize(3..12),
+                deferred: if self.driver.defers {
+                    self.rng.usize(1..4)
+                } else {
+                    4
+                },
             });
         }
         let size = self.rng.usize(3..=9) + if self.style.regions { 3 } else { 0 };
         self.add_state(None, size);
+        // In `f32`, rounding decides whether a timer with time carried over is due.
+        self.chart.carries_over =
+            self.driver.carry_over && !matches!(self.chart.clock, Ticks | F32);
+        self.style.previous &= !self.chart.carries_over;
+        self.style.timers |= self.chart.carries_over;
+        for state in self.chart.ids() {
+            self.chart.states[state].picks = self.driver.initial
+                && !self.chart.is_leaf(state)
+                && !self.chart.is_parallel(state)
+                && self.percent(50);
+            if self.chart.states[state].picks {
+                for child in self.chart.states[state].children.clone() {
+                    self.chart.states[child].marked_initial = false;
+                }
+            }
+        }
         self.add_behaviour(&[1, 1, 2, 2, 3]);
     }
 
@@ -214,6 +282,11 @@ impl Generator {
             self.add_fields(state);
         }
         self.need_defaults(&self.chart.entered(Reach::EVERYTHING, &[]));
+        for state in self.chart.ids() {
+            if self.chart.states[state].picks {
+                self.need_defaults(&self.chart.below(state));
+            }
+        }
         self.in_file = self.chart.has_file;
         for _ in 0..self.one_of(&[0, 0, 1, 2]) {
             let condition = self.guard(&self.scope(ROOT), 1);

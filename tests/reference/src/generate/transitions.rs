@@ -30,6 +30,25 @@ impl Generator {
             });
             triggers.extend(vec![Trigger::Done; count]);
         }
+        if self.chart.fails && self.percent(35) {
+            let name = Pattern::Named(self.one_of(&Name::ALL));
+            triggers.push(Trigger::Error(self.one_of(&[
+                name,
+                Pattern::Any,
+                Pattern::Any,
+                Pattern::PingOrPong,
+            ])));
+        }
+        if self.driver.defers
+            && self.chart.events != Events::None
+            && state != ROOT
+            && self.percent(45)
+        {
+            self.add_defer(state);
+        }
+        if self.chart.states[state].picks {
+            self.add_initial(state);
+        }
         for trigger in triggers {
             let transition = self.transition(state, trigger);
             self.chart.states[state].transitions.push(transition);
@@ -38,6 +57,58 @@ impl Generator {
             self.use_template(state);
         }
         (self.chart.states[state].transitions).sort_by_key(|transition| !transition.in_file);
+    }
+
+    fn add_defer(&mut self, state: StateId) {
+        self.in_file = false;
+        let name = Pattern::Named(self.one_of(&Name::ALL));
+        let pattern = self.one_of(&[name, name, Pattern::PingOrPong, Pattern::Any]);
+        let mut scope = self.scope(state);
+        scope.locals.extend(payload(Trigger::Event(pattern)));
+        let guard = self.percent(35).then(|| self.guard(&scope, 1));
+        let target = Some(Tree::Leaf(Target::Defer));
+        self.chart.states[state].transitions.push(Transition {
+            trigger: Trigger::Event(pattern),
+            guard,
+            target,
+            reenter: false,
+            effect: None,
+            template: None,
+            in_file: false,
+        });
+    }
+
+    fn add_initial(&mut self, source: StateId) {
+        self.in_file = false;
+        self.is_picking = true;
+        let site = Site {
+            source,
+            trigger: Trigger::Initial,
+            reenter: false,
+        };
+        let depth = self.rng.u32(..3);
+        let target = self.tree(site, &self.scope(source), depth);
+        self.is_picking = false;
+        // With no code and a child as its target, it would be only a mark.
+        let is_mark = matches!(&target, Tree::Leaf(Target::States(entry)) if self.chart.states[entry.states[0]].parent == Some(source));
+        let effect = (is_mark || self.percent(40)).then(|| self.effect(&self.scope(source)));
+        self.chart.states[source].transitions.push(Transition {
+            trigger: Trigger::Initial,
+            guard: None,
+            target: Some(target),
+            reenter: false,
+            effect,
+            template: None,
+            in_file: false,
+        });
+    }
+
+    /// A `do` that takes no field.
+    fn effect(&mut self, scope: &Scope) -> Hook {
+        match self.chart.actions && self.percent(40) {
+            true => self.actions(scope),
+            false => Hook::Code(self.code(scope)),
+        }
     }
 
     /// A template is made as if for the root, so that it reads only what every state sees.
@@ -72,6 +143,7 @@ impl Generator {
                 5..8 if self.chart.signals => {
                     Trigger::Signal(self.one_of(&[name, name, name, count]))
                 }
+                8..11 if self.driver.every && self.percent(50) => Trigger::Every(self.delay()),
                 8..11 if self.style.timers => Trigger::After(self.delay()),
                 11..13 if self.style.always => Trigger::Always,
                 13.. if self.chart.events != Events::None => {
@@ -105,22 +177,18 @@ impl Generator {
         let is_marked = !self.chart.requests.is_empty();
         let is_rust = matches!(
             trigger,
-            Trigger::Event(Pattern::CountOf(_)) | Trigger::Signal(Pattern::CountOf(_))
+            Trigger::Every(_)
+                | Trigger::Event(Pattern::CountOf(_))
+                | Trigger::Signal(Pattern::CountOf(_))
         );
         self.in_file = self.chart.has_file && !is_marked && !is_rust && self.percent(88);
         let mut scope = match trigger {
-            Trigger::Event(_) | Trigger::Done | Trigger::Always => self.scope(source),
+            Trigger::Event(_) | Trigger::Error(_) | Trigger::Done | Trigger::Always => {
+                self.scope(source)
+            }
             _ => self.scope_of_tick(source),
         };
-        if let Trigger::Event(Pattern::Named(name)) | Trigger::Signal(Pattern::Named(name)) =
-            trigger
-        {
-            scope.locals.extend(match name {
-                Name::Count => Some(Number::Count),
-                Name::Gift => Some(Number::Gift),
-                Name::Ping | Name::Pong => None,
-            });
-        }
+        scope.locals.extend(payload(trigger));
         let guard = match trigger {
             Trigger::Decide => None,
             Trigger::When => Some(self.binding_guard(&mut scope)),
@@ -179,7 +247,18 @@ impl Generator {
         }
         let branch = |this: &mut Self, scope: &Scope| {
             let depth = if this.percent(20) { depth - 1 } else { 0 };
-            this.tree(site, scope, depth)
+            match this.tree(site, scope, depth) {
+                Tree::Leaf(target) if this.driver.leaf_do && !this.in_file && this.percent(40) => {
+                    // The `do` of an `initial =>` sees nothing that the tree has bound.
+                    let scope = if this.is_picking {
+                        &this.scope(site.source)
+                    } else {
+                        scope
+                    };
+                    Tree::Do(target, this.effect(scope))
+                }
+                tree => tree,
+            }
         };
         let mut inner = scope.clone();
         if !self.in_file && self.percent(30) {
@@ -195,6 +274,27 @@ impl Generator {
     }
 
     fn target(&mut self, site: Site, scope: &Scope) -> Target {
+        if site.trigger == Trigger::Initial {
+            return Target::States(self.entry(site, scope));
+        }
+        let is_plain = !self.in_file && !site.reenter;
+        if is_plain
+            && self.driver.passes
+            && matches!(site.trigger, Trigger::Event(_) | Trigger::Error(_))
+            && self.percent(25)
+        {
+            return Target::Pass;
+        }
+        if is_plain && self.driver.within && site.source != ROOT && self.percent(15) {
+            let around: Vec<_> = self
+                .chart
+                .upwards(site.source)
+                .filter(|&it| !self.chart.is_leaf(it))
+                .collect();
+            let state = self.one_of(&around);
+            self.need_defaults(&self.chart.below(state));
+            return Target::Within(state);
+        }
         let mut composites = self.chart.below(ROOT);
         composites.retain(|&state| !self.chart.is_leaf(state));
         let region = self.chart.region(site.source);
@@ -275,10 +375,18 @@ impl Generator {
     }
 
     fn entry(&mut self, site: Site, scope: &Scope) -> Entry {
-        let states = self.destinations(site.source);
+        let states = match site.trigger {
+            Trigger::Initial => vec![self.one_of(&self.chart.below(site.source))],
+            _ => self.destinations(site.source),
+        };
         let reach = self.chart.reach(site.source, &states, site.reenter);
         let mut entered = self.chart.entered(reach, &states);
-        entered.retain(|&state| state != ROOT);
+        let is_picked = |state| {
+            self.chart.upwards(state).skip(1).any(|above| {
+                reach.covers(&self.chart, above) && self.chart.is_left_to_pick(above, &states)
+            })
+        };
+        entered.retain(|&state| state != ROOT && !is_picked(state));
         let mut fields: Vec<_> = (entered.iter())
             .flat_map(|&state| self.chart.states[state].fields.clone())
             .filter(|_| self.style.fields)
@@ -316,6 +424,19 @@ impl Generator {
             values.push((field, value));
         }
         Entry { states, values }
+    }
+}
+
+/// The number that the pattern of a trigger binds.
+fn payload(trigger: Trigger) -> Option<Number> {
+    let (Trigger::Event(pattern) | Trigger::Signal(pattern) | Trigger::Error(pattern)) = trigger
+    else {
+        return None;
+    };
+    match pattern {
+        Pattern::Named(Name::Count) => Some(Number::Count),
+        Pattern::Named(Name::Gift) => Some(Number::Gift),
+        _ => None,
     }
 }
 

@@ -209,6 +209,9 @@ impl<'c> Interpreter<'c> {
             source,
             transition: None,
             bindings: Bindings::default(),
+            target: None,
+            effects: Vec::new(),
+            late: 0,
             change: Some(self.change_to(source, &[link.target], false)),
         };
         let is_busy = self.exits(&choice).iter().any(|&state| self.is_busy(state));

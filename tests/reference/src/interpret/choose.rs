@@ -3,7 +3,7 @@
 use super::code::Bindings;
 use super::{Configuration, Departure, Event, Interpreter};
 use crate::chart::{
-    Entry, FieldId, Pattern, ROOT, Reach, StateId, Target, Transition, Tree, Trigger, Value,
+    Entry, FieldId, Hook, Pattern, ROOT, Reach, StateId, Target, Transition, Tree, Trigger, Value,
 };
 use crate::coverage::Feature;
 use crate::world::{Message, Name};
@@ -14,6 +14,11 @@ pub struct Choice<'c> {
     pub transition: Option<&'c Transition>,
     pub bindings: Bindings,
     pub change: Option<Change<'c>>,
+    pub target: Option<&'c Target>,
+    /// The `do` of its leaf, and then its own.
+    pub effects: Vec<&'c Hook>,
+    /// The time with which the states that it enters start.
+    pub late: u32,
 }
 
 /// A change of state.
@@ -56,10 +61,15 @@ impl<'c> Interpreter<'c> {
             if !self.may_start_transition() {
                 return;
             }
-            let visit = &self.visits[state];
+            let was_unarmed = self.arm(state, index);
+            self.coverage.note_if(was_unarmed, Feature::ArmedLate);
             let payload = match transition.trigger {
                 Trigger::When | Trigger::Decide => 0,
-                Trigger::After(_) if visit.delays[index].is_some_and(|d| visit.age >= d) => 0,
+                Trigger::After(_) if self.visits[state].is_due(index) => 0,
+                Trigger::Every(_) => match self.each_period(state, index) {
+                    true => return,
+                    false => continue,
+                },
                 Trigger::Signal(pattern) => {
                     let mut latched = Name::ALL.into_iter().filter_map(|name| self.latched(name));
                     match latched.find(|&signal| matches(pattern, signal)) {
@@ -72,8 +82,13 @@ impl<'c> Interpreter<'c> {
             match self.check(state, transition, payload) {
                 Check::NotEnabled => {}
                 Check::Skipped => return,
-                Check::Enabled(choice) => {
-                    self.visits[state].delays[index] = None;
+                Check::Enabled(mut choice) => {
+                    if let Trigger::After(_) = transition.trigger {
+                        choice.late = self.lateness(state, index);
+                        if !self.exits(&choice).contains(&state) {
+                            self.visits[state].delays[index] = None;
+                        }
+                    }
                     self.take(vec![choice]);
                     if transition.target.is_some() {
                         return;
@@ -84,15 +99,36 @@ impl<'c> Interpreter<'c> {
     }
 
     pub(super) fn offer(&mut self, event: Event) {
-        if self.may_start_transition() {
-            let chosen = match event {
-                Event::Sent(event) if !self.chart.is_imported => {
-                    self.choose_upwards(Trigger::Event(Pattern::Any), Some(event))
-                }
-                _ => self.choose_as_xstate(event),
-            };
-            self.take(chosen);
+        match event {
+            _ if !self.may_start_transition() => {}
+            Event::Sent(event) if !self.chart.is_imported => {
+                self.dispatch(Trigger::Event(Pattern::Any), event);
+            }
+            _ => {
+                let chosen = self.choose_as_xstate(event);
+                self.take(chosen);
+            }
         }
+    }
+
+    /// Offers an event or an error, as `trigger` says, and returns whether that was the end of it.
+    pub(super) fn dispatch(&mut self, trigger: Trigger, event: Message) -> bool {
+        let chosen = self.choose_upwards(trigger, Some(event));
+        let (defers, chosen): (Vec<_>, Vec<_>) = chosen
+            .into_iter()
+            .partition(|it| matches!(it.target, Some(Target::Defer)));
+        if self.call.overflowed {
+            return true;
+        }
+        if chosen.is_empty() && !defers.is_empty() {
+            self.keep(event);
+            return true;
+        }
+        self.coverage
+            .note_if(!defers.is_empty(), Feature::DeferLost);
+        let is_taken = !chosen.is_empty();
+        self.take(chosen);
+        is_taken
     }
 
     /// Each active leaf asks itself and then its ancestors.
@@ -136,6 +172,7 @@ impl<'c> Interpreter<'c> {
         let innermost_first = |&id: &StateId| (usize::MAX - chart.upwards(id).count(), id);
         while let Some(state) = (self.completed.iter().copied()).min_by_key(innermost_first) {
             self.completed.retain(|&other| other != state);
+            self.call.completing = Some(state);
             if self.is_complete(state)
                 && (state == ROOT || !self.is_complete(ROOT))
                 && let Some(choice) = self.ask(state, Trigger::Done, None)
@@ -144,6 +181,7 @@ impl<'c> Interpreter<'c> {
                 return Some(choice);
             }
         }
+        self.call.completing = None;
         None
     }
 
@@ -155,14 +193,23 @@ impl<'c> Interpreter<'c> {
         event: Option<Message>,
     ) -> Option<Choice<'c>> {
         for transition in &self.chart.states[state].transitions {
-            let applies = match (transition.trigger, event) {
-                (Trigger::Event(pattern), Some(event)) => matches(pattern, event),
-                (written, _) => written == trigger,
+            let applies = match (transition.trigger, trigger, event) {
+                // The `do` of a `pass` may have run into a limit.
+                _ if event.is_some() && self.call.overflowed => false,
+                (Trigger::Event(pattern), Trigger::Event(_), Some(event))
+                | (Trigger::Error(pattern), Trigger::Error(_), Some(event)) => {
+                    matches(pattern, event)
+                }
+                (written, ..) => written == trigger,
             };
             if applies {
                 match self.check(state, transition, event.map_or(0, |event| event.1)) {
                     Check::NotEnabled => {}
                     Check::Skipped => return None,
+                    Check::Enabled(choice) if matches!(choice.target, Some(Target::Pass)) => {
+                        self.coverage.note(Feature::Passed);
+                        self.take(vec![choice]);
+                    }
                     Check::Enabled(choice) => return Some(choice),
                 }
             }
@@ -183,13 +230,17 @@ impl<'c> Interpreter<'c> {
             return Check::NotEnabled;
         }
         let mut change = None;
+        let mut leaf = None;
+        let mut effects = Vec::new();
         if let Some(tree) = &transition.target {
-            let Some(target) = self.decide(tree, &mut bindings) else {
+            let Some((target, effect)) = self.decide(tree, &mut bindings) else {
                 self.coverage.note(Feature::TreeWithoutLeaf);
                 return Check::NotEnabled;
             };
+            leaf = Some(target);
+            effects.extend(effect);
             change = self.resolve(source, target, transition.reenter);
-            if change.is_none() && !matches!(target, Target::Stay) {
+            if change.is_none() && matches!(target, Target::Previous { .. }) {
                 self.coverage.note(Feature::PreviousNowhere);
                 return Check::NotEnabled;
             }
@@ -203,17 +254,30 @@ impl<'c> Interpreter<'c> {
             self.coverage.note(Feature::Skipped);
             return Check::Skipped;
         }
+        effects.extend(&transition.effect);
         Check::Enabled(Choice {
             source,
             transition: Some(transition),
             bindings,
             change,
+            target: leaf,
+            effects,
+            late: 0,
         })
     }
 
-    fn decide(&mut self, tree: &'c Tree, bindings: &mut Bindings) -> Option<&'c Target> {
+    /// The leaf that a tree leads to, and its `do`.
+    pub(super) fn decide(
+        &mut self,
+        tree: &'c Tree,
+        bindings: &mut Bindings,
+    ) -> Option<(&'c Target, Option<&'c Hook>)> {
         match tree {
-            Tree::Leaf(target) => Some(target),
+            Tree::Leaf(target) => Some((target, None)),
+            Tree::Do(target, effect) => {
+                self.coverage.note(Feature::LeafDo);
+                Some((target, Some(effect)))
+            }
             Tree::If(guard, yes, no) => {
                 self.coverage.note(Feature::IfTree);
                 let holds = self.holds(guard, bindings);
@@ -257,7 +321,17 @@ impl<'c> Interpreter<'c> {
             below
         };
         match *target {
-            Target::Stay => None,
+            Target::Stay | Target::Pass | Target::Defer => None,
+            Target::Within(top) => {
+                self.coverage.note(Feature::Within);
+                Some(Change {
+                    reach: Reach {
+                        top,
+                        with_top: false,
+                    },
+                    ..self.change_to(source, &[top], false)
+                })
+            }
             Target::States(ref entry) => Some(plain(self, entry)),
             Target::History {
                 of,
@@ -275,7 +349,7 @@ impl<'c> Interpreter<'c> {
                         return Some(plain(self, entry));
                     }
                     self.coverage.note(Feature::HistoryDefault);
-                    if !chart.is_parallel(of) {
+                    if !chart.is_parallel(of) && !chart.states[of].picks {
                         change.to = chart.initial_child(of);
                     }
                     return Some(change);

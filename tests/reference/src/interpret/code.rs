@@ -1,15 +1,19 @@
 //! Guards and hooks: the same calls of the world that their printed Rust makes.
 
+use super::commit::Built;
 use super::{Event, Interpreter};
 use crate::chart::{Guard, Hook, Number, Operator, Roll, StateId};
 use crate::coverage::Feature;
-use crate::world::{Line, note_drop};
+use crate::world::Line;
 
 /// The local names that a piece of code can see.
 #[derive(Default)]
 pub struct Bindings {
     pub payload: u32,
     pub bound: Vec<(u32, u32)>,
+    /// The fields that an `initial =>` sees before their states are active.
+    pub built: Vec<Built>,
+    /// The argument of `enter(from)` or `exit(next)`.
     next: StateId,
 }
 
@@ -26,7 +30,11 @@ impl Interpreter<'_> {
     pub(super) fn number(&mut self, number: Number, bindings: &Bindings) -> u32 {
         match number {
             Number::Constant(number) => number,
-            Number::Field(field) => self.now.values[field],
+            Number::Field(field) => bindings
+                .built
+                .iter()
+                .find(|it| it.field == field)
+                .map_or(self.now.values[field], |it| it.value),
             Number::Bound(label) => {
                 let binding = bindings.bound.iter().find(|binding| binding.0 == label);
                 binding.expect("only names in scope are read").1
@@ -37,6 +45,19 @@ impl Interpreter<'_> {
             }
             Number::IsIn(state) => self.now.active[state].into(),
             Number::Dt => self.call.dt,
+            Number::From => {
+                self.coverage.note(Feature::EnterFrom);
+                bindings.next as u32
+            }
+            Number::Elapsed(state) => {
+                self.coverage.note(Feature::Elapsed);
+                self.as_step(self.visits[state].age)
+            }
+            Number::Condition(index) => {
+                self.coverage.note(Feature::ConditionInHook);
+                self.holds(&Guard::Condition(index), &mut Bindings::default())
+                    .into()
+            }
             Number::Next => {
                 self.coverage.note(Feature::ExitNext);
                 bindings.next as u32
@@ -45,6 +66,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn roll(&mut self, roll: Roll, bindings: &Bindings) -> u32 {
+        self.gate();
         let shown = self.number(roll.shown, bindings);
         self.world.roll(roll.label, shown)
     }
@@ -62,11 +84,14 @@ impl Interpreter<'_> {
                     Operator::Greater => order.is_gt(),
                 }
             }
-            Guard::Let(label, rest) => self.world.pick(*label).is_some_and(|number| {
-                self.coverage.note(Feature::LetGuard);
-                bindings.bound.push((*label, number));
-                rest.as_ref().is_none_or(|rest| self.holds(rest, bindings))
-            }),
+            Guard::Let(label, rest) => {
+                self.gate();
+                self.world.pick(*label).is_some_and(|number| {
+                    self.coverage.note(Feature::LetGuard);
+                    bindings.bound.push((*label, number));
+                    rest.as_ref().is_none_or(|rest| self.holds(rest, bindings))
+                })
+            }
             Guard::Flag(flag) => self.world.flag(*flag),
             Guard::IsIn(state) => {
                 self.coverage.note(Feature::IsIn);
@@ -97,19 +122,27 @@ impl Interpreter<'_> {
             Hook::Code(code) => code,
             Hook::Actions(actions) => return self.push_actions(actions, bindings),
         };
+        self.gate();
         let shown = self.number(code.shown, bindings);
         self.world.log(Line::Hook(code.label, shown));
         for &field in &code.touched {
             self.world.log(Line::Field(self.now.values[field]));
             self.now.values[field] += 1;
+            self.seen[field] = true;
         }
         if let Some((event, chance)) = code.raise
-            && self.world.roll(code.label, 0) < chance
+            && self.roll(
+                Roll {
+                    label: code.label,
+                    shown: Number::Constant(0),
+                },
+                bindings,
+            ) < chance
         {
             self.raise(Event::Sent(event));
         }
         if let Some(field) = code.taken {
-            note_drop(self.now.values[field]);
+            self.consume(field);
         }
     }
 

@@ -4,15 +4,23 @@
 mod arbiter;
 mod choose;
 mod code;
+mod commit;
+mod cut;
+mod kept;
 mod take;
+mod time;
 mod xstate;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use crate::chart::{Chart, Clock, ROOT, Reach, StateId, Trigger};
+use self::cut::Cut;
+use self::kept::Kept;
+use self::time::Visit;
+use crate::chart::{Chart, FieldId, Hook, ROOT, Reach, StateId, Trigger};
 use crate::compare::Input;
 use crate::coverage::{Coverage, Feature};
+use crate::interpret::choose::{Change, Restore};
 use crate::world::{Line, Message, Name, World};
 use arbiter::Requests;
 
@@ -32,6 +40,9 @@ pub struct Interpreter<'c> {
     /// Completions that have not been offered yet. They outlast a call that is cut short.
     completed: Vec<StateId>,
     signals: Vec<Message>,
+    kept: Vec<Kept>,
+    /// For each field, whether its drop leaves a trace.
+    seen: Vec<bool>,
     requests: Requests,
     call: Call,
 }
@@ -40,13 +51,6 @@ pub struct Interpreter<'c> {
 struct Configuration {
     active: Vec<bool>,
     values: Vec<u32>,
-}
-
-#[derive(Clone, Default)]
-struct Visit {
-    age: u32,
-    /// For each of the state's transitions, its delay until it has been taken.
-    delays: Vec<Option<u32>>,
 }
 
 #[derive(Clone)]
@@ -81,6 +85,20 @@ struct Call {
     /// Whether an imported chart has finished, and has yet to run its exit hooks.
     is_finishing: bool,
     entered: Vec<StateId>,
+    refused: Option<Message>,
+    /// The place of the kept event that is being offered.
+    offered_from: Option<usize>,
+    /// The `do` of each `initial =>` that has picked, until it runs.
+    picked: Vec<(StateId, Vec<Hook>)>,
+    /// While a change of state is under way, whether it is past its commit.
+    has_committed: Option<bool>,
+    /// The state whose completion is being offered.
+    completing: Option<StateId>,
+    /// While a transition with `take!` has the states: the fields that it has dropped.
+    taken: Option<Vec<FieldId>>,
+    /// Whether an error is being offered, or has been and was not taken.
+    has_given_up: bool,
+    is_ticking: bool,
 }
 
 impl<'c> Interpreter<'c> {
@@ -101,6 +119,8 @@ impl<'c> Interpreter<'c> {
             departures: Vec::new(),
             completed: Vec::new(),
             signals: Vec::new(),
+            kept: Vec::new(),
+            seen: vec![false; chart.fields.len()],
             requests: Requests::new(chart),
             call: Call::default(),
         }
@@ -109,15 +129,20 @@ impl<'c> Interpreter<'c> {
     /// Makes one call, and traces what it returns.
     pub fn apply(&mut self, input: Input) {
         self.call = Call::default();
-        match input {
-            Input::Start => self.start(),
-            Input::Stop => self.stop(),
-            Input::Tick(dt) => self.run(|this| this.tick(dt)),
-            Input::Handle(event) => self.run(|this| {
-                this.call.is_awake = true;
-                this.offer(Event::Sent(event));
-                this.settle();
+        let result = match input {
+            Input::Start => self.attempt(|this| this.recovering(Self::start)),
+            Input::Stop => self.attempt(Self::stop),
+            Input::Tick(dt) => self.attempt(|this| {
+                this.recovering(|this| {
+                    // A tick that is cut short has had its signals too.
+                    this.call.is_ticking = true;
+                    this.run(|this| this.tick(dt));
+                    this.call.is_ticking = false;
+                })
             }),
+            Input::Handle(event) => {
+                self.attempt(|this| this.recovering(|this| this.run(|this| this.handle(event))))
+            }
             Input::Signal(signal) => {
                 self.signals.retain(|latched| latched.0 != signal.0);
                 return self.signals.push(signal);
@@ -127,12 +152,45 @@ impl<'c> Interpreter<'c> {
                 return self.world.log(Line::Status(request, status));
             }
             Input::Cancel(request) => return self.cancel(request, Feature::Cancelled),
+        };
+        if self.call.is_ticking {
+            self.signals.clear();
+        }
+        match result {
+            Ok(()) => {}
+            Err(Cut::Abandoned) => {
+                self.coverage.note(Feature::Abandoned);
+                return self.world.log(Line::Abandoned);
+            }
+            Err(Cut::Failed(error)) => {
+                self.coverage.note(Feature::Failed);
+                self.world.log(Line::Failed(error));
+                if !self.chart.actions {
+                    return;
+                }
+            }
         }
         let call = &self.call;
         (self.world).log(Line::Step(call.changed, call.handled, call.overflowed));
         for &action in &call.actions {
             self.world.log(Line::Action(action));
         }
+        if let Some(event) = call.refused {
+            self.world.log(Line::Refused(event));
+        }
+    }
+
+    fn handle(&mut self, event: Message) {
+        if self.kept.iter().any(|it| it.is_due) {
+            self.coverage.note(Feature::ReofferedByNextCall);
+            self.recovering(Self::settle);
+            if self.is_finished() {
+                return;
+            }
+        }
+        self.call.is_awake = true;
+        self.offer(Event::Sent(event));
+        self.settle();
     }
 
     /// Traces all that can be asked of a machine between calls.
@@ -146,32 +204,37 @@ impl<'c> Interpreter<'c> {
         for &state in active.iter().filter(|&&state| state != ROOT) {
             self.world.log(Line::IsIn(state));
         }
-        for (field, &value) in chart.fields.iter().zip(&self.now.values) {
+        for (id, (field, &value)) in chart.fields.iter().zip(&self.now.values).enumerate() {
             if field.state == ROOT || self.now.active[field.state] {
+                self.seen[id] = true;
                 self.world.log(Line::Field(value));
             }
         }
         let deadline = self.next_deadline();
         self.coverage.note_if(deadline.is_some(), Feature::Deadline);
         self.world.log(Line::Deadline(deadline));
+        if chart.has_queries() {
+            self.world.log(Line::Wake(self.next_wake()));
+            let transitions = || {
+                active
+                    .iter()
+                    .flat_map(|&state| &chart.states[state].transitions)
+            };
+            let takes = |name| {
+                transitions().any(|it| matches!(it.trigger, Trigger::Event(pattern) if choose::matches(pattern, Message(name, 1))))
+            };
+            for name in Name::ALL
+                .into_iter()
+                .filter(|&name| takes(name) && !self.is_finished())
+            {
+                self.world.log(Line::Accepts(name));
+            }
+        }
         self.show_requests();
     }
 
     pub fn is_finished(&self) -> bool {
         self.started && (!self.now.active[ROOT] || self.is_complete(ROOT))
-    }
-
-    fn next_deadline(&self) -> Option<u32> {
-        let visits = self.active().into_iter().map(|state| &self.visits[state]);
-        let waits = visits.flat_map(|visit| {
-            (visit.delays.iter().flatten()).map(|delay| delay.saturating_sub(visit.age))
-        });
-        let longest_step = match self.chart.clock {
-            Clock::U8 => u8::MAX.into(),
-            _ => u32::MAX,
-        };
-        let nearest = waits.min().filter(|_| !self.is_finished());
-        nearest.map(|wait| wait.min(longest_step))
     }
 
     fn active(&self) -> Vec<StateId> {
@@ -199,11 +262,22 @@ impl<'c> Interpreter<'c> {
         if self.now.active[ROOT] {
             self.stop();
         }
+        self.forget();
+        let change = Change {
+            reach: Reach::EVERYTHING,
+            targets: Vec::new(),
+            wanted: Vec::new(),
+            to: ROOT,
+            values: &[],
+            restore: Restore::Nothing,
+        };
+        let (entered, values) = self.build(&change, Vec::new());
         self.started = true;
-        let entered = self.chart.entered(Reach::EVERYTHING, &[]);
-        self.commit(&[], &entered, &[], &[]);
+        self.swap(&[], &entered, values, &[]);
         self.call.is_awake = true;
-        self.enter(&entered);
+        self.enter(&Vec::from_iter(
+            entered.into_iter().map(|state| (state, ROOT)),
+        ));
         self.settle();
     }
 
@@ -214,14 +288,19 @@ impl<'c> Interpreter<'c> {
         if !has_exited {
             self.exit_all();
         }
-        self.commit(&active, &[], &[], &[]);
+        self.swap(&active, &[], Vec::new(), &[]);
         self.call.changed &= !has_exited;
         self.started = true;
         self.call.queue.clear();
-        self.last_exit.fill(None);
-        self.departures.clear();
+        self.forget();
         self.signals.clear();
         self.requests = Requests::new(self.chart);
+    }
+
+    fn forget(&mut self) {
+        self.last_exit.fill(None);
+        self.departures.clear();
+        self.kept.clear();
     }
 
     fn exit_all(&mut self) {
@@ -233,12 +312,12 @@ impl<'c> Interpreter<'c> {
     /// Starts a new machine, and goes on with a call unless the machine is finished.
     fn run(&mut self, call: impl FnOnce(&mut Self)) {
         if !self.started {
-            self.start();
+            self.recovering(Self::start);
         }
         if self.chart.is_imported {
             self.raise_owed_completions();
         } else if self.is_finished() && self.completed.contains(&ROOT) {
-            self.settle();
+            self.recovering(Self::settle);
         }
         self.call.entered.clear();
         if !self.is_finished() {
@@ -319,6 +398,7 @@ impl<'c> Interpreter<'c> {
                     self.coverage.note(Feature::CompletionOwed);
                     self.completed.push(chosen[0].source);
                 }
+                self.call.completing = None;
             } else if self.may_start_transition()
                 && let Some(event) = self.call.queue.pop_front()
             {
@@ -326,7 +406,7 @@ impl<'c> Interpreter<'c> {
                     self.coverage.note(Feature::Raised);
                     self.offer(event);
                 }
-            } else {
+            } else if !self.may_start_transition() || !self.offer_kept() {
                 return;
             }
         }

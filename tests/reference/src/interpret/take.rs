@@ -3,19 +3,15 @@
 use std::rc::Rc;
 
 use super::choose::{Change, Choice, Restore};
-use super::code::Bindings;
-use super::{Configuration, Departure, Interpreter, Visit};
+use super::commit::Built;
+use super::{Configuration, Departure, Interpreter};
 use crate::chart::{Clock, Delay, FieldId, Hook, ROOT, StateId, Trigger, Value};
 use crate::coverage::Feature;
-use crate::world::{Line, note_drop};
+use crate::world::Line;
 
-impl<'c> Choice<'c> {
-    fn effect(&self) -> Option<&'c Hook> {
-        self.transition?.effect.as_ref()
-    }
-
+impl Choice<'_> {
     fn taken_in_do(&self) -> Option<FieldId> {
-        match self.effect()? {
+        match self.effects.last()? {
             Hook::Code(code) => code.taken,
             Hook::Actions(_) => None,
         }
@@ -34,16 +30,17 @@ impl<'c> Interpreter<'c> {
         (self.coverage).note_if(chosen.len() > 1, Feature::SeveralChosen);
         let mut exits = Vec::new();
         for choice in &chosen {
-            self.call.handled = true;
             self.note_choice(choice);
             if let Some(change) = &choice.change {
                 exits.extend(self.exits(choice).iter().map(|&state| (state, change.to)));
             }
         }
         exits.sort_unstable();
+        self.call.has_committed = (!exits.is_empty()).then_some(false);
         for &(state, next) in exits.iter().rev() {
             self.exit(state, next);
         }
+        self.call.handled |= !chosen.is_empty();
         let before = Rc::new(self.now.clone());
         for &(state, _) in &exits {
             self.last_exit[state] = Some(before.clone());
@@ -55,6 +52,7 @@ impl<'c> Interpreter<'c> {
         for choice in &chosen {
             if choice.taken_in_do().is_some() {
                 self.coverage.note(Feature::TakenInDo);
+                self.call.taken = Some(Vec::new());
                 self.run_effect(choice);
             }
             if let Some(change) = &choice.change {
@@ -63,34 +61,47 @@ impl<'c> Interpreter<'c> {
         }
         entered.sort_unstable();
         self.enter(&entered);
+        self.call.has_committed = None;
     }
 
     fn run_effect(&mut self, choice: &Choice) {
-        if let Some(effect) = choice.effect() {
+        for effect in &choice.effects {
             self.run_hook(effect, &choice.bindings);
         }
     }
 
-    /// The values, the commit and `on_transition`. Returns the states that are to be entered.
+    /// The values, the commit and `on_transition`. Returns the states that are to be entered, each with its `from`.
     fn change_state(
         &mut self,
         choice: &Choice,
         change: &Change,
         before: &Rc<Configuration>,
-    ) -> Vec<StateId> {
+    ) -> Vec<(StateId, StateId)> {
         let chart = self.chart;
         let exits = self.exits(choice);
-        let entered = chart.entered(change.reach, &change.wanted);
-        let mut consumed = Vec::from_iter(choice.taken_in_do());
-        let mut given = self.restored(change, &entered);
+        if change
+            .values
+            .iter()
+            .any(|(_, value)| matches!(value, Value::Taken(_)))
+        {
+            self.call.taken.get_or_insert_default();
+        }
+        let mut moved = Vec::new();
+        let mut given = self.restored(change, &chart.entered(change.reach, &change.wanted));
         (self.coverage).note_if(!given.is_empty(), Feature::FieldRestored);
         for &(field, value) in change.values {
-            let value = self.value(value, &choice.bindings, &exits, &mut consumed);
+            given.push(self.value(field, value, &choice.bindings, &exits, &mut moved));
             self.coverage.note(Feature::FieldSupplied);
             (self.coverage).note_if(!chart.fields[field].has_default, Feature::FieldRequired);
-            given.push((field, value));
         }
-        self.commit(&exits, &entered, &given, &consumed);
+        let (entered, values) = self.build(change, given);
+        moved.extend(self.call.taken.take().into_iter().flatten());
+        self.swap(&exits, &entered, values, &moved);
+        self.call.has_committed = Some(true);
+        for &state in &entered {
+            self.visits[state].age = choice.late;
+        }
+        self.coverage.note_if(choice.late > 0, Feature::CarriedOver);
 
         for &leaf in &exits {
             let region = chart.region(leaf);
@@ -100,16 +111,17 @@ impl<'c> Interpreter<'c> {
                 self.departures.push(Departure { region, leaf, from });
             }
         }
+        let from = self.leaf(before, choice.source);
         if chart.on_transition {
-            let from = self.leaf(before, choice.source);
+            self.gate();
             self.coverage.note(Feature::MachineHook);
             self.world.log(Line::Transition(from, change.to));
         }
-        entered
+        entered.into_iter().map(|state| (state, from)).collect()
     }
 
     /// The fields that history or `previous` gives back.
-    fn restored(&self, change: &Change, entered: &[StateId]) -> Vec<(FieldId, u32)> {
+    fn restored(&self, change: &Change, entered: &[StateId]) -> Vec<Built> {
         let mut restored = Vec::new();
         for &state in entered {
             let past = match &change.restore {
@@ -122,128 +134,54 @@ impl<'c> Interpreter<'c> {
             };
             if let Some(past) = past.filter(|_| state != ROOT) {
                 let fields = self.chart.states[state].fields.iter();
-                restored.extend(fields.map(|&field| (field, past.values[field])));
+                restored.extend(fields.map(|&field| Built::new(field, past.values[field])));
             }
         }
         restored
     }
 
-    fn value(
-        &mut self,
-        value: Value,
-        bindings: &Bindings,
-        exits: &[StateId],
-        consumed: &mut Vec<FieldId>,
-    ) -> u32 {
-        match value {
-            Value::Made(roll) => {
-                let shown = self.number(roll.shown, bindings);
-                self.world.make(roll.label, shown).n
-            }
-            Value::Gift => {
-                self.coverage.note(Feature::PayloadMoved);
-                bindings.payload
-            }
-            Value::Taken(field) => {
-                self.coverage.note(Feature::FieldTaken);
-                consumed.push(field);
-                note_drop(self.now.values[field]);
-                self.now.values[field] + 1
-            }
-            Value::Bare(field) => {
-                let state = self.chart.fields[field].state;
-                if state != ROOT && exits.contains(&state) {
-                    self.coverage.note(Feature::FieldMoved);
-                    consumed.push(field);
-                } else {
-                    self.coverage.note(Feature::FieldCloned);
-                }
-                self.now.values[field]
-            }
-        }
-    }
-
-    /// Makes the defaults of the fields that are not `given`, and then swaps the states. The
-    /// root's fields take no part.
-    pub(super) fn commit(
-        &mut self,
-        exits: &[StateId],
-        entered: &[StateId],
-        given: &[(FieldId, u32)],
-        consumed: &[FieldId],
-    ) {
-        let chart = self.chart;
-        let fields_of = |states: &[StateId]| -> Vec<FieldId> {
-            let states = states.iter().filter(|&&state| state != ROOT);
-            states
-                .flat_map(|&id| chart.states[id].fields.clone())
-                .collect()
-        };
-        let mut values = given.to_vec();
-        for field in fields_of(entered) {
-            if given.iter().all(|&(other, _)| other != field) {
-                assert!(chart.fields[field].has_default, "a field has no value");
-                self.coverage.note(Feature::FieldDefault);
-                values.push((field, self.world.make(chart.fields[field].label, 0).n));
-            }
-        }
-        for field in fields_of(exits) {
-            if !consumed.contains(&field) {
-                note_drop(self.now.values[field]);
-            }
-        }
-        for (field, value) in values {
-            self.now.values[field] = value;
-        }
-        for &state in exits {
-            self.now.active[state] = false;
-        }
-        for &state in entered {
-            self.now.active[state] = true;
-        }
-        self.completed.retain(|state| !exits.contains(state));
-        self.call.changed |= !exits.is_empty() || !entered.is_empty();
-    }
-
     pub(super) fn exit(&mut self, state: StateId, next: StateId) {
         self.run_hooks(&self.chart.states[state].exit, next);
         if self.chart.on_exit && state != ROOT {
+            self.gate();
             self.world.log(Line::Exit(state));
+        }
+        // If the transition does not get to its commit, the completion is owed again.
+        if self.chart.can_be_cut() {
+            self.completed.extend(self.completed_by(state));
         }
     }
 
-    pub(super) fn enter(&mut self, states: &[StateId]) {
+    /// Enters each state, and tells it where its transition came from.
+    pub(super) fn enter(&mut self, states: &[(StateId, StateId)]) {
         let chart = self.chart;
         self.call.older = self.call.queue.len();
-        for &state in states {
+        for &(state, from) in states {
+            let picked = self
+                .call
+                .picked
+                .iter()
+                .position(|it| Some(it.0) == chart.states[state].parent);
+            if let Some((_, effects)) = picked.map(|at| self.call.picked.remove(at)) {
+                self.coverage
+                    .note_if(!effects.is_empty(), Feature::InitialDo);
+                self.run_hooks(&effects, ROOT);
+            }
             if chart.on_enter && state != ROOT {
+                self.gate();
                 self.world.log(Line::Enter(state));
             }
-            self.run_hooks(&chart.states[state].enter, ROOT);
-            let delays = chart.states[state]
-                .transitions
-                .iter()
-                .map(|transition| match transition.trigger {
-                    Trigger::After(Delay::Fixed(delay)) => Some(delay),
-                    Trigger::After(Delay::Computed { label }) => {
-                        Some(self.world.roll(label, 0) * chart.clock.grain())
-                    }
-                    _ => None,
-                });
-            let delays = delays.collect();
-            self.visits[state] = Visit { age: 0, delays };
-            self.call.entered.push(state);
-            if chart.is_final(state) {
-                // Its parent, and each parallel state whose last region that was.
-                for (height, outer) in chart.upwards(state).enumerate().skip(1) {
-                    if height > 1 && !(chart.is_parallel(outer) && self.is_complete(outer)) {
-                        break;
-                    }
-                    self.completed.push(outer);
-                    if chart.is_imported {
-                        self.complete_as_xstate(outer);
-                    }
-                }
+            self.run_hooks(&chart.states[state].enter, from);
+            for index in 0..chart.states[state].transitions.len() {
+                self.arm(state, index);
+            }
+            for outer in self
+                .completed_by(state)
+                .into_iter()
+                .filter(|_| chart.is_imported)
+            {
+                self.completed.push(outer);
+                self.complete_as_xstate(outer);
             }
         }
     }
@@ -262,6 +200,8 @@ impl<'c> Interpreter<'c> {
             Trigger::Event(_) => Feature::Event,
             Trigger::Done => Feature::Done,
             Trigger::Always => Feature::Always,
+            Trigger::Every(_) => Feature::Every,
+            Trigger::Error(_) | Trigger::Initial => return,
         });
         if let Trigger::After(_) = transition.trigger {
             coverage.note(match chart.clock {

@@ -12,7 +12,8 @@ use crate::world::Name;
 /// `file` is the name of its JSON file, if it has one.
 pub fn machine(chart: &Chart, file: &str) -> String {
     let header = format!(
-        "pub {}machine M({}w: &mut World)",
+        "pub {}{}machine M({}w: &mut World)",
+        when(chart.waits, "async "),
         when(chart.is_parallel(ROOT) && !chart.has_file, "parallel "),
         when(!chart.shared_world, "#[each] "),
     );
@@ -32,8 +33,9 @@ pub fn machine(chart: &Chart, file: &str) -> String {
         body.extend(arbiter(chart));
         body.extend(items(chart, ROOT));
     }
-    let mut lines =
-        vec!["#[allow(unreachable_state, shadowed_transition, dead_end, unused)]".into()];
+    let mut lines = vec![
+        "#[allow(unreachable_state, shadowed_transition, dead_end, unused, also_in_parent)]".into(),
+    ];
     lines.extend(
         chart
             .is_saved
@@ -53,9 +55,14 @@ fn braced(header: String, body: Vec<String>) -> Vec<String> {
 /// The types and the hooks of the whole machine.
 fn declarations(chart: &Chart) -> Vec<String> {
     let unit = when(matches!(chart.clock, Clock::U8 | Clock::U32), " in ms");
-    let clock = format!("clock dt: {}{unit};", code::clock_type(chart.clock));
+    let clock = format!(
+        "{}clock dt: {}{unit};",
+        when(chart.carries_over, "#[carry_over] "),
+        code::clock_type(chart.clock)
+    );
     let lines = [
         (chart.clock != Clock::Ticks, clock.as_str()),
+        (chart.fails, "error Event;"),
         (chart.events == Events::Existing, "events = Event;"),
         (
             chart.events == Events::Declared,
@@ -81,14 +88,14 @@ fn declarations(chart: &Chart) -> Vec<String> {
         ),
     ];
     let lines = lines.into_iter().filter(|line| line.0);
-    let mut lines: Vec<_> = lines.map(|line| line.1.to_owned()).collect();
+    let mut lines: Vec<_> = lines
+        .map(|line| line.1.replace("w.log", &(code::world(chart) + ".log")))
+        .collect();
     lines.extend(chart.limits.map(
         |Limits {
              queue,
-             cascade,
-             actions,
-         }| {
-            format!("limits {{ queue: {queue}, cascade: {cascade}, actions: {actions} }}")
+             cascade, actions, deferred }| {
+            format!("limits {{ queue: {queue}, cascade: {cascade}, actions: {actions}, deferred: {deferred} }}")
         },
     ));
     lines
@@ -161,7 +168,7 @@ fn behaviour(chart: &Chart, id: StateId) -> Vec<String> {
     for field in state.fields.iter().map(|&field| &chart.fields[field]) {
         let default = match id {
             ROOT => format!(" = Token::new({})", field.label),
-            _ => format!(" = w.make({}, 0)", field.label),
+            _ => format!(" = {}.make({}, 0)", code::world(chart), field.label),
         };
         lines.push(format!(
             "{}: Token{};",
@@ -232,15 +239,16 @@ fn transition(chart: &Chart, transition: &Transition) -> String {
         Trigger::Signal(Pattern::Named(Name::Count)) => "on signal Count { count }".into(),
         Trigger::Signal(Pattern::CountOf(n)) => format!("on signal Count {{ count: {n} }}"),
         Trigger::Signal(signal) => format!("on signal {}", pattern(signal)),
+        Trigger::Event(event) if transition.defers() => format!("defer {}", pattern(event)),
         Trigger::Event(event) => format!("on {}", pattern(event)),
-        Trigger::After(Delay::Fixed(delay)) => {
-            format!("after {delay}{}", when(chart.clock != Clock::Ticks, "ms"))
-        }
-        Trigger::After(Delay::Computed { label }) => format!(
-            "after {}::from_ms(w.roll({label}, 0) as i32 * {})",
-            code::clock_type(chart.clock),
-            chart.clock.grain(),
+        Trigger::Error(Pattern::Any) => "on error _".into(),
+        Trigger::Error(error) => format!(
+            "on error Event::{}",
+            pattern(error).replace("| ", "| Event::")
         ),
+        Trigger::After(wait) => format!("after {}", delay(chart, wait)),
+        Trigger::Every(period) => format!("every {}", delay(chart, period)),
+        Trigger::Initial => "initial".into(),
         Trigger::Done => "on done".into(),
         Trigger::Always => "always".into(),
     };
@@ -248,18 +256,34 @@ fn transition(chart: &Chart, transition: &Transition) -> String {
         let keyword = when(transition.trigger != Trigger::When, " if");
         format!("{keyword} {}", code::guard(chart, guard))
     });
-    let target = join(&transition.target, "", |target| {
-        let arrow = when(transition.trigger != Trigger::Decide, " =>");
-        format!(
-            "{arrow}{} {}",
-            when(transition.reenter, " reenter"),
-            tree(chart, target)
-        )
-    });
+    let target = join(
+        transition.target.iter().filter(|_| !transition.defers()),
+        "",
+        |target| {
+            let arrow = when(transition.trigger != Trigger::Decide, " =>");
+            format!(
+                "{arrow}{} {}",
+                when(transition.reenter, " reenter"),
+                tree(chart, target)
+            )
+        },
+    );
     let effect = join(&transition.effect, "", |hook| {
         format!(" do {}", code::hook(chart, hook))
     });
     format!("{trigger}{guard}{target}{effect};")
+}
+
+fn delay(chart: &Chart, delay: Delay) -> String {
+    match delay {
+        Delay::Fixed(delay) => format!("{delay}{}", when(chart.clock != Clock::Ticks, "ms")),
+        Delay::Computed { label } => format!(
+            "{}::from_ms({}.roll({label}, 0) as i32 * {})",
+            code::clock_type(chart.clock),
+            code::world(chart),
+            chart.clock.grain()
+        ),
+    }
 }
 
 fn pattern(pattern: Pattern) -> String {
@@ -276,6 +300,9 @@ fn pattern(pattern: Pattern) -> String {
 fn tree(chart: &Chart, whole: &Tree) -> String {
     match whole {
         Tree::Leaf(leaf) => target(chart, leaf),
+        Tree::Do(leaf, effect) => {
+            format!("{} do {}", target(chart, leaf), code::hook(chart, effect))
+        }
         Tree::If(guard, yes, no) => {
             let no = join(no, "", |no| match **no {
                 Tree::If(..) => format!(" else {}", tree(chart, no)),
@@ -298,6 +325,9 @@ fn tree(chart: &Chart, whole: &Tree) -> String {
 fn target(chart: &Chart, target: &Target) -> String {
     let (fresh, memory, otherwise) = match target {
         Target::Stay => return "stay".into(),
+        Target::Pass => return "pass".into(),
+        Target::Defer => unreachable!("it is written as a trigger"),
+        Target::Within(state) => return format!("within {}", code::state_name(*state)),
         Target::States(states) => return entry(chart, states),
         Target::History {
             of,
@@ -340,7 +370,8 @@ fn entry(chart: &Chart, entry: &Entry) -> String {
             Value::Taken(source) => format!("take!({}).upgrade()", name(source)),
             Value::Gift => "gift".into(),
             Value::Made(roll) => format!(
-                "w.make({}, {})",
+                "{}.make({}, {})",
+                code::world(chart),
                 roll.label,
                 code::number(chart, roll.shown)
             ),

@@ -1,7 +1,7 @@
 //! The Rust inside a machine.
 
 use super::{join, when};
-use crate::chart::{Chart, Clock, Guard, Hook, Number, Operator, ROOT, Roll, StateId};
+use crate::chart::{Chart, Clock, Code, Guard, Hook, Number, Operator, ROOT, Roll, StateId};
 use crate::world::{Message, Name};
 
 pub fn state_name(state: StateId) -> String {
@@ -42,11 +42,28 @@ pub fn number(chart: &Chart, number: Number) -> String {
         Number::IsIn(state) => format!("is_in!(S{state}) as u32"),
         Number::Dt => "dt.ms()".into(),
         Number::Next => "next as u32".into(),
+        Number::From => "from as u32".into(),
+        Number::Elapsed(state) => format!("elapsed!({}).ms()", state_name(state)),
+        Number::Condition(index) => format!("c{index} as u32"),
     }
 }
 
+/// The world, by way of whatever can cut this machine's calls short.
+pub fn world(chart: &Chart) -> String {
+    format!(
+        "w{}{}",
+        when(chart.waits, ".pause().await"),
+        when(chart.fails, ".gate()?")
+    )
+}
+
 pub fn roll(chart: &Chart, roll: Roll) -> String {
-    format!("w.roll({}, {})", roll.label, number(chart, roll.shown))
+    format!(
+        "{}.roll({}, {})",
+        world(chart),
+        roll.label,
+        number(chart, roll.shown)
+    )
 }
 
 pub fn guard(chart: &Chart, whole: &Guard) -> String {
@@ -58,7 +75,11 @@ pub fn guard(chart: &Chart, whole: &Guard) -> String {
         Guard::Roll(left, op, right) => format!("{} {} {right}", roll(chart, *left), operator(*op)),
         Guard::Let(label, rest) => {
             let rest = join(rest, "", |rest| format!(" && {}", operand(rest)));
-            format!("let Some(v{label}) = w.pick({label}){rest}")
+            format!(
+                "let Some(v{label}) = {}.pick{}({label}){rest}",
+                world(chart),
+                when(chart.can_be_cut(), "_shared")
+            )
         }
         Guard::Flag(flag) => format!("w.flag({flag})"),
         Guard::IsIn(state) => format!("is_in!(S{state})"),
@@ -81,6 +102,7 @@ pub fn hook(chart: &Chart, hook: &Hook) -> String {
     };
     let name = |&field: &usize| chart.fields[field].name.clone();
     let (label, shown) = (code.label, number(chart, code.shown));
+    let w = world(chart);
     let touched = join(&code.touched, ", ", name);
     let raise = join(code.raise, "", |(Message(name, n), chance)| {
         let payload = match name {
@@ -88,20 +110,27 @@ pub fn hook(chart: &Chart, hook: &Hook) -> String {
             Name::Gift => format!(" {{ gift: Token::new({n}) }}"),
             Name::Ping | Name::Pong => String::new(),
         };
-        format!(" if w.roll({label}, 0) < {chance} {{ raise!({name:?}{payload}); }}")
+        format!(" if {w}.roll({label}, 0) < {chance} {{ raise!({name:?}{payload}); }}")
     });
     let take = join(&code.taken, "", |field| {
         format!(" drop(take!({}));", name(field))
     });
-    format!("{{ w.hook({label}, {shown}, &mut [{touched}]);{raise}{take} }}")
+    format!("{{ {w}.hook({label}, {shown}, &mut [{touched}]);{raise}{take} }}")
 }
 
 /// A hook as an item of a state, under this keyword.
 pub fn state_hook(chart: &Chart, keyword: &str, body: &Hook) -> String {
-    let reads_next = matches!(body, Hook::Code(code) if code.shown == Number::Next);
-    let (next, end) = (
-        when(reads_next, "(next)"),
-        when(matches!(body, Hook::Actions(_)), ";"),
-    );
+    let next = match body {
+        Hook::Code(Code {
+            shown: Number::Next,
+            ..
+        }) => "(next)",
+        Hook::Code(Code {
+            shown: Number::From,
+            ..
+        }) => "(from)",
+        _ => "",
+    };
+    let end = when(matches!(body, Hook::Actions(_)), ";");
     format!("{keyword}{next} {}{end}", hook(chart, body))
 }

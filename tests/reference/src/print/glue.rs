@@ -19,10 +19,10 @@ pub fn crowd(chart: &Chart) -> String {
     let arguments = join(&mut arguments, ", ", |field| {
         format!("Token::new({})", field.label)
     });
-    let room = if chart.actions {
-        "room(None::<MStep>)"
-    } else {
-        "0"
+    let room = match (chart.actions, chart.defers()) {
+        (false, _) => "0",
+        (true, false) => "room(None::<MStep>)",
+        (true, true) => "room(None::<<MStep as std::ops::Deref>::Target>)",
     };
     let payload = if chart.is_imported { "{ n }" } else { "(n)" };
     let actions =
@@ -33,7 +33,35 @@ pub fn crowd(chart: &Chart) -> String {
     } else {
         "worlds"
     };
-    let each_step = when(chart.actions, ", |index, step| report(step, &steps[index])");
+    let each_step = when(
+        chart.gives_steps(),
+        ", |index, step| report(step, &steps[index])",
+    );
+    let drive = when(chart.waits, "drive");
+    let abandoned = when(
+        chart.waits,
+        "let Some(step) = step else { return w.log(Line::Abandoned) };",
+    );
+    let (result, unwrap) = match (chart.fails, chart.actions) {
+        (false, _) => ("MStep", ""),
+        (true, false) => (
+            "Result<MStep, Event>",
+            "let step = match step { Ok(step) => step, Err(error) => return failed(w, error) };",
+        ),
+        (true, true) => (
+            "Result<MStep, tickstate::Failed<Event, MStep>>",
+            "let step = step.unwrap_or_else(|it| { failed(w, it.error); it.step });",
+        ),
+    };
+    let events = if chart.events == Events::Existing {
+        "Event"
+    } else {
+        "MEvent"
+    };
+    let refused = format!(
+        "if let Some(event) = step.into_refused() {{ w.log(Line::Refused(message!({events}, event))); }}"
+    );
+    let refused = when(chart.defers(), &refused);
     let save = "fn save_and_load(&mut self, format: Format) -> Result<(), String> { save_and_load(&mut self.0[0], format) }";
     let save = when(chart.is_saved, save);
     let (rules, load, with_rules) = match chart.is_reloadable {
@@ -47,9 +75,11 @@ struct Machines(Vec<M>, Option<{rules}>);
 
 pub fn crowd() -> Box<dyn Crowd> {{ Box::new(Machines(Vec::new(), None)) }}
 
-fn report(step: MStep, w: &World) {{
+fn report(step: {result}, w: &World) {{
+    {unwrap}
     w.log(Line::Step(step.changed(), step.handled(), step.overflowed()));
     {actions}
+    {refused}
 }}
 
 impl Crowd for Machines {{
@@ -58,18 +88,19 @@ impl Crowd for Machines {{
     {save}
     {load}
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
-        M::tick_all(&mut self.0, {dt}{worlds}{each_step});
+        {drive}(M::tick_all(&mut self.0, {dt}{worlds}{each_step}));
     }}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
         {with_rules}
         let step = match input {{
-            Input::Start => m.start(w),
-            Input::Stop => m.stop(w),
-            Input::Tick(dt) => m.tick({dt}w),
+            Input::Start => {drive}(m.start(w)),
+            Input::Stop => {drive}(m.stop(w)),
+            Input::Tick(dt) => {drive}(m.tick({dt}w)),
             {calls}
             _ => unreachable!(),
         }};
+        {abandoned}
         report(step, w);
     }}
     fn show(&self, index: usize, w: &World) {{
@@ -111,7 +142,12 @@ fn calls_with_rules(chart: &Chart, dt: &str) -> String {
 /// The arms for the calls that only some machines have.
 fn calls(chart: &Chart) -> String {
     let mut arms = Vec::new();
-    arms.extend(event(chart).map(|event| format!("Input::Handle(e) => m.handle({event}, w),")));
+    arms.extend(event(chart).map(|event| {
+        format!(
+            "Input::Handle(e) => {}(m.handle({event}, w)),",
+            when(chart.waits, "drive")
+        )
+    }));
     if chart.signals {
         arms.push("Input::Signal(s) => { m.signal(variant!(MSignal, count, s)); return }".into());
     }
@@ -145,6 +181,17 @@ fn views(chart: &Chart) -> String {
         "deadline(w, {}{{ m.next_deadline() }});",
         when(chart.is_reloadable, with_rules)
     ));
+    if chart.has_queries() {
+        lines.push("w.log(Line::Wake(tickstate::Timed::next_wake(m).map(Millis::ms)));".into());
+        lines.extend(event(chart).map(|event| {
+            let ty = if chart.events == Events::Existing {
+                "Event"
+            } else {
+                "MEvent"
+            };
+            format!("accepted(w, |e| tickstate::Handles::<{ty}>::accepts(m, &{event}));")
+        }));
+    }
     for id in 0..chart.requests.len() {
         lines.push(format!("status(w, {id}, m.status(MRequest::R{id}));"));
         lines.push(format!(

@@ -189,6 +189,9 @@ impl Printer<'_> {
             Trigger::After(delay) => object("after", self.delay(delay)),
             Trigger::Done => object("done", true),
             Trigger::Always => object("always", true),
+            Trigger::Every(_) | Trigger::Error(_) | Trigger::Initial => {
+                unreachable!("the block has it")
+            }
         };
         let actions = match &transition.effect {
             Some(Hook::Actions(actions)) => &actions[..],
@@ -276,6 +279,7 @@ impl Printer<'_> {
                     .maybe("default", no.as_ref().map(|no| self.tree(no)))
                     .end()
             }
+            Tree::Do(..) => unreachable!("the block has it"),
             Tree::Match(..) => unreachable!("a file cannot say it"),
         }
     }
@@ -283,6 +287,7 @@ impl Printer<'_> {
     fn target(&self, target: &Target) -> String {
         let (memory, otherwise) = match target {
             Target::Stay => return typed("stay").end(),
+            Target::Pass | Target::Defer | Target::Within(_) => unreachable!("the block has it"),
             Target::States(entry) => return self.entry(entry),
             Target::History {
                 of,
