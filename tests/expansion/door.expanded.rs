@@ -83,7 +83,6 @@ const _: () = {
                     _ => false,
                 }))
             {
-                __call.changed();
                 match self.__state {
                     __DoorStates::Shut => {
                         __call.probe.exit(1);
@@ -94,6 +93,7 @@ const _: () = {
                     }
                     _ => {}
                 }
+                __call.changed();
             }
             self.__state = __DoorStates::__Vacant;
         }
@@ -156,25 +156,26 @@ const _: () = {
             self.__dispatch(__call, __event, motor);
         }
         #[inline]
-        fn __deadline(&self) -> __rt::Option<f32> {
+        fn __deadline(&self, __waking: __rt::bool) -> __rt::Option<f32> {
             let mut __nearest = __rt::None;
-            if !((match self.__state {
-                __DoorStates::__New => true,
-                _ => false,
-            }) || self.is_finished())
-            {
-                match self.__state {
-                    __DoorStates::Open { .. } => {
-                        __rt::sooner(
-                            &mut __nearest,
-                            ({
-                                let (__DoorStates::Open { __time_open: __time_open, .. }) = &self
-                                    .__state else { __rt::impossible() };
-                                __time_open.until(__rt::Time::fixed(5000000000))
-                            }),
-                        );
+            if !self.is_finished() {
+                if !(match self.__state {
+                    __DoorStates::__New => true,
+                    _ => false,
+                }) {
+                    match self.__state {
+                        __DoorStates::Open { .. } => {
+                            __rt::sooner(
+                                &mut __nearest,
+                                ({
+                                    let (__DoorStates::Open { __time_open: __time_open, .. }) = &self
+                                        .__state else { __rt::impossible() };
+                                    __time_open.until(__rt::Time::fixed(5000000000))
+                                }),
+                            );
+                        }
+                        _ => {}
                     }
-                    _ => {}
                 }
             }
             __nearest
@@ -410,7 +411,7 @@ const _: () = {
         /// The time until the nearest timer is due, if any is running.
         #[must_use]
         pub fn next_deadline(&self) -> __rt::Option<f32> {
-            self.__deadline()
+            self.__deadline(false)
         }
         ///The fields of `Open`, while it is active.
         #[must_use]
@@ -432,7 +433,7 @@ const _: () = {
         }
         /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
         /// slice with one item per machine. The order is deterministic, and is that of the
-        /// slice where the machines share a `&mut` parameter.
+        /// slice where the machines share a `&mut` parameter or are `async`.
         ///
         /// # Panics
         ///
@@ -451,13 +452,23 @@ const _: () = {
         ) {
             let mut __index = 0;
             while __index < machines.len() {
+                let __machine = &mut machines[__index];
                 let mut __call = __rt::Call::new(());
-                machines[__index].__tick(&mut __call, dt, &mut *motor);
+                __machine.__tick(&mut __call, dt, &mut *motor);
                 __index += 1;
             }
         }
     }
-    type __Call<__Probe> = __rt::Call<__Probe, (), (), 0, 0, 0>;
+    type __Call<__Probe> = __rt::Call<
+        __Probe,
+        (),
+        (),
+        ::core::convert::Infallible,
+        0,
+        0,
+        0,
+        0,
+    >;
     impl DoorState {
         /// Every state in written order, parents first, from `Root` on.
         pub const ALL: [Self; 3] = Self::__ALL;
@@ -540,6 +551,45 @@ const _: () = {
         #[inline]
         fn default() -> Self {
             Self::new()
+        }
+    }
+    #[automatically_derived]
+    impl tickstate::Machine for Door {
+        type State = DoorState;
+        const GRAPH: tickstate::Graph<'static> = Self::GRAPH;
+        #[inline]
+        fn state(&self) -> DoorState {
+            Self::state(self)
+        }
+        #[inline]
+        fn is_in(&self, __state: DoorState) -> __rt::bool {
+            Self::is_in(self, __state)
+        }
+        #[inline]
+        fn is_finished(&self) -> __rt::bool {
+            Self::is_finished(self)
+        }
+    }
+    #[automatically_derived]
+    impl tickstate::Timed for Door {
+        type Time = f32;
+        #[inline]
+        fn next_wake(&self) -> __rt::Option<f32> {
+            self.__deadline(true)
+        }
+    }
+    #[automatically_derived]
+    impl tickstate::Handles<DoorEvent> for Door {
+        #[inline]
+        fn accepts(&self, __event: &DoorEvent) -> __rt::bool {
+            if self.is_finished() {
+                return false;
+            }
+            let __states: &[__rt::u8] = match __event {
+                DoorEvent::Badge { .. } if true => b"\x01\0",
+                _ => b"",
+            };
+            __rt::any_active(self, &DoorState::__ALL, __states)
         }
     }
 };

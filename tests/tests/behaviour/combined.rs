@@ -58,6 +58,7 @@ fn hooks_guards_timers_and_payloads() {
 #[test]
 fn regions_choose_before_anything_exits() {
     state_machine! {
+        #[allow(also_in_parent)]
         machine Body(log: &mut Log) {
             events { Go(String), Out(Box<u8>), Back, Reset }
             on_enter(state) { log.push(format!("+{state}")); }

@@ -6,6 +6,7 @@ use crate::Dice;
 
 mod file {
     tickstate::state_machine! {
+        #[allow(also_in_parent)]
         pub machine Doll(input: u8, log: &mut Vec<String>) {
             include "machines/graph.json";
             clock dt: f32;
@@ -21,6 +22,7 @@ mod file {
 
 mod block {
     tickstate::state_machine! {
+        #[allow(also_in_parent)]
         pub machine Doll(input: u8, log: &mut Vec<String>) {
             clock dt: f32;
             events { Pause, Reset, Go, Stop, Wave }

@@ -90,7 +90,7 @@ fn accepts_every_machine_in_the_repository() {
             names.extend(path.file_stem());
         }
     }
-    for name in ["robot", "door", "graph", "arbiter", "conditions"] {
+    for name in ["robot", "door", "graph", "arbiter", "conditions", "modem"] {
         assert!(
             names.contains(&name.as_ref()),
             "{name}.json was not checked"
@@ -200,6 +200,8 @@ fn agrees_with_the_reader_on_changed_files() {
         include_str!("machines/values.json"),
         include_str!("machines/base.json"),
         include_str!("machines/conditions.json"),
+        include_str!("../protocols/modem.json"),
+        include_str!("../protocols/gate.json"),
     ] {
         let machine = accepted(text.as_bytes()).unwrap();
         let mut places = Vec::new();

@@ -27,6 +27,7 @@ pub struct Notation {
 pub const BLOCK: Notation = Notation {
     words: "state initial parallel final enter exit tick when on after always decide use tags link then busy \
             condition template signal done do stay reenter history deep_history previous except fresh else if \
+            error async const defer pass within every ? .await elapsed! #[cfg(a)] #[carry_over] 3hz \
             match let is_in! take! raise! Root Self r#type _ => -> ; , : :: . | || && ! = < > # @ 'a 0 -1 1e999 \
             2s 99999999999999999999999999999999999999999h () [] {} \"\" É",
     levels: &[

@@ -33,6 +33,7 @@ fn host(all_features: bool) -> Host {
             serde: all_features,
             reload: all_features,
             inspect: all_features,
+            defmt: all_features,
             no_json: false,
         },
         ..Default::default()

@@ -1,0 +1,7 @@
+tickstate::state_machine! {
+    async machine Waiting() {
+        include "reloadable.json" reloadable;
+    }
+}
+
+fn main() {}
