@@ -16,13 +16,15 @@
 
 pub mod arm;
 pub mod clocks;
+pub mod driver;
 pub mod modem;
 pub mod saved;
 
 /// Keeps the machines' code in the library.
 #[cfg(firmware)]
 #[used]
-static ENTRY: fn() -> bool = || arm::run() && clocks::run() && modem::run() && saved::run();
+static ENTRY: fn() -> bool =
+    || arm::run() && clocks::run() && driver::run() && modem::run() && saved::run();
 
 #[cfg(firmware)]
 #[panic_handler]
@@ -36,6 +38,7 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
 fn every_machine_runs() {
     assert!(arm::run());
     assert!(clocks::run());
+    assert!(driver::run());
     assert!(modem::run());
     assert!(saved::run());
 }

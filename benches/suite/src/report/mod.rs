@@ -120,6 +120,7 @@ pub fn write(setting: &str, outcomes: &[Outcome]) -> Result<()> {
     fill(&mut page, "targets", &tables::targets(outcomes)?)?;
     fill(&mut page, "scale", &tables::scale(outcomes)?)?;
     fill(&mut page, "sizes", &tables::sizes())?;
+    fill(&mut page, "futures", &tables::futures())?;
     fill(&mut page, "variants", &tables::variants(outcomes))?;
     fs::write(path.with_extension("svg"), chart::draw(outcomes)?)?;
     fs::write(&path, page)?;

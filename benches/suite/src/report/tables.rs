@@ -30,6 +30,10 @@ pub fn targets(outcomes: Outcomes<'_>) -> Result<String> {
                 )
             }
             Bound::AtMost(most) => (format!("at most {most}×"), time <= most),
+            Bound::Counted(most) => (
+                format!("at most {most}×, in instructions"),
+                instructions.is_some_and(|share| share <= most),
+            ),
             Bound::Faster(least) => (format!("{least}× faster"), 1.0 / time >= least),
             Bound::Open => ("none".into(), true),
         };
@@ -90,4 +94,12 @@ pub fn sizes() -> String {
     let row = |size: workloads::Size| format!("{} | {} | {}", size.title, size.by_hand, size.ours);
     let rows = workloads::sizes().into_iter().map(row);
     table("Machine | Bytes by hand | Bytes in tickstate", rows)
+}
+
+pub fn futures() -> String {
+    let rows = workloads::future_sizes().map(|(name, bytes)| format!("{name} | {bytes}"));
+    table(
+        "The connection's `async fn handle` | Bytes in its future",
+        rows,
+    )
 }

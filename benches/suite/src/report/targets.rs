@@ -1,6 +1,6 @@
 //! The ratios that the project holds itself to.
 
-use self::Bound::{AtMost, Faster, Level, Open};
+use self::Bound::{AtMost, Counted, Faster, Level, Open};
 use crate::measure::builds;
 use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
 use crate::workloads::{FILE, HAND, OURS, arbiter};
@@ -14,6 +14,8 @@ pub enum Bound {
     Level,
     /// It takes at most this share of the other's time.
     AtMost(f64),
+    /// It takes at most this share of the other's instructions.
+    Counted(f64),
     /// It is at least this many times faster than the other.
     Faster(f64),
     /// It is only reported.
@@ -36,6 +38,9 @@ pub const TARGETS: &[Target] = &[
     ("handle-nested", OURS, "nested `match`", AtMost(0.85)),
     ("handle-nested", OURS, "statig", Faster(2.5)),
     ("handle-parallel", OURS, HAND, Level),
+    ("handle-fallible", OURS, HAND, Counted(1.05)),
+    ("handle-async", OURS, HAND, Counted(1.10)),
+    ("handle-async", OURS, "statig", Faster(1.0)),
     ("robots-mixed", OURS, HAND, AtMost(0.60)),
     ("robots-mixed", OURS, BOXED, Faster(3.0)),
     ("robots-mixed", OURS, TABLES, Faster(3.0)),

@@ -13,6 +13,7 @@ mod work;
 use tickstate_benches::Mix::{self, Mixed, Sorted, Uniform};
 
 use crate::measure::Workload;
+pub use flat::waiting::future_sizes;
 use work::Work;
 
 /// The names of the variants that most workloads have.
@@ -35,6 +36,8 @@ pub fn all() -> Vec<Workload> {
         flat::workload(),
         nested::workload(),
         parallel::handle(),
+        flat::fallible::workload(),
+        flat::waiting::workload(),
         robot::against_dynamic_designs(),
         robot::plain("robots-sorted", Sorted, CROWD),
         robot::plain("robots-uniform", Uniform, CROWD),

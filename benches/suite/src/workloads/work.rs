@@ -1,5 +1,12 @@
 //! The work that the synthetic machines do in their hooks.
 
+use std::future::poll_fn;
+use std::task::Poll;
+
+/// The number of the action that failed.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault(pub u8);
+
 /// A running checksum. Any missing, surplus or reordered action changes it.
 #[derive(Clone, Copy, Default)]
 pub struct Work(pub u32);
@@ -20,6 +27,27 @@ impl Work {
             6 => (x ^ n).wrapping_mul(9),
             _ => x.wrapping_add(n).rotate_right(n % 7 + 1),
         };
+    }
+
+    /// Does an action, and then fails about one time in 64.
+    #[inline(always)]
+    pub fn try_act(&mut self, n: u32) -> Result<(), Fault> {
+        self.act(n);
+        match self.0 % 64 {
+            1 => Err(Fault(n as u8)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Does an action, and then has to wait about one time in 16.
+    #[inline(always)]
+    pub fn act_and_wait(&mut self, n: u32) -> impl Future<Output = ()> + Send + use<> {
+        self.act(n);
+        let mut is_busy: bool = self.0.is_multiple_of(16);
+        poll_fn(move |_| match std::mem::take(&mut is_busy) {
+            true => Poll::Pending,
+            false => Poll::Ready(()),
+        })
     }
 
     /// Adds a state that is known only at run time.

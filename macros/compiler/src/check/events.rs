@@ -7,7 +7,6 @@ use super::order::is_unguarded;
 use crate::diagnostic::{Diagnostics, Level};
 use crate::model::{Enum, Lint, Model, Pattern, StateId, TransitionId, Trigger};
 use crate::plan::{Fate, OutcomeId, Plan};
-use crate::tokens;
 
 fn event_pattern(model: &Model, id: TransitionId) -> Option<&Pattern> {
     match &model[id].trigger {

@@ -1,10 +1,13 @@
 //! Events for a flat machine: a connection with five states and six events.
 
 mod by_hand;
+pub mod fallible;
+mod in_async_statig;
 mod in_rust_fsm;
 mod in_smlang;
 mod in_statig;
 mod ours;
+pub mod waiting;
 
 use statig::prelude::*;
 
@@ -19,10 +22,12 @@ macro_rules! events {
     };
 }
 
+const EVENTS: &[LinkEvent] = events!(LinkEvent);
+
 fn by_hand<const COPY: u8>(name: &'static str) -> Variant {
     stream::with_work::<COPY, _, _>(
         name,
-        events!(LinkEvent),
+        EVENTS,
         by_hand::Link::start,
         #[inline(always)]
         |link, event, work| link.handle(event, work),
@@ -39,25 +44,15 @@ pub fn workload() -> Workload {
     let variants = vec![
         by_hand::<0>(HAND),
         by_hand::<1>(AGAIN),
-        stream::with_work::<0, _, _>(
-            OURS,
-            events!(LinkEvent),
-            started!(Link),
-            |link, event, work| {
-                link.handle(event, work);
-            },
-        ),
-        stream::with_work::<1, _, _>(
-            FILE,
-            events!(LinkEvent),
-            started!(FileLink),
-            |link, event, work| {
-                link.handle(event, work);
-            },
-        ),
+        stream::with_work::<0, _, _>(OURS, EVENTS, started!(Link), |link, event, work| {
+            link.handle(event, work);
+        }),
+        stream::with_work::<1, _, _>(FILE, EVENTS, started!(FileLink), |link, event, work| {
+            link.handle(event, work);
+        }),
         stream::variant::<0, _, _>(
             "statig",
-            events!(LinkEvent),
+            EVENTS,
             || {
                 in_statig::Link::default()
                     .uninitialized_state_machine()
