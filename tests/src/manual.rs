@@ -13,6 +13,10 @@ mod json {}
 mod language {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/protocols.md")]
+mod protocols {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/tutorial.md")]
 mod tutorial {}
 

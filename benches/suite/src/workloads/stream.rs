@@ -24,8 +24,15 @@ pub fn bytes() -> [u8; 256] {
     std::array::from_fn(|byte| byte as u8)
 }
 
-/// A variant that passes `call` the same random picks from `alphabet` as any other with an
-/// alphabet of that length.
+/// The same random picks from `alphabet` as from any other of that length.
+pub fn inputs<I: Clone>(alphabet: &[I]) -> Vec<I> {
+    let mut random = Random::new(1);
+    (0..CALLS)
+        .map(|_| alphabet[random.bits() as usize % alphabet.len()].clone())
+        .collect()
+}
+
+/// A variant that passes `call` each of the [`inputs`].
 ///
 /// `COPY` tells apart two variants of the same code, which the compiler would otherwise merge.
 pub fn variant<const COPY: u8, S, I: Clone + 'static>(
@@ -35,10 +42,7 @@ pub fn variant<const COPY: u8, S, I: Clone + 'static>(
     call: impl Fn(&mut S, I) + 'static,
     checksum: impl Fn(&S) -> u32 + 'static,
 ) -> Variant {
-    let mut random = Random::new(1);
-    let inputs: Vec<I> = (0..CALLS)
-        .map(|_| alphabet[random.bits() as usize % alphabet.len()].clone())
-        .collect();
+    let inputs: Vec<I> = inputs(alphabet);
     let run = move |state: &mut S| {
         black_box(COPY);
         for input in &inputs {

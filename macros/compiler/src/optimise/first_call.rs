@@ -54,7 +54,8 @@ fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) ->
     let [Step::Switch(Subject::Running, arms, _)] = body else {
         return None;
     };
-    if !is_known || model.ends_machine(leaf) {
+    // A list that awaits is written into its caller, if it has only one.
+    if !is_known || model.ends_machine(leaf) || model.flow().awaits {
         return None;
     }
     let known = std::iter::once(Known::default().with_active(model, leaf));

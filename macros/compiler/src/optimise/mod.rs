@@ -6,6 +6,7 @@ mod flatten;
 mod fold;
 mod inline;
 mod known;
+mod one_future;
 mod reports;
 mod rows;
 mod tails;
@@ -38,6 +39,8 @@ pub enum Pass {
     DispatchOnce,
     /// Joins a branch on the state with those directly inside it.
     Flatten,
+    /// Writes the lists that await into the future of the call.
+    OneFuture,
     /// Makes rustc inline the routines that every call runs.
     ForceInline,
 }
@@ -54,6 +57,7 @@ impl Pass {
         Self::DispatchOnce,
         Self::Flatten,
         Self::Unread,
+        Self::OneFuture,
         Self::ForceInline,
     ];
 }
@@ -69,6 +73,7 @@ pub fn run(plan: &Plan<'_>, program: &mut Program, passes: &[Pass]) -> BTreeSet<
         Pass::TickOnce => branch_once::tick(plan, program),
         Pass::DispatchOnce => branch_once::dispatch(plan, program),
         Pass::Flatten => flatten::run(program),
+        Pass::OneFuture => one_future::run(plan, program),
         Pass::ForceInline => inline::force(plan.model, program),
     };
     passes.iter().copied().filter(changes).collect()

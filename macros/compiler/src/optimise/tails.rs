@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::steps::{Label, Step, Steps, Test, each_step, ends_in_jump};
 
 /// Each shared tail is one more block around the steps, so their number bounds the depth.
-const MOST_TAILS: usize = 32;
+pub const MOST_TAILS: usize = 32;
 
 /// `steps`, in which every path ends in a jump, with each repeated tail after a block that its
 /// paths leave. Their labels start at `Tail(1)`.

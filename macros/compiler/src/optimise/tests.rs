@@ -265,3 +265,21 @@ fn only_a_small_machine_is_forced_inline() {
     assert!(try_pass(Pass::ForceInline, &ring(200, ""), Routine::Tick).0);
     assert!(!try_pass(Pass::ForceInline, &ring(300, ""), Routine::Tick).0);
 }
+
+#[test]
+fn a_list_that_awaits_is_written_into_the_call() {
+    let handle = |attribute: &str| {
+        let source = format!(
+            "async machine M() {{ events {{ Go }} state A {{ on Go => B do {{ a().await; }}; }}
+                {attribute} state B {{ on Go => A do {{ b().await; }}; }} }}"
+        );
+        let model = crate::plan::tests::model_of(&source);
+        let plan = Plan::new(&model);
+        let mut program = crate::lower::program(&plan);
+        assert!(run(&plan, &mut program, Pass::ALL).contains(&Pass::OneFuture));
+        crate::steps::calls(&program.routines[&Routine::Handle])
+    };
+    assert_eq!(handle(""), [Routine::Begin]);
+    let own = Routine::List(crate::steps::List::Events, crate::model::StateId(2));
+    assert_eq!(handle("#[allow(unused_must_use)]"), [Routine::Begin, own]);
+}

@@ -2,12 +2,12 @@ use super::*;
 use crate::diagnostic::Diagnostics;
 
 pub fn model(body: &str) -> Model {
+    model_of(&format!("machine M() {{ {body} }}"))
+}
+
+pub fn model_of(source: &str) -> Model {
     let mut diags = Diagnostics::default();
-    let machine = crate::front::block::parse(
-        format!("machine M() {{ {body} }}").parse().unwrap(),
-        &mut diags,
-    )
-    .remove(0);
+    let machine = crate::front::block::parse(source.parse().unwrap(), &mut diags).remove(0);
     let model = crate::resolve::resolve(machine, &mut diags);
     assert_eq!(diags.errors(), 0, "{diags:?}");
     model

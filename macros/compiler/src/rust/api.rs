@@ -9,8 +9,8 @@ use super::signature::Params;
 use super::types::{Slot, slots};
 use super::user_code::{UserCode, value_of};
 use super::{flow, kept, signal};
-use crate::Plan;
 use crate::model::{Flow, ROOT};
+use crate::plan::Plan;
 use crate::steps::Routine;
 
 /// A public method that runs the machine.

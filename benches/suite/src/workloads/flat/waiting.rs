@@ -1,6 +1,7 @@
 //! The connection with actions that wait.
 
-use std::pin::pin;
+use std::hint::black_box;
+use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
 use statig::awaitable::{InitializedStateMachine, IntoStateMachineExt};
@@ -49,8 +50,9 @@ state_machine! {
 }
 
 impl State {
+    /// `COPY` gives each caller a future of its own, since rustc does not inline one that has two.
     #[inline(always)]
-    async fn handle_async(&mut self, event: Event, work: &mut Work) {
+    async fn handle_async<const COPY: u8>(&mut self, event: Event, work: &mut Work) {
         match (*self, event) {
             (Self::Closed, Event::Connect) => self.set(Self::Opening, work, 2).await,
             (Self::Opening, Event::Ack) => self.set(Self::Open, work, 3).await,
@@ -83,66 +85,84 @@ impl State {
     }
 }
 
-/// Polls a future until it is ready.
-#[inline(always)]
-fn finish<F: Future>(future: F) -> F::Output {
-    let mut future = pin!(future);
+/// Polls a task until it ends, through `dyn` as an executor does. A loop that could see the task would
+/// let the optimiser drop the waiting, and with it the future.
+#[inline(never)]
+fn finish<T>(task: Pin<&mut dyn Future<Output = T>>) -> T {
+    let mut task: Pin<&mut dyn Future<Output = T>> = black_box(task);
     loop {
-        if let Poll::Ready(output) = future
-            .as_mut()
-            .poll(&mut Context::from_waker(Waker::noop()))
-        {
+        if let Poll::Ready(output) = task.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             return output;
         }
     }
 }
 
 fn by_hand<const COPY: u8>(name: &'static str) -> Variant {
-    stream::with_work::<COPY, _, _>(
-        name,
-        super::EVENTS,
-        State::start,
-        #[inline(always)]
-        |link, event, work| finish(link.handle_async(event, work)),
-    )
+    let start = || {
+        let mut work: Work = Work::default();
+        (State::start(&mut work), work)
+    };
+    let events: Vec<Event> = stream::inputs(super::EVENTS);
+    let run = move |(link, work): &mut (State, Work)| {
+        finish(pin!(async {
+            black_box(COPY);
+            for &event in &events {
+                link.handle_async::<COPY>(event, work).await;
+            }
+        }));
+    };
+    Variant::new(name, start, run, |(_, work)| work.0)
 }
 
-fn in_statig() -> InitializedStateMachine<in_async_statig::Link> {
-    finish(
+fn ours() -> Variant {
+    let start = || {
+        let (mut link, mut work): (Link, Work) = Default::default();
+        finish(pin!(link.start(&mut work)));
+        (link, work)
+    };
+    let events: Vec<Event> = stream::inputs(super::EVENTS);
+    let run = move |(link, work): &mut (Link, Work)| {
+        finish(pin!(async {
+            for &event in &events {
+                link.handle(event, work).await;
+            }
+        }));
+    };
+    Variant::new(OURS, start, run, |(_, work)| work.0)
+}
+
+type StatigLink = InitializedStateMachine<in_async_statig::Link>;
+
+fn start_statig() -> StatigLink {
+    finish(pin!(
         in_async_statig::Link::default()
             .uninitialized_state_machine()
-            .init(),
-    )
+            .init()
+    ))
+}
+
+fn in_statig() -> Variant {
+    let events: Vec<Event> = stream::inputs(super::EVENTS);
+    let run = move |link: &mut StatigLink| {
+        finish(pin!(async {
+            for event in &events {
+                link.handle(event).await;
+            }
+        }));
+    };
+    Variant::new("statig", start_statig, run, |link| link.0.0)
 }
 
 pub fn workload() -> Workload {
-    let start = |work: &mut Work| {
-        let mut link: Link = Link::new();
-        finish(link.start(work));
-        link
-    };
-    let variants: Vec<Variant> = vec![
-        by_hand::<0>(HAND),
-        by_hand::<1>(AGAIN),
-        stream::with_work::<0, _, _>(OURS, super::EVENTS, start, |link, event, work| {
-            finish(link.handle(event, work));
-        }),
-        stream::variant::<0, _, _>(
-            "statig",
-            super::EVENTS,
-            in_statig,
-            |link, event| finish(link.handle(&event)),
-            |link| link.0.0,
-        ),
-    ];
+    let variants: Vec<Variant> = vec![by_hand::<0>(HAND), by_hand::<1>(AGAIN), ours(), in_statig()];
     stream::workload("handle-async", "`handle`, flat, `async`", variants)
 }
 
 /// The bytes of the future that each variant's `handle` returns.
 pub fn future_sizes() -> [(&'static str, usize); 3] {
     let work: &mut Work = &mut Work::default();
-    let by_hand: usize = size_of_val(&State::Closed.handle_async(Event::Ack, work));
+    let by_hand: usize = size_of_val(&State::Closed.handle_async::<0>(Event::Ack, work));
     let ours: usize = size_of_val(&Link::new().handle(Event::Ack, work));
-    let statig: usize = size_of_val(&in_statig().handle(&Event::Ack));
+    let statig: usize = size_of_val(&start_statig().handle(&Event::Ack));
     [(HAND, by_hand), (OURS, ours), ("statig", statig)]
 }
