@@ -6,7 +6,7 @@ use quote::format_ident;
 use super::attribute::take_checks;
 use super::parser::{Context, Parsed, Parser, Reported};
 use super::ty;
-use crate::Diagnostics;
+use crate::diagnostic::Diagnostics;
 use crate::syntax::{
     Body, GenericKind, GenericParam, Generics, Header, Kind, Machine, Param, Passing,
 };

@@ -4,6 +4,7 @@ use super::Reader;
 use crate::diagnostic::Level;
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::Name;
+use crate::source::Loc;
 use crate::syntax::{Hook, Kind, Lint, Moment, State, Transition, Trigger};
 
 /// The keys of any state, and of the top level.
@@ -115,6 +116,7 @@ impl Reader<'_> {
             (None, Some(initial))
                 if matches!(initial.value.value, Json::Object(_) | Json::Array(_)) =>
             {
+                self.takes_turns(state, &initial.value.loc)?;
                 let target = self.target(&initial.value)?;
                 state
                     .transitions
@@ -136,11 +138,7 @@ impl Reader<'_> {
             }
         };
         let name = self.pascal(node, "the first state")?;
-        if state.kind == Kind::Parallel {
-            let message = "a parallel state has no initial child";
-            let help = "all of its regions start together; remove this, or `parallel`";
-            return self.diags.refuse(&name.loc, message, help);
-        }
+        self.takes_turns(state, &name.loc)?;
         let mut children = state.children.iter_mut();
         if let Some(child) = children.find(|child| child.name.rust == name.rust) {
             child.initial = Some(name.loc);
@@ -151,6 +149,16 @@ impl Reader<'_> {
         self.diags
             .unknown(&name.loc, "state", &name.text, known, fix);
         None
+    }
+
+    /// Refuses the initial child at `loc` if its state is parallel.
+    fn takes_turns(&mut self, state: &State, loc: &Loc) -> Option<()> {
+        if state.kind != Kind::Parallel {
+            return Some(());
+        }
+        let message = "a parallel state has no initial child";
+        let help = "all of its regions start together; remove this, or `parallel`";
+        self.diags.refuse(loc, message, help)
     }
 
     /// Tools sort the keys of an object, so only a list has a first state that can be relied on.
