@@ -3,6 +3,7 @@
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
+use crate::graph::{Edge, EdgeKind};
 use crate::graph::{State, Transition};
 use crate::{Graph, Observer};
 
@@ -89,6 +90,20 @@ impl<const N: usize> Log<N> {
         })
     }
 
+    /// Makes `state` the target of each transition that was just taken and has an edge that `leads_here`.
+    fn arrive(&mut self, state: State<'_>, leads_here: impl Fn(Edge<'_>) -> bool) {
+        self.joining = false;
+        let newest = self.taken.0.iter_mut().rev().take(self.together);
+        for (key, _, target) in newest.flatten() {
+            if key
+                .find(state.graph())
+                .is_some_and(|transition| transition.edges().any(&leads_here))
+            {
+                *target = Some(state.index() as u32);
+            }
+        }
+    }
+
     /// The whole log as text, an entry a line: the transitions, then the checks.
     pub fn display<'a>(&'a self, graph: Graph<'a>) -> impl fmt::Display {
         Lines(self, graph)
@@ -128,17 +143,17 @@ impl<const N: usize> Observer for Log<N> {
     }
 
     fn enter(&mut self, state: State<'_>) {
+        self.arrive(state, |edge| {
+            edge.kind().changes_state() && edge.kind() != EdgeKind::Pop && edge.target() == state
+        });
+    }
+
+    fn suspend(&mut self, _: State<'_>) {
         self.joining = false;
-        let newest = self.taken.0.iter_mut().rev().take(self.together);
-        for (key, _, target) in newest.flatten() {
-            let leads_here = key.find(state.graph()).is_some_and(|transition| {
-                let mut edges = transition.edges();
-                edges.any(|edge| edge.kind().changes_state() && edge.target() == state)
-            });
-            if leads_here {
-                *target = Some(state.index() as u32);
-            }
-        }
+    }
+
+    fn resume(&mut self, state: State<'_>) {
+        self.arrive(state, |edge| edge.kind() == EdgeKind::Pop);
     }
 }
 

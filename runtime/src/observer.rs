@@ -24,6 +24,16 @@ pub trait Observer {
 
     /// A state is entered. The root is not reported.
     fn enter(&mut self, state: State<'_>) {}
+
+    /// A `push` has suspended a state. It is next reported as it resumes or exits.
+    fn suspend(&mut self, state: State<'_>) {}
+
+    /// A `pop` makes a state active again.
+    fn resume(&mut self, state: State<'_>) {}
+
+    /// One arm of a `random` or a `best` has been evaluated, after the transition's guard. `arm` names where
+    /// it leads, and `value` is its weight or score.
+    fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {}
 }
 
 /// Tells both observers, the first one first.
@@ -52,6 +62,21 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
         self.0.enter(state);
         self.1.enter(state);
     }
+
+    fn suspend(&mut self, state: State<'_>) {
+        self.0.suspend(state);
+        self.1.suspend(state);
+    }
+
+    fn resume(&mut self, state: State<'_>) {
+        self.0.resume(state);
+        self.1.resume(state);
+    }
+
+    fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {
+        self.0.score(transition, arm, value);
+        self.1.score(transition, arm, value);
+    }
 }
 
 impl<O: Observer + ?Sized> Observer for &mut O {
@@ -73,5 +98,17 @@ impl<O: Observer + ?Sized> Observer for &mut O {
 
     fn enter(&mut self, state: State<'_>) {
         (**self).enter(state);
+    }
+
+    fn suspend(&mut self, state: State<'_>) {
+        (**self).suspend(state);
+    }
+
+    fn resume(&mut self, state: State<'_>) {
+        (**self).resume(state);
+    }
+
+    fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {
+        (**self).score(transition, arm, value);
     }
 }

@@ -6,7 +6,8 @@ use crate::Observer;
 use crate::graph::{State, Transition};
 
 /// An [`Observer`] that emits a [`tracing`] event, with the target `tickstate`, for each
-/// transition (`INFO`), exit and entry (`DEBUG`), and guard result (`TRACE`).
+/// transition (`INFO`), exit, entry, suspension and resumption (`DEBUG`), and guard
+/// result and score (`TRACE`).
 ///
 /// To tell the machines of a crowd apart, tick each inside a span.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,6 +32,19 @@ impl Observer for Tracer {
 
     fn enter(&mut self, state: State<'_>) {
         debug!(target: TARGET, machine = state.graph().name(), state = state.name(), "enter");
+    }
+
+    fn suspend(&mut self, state: State<'_>) {
+        debug!(target: TARGET, machine = state.graph().name(), state = state.name(), "suspend");
+    }
+
+    fn resume(&mut self, state: State<'_>) {
+        debug!(target: TARGET, machine = state.graph().name(), state = state.name(), "resume");
+    }
+
+    fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {
+        let state = transition.source();
+        trace!(target: TARGET, machine = state.graph().name(), state = state.name(), %transition, arm, value, "score");
     }
 }
 

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use proc_macro2::{LexError, Span, TokenStream};
 use tickstate::Graph;
+use tickstate_compiler::blame::Blame;
 use tickstate_compiler::diagnostic::{Diagnostic, Diagnostics, Level};
-use tickstate_compiler::expand::{self, Folders};
-use tickstate_compiler::front::{block, json, xstate};
+use tickstate_compiler::expand::{self, Folders, Library};
+use tickstate_compiler::front::{json, xstate};
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
 use tickstate_compiler::syntax::{self, Body, Header};
@@ -15,6 +16,7 @@ use tickstate_compiler::{check, describe, resolve};
 
 use crate::blocks;
 use crate::cfg::Configuration;
+use tickstate_compiler::tokens;
 
 /// The language of a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +83,12 @@ impl Input {
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let header = Header::standalone(&name);
-        self.compile(syntax::Machine { header, body }, &mut diags);
+        self.compile(
+            vec![syntax::Machine { header, body }],
+            &Library::default(),
+            &folders(path),
+            &mut diags,
+        );
         self.collect(&diags, |_| file.loc(0..0));
     }
 
@@ -97,7 +104,11 @@ impl Input {
             }
         };
         let folders = folders(path);
-        for found in blocks::find(&tokens) {
+        let all = blocks::find(&tokens);
+        let read = |found: &blocks::Block, diags: &mut Diagnostics| {
+            Library::read(configuration.apply(found.tokens.clone()), diags)
+        };
+        for found in &all {
             let mut diags = Diagnostics::default();
             if found.is_template {
                 diags
@@ -107,16 +118,18 @@ impl Input {
                     )
                     .help("`cargo check` checks it wherever that macro is called");
             } else {
-                for mut machine in block::parse(configuration.apply(found.tokens), &mut diags) {
-                    expand::expand(&mut machine, &folders, &mut diags);
-                    // As in a build with tickstate's default features.
-                    machine
-                        .body
-                        .include
-                        .iter_mut()
-                        .for_each(|include| include.reloadable = false);
-                    self.compile(machine, &mut diags);
+                let (mut library, machines) = read(found, &mut diags);
+                // A machine in another block of this file is found by its name.
+                for used in Vec::from_iter(library.missing().cloned()) {
+                    let name = tokens::one(used.name.clone());
+                    let mut others = all
+                        .iter()
+                        .map(|other| read(other, &mut Diagnostics::default()).0);
+                    if let Some(other) = others.find(|other| other.find(&name).is_some()) {
+                        library.add(&used, other);
+                    }
                 }
+                self.compile(machines, &library, &folders, &mut diags);
             }
             self.collect(&diags, |span| {
                 // A token that the compiler made up has no place of its own.
@@ -126,13 +139,32 @@ impl Input {
         }
     }
 
-    fn compile(&mut self, machine: syntax::Machine, diags: &mut Diagnostics) {
-        let model = resolve::resolve(machine, diags);
-        let plan = Plan::new(&model);
-        check::run(&plan, diags);
-        tickstate_compiler::reload::check(&plan, diags);
-        let (words, text) = describe::graph(&plan);
-        self.machines.push(Machine { words, text });
+    fn compile(
+        &mut self,
+        machines: Vec<syntax::Machine>,
+        library: &Library,
+        folders: &Folders,
+        diags: &mut Diagnostics,
+    ) {
+        let folders = |_: Span| folders.clone();
+        let mut blame = Blame::default();
+        for mut machine in machines {
+            let mut own = Diagnostics::default();
+            let sources = expand::expand(&mut machine, library, Some(&folders), &mut own);
+            // As in a build with tickstate's default features.
+            machine
+                .body
+                .include
+                .iter_mut()
+                .for_each(|include| include.reloadable = false);
+            let model = resolve::resolve(machine, &mut own);
+            let plan = Plan::new(&model);
+            check::run(&plan, &mut own);
+            let (words, text) = describe::graph(&plan);
+            self.machines.push(Machine { words, text });
+            blame.add(&own, &model, &sources, Some(&folders));
+        }
+        blame.finish(diags);
     }
 
     /// Keeps the diagnostics, with a place in a file for each token.

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
+use crate::model::Value;
 use crate::model::{
     Attribute, Cond, Construct, Delay, Effect, Kind, Model, Operand, OperandKind, Pattern, Quantum,
     State, StateId, Target, TransitionId, Trigger,
 };
 use crate::plan::{Case, MemoryKind, Plan};
+use crate::syntax::Stacking;
+use crate::syntax::UseId;
 use crate::syntax::{Constant, Segment};
 use crate::tokens;
 
@@ -23,6 +26,9 @@ enum Edge {
     Stay,
     Pass,
     Within,
+    Push,
+    Pop,
+    Unwind,
 }
 
 /// Every string end to end, and where each one ends.
@@ -65,7 +71,10 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             .map_or(String::new(), |cond| condition(model, cond))
     };
     for state in &model.states {
-        let busy = optional(&state.busy);
+        let busy = joined(
+            state.busy.iter().map(|(_, cond)| condition(model, cond)),
+            " || ",
+        );
         states.extend(
             [&state.name.text, &state.label, &description(state), &busy]
                 .map(|text| strings.add(text)),
@@ -92,12 +101,17 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
                 .map_or(0, |initial| initial.0),
             state.transitions.start,
             state.transitions.len(),
+            strings.add(state.root_of.map_or("", |id| &model[id].name)),
         ]);
     }
     let listed = || model.transition_ids().filter(|&id| !model.is_alarm(id));
     for id in listed() {
         let transition = &model[id];
-        let (kind, text) = trigger(model, cause(model, id));
+        let (kind, text) = shown_trigger(model, id);
+        let cooldown = transition
+            .cooldown
+            .as_ref()
+            .map(|it| delay(model, it, transition.written_in));
         let kind = if transition.defers() { DEFER } else { kind };
         let guard = optional(&transition.guard);
         let effects = transition.effects.iter();
@@ -111,6 +125,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             strings.add(&actions),
             edges.len() / 3,
             ways.len(),
+            strings.add(&cooldown.unwrap_or_default()),
         ]);
         for (kind, target, branch) in ways {
             edges.extend([kind as usize, target.0, strings.add(&branch)]);
@@ -138,7 +153,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
 pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, String)>) {
     let model = plan.model;
     let shown = cause(model, id);
-    let (_, text) = trigger(model, shown);
+    let (_, text) = shown_trigger(model, id);
     let words = match shown {
         Trigger::Tick => "each tick".to_owned(),
         Trigger::Signal(_) => format!("on signal {text}"),
@@ -148,7 +163,7 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
         Trigger::Event(_) => format!("on {text}"),
         Trigger::Error(_) => format!("on error {text}"),
         Trigger::Initial => "initial".to_owned(),
-        Trigger::Done => "on done".to_owned(),
+        Trigger::Done => format!("on done {text}").trim_end().to_owned(),
         Trigger::Always => "always".to_owned(),
         Trigger::Link { then: false, .. } => format!("link cost {text}"),
         Trigger::Link { then: true, .. } => "then".to_owned(),
@@ -160,20 +175,28 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
     };
     let mut ways = Vec::new();
     for (kind, state, branch) in edges_of(plan, id, &model[id].target, "") {
-        let name = &model[state].label;
-        let target = match kind {
-            Edge::State => name.clone(),
-            Edge::History => format!("history({name})"),
-            Edge::DeepHistory => format!("deep_history({name})"),
-            Edge::Previous => "previous".to_owned(),
-            Edge::Stay => "stay".to_owned(),
-            Edge::Pass => "pass".to_owned(),
-            Edge::Within => format!("within {name}"),
-        };
+        let target = edge(model, kind, state);
         ways.push((target, branch));
     }
     ways.dedup();
     (cause, ways)
+}
+
+/// An edge as the target that was written.
+fn edge(model: &Model, kind: Edge, state: StateId) -> String {
+    let name = &model[state].label;
+    match kind {
+        Edge::State => name.clone(),
+        Edge::History => format!("history({name})"),
+        Edge::DeepHistory => format!("deep_history({name})"),
+        Edge::Previous => "previous".to_owned(),
+        Edge::Stay => "stay".to_owned(),
+        Edge::Pass => "pass".to_owned(),
+        Edge::Within => format!("within {name}"),
+        Edge::Push => format!("push {name}"),
+        Edge::Pop => "pop".to_owned(),
+        Edge::Unwind => format!("unwind {name}"),
+    }
 }
 
 fn joined(parts: impl Iterator<Item = String>, with: &str) -> String {
@@ -202,12 +225,23 @@ fn cause(model: &Model, id: TransitionId) -> &Trigger {
     }
 }
 
+/// The kind and the text of the trigger that is shown for a transition, with the final state that an `on done` names.
+fn shown_trigger(model: &Model, id: TransitionId) -> (usize, String) {
+    let (kind, text) = trigger(model, cause(model, id), model[id].written_in);
+    (
+        kind,
+        model[id]
+            .done_in
+            .map_or(text, |state| model[state].name.text.clone()),
+    )
+}
+
 /// The kind of a trigger as a graph numbers it, and its text.
-pub fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
+pub fn trigger(model: &Model, trigger: &Trigger, written_in: UseId) -> (usize, String) {
     match trigger {
         Trigger::Tick => (0, String::new()),
         Trigger::Signal(awaited) => (1, pattern(awaited)),
-        Trigger::After(wait) => (2, delay(model, wait)),
+        Trigger::After(wait) => (2, delay(model, wait, written_in)),
         Trigger::Event(awaited) => match awaited.alternatives.first() {
             // The other alternatives are what this wildcard covers.
             Some(first) if model.dialect.spelled && first.name.text.ends_with(".*") => {
@@ -217,7 +251,7 @@ pub fn trigger(model: &Model, trigger: &Trigger) -> (usize, String) {
         },
         Trigger::Done => (4, String::new()),
         Trigger::Always => (5, String::new()),
-        Trigger::Every(period) => (8, delay(model, period)),
+        Trigger::Every(period) => (8, delay(model, period, written_in)),
         Trigger::Error(awaited) => (
             9,
             awaited.whole.as_ref().map_or("_".to_owned(), tokens::text),
@@ -250,8 +284,8 @@ fn pattern(pattern: &Pattern) -> String {
 }
 
 /// A delay as text. Snapshots name each `after` by it, so its spelling is part of their format.
-pub fn delay(model: &Model, delay: &Delay) -> String {
-    let nanos = match (delay, model.clock.quantum) {
+pub fn delay(model: &Model, delay: &Delay, written_in: UseId) -> String {
+    let nanos = match (delay, model.quantum(written_in)) {
         (Delay::Rust(code), _) => return tokens::text(&code.written),
         (Delay::Data(value), _) => return operand(model, value),
         (Delay::Fixed(counts), Quantum::Count(None)) => return counts.to_string(),
@@ -331,6 +365,24 @@ pub fn operand(model: &Model, value: &Operand) -> String {
     }
 }
 
+fn number(model: &Model, value: &Value) -> String {
+    match value {
+        Value::Field(field, _) => model[*field].name.text.clone(),
+        Value::Rust(code) => tokens::text(&code.written),
+        Value::Data(value) => operand(model, value),
+    }
+}
+
+/// Where a part of the target of `id` can lead, as `Flee | Hide`.
+pub fn destinations(plan: &Plan<'_>, id: TransitionId, target: &Target) -> String {
+    let mut names: Vec<String> = edges_of(plan, id, target, "")
+        .into_iter()
+        .map(|(kind, state, _)| edge(plan.model, kind, state))
+        .collect();
+    names.dedup();
+    names.join(" | ")
+}
+
 /// The kind, the state and the branch of each edge of `target`, which the branch `way` leads to.
 fn edges_of(
     plan: &Plan<'_>,
@@ -385,6 +437,37 @@ fn edges_of(
             for case in memories.flat_map(|it| &it.cases).filter(is_kept).take(64) {
                 edges.push((Edge::Previous, case.state, way.to_owned()));
             }
+        }
+        Target::Pop(..) => {
+            fallback = "nothing suspended";
+            edges.push((Edge::Pop, source, way.to_owned()));
+        }
+        Target::Stacked(stacking, then, _) => {
+            let mut edges = edges_of(plan, id, then, way);
+            for (kind, ..) in edges
+                .iter_mut()
+                .filter(|(kind, ..)| !matches!(kind, Edge::Stay | Edge::Pass))
+            {
+                *kind = if *stacking == Stacking::Push {
+                    Edge::Push
+                } else {
+                    Edge::Unwind
+                };
+            }
+            return edges;
+        }
+        Target::Choice(choice) => {
+            let word = if choice.roll.is_some() {
+                "weight"
+            } else {
+                "score"
+            };
+            inner.extend(
+                choice
+                    .arms
+                    .iter()
+                    .map(|(value, then)| (format!("{word} {}", number(model, value)), then)),
+            );
         }
         Target::If { branches, .. } => {
             for (cond, then) in branches {

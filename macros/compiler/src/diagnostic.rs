@@ -32,6 +32,8 @@ pub struct Diagnostic {
     pub related: Vec<(Loc, String)>,
     /// With any names here, this warning stands for an error that holds if none is a constant.
     pub unless_constant: Vec<Ident>,
+    /// The use of a machine or a file that has brought this about, by its number. It is 0 if none is known.
+    pub caused_by: usize,
 }
 
 impl Diagnostic {
@@ -126,6 +128,8 @@ pub(crate) fn compile_error(span: Span, text: &str) -> TokenStream {
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
+    /// The use that what is reported now belongs to, by its number.
+    pub current_use: usize,
 }
 
 impl Diagnostics {
@@ -161,6 +165,7 @@ impl Diagnostics {
             help: None,
             related: Vec::new(),
             unless_constant: Vec::new(),
+            caused_by: self.current_use,
         });
         &mut self.list[at]
     }
@@ -219,6 +224,12 @@ impl Diagnostics {
         let last = self.list.last();
         let error = last.map(|last| compile_error(last.loc.span(), &last.render()));
         quote!((#error))
+    }
+
+    /// Adds a diagnostic that was found apart.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.level == Level::Error);
+        self.list.push(diagnostic);
     }
 
     /// How many errors there are so far.

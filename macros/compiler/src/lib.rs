@@ -22,10 +22,11 @@ macro_rules! index_by {
     )*};
 }
 
+mod again;
+pub mod blame;
 pub mod check;
 pub mod describe;
 pub mod diagnostic;
-#[cfg(feature = "json")]
 pub mod expand;
 pub mod front;
 pub mod limits;
@@ -45,17 +46,15 @@ pub mod steps;
 pub mod syntax;
 pub mod tokens;
 
-use crate::source::Loc;
-use quote::{format_ident, quote};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 
+use blame::Blame;
 use diagnostic::Diagnostics;
+use expand::{FindFolders, Folders, Library};
 use optimise::Pass;
 use plan::Plan;
-use syntax::Machine;
 
 /// The features of `tickstate` that change the generated code.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,73 +105,47 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
     let mut diags = Diagnostics::default();
     let mut output = TokenStream::new();
     let input: TokenStream = input.collect();
-    let machines = front::block::parse(input.clone(), &mut diags);
-    let unanswered = machines.iter().flat_map(|machine| &machine.body.unanswered);
-    if let Some(again) = ask_rustc(&input, unanswered.collect(), &runtime, host, &mut diags) {
+    let (library, machines) = Library::read(input.clone(), &mut diags);
+    let mut unanswered = library.unanswered();
+    unanswered.extend(machines.iter().flat_map(|it| it.body.unanswered.clone()));
+    let call = again::Call {
+        input: &input,
+        runtime: &runtime,
+        host,
+    };
+    if let Some(again) = call
+        .ask_cfg(&unanswered, &mut diags)
+        .or_else(|| call.fetch(&library, &mut diags))
+    {
         return again;
     }
+    let folders = |span: Span| Folders {
+        source: (host.file_of)(span).and_then(|file| Some(file.parent()?.to_owned())),
+        package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+    };
+    let folders: Option<FindFolders<'_>> = (!host.features.no_json).then_some(&folders);
+    let mut blame = Blame::default();
     for mut machine in machines {
-        let file = add_file(&mut machine, host, &mut diags);
+        let mut own = Diagnostics::default();
+        output.extend(again::export(&machine.header, &library, folders));
+        let sources = expand::expand(&mut machine, &library, folders, &mut own);
+        if let Some(include) = &mut machine.body.include {
+            include.reloadable &= host.features.reload && include.text.is_some();
+        }
         #[cfg_attr(not(feature = "reload"), expect(unused_mut))]
-        let mut model = resolve::resolve(machine, &mut diags);
+        let mut model = resolve::resolve(machine, &mut own);
         #[cfg(feature = "reload")]
-        reload::refuse_what_rules_lack(&mut model, &mut diags);
+        reload::refuse_what_rules_lack(&mut model, &mut own);
         let plan = Plan::new(&model);
-        check::run(&plan, &mut diags);
-        output.extend(print(&plan, &runtime, host, &mut diags));
-        output.extend(file.as_deref().map(rust::track));
+        check::run(&plan, &mut own);
+        output.extend(print(&plan, &runtime, host, &mut own));
+        output.extend(sources.files.iter().map(|file| rust::track(file)));
+        blame.add(&own, &model, &sources, folders);
     }
+    blame.finish(&mut diags);
     let mut reported = rust::report(&diags, &runtime, host.place_of);
     reported.extend(output);
     reported
-}
-
-/// Only rustc knows whether a `#[cfg]` holds. So the macro calls itself twice, under the first of the
-/// `unanswered` predicates and under its opposite, each time with the answer written into `input`.
-fn ask_rustc(
-    input: &TokenStream,
-    unanswered: Vec<&TokenStream>,
-    runtime: &TokenStream,
-    host: Host,
-    diags: &mut Diagnostics,
-) -> Option<TokenStream> {
-    let question = *unanswered.first()?;
-    if BTreeSet::from_iter(unanswered.into_iter().map(tokens::text)).len() > limits::PREDICATES {
-        let message = format!(
-            "one call of the macro has at most {} different `#[cfg]` predicates",
-            limits::PREDICATES
-        );
-        return diags.refuse(
-            &Loc::default(),
-            message,
-            "give each machine a call of its own",
-        );
-    }
-    let Features {
-        no_json,
-        serde,
-        reload,
-        inspect,
-        defmt,
-    } = host.features;
-    let features = [
-        (!no_json, "json"),
-        (serde, "serde"),
-        (reload, "reload"),
-        (inspect, "inspect"),
-        (defmt, "defmt"),
-    ];
-    let features: Vec<Ident> = features
-        .iter()
-        .filter(|it| it.0)
-        .map(|it| format_ident!("{}", it.1))
-        .collect();
-    let name = format_ident!("{}", host.own_name);
-    let [yes, no] = [true, false].map(|holds| {
-    let machines = front::block::cfg::answer(input.clone(), question, holds);
-    quote!(#runtime::__private::features::#name! { #name [] [#(#features)*] #runtime { #machines } })
-  });
-    Some(quote!(#[cfg(#question)] #yes #[cfg(not(#question))] #no))
 }
 
 /// The items of one machine, with those that its features add.
@@ -200,27 +173,4 @@ fn print(
         reload::print::add(&code, &mut extras);
     }
     rust::machine(&code, &program, extras)
-}
-
-/// Adds the file that `machine` includes, if any, and returns its path.
-fn add_file(machine: &mut Machine, host: Host, diags: &mut Diagnostics) -> Option<PathBuf> {
-    let loc = machine.body.include.as_ref()?.loc.clone();
-    let file = match host.features.no_json {
-        #[cfg(feature = "json")]
-        false => {
-            let folders = expand::Folders {
-                source: (host.file_of)(loc.span()).and_then(|file| Some(file.parent()?.to_owned())),
-                package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
-            };
-            expand::expand(machine, &folders, diags)
-        }
-        _ => {
-            machine.body.partial = true;
-            let help = "it is on by default: add `features = [\"json\"]` in Cargo.toml";
-            diags.refuse(&loc, "`include` needs tickstate's `json` feature", help)
-        }
-    };
-    let include = machine.body.include.as_mut()?;
-    include.reloadable &= host.features.reload && include.text.is_some();
-    file
 }

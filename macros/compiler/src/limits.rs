@@ -35,3 +35,9 @@ pub const CAPACITY: usize = 65_535;
 
 /// Different predicates of `#[cfg]` in one call of the macro. Each is one more level of rustc's 128 for macros.
 pub const PREDICATES: usize = 96;
+/// Tokens of used machines, and bytes of used files, added up over every use in one machine.
+pub const USED_SIZE: usize = 16 << 20;
+/// Machines from other modules or crates in one call of the macro. Each is three more levels of rustc's 128 for macros.
+pub const FETCHED: usize = 32;
+/// Interruptions that can be suspended at once in stacks that are inside each other.
+pub const SUSPENDED: usize = 65_535;

@@ -1,5 +1,6 @@
 //! Where a piece of a machine was written: at a token of the block, or at a place in a file.
 
+use crate::PathBuf;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -11,6 +12,8 @@ use proc_macro2::Span;
 pub struct SourceFile {
     /// The path as messages show it.
     pub path: String,
+    /// Where it was read from, if that was a file.
+    pub location: Option<PathBuf>,
     /// The text, without a byte order mark.
     pub text: String,
     /// The `include` that named the file: all that rustc can point at.
@@ -24,6 +27,16 @@ pub struct SourceFile {
 impl SourceFile {
     /// Indexes the lines of `text`, which may end in LF, CRLF or CR.
     pub fn new(path: String, text: String, span: Span) -> Rc<Self> {
+        Self::read_from(None, path, text, span)
+    }
+
+    /// The same for the text of the file at `location`.
+    pub fn read_from(
+        location: Option<PathBuf>,
+        path: String,
+        text: String,
+        span: Span,
+    ) -> Rc<Self> {
         let bytes = text.as_bytes();
         let ends = bytes.iter().enumerate().filter(|&(at, &byte)| {
             byte == b'\n' || (byte == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
@@ -37,6 +50,7 @@ impl SourceFile {
         }
         Rc::new(Self {
             path,
+            location,
             text,
             span,
             line_starts,
@@ -84,6 +98,17 @@ impl Loc {
         match self {
             Self::Span(span) => *span,
             Self::File(file, _) => file.span,
+        }
+    }
+
+    /// Text that is the same for two places only if they start together. A token has none where the compiler
+    /// does not tell its place.
+    pub fn key(&self) -> Option<String> {
+        match self {
+            Self::File(file, range) => Some(format!("{}@{}", file.path, range.start)),
+            Self::Span(span) => {
+                Some(format!("{span:?}")).filter(|key| *key != format!("{:?}", Span::call_site()))
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 /// What every stage may use.
 const BASE: &str = "diagnostic limits names order source tokens";
 
-const STAGES: [(&str, &str); 14] = [
+const STAGES: [(&str, &str); 16] = [
     ("syntax", ""),
     ("front", "syntax"),
     ("expand", "syntax front"),
@@ -15,6 +15,8 @@ const STAGES: [(&str, &str); 14] = [
     ("plan", "model"),
     ("check", "model plan"),
     ("describe", "syntax model plan"),
+    ("blame", "syntax front expand model resolve plan check"),
+    ("again", "syntax front expand Features Host"),
     ("steps", "model plan"),
     ("lower", "model plan steps"),
     ("optimise", "model plan steps"),

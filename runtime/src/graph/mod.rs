@@ -5,8 +5,8 @@
 //
 //   header       the numbers of states, transitions, edges and requests
 //   states       name, label, description, busy, first tag, tags, parent, end, kind, initial,
-//                first transition, transitions
-//   transitions  source, trigger, trigger text, guard, effects, first edge, edges
+//                first transition, transitions, used machine
+//   transitions  source, trigger, trigger text, guard, effects, first edge, edges, cooldown
 //   edges        kind, target, branch
 //   requests     name, kind, priority
 //   strings      where each starts in `text`, and where the last one ends
@@ -26,7 +26,7 @@ use core::fmt;
 
 const HEADER: usize = 4;
 /// Words in a record of each table.
-const WIDTHS: [usize; 4] = [12, 7, 3, 3];
+const WIDTHS: [usize; 4] = [13, 8, 3, 3];
 
 #[derive(Clone, Copy)]
 enum Table {

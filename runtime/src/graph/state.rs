@@ -54,6 +54,12 @@ impl<'a> State<'a> {
         self.0.optional(States, 2)
     }
 
+    /// The name of the machine or the file that it uses.
+    #[must_use]
+    pub fn uses(self) -> Option<&'a str> {
+        self.0.optional(States, 12)
+    }
+
     /// The text of its `busy while`.
     #[must_use]
     pub fn busy(self) -> Option<&'a str> {

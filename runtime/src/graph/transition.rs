@@ -80,6 +80,19 @@ impl<'a> Transition<'a> {
         self.0.optional(Transitions, 3)
     }
 
+    /// The text of its cooldown.
+    #[must_use]
+    pub fn cooldown(self) -> Option<&'a str> {
+        self.0.optional(Transitions, 7)
+    }
+
+    /// The final state that its `on done` names.
+    fn final_state(self) -> Option<&'a str> {
+        self.0
+            .optional(Transitions, 2)
+            .filter(|_| self.trigger() == Trigger::Done)
+    }
+
     /// The text of the actions that it returns.
     #[must_use]
     pub fn actions(self) -> Option<&'a str> {
@@ -100,6 +113,7 @@ impl Hash for Transition<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let source = self.source().index();
         (source, self.trigger(), self.guard(), self.actions()).hash(state);
+        (self.final_state(), self.cooldown()).hash(state);
         for edge in self.edges() {
             (edge.kind(), edge.target().index(), edge.branch()).hash(state);
         }
@@ -125,6 +139,9 @@ impl fmt::Display for Transition<'_> {
             Trigger::Defer(pattern) => write!(f, "defer {pattern}"),
             Trigger::Initial => f.write_str("initial"),
         }?;
+        if let Some(state) = self.final_state() {
+            write!(f, " {state}")?;
+        }
         if let Some(guard) = self.guard() {
             write!(
                 f,
@@ -132,8 +149,11 @@ impl fmt::Display for Transition<'_> {
                 if trigger == Trigger::Tick { "" } else { " if" }
             )?;
         }
-        self.actions()
-            .map_or(Ok(()), |actions| write!(f, " do [{actions}]"))
+        if let Some(actions) = self.actions() {
+            write!(f, " do [{actions}]")?;
+        }
+        self.cooldown()
+            .map_or(Ok(()), |delay| write!(f, " (cooldown {delay})"))
     }
 }
 
@@ -162,6 +182,12 @@ pub enum EdgeKind {
     Pass,
     /// The target stays active, and all below it starts afresh.
     Within,
+    /// It enters the target, and suspends the states that it leaves.
+    Push,
+    /// It resumes the states that were last suspended, and the target is the source.
+    Pop,
+    /// It enters the target, and exits what is suspended.
+    Unwind,
 }
 
 impl EdgeKind {
@@ -180,8 +206,19 @@ impl<'a> Edge<'a> {
     /// How it reaches its target.
     #[must_use]
     pub fn kind(self) -> EdgeKind {
-        use EdgeKind::{DeepHistory, History, Pass, Previous, State, Stay, Within};
-        [State, History, DeepHistory, Previous, Stay, Pass, Within][self.0.number(Edges, 0)]
+        use EdgeKind::*;
+        [
+            State,
+            History,
+            DeepHistory,
+            Previous,
+            Stay,
+            Pass,
+            Within,
+            Push,
+            Pop,
+            Unwind,
+        ][self.0.number(Edges, 0)]
     }
 
     /// The state that it leads to.

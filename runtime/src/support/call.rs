@@ -163,6 +163,16 @@ impl<
         !self.overflowed()
     }
 
+    /// Passes on whether a stack has room. If not, the `push` is refused as a step past the limit is.
+    #[inline(always)]
+    pub fn can_push(&mut self, has_room: bool) -> bool {
+        if !has_room {
+            self.step.step.overflowed = true;
+            self.cascade = usize::MAX / 2;
+        }
+        has_room
+    }
+
     /// Keeps the event of a `defer`, if there is room. One that was kept before goes back to its place.
     #[inline]
     pub fn keep<const N: usize>(&mut self, kept: &mut Kept<K, N>, transition: usize, event: K) {

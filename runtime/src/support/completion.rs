@@ -25,6 +25,22 @@ impl Completion {
         *self = Self::BeingOffered;
     }
 
+    /// Whether an offer has been made or is being made, for a state that is about to be suspended.
+    #[inline(always)]
+    pub fn has_begun(self) -> bool {
+        self != Self::Owed
+    }
+
+    /// Takes that answer back from a state that resumes.
+    #[inline(always)]
+    pub fn resume(&mut self, has_begun: &mut bool) {
+        *self = if core::mem::take(has_begun) {
+            Self::Offered
+        } else {
+            Self::Owed
+        };
+    }
+
     #[inline(always)]
     pub fn end_offer(&mut self) {
         if *self == Self::BeingOffered {

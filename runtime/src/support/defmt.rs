@@ -23,6 +23,12 @@ impl<K: Format, const N: usize> Format for Kept<K, N> {
     }
 }
 
+impl<T: Format, const N: usize> Format for super::Stack<T, N> {
+    fn format(&self, f: Formatter<'_>) {
+        defmt::write!(f, "{}", self.levels.as_slice());
+    }
+}
+
 impl<const N: usize> Format for Requests<N> {
     fn format(&self, f: Formatter<'_>) {
         let statuses: [Status; N] = core::array::from_fn(|request| self.status(request as u8));

@@ -16,8 +16,10 @@ mod kept;
 #[cfg(feature = "json")]
 pub mod operand;
 mod probe;
+mod score;
 #[cfg(feature = "serde")]
 pub mod snapshot;
+mod stack;
 mod time;
 
 pub use call::Call;
@@ -28,13 +30,17 @@ pub use crowd::{LARGE_CROWD, List, Lists, block_end, check_len, is_mixed};
 pub use field::{Field, Printable, Unprintable};
 pub use kept::Kept;
 pub use probe::{Probe, Watch};
+pub use score::{Number, Score, best, random};
+pub use stack::{Shape, Stack, each_suspended};
 pub use time::{Clock, Count, Milliseconds, Time, Wide, sooner};
 
 pub use crate::arbiter::{Intent, Requests, Routes, Rule};
 pub use crate::graph::RequestKind;
+#[cfg(feature = "inspect")]
+pub use crate::inspect::Left;
 #[cfg(feature = "reload")]
 pub use crate::reload::support as rules;
-pub use crate::{Observer, Status};
+pub use crate::{Machine, Observer, Status};
 
 // Generated code names these through this module, since a user's item may hide the prelude's.
 pub use core::clone::Clone;
@@ -150,6 +156,18 @@ pub fn defer_step<S, E>(step: S, refused: Option<E>) -> crate::DeferStep<S, E> {
 #[inline]
 pub fn any_active<M: crate::Machine>(machine: &M, all: &[M::State], table: &[u8]) -> bool {
     (0..table.len() / 2).any(|at| machine.is_in(all[entry(table, at)]))
+}
+
+/// Gives the type of state of each machine that a `#[reusable]` one uses.
+pub trait Uses<const USE: usize> {
+    type State;
+}
+
+/// The state of a used machine that has this index in its host, where its root has the index `root`. Any
+/// other state of the host counts as that root.
+#[inline(always)]
+pub fn own_state<S: Copy>(all: &[S], index: usize, root: usize) -> S {
+    *all.get(index.wrapping_sub(root)).unwrap_or(&all[0])
 }
 
 /// Shows what a function writes.

@@ -1,5 +1,6 @@
 //! How generated code reports to an observer, or to nobody at no cost.
 
+use super::Score;
 use crate::{Graph, Observer};
 
 /// An observer that is told indices.
@@ -24,6 +25,12 @@ pub trait Probe {
     fn transition(&mut self, transition: usize) {}
     #[inline(always)]
     fn enter(&mut self, state: usize) {}
+    #[inline(always)]
+    fn suspend(&mut self, state: usize) {}
+    #[inline(always)]
+    fn resume(&mut self, state: usize) {}
+    #[inline(always)]
+    fn scores(&mut self, transition: usize, arms: &[&str], numbers: &[Score]) {}
 
     /// Reports a guard's result, and passes it on.
     #[inline(always)]
@@ -77,6 +84,26 @@ impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
     fn enter(&mut self, state: usize) {
         if let Some(state) = self.0.state(state) {
             self.1.enter(state);
+        }
+    }
+
+    fn suspend(&mut self, state: usize) {
+        if let Some(state) = self.0.state(state) {
+            self.1.suspend(state);
+        }
+    }
+
+    fn resume(&mut self, state: usize) {
+        if let Some(state) = self.0.state(state) {
+            self.1.resume(state);
+        }
+    }
+
+    fn scores(&mut self, transition: usize, arms: &[&str], numbers: &[Score]) {
+        if let Some(transition) = self.0.transition(transition) {
+            for (arm, number) in arms.iter().zip(numbers) {
+                self.1.score(transition, arm, number.near);
+            }
         }
     }
 }

@@ -30,6 +30,18 @@ pub trait Clock {
     fn until(sum: Self::Sum, limit: Self::Sum) -> Self::Step;
     /// A step in seconds or counts.
     fn measure(step: Self::Step) -> f64;
+    /// A sum in seconds or counts.
+    fn total(sum: Self::Sum) -> f64;
+    /// What a countdown of this length starts with. It is used up by the steps that would reach `length`.
+    #[inline(always)]
+    fn countdown(length: Self::Sum) -> Self::Sum {
+        length
+    }
+    /// A step that uses up a countdown, or the longest step if none does.
+    #[inline]
+    fn until_zero(left: Self::Sum) -> Self::Step {
+        Self::until(Self::ZERO, left)
+    }
     fn bits(sum: Self::Sum) -> u128;
 }
 
@@ -78,6 +90,18 @@ macro_rules! float_clock {
             fn measure(step: $float) -> f64 {
                 Self::add(0.0, step)
             }
+            #[inline(always)]
+            fn total(sum: f64) -> f64 {
+                sum
+            }
+            #[inline(always)]
+            fn countdown(length: f64) -> f64 {
+                length * (1.0 - $slack)
+            }
+            #[inline]
+            fn until_zero(left: f64) -> $float {
+                (left / (1.0 - $slack)) as $float
+            }
             fn bits(sum: f64) -> u128 {
                 sum.to_bits().into()
             }
@@ -125,6 +149,10 @@ impl Clock for Duration {
     fn measure(step: Self) -> f64 {
         step.as_secs_f64()
     }
+    #[inline(always)]
+    fn total(sum: Self) -> f64 {
+        sum.as_secs_f64()
+    }
     fn bits(sum: Self) -> u128 {
         sum.as_nanos()
     }
@@ -171,6 +199,10 @@ macro_rules! integer_clock {
             #[inline(always)]
             fn measure(step: $step) -> f64 {
                 step as f64
+            }
+            #[inline(always)]
+            fn total(sum: $sum) -> f64 {
+                sum as f64
             }
             fn bits(sum: $sum) -> u128 {
                 sum as u128
@@ -281,6 +313,43 @@ impl<C: Clock> Time<C> {
     #[inline(always)]
     pub fn minus(self, less: Self) -> Self {
         Self(C::minus(self.0, less.0))
+    }
+
+    /// A number of ticks, for a used machine with no clock. Each is kept as one second or one count.
+    #[inline(always)]
+    pub fn ticks(count: u128) -> Self {
+        Self::number(count as f64)
+    }
+
+    #[inline(always)]
+    pub fn count_tick(&mut self) {
+        *self = self.plus(Self::ticks(1));
+    }
+
+    #[inline(always)]
+    pub fn as_ticks(self) -> u32 {
+        (self.measure() + 0.5) as u32
+    }
+
+    /// The time in seconds or counts.
+    #[inline(always)]
+    pub fn measure(self) -> f64 {
+        C::total(self.0)
+    }
+
+    #[inline(always)]
+    pub fn countdown(self) -> Self {
+        Self(C::countdown(self.0))
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> bool {
+        Self::ZERO.reached(self)
+    }
+
+    #[inline(always)]
+    pub fn until_zero(self) -> C::Step {
+        C::until_zero(self.0)
     }
 
     /// The time as the clock's own type, or the most that this holds.

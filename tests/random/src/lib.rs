@@ -94,6 +94,16 @@ pub fn roll(world: &World, label: u32, shown: u32) -> u32 {
     world.roll(label, shown)
 }
 
+/// The roll of a `random` in a JSON file.
+pub fn share(world: &World, label: u32, shown: u32) -> f32 {
+    (world.roll(label, shown) as f32 - 1.0) / 4.0
+}
+
+/// A weight or a score in a JSON file.
+pub fn weight(world: &World, label: u32, shown: u32) -> i32 {
+    world.roll(label, shown) as i32 - 2
+}
+
 /// [`World::make`], for a JSON file to call.
 pub fn make(world: &World, label: u32, shown: u32) -> Token {
     world.make(label, shown)

@@ -13,7 +13,7 @@ pub const SAVE_ALL: &str = "TICKSTATE_SAVE_ALL";
 /// share.
 pub const BOTH_MODES: &str = "TICKSTATE_BOTH_MODES";
 /// The number of machines that run by default.
-const SIZE: u64 = 300;
+const SIZE: u64 = 360;
 
 /// The seeds that the environment asks for.
 pub fn seeds() -> Range<u64> {
@@ -33,12 +33,20 @@ pub(crate) fn is_default() -> bool {
 
 /// Whether the machine with this seed gets serde's derives, which are slow to compile.
 pub(crate) fn is_saved(seed: u64) -> bool {
-    seed % 13 == 1 || seed % 20 == 7 || env::var_os(SAVE_ALL).is_some()
+    seed % 13 == 1
+        || is_game(seed) && seed % 4 == 0
+        || seed % 20 == 7
+        || env::var_os(SAVE_ALL).is_some()
 }
 
 /// Whether the statechart with this seed is written as an XState chart.
 pub(crate) fn is_imported(seed: u64) -> bool {
-    seed % 10 == 7
+    seed % 10 == 7 && !is_game(seed)
+}
+
+/// Whether the machine with this seed may have what games need: uses, stacks, cooldowns and choices.
+pub(crate) fn is_game(seed: u64) -> bool {
+    seed / 100 % 4 == 3
 }
 
 /// Whether the machine with this seed may have what drivers need: errors, `async`, `defer` and the rest.
@@ -51,7 +59,7 @@ pub(crate) fn has_both_modes(seed: u64) -> bool {
     seed % 7 < 2 || env::var_os(BOTH_MODES).is_some()
 }
 
-/// A third of the seeds. Each is one test program, so that they compile side by side.
+/// A share of the seeds. Each is one test program, so that they compile side by side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Group {
     /// Half of the statecharts.
@@ -60,14 +68,20 @@ pub enum Group {
     ChartsB,
     /// Graphs of links, with requests.
     Arbiters,
+    /// Statecharts with what games need.
+    Games,
 }
 
 impl Group {
     /// Every group.
-    pub const ALL: [Self; 3] = [Self::ChartsA, Self::ChartsB, Self::Arbiters];
+    pub const ALL: [Self; 4] = [Self::ChartsA, Self::ChartsB, Self::Arbiters, Self::Games];
 
     /// The group of a seed.
     pub fn of(seed: u64) -> Self {
-        Self::ALL[(seed % 3) as usize]
+        if is_game(seed) {
+            Self::Games
+        } else {
+            Self::ALL[(seed % 3) as usize]
+        }
     }
 }

@@ -40,6 +40,10 @@ features! {
         SwitchDone ActionOnArrival ActionAtOnce ActionGoesRound JobHolds StateHolds
         JobLapsed ActionLapsed ExitSwitch Cancelled Cancels WayOut WayOutThroughUnavailable
         ArbiterSkipped;
+    GAMES:
+        InUsed InNestedUse UsedIsSilent DoneIn Next Eager
+        Push PushTwice PushOverStack PushOnParallel StackFull Pop PopElse PopNowhere Unwind UnwoundByOwner
+        Cooldown CoolingDown SignalLasted SignalTaken Random Best NoArm SnapshotOfStack;
 }
 
 /// How often each [`Feature`] happened.

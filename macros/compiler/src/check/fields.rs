@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostics, nearest};
+use crate::model::HOST;
 use crate::model::{FieldId, Model, Piece, ROOT, Trigger};
 use crate::names::unraw;
 use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId, mention};
@@ -48,10 +49,15 @@ pub(super) fn entered_states_get_their_fields(plan: &Plan<'_>, diags: &mut Diagn
         let state = model.describe(model[field].state);
         let message =
             format!("the machine starts in `{state}`, so its field `{name}` needs a default");
-        let fix = format!(
-            "write `{name}: Type = value;`, or make it a field of the machine, which `new` takes"
-        );
-        diags.error(&name.loc, message).help(fix);
+        let fix = match model[field].written_in {
+            HOST => format!(
+                "write `{name}: Type = value;`, or make it a field of the machine, which `new` takes"
+            ),
+            _ => format!(
+                "write `{name}: Type = value;`, or supply it in the host: `initial => {state} {{ {name}: .. }};`"
+            ),
+        };
+        diags.error(&name.loc, message).help(fix).caused_by = model[field].written_in.0;
     }
     for outcome in &plan.outcomes {
         let Some(change) = &outcome.change else {
@@ -150,10 +156,12 @@ pub(super) fn taken_fields_depart(plan: &Plan<'_>, diags: &mut Diagnostics) {
             plan.each_piece(outcome, true, &mut |piece| {
 let Piece::Code(code) = piece else { return };
 for (field, loc) in &code.takes {
-if !change.is_some_and(|change| change.scope.drops(model, *field)) {
+if !change.is_some_and(|change| change.drops(model, *field)) {
 let name = &model[*field].name;
 let state = model.describe(model[*field].state);
-let message = format!("`{name}` cannot be taken, because `{state}` stays active");
+let is_suspended = change.is_some_and(|change| change.scope.drops(model, *field));
+let reason = if is_suspended { "is only suspended" } else { "stays active" };
+let message = format!("`{name}` cannot be taken, because `{state}` {reason}");
 let fix = format!(
 "`take!` consumes a field of a state that is left: use `{name}.clone()` or `core::mem::take({name})`"
 );
@@ -179,7 +187,7 @@ pub(super) fn assigned_fields_are_not_hidden(plan: &Plan<'_>, diags: &mut Diagno
         for effect in model[id].all_effects() {
             effect.each_piece(&mut |piece| mention(&mut mentions, piece));
         }
-        for field in model.visible_fields(model[id].source) {
+        for field in model.named_fields(model[id].source, model[id].written_in) {
             let name = &model[field].name;
             if let Some(binding) = outcome.bound.iter().find(|it| unraw(it) == name.rust)
                 && mentions.uses(&name.rust).assigned

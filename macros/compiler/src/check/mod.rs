@@ -8,6 +8,7 @@ mod fields;
 mod order;
 mod reach;
 mod spelling;
+mod stack;
 
 use crate::diagnostic::Diagnostics;
 use crate::limits::PLANNED_ENTRIES;
@@ -34,6 +35,9 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
         order::no_transition_is_shadowed,
         order::always_comes_to_rest,
         done_can_happen,
+        stack::pushes_stay_in_their_region,
+        stack::stacks_fit,
+        stack::pops_have_a_stack,
         events::kept_events_do_not_borrow,
         events::every_event_is_handled,
         events::no_event_fires_twice_by_surprise,
@@ -53,6 +57,7 @@ fn done_can_happen(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let model = plan.model;
     for transition in model.transitions.iter().filter(|_| !model.partial) {
         if matches!(transition.trigger, Trigger::Done)
+            && !transition.faulty
             && !model.can_complete(transition.source)
             && let Some(level) = model.dialect.level(Finding::NeverDone)
         {

@@ -16,7 +16,8 @@ pub(super) fn is_unguarded(plan: &Plan<'_>, id: TransitionId) -> bool {
     let transition = &plan.model[id];
     !transition.faulty
         && transition.guard.as_ref().is_none_or(Cond::is_trivial)
-        && !plan.decisions[id.0].is_fallible()
+        && transition.done_in.is_none()
+        && plan.waits_for_nothing_else(id)
         && !plan.may_pass(id)
 }
 
@@ -65,7 +66,19 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
     let Some(level) = model.dialect.level(Finding::ShadowedTransition) else {
         return;
     };
-    for state in model.state_ids() {
+    // What a host adds to a used machine is still taken once that has finished, and may count other time.
+    let ids: Vec<TransitionId> = model
+        .transition_ids()
+        .filter(|&id| !model.is_alarm(id))
+        .collect();
+    let compete = |a: &TransitionId, b: &TransitionId| {
+        model.timer(*a) == model.timer(*b)
+            && model
+                .transition_silenced_by(*a)
+                .eq(model.transition_silenced_by(*b))
+    };
+    for ids in ids.chunk_by(compete) {
+        let state = model[ids[0]].source;
         if model[state].allow.contains(&Lint::ShadowedTransition) {
             continue;
         }
@@ -76,7 +89,8 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
         let mut error = None;
         let mut done = None;
         let mut soonest: Option<(u128, TransitionId)> = None;
-        for id in model.transitions_of(state) {
+        let mut done_in: HashMap<StateId, TransitionId> = HashMap::new();
+        for &id in ids {
             let trigger = &model[id].trigger;
             let hider = match trigger {
                 _ if trigger.is_polled() && polled.is_some() => polled.map(sure),
@@ -86,7 +100,9 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
                     .filter(|(soonest, _)| soonest <= delay)
                     .map(|(_, id)| sure(id)),
                 Trigger::Always => always.map(sure),
-                Trigger::Done => done.map(sure),
+                Trigger::Done => done
+                    .or_else(|| done_in.get(&model[id].done_in?).copied())
+                    .map(sure),
                 Trigger::Error(_) => error.map(sure),
                 _ => None,
             };
@@ -103,6 +119,12 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
                     continue;
                 }
             }
+            if let Some(child) = model[id]
+                .done_in
+                .filter(|_| model[id].guard.is_none() && plan.waits_for_nothing_else(id))
+            {
+                done_in.insert(child, id);
+            }
             if !is_unguarded(plan, id) {
                 continue;
             }
@@ -117,7 +139,7 @@ pub(super) fn no_transition_is_shadowed(plan: &Plan<'_>, diags: &mut Diagnostics
                     signals.add(pattern, id)
                 }
                 Trigger::After(Delay::Fixed(delay))
-                    if outcomes.all(|outcome| plan.leaves_source(outcome)) =>
+                    if outcomes.all(|outcome| plan.ends_visit(outcome)) =>
                 {
                     soonest = Some((*delay, id))
                 }
@@ -166,7 +188,9 @@ pub(super) fn always_comes_to_rest(plan: &Plan<'_>, diags: &mut Diagnostics) {
 fn followers(plan: &Plan<'_>, first: &[Option<TransitionId>], id: TransitionId) -> Vec<usize> {
     let model = plan.model;
     let source = model[id].source;
-    let is_certain = first[source.0] == Some(id) && is_unguarded(plan, id);
+    let is_certain = first[source.0] == Some(id)
+        && is_unguarded(plan, id)
+        && model.transition_silenced_by(id).next().is_none();
     let outcome = match plan.decisions[id.0] {
         Decision::Take(outcome) if is_certain && plan[outcome].ends_list => &plan[outcome],
         _ => return Vec::new(),

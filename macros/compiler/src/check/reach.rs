@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::how_to_allow;
 use crate::diagnostic::{Diagnostics, Level};
+use crate::model::Target;
 use crate::model::{Finding, Kind, Lint, StateId, Trigger};
 use crate::plan::{Entry, Outcome, Plan};
 
@@ -103,7 +104,7 @@ pub(super) fn every_state_is_reachable(plan: &Plan<'_>, diags: &mut Diagnostics)
             let allow = how_to_allow(model, Lint::UnreachableState, &name.loc, "it");
             let fix = format!("add a transition to it, remove it, or {allow}");
             let level = model.level(id, Lint::UnreachableState, level);
-            diags.report(level, &name.loc, message).help(fix);
+            diags.report(level, &name.loc, message).help(fix).caused_by = state.written_in.0;
         }
     }
 }
@@ -137,6 +138,14 @@ pub(super) fn every_leaf_has_a_way_out(plan: &Plan<'_>, diags: &mut Diagnostics)
                 }
             });
         }
+    }
+    // A used machine may count on the `push` of its host.
+    for transition in model
+        .transitions
+        .iter()
+        .filter(|it| it.target.has(|it| matches!(it, Target::Pop(..))))
+    {
+        stuck.retain(|&leaf| !model.contains(transition.source, leaf));
     }
     for leaf in stuck {
         let name = &model[leaf].name;

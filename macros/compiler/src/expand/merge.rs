@@ -19,17 +19,17 @@ pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
     block.requests.splice(0..0, file.requests);
     block.subsets.splice(0..0, file.subsets);
     block.clock = block.clock.take().or(file.clock);
-    block.limits.queue = block.limits.queue.or(file.limits.queue);
-    block.limits.cascade = block.limits.cascade.or(file.limits.cascade);
-    block.limits.actions = block.limits.actions.or(file.limits.actions);
-    block.limits.deferred = block.limits.deferred.or(file.limits.deferred);
+    for ((_, limit), (_, in_file)) in block.limits.each().into_iter().zip(file.limits.each()) {
+        *limit = limit.or(*in_file);
+    }
+
     block.dialect = file.dialect;
     block.work = file.work;
     block.event_aliases = file.event_aliases;
     block.partial |= file.partial;
     file.root.name = block.root.name.clone();
     let code = std::mem::replace(&mut block.root, file.root);
-    merge_state(&mut block.root, code, file.partial, diags);
+    merge_state(&mut block.root, code, "the file", file.partial, diags);
 }
 
 fn merge_enum(declared: &mut Option<Enum>, used: Option<Enum>, diags: &mut Diagnostics) {
@@ -53,6 +53,8 @@ fn merge_enum(declared: &mut Option<Enum>, used: Option<Enum>, diags: &mut Diagn
             declared.variants.push(variant);
             continue;
         };
+        let lasts = &mut declared.variants[at].lasts;
+        *lasts = lasts.take().or(variant.lasts.clone());
         let text = &mut declared.variants[at].name.text;
         if spelled.insert(at) {
             text.clone_from(&name.text);
@@ -68,18 +70,25 @@ fn merge_enum(declared: &mut Option<Enum>, used: Option<Enum>, diags: &mut Diagn
     }
 }
 
-fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagnostics) {
+/// Adds `code` to `state`, whose graph is that of `base`: a file, or a used machine.
+pub(super) fn merge_state(
+    state: &mut State,
+    code: State,
+    base: &str,
+    partial: bool,
+    diags: &mut Diagnostics,
+) {
     if code.kind != Kind::Plain && code.kind != state.kind {
         let kind = match code.kind {
             Kind::Final => "final",
             _ => "parallel",
         };
-        let message = format!("`{}` is not {kind} in the file", code.name.text);
+        let message = format!("`{}` is not {kind} in {base}", code.name.text);
         diags
             .error(&code.name.loc, message)
-            .related(&state.name.loc, "the file has it here")
+            .related(&state.name.loc, format!("{base} has it here"))
             .help(format!(
-                "the file sets the graph: remove `{kind}` here, or make it so there"
+                "{base} sets the graph: remove `{kind}` here, or make it so there"
             ));
     }
     state.initial = state.initial.take().or(code.initial);
@@ -91,6 +100,22 @@ fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagno
     state.transitions.extend(code.transitions);
     state.tags.extend(code.tags);
     state.busy.extend(code.busy);
+    if code.used.is_some() {
+        if state.children.is_empty() && state.root_of.is_none() {
+            // The states in the block's body add to those of the machine, once that is written out.
+            state.used = code.used;
+            state.children = code.children;
+            return;
+        }
+        diags
+            .error(
+                &code.name.loc,
+                format!("`{}` has states of its own in {base}", code.name),
+            )
+            .related(&state.name.loc, format!("{base} has it here"))
+            .help("use the machine in a state that has none");
+    }
+
     let mut places = Places::new();
     index(state, &mut Vec::new(), &mut places);
     for child in code.children {
@@ -99,21 +124,21 @@ fn merge_state(state: &mut State, code: State, partial: bool, diags: &mut Diagno
         let direct = found.iter().find(|place| place.len() == 1);
         if let Some(place) = direct.or(found.first().filter(|_| found.len() == 1)) {
             let inner = (place.iter()).fold(&mut *state, |state, &at| &mut state.children[at]);
-            merge_state(inner, child, partial, diags);
+            merge_state(inner, child, base, partial, diags);
         } else if found.is_empty() {
             if !partial {
-                let help = "the file sets the states: add it there, or remove it here";
+                let help = format!("{base} sets the states: add it there, or remove it here");
                 diags
-                    .error(&child.name.loc, format!("the file has no state `{name}`"))
+                    .error(&child.name.loc, format!("{base} has no state `{name}`"))
                     .suggest(name, places.keys().map(String::as_str), help);
             }
             // It stays, so that code which names it still compiles.
             let allow = vec![Lint::UnreachableState, Lint::DeadEnd];
             state.children.push(State { allow, ..child });
         } else {
-            let message = format!("the file has several states named `{name}`");
+            let message = format!("{base} has several states named `{name}`");
             let help =
-                format!("nest it as the file does: `state Parent {{ state {name} {{ .. }} }}`");
+                format!("nest it as {base} does: `state Parent {{ state {name} {{ .. }} }}`");
             diags.error(&child.name.loc, message).help(help);
         }
     }

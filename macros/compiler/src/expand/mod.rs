@@ -1,14 +1,25 @@
-//! Finds an included file, has its front end read it, and joins its states with the block's.
+//! Rewrites a machine into a plainer one: it joins an included file with the block, and writes out the
+//! machines and files that are used as states.
 
+#[cfg(feature = "json")]
+mod file;
+mod join;
+pub mod library;
 mod merge;
+mod substitute;
+mod used;
 
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+
+pub use library::Library;
 pub use merge::merge;
 
-use std::path::{Path, PathBuf};
-
 use crate::diagnostic::Diagnostics;
-use crate::front::{json, xstate};
-use crate::syntax::{Format, Include, Machine};
+use crate::source::SourceFile;
+use crate::syntax::{Body, HOST, Header, Machine, Use, UseId};
 
 /// Where a relative path is looked for.
 #[derive(Clone, Debug, Default)]
@@ -19,65 +30,112 @@ pub struct Folders {
     pub package: Option<PathBuf>,
 }
 
-/// Adds the file that `machine` includes, if any, and returns the path that it was read from.
-pub fn expand(
-    machine: &mut Machine,
-    folders: &Folders,
-    diags: &mut Diagnostics,
-) -> Option<PathBuf> {
-    let include = machine.body.include.clone()?;
-    let path = find(&include, folders, diags);
-    let load = |path| json::load(path, &shown(path, folders), include.loc.span(), diags);
-    let Some(file) = path.as_deref().and_then(load) else {
-        machine.body.partial = true;
-        return path;
-    };
-    let body = match include.format {
-        Format::Json => json::read(&file, diags),
-        Format::XState => xstate::read(&file, &machine.body, diags),
-    };
-    if body.partial && body.root.children.is_empty() {
-        machine.body.partial = true;
-    } else {
-        let text = include.reloadable.then(|| file.text.clone());
-        machine.body.include = Some(Include { text, ..include });
-        merge(&mut machine.body, body, diags);
-    }
-    path
-}
-
-fn find(include: &Include, folders: &Folders, diags: &mut Diagnostics) -> Option<PathBuf> {
-    let mut tried: Vec<PathBuf> = [&folders.source, &folders.package]
-        .into_iter()
-        .flatten()
-        .map(|folder| folder.join(&include.path))
-        .collect();
-    if tried.is_empty() {
-        tried.push(PathBuf::from(&include.path));
-    }
-    let mut files = tried.iter().filter(|path| path.is_file());
-    let found = files.next();
-    if let Some((used, hidden)) = found.zip(files.next()) {
-        let [used, hidden] = [used, hidden].map(|path| shown(path, folders));
-        if used != hidden {
-            let message = format!("this reads `{used}`, which hides `{hidden}`");
-            diags
-                .warning(&include.loc, message)
-                .help("remove or rename one of the two files");
+impl Folders {
+    /// The places where the file at `path` may be, in the order that they are tried.
+    fn candidates(&self, path: &str) -> Vec<PathBuf> {
+        let folders = [&self.source, &self.package].into_iter().flatten();
+        let mut tried: Vec<PathBuf> = folders.map(|folder| folder.join(path)).collect();
+        if tried.is_empty() {
+            tried.push(PathBuf::from(path));
         }
+        tried
     }
-    if found.is_none() {
-        diags.error(&include.loc, format!("cannot find the file `{}`", include.path))
-            .help("the path is tried beside this source file, then from the folder that holds `Cargo.toml`");
-    }
-    found.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()))
 }
 
-/// The path as messages show it: from the working folder, like rustc's own, where it can be.
-fn shown(path: &Path, folders: &Folders) -> String {
-    let tidy = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let path = tidy(path);
-    let bases = [std::env::current_dir().ok(), folders.package.clone()];
-    let relative = (bases.iter().flatten()).find_map(|base| path.strip_prefix(tidy(base)).ok());
-    relative.unwrap_or(&path).display().to_string()
+/// Gives the folders for an `include` at a token.
+pub type FindFolders<'a> = &'a dyn Fn(Span) -> Folders;
+
+/// What was read while a machine was expanded.
+#[derive(Default)]
+pub struct Sources<'a> {
+    /// Every file.
+    pub files: Vec<PathBuf>,
+    /// Where each use is written, from `UseId(1)` on.
+    pub uses: Vec<UsedSource<'a>>,
+}
+
+/// Where a used machine or file is written.
+#[derive(Default)]
+pub struct UsedSource<'a> {
+    /// The machine, and the library that it is in.
+    pub machine: Option<(&'a Header, &'a Library)>,
+    /// The used file, or the one that the machine includes.
+    pub file: Option<Rc<SourceFile>>,
+}
+
+/// Adds to `machine` all that it includes or uses. Without `folders`, it reads no file.
+pub fn expand<'a>(
+    machine: &mut Machine,
+    library: &'a Library,
+    folders: Option<FindFolders<'a>>,
+    diags: &mut Diagnostics,
+) -> Sources<'a> {
+    let mut expander = Expander {
+        host: &machine.header,
+        folders,
+        diags,
+        uses: Vec::new(),
+        sources: Sources::default(),
+        open: vec![used::identity(&machine.header, library)],
+        size: 0,
+        states: 0,
+    };
+    let place = Place {
+        id: HOST,
+        library,
+        depth: 0,
+        fetched: None,
+    };
+    expander.body(&mut machine.body, &place);
+    machine.body.uses = expander.uses;
+    expander.sources
+}
+
+struct Expander<'a, 'd> {
+    /// The machine that is being compiled.
+    host: &'d Header,
+    folders: Option<FindFolders<'a>>,
+    diags: &'d mut Diagnostics,
+    uses: Vec<Use>,
+    sources: Sources<'a>,
+    /// The machines and files that are being written out, outermost first: what tells each from all
+    /// others, and its name.
+    open: Vec<(String, String)>,
+    /// The tokens and bytes that have been written out so far.
+    size: usize,
+    /// The states among them.
+    states: usize,
+}
+
+/// The machine or file whose states are being expanded.
+#[derive(Clone)]
+struct Place<'a> {
+    id: UseId,
+    /// The machines that it can use.
+    library: &'a Library,
+    /// The levels of states above its root.
+    depth: usize,
+    /// The outermost use around it of a machine from another call of the macro, and that machine's type.
+    fetched: Option<(UseId, TokenStream)>,
+}
+
+impl<'a> Expander<'a, '_> {
+    /// Expands the body of a machine.
+    fn body(&mut self, body: &mut Body, place: &Place<'a>) {
+        if let Some(include) = body.include.clone() {
+            match self.folders {
+                #[cfg(feature = "json")]
+                Some(folders) => {
+                    self.include(body, include.clone(), &folders(include.loc.span()), place)
+                }
+                _ => {
+                    body.partial = true;
+                    self.diags
+                        .error(&include.loc, "`include` needs tickstate's `json` feature")
+                        .help("it is on by default: add `features = [\"json\"]` in Cargo.toml");
+                }
+            }
+        }
+        self.uses_in(body, place);
+    }
 }

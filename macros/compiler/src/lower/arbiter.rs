@@ -62,6 +62,10 @@ pub fn link(plan: &Plan<'_>, id: TransitionId) -> Steps {
         Test::Is(false) => Vec::new(),
         _ => only_if(Test::all([!Test::Urgent, busy]), vec![Step::Return(false)]),
     };
+    steps.extend(only_if(
+        !super::transition::is_unsilenced(plan.model, id),
+        vec![Step::Return(false)],
+    ));
     steps.extend(decide(&plan.decisions[id.0], &|it| take(plan, it)));
     steps
 }
@@ -76,15 +80,15 @@ fn is_busy(plan: &Plan<'_>, scope: Scope, source: StateId) -> Test {
 }
 
 pub fn is_busy_itself(model: &Model, state: StateId) -> Test {
-    match model[state].busy {
-        Some(_) => Test::Busy(state),
-        None => Test::Is(false),
+    match model[state].busy.is_empty() {
+        false => Test::Busy(state),
+        true => Test::Is(false),
     }
 }
 
 pub fn is_busy_below(model: &Model, state: StateId) -> Test {
     let mut below = model.subtree(state).skip(1);
-    match below.any(|inner| model[inner].busy.is_some()) {
+    match below.any(|inner| !model[inner].busy.is_empty()) {
         true => Test::Call(Routine::BusyBelow(state)),
         false => Test::Is(false),
     }

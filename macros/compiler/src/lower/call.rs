@@ -6,7 +6,8 @@ use super::transition::has_list;
 use super::{
     bottom_up, call, dialect, each_child, is_complete, is_old, only_if, regions, state, timer,
 };
-use crate::model::{Model, Moment, ROOT, StateId};
+use super::{countdown, hooks};
+use crate::model::{ROOT, StateId};
 use crate::plan::Plan;
 use crate::steps::{Arm, ENDED, Label, List, NEW, Op, Routine, Step, Steps, Subject, Test};
 
@@ -76,6 +77,7 @@ pub fn tick(plan: &Plan<'_>) -> Steps {
     let mut steps = ensure_running(plan);
     steps.push(Op::BeginTick.into());
     steps.extend(timer::advance_all(plan));
+    steps.extend(countdown::run_down(plan));
     steps.extend(poll(plan, ROOT));
     steps.extend(then_settle(plan));
     steps.extend(dialect::then_alarms(model));
@@ -83,10 +85,10 @@ pub fn tick(plan: &Plan<'_>) -> Steps {
         steps.push(call(Routine::Arbitrate));
         steps.extend(then_settle(plan));
     }
-    let hooks = tick_hooks_if_old(model, ROOT);
+    let hooks = hooks::tick_hooks(model);
     steps.extend(only_if(dialect::runs_hooks(model), hooks));
     steps.extend(then_settle(plan));
-    steps.extend(model.signals.is_some().then_some(Op::ClearSignals.into()));
+    steps.extend(countdown::end_signals(plan));
     steps
 }
 
@@ -111,30 +113,6 @@ fn poll(plan: &Plan<'_>, state: StateId) -> Steps {
     } else {
         vec![Step::when(!Test::Call(list), below)]
     }
-}
-
-/// The `tick` hooks of the states from `state` down that were active when the tick began.
-fn tick_hooks_if_old(model: &Model, state: StateId) -> Steps {
-    match state::has_hook(model, state, Moment::Tick) {
-        true => only_if(is_old(model, state), tick_hooks(model, state)),
-        false => tick_hooks(model, state),
-    }
-}
-
-/// The same, where the caller has tested `state` itself.
-fn tick_hooks(model: &Model, state: StateId) -> Steps {
-    let mut steps = state::hook(model, state, Moment::Tick);
-    let ticks = |child: &StateId| state::has_hook(model, *child, Moment::Tick);
-    let below = each_child(model, state, |child| match model.is_parallel(state) {
-        true => tick_hooks_if_old(model, child),
-        false => tick_hooks(model, child),
-    });
-    // The children of a compound state share a lane and a depth, so one test serves them all.
-    steps.extend(match model[state].children.iter().find(|it| ticks(it)) {
-        Some(&child) if model.is_compound(state) => only_if(is_old(model, child), below),
-        _ => below,
-    });
-    steps
 }
 
 pub fn handle(plan: &Plan<'_>) -> Steps {

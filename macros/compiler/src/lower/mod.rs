@@ -5,11 +5,14 @@
 
 mod arbiter;
 mod call;
+mod countdown;
 mod dialect;
+mod hooks;
 mod recover;
 mod regions;
 pub mod rules;
 mod settle;
+mod stack;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -77,6 +80,8 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
         Routine::Exit(state) => state::exit(plan, state),
         Routine::EnterBelow(state) => state::enter_below(plan, state),
         Routine::ExitBelow(state) => state::exit_below(plan.model, state),
+        Routine::Move(way, state) => stack::one(plan, way, state),
+        Routine::MoveBelow(way, state) => stack::below(plan.model, way, state),
         Routine::BusyBelow(state) => arbiter::busy_below(plan.model, state),
         Routine::Effects(_, id) => vec![Op::Effects(id).into()],
         // Only passes call these, and they write the steps themselves.

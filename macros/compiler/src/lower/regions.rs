@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::stack;
 use super::transition::{self, acts_before_commit, attempt, is_skipped};
 use super::{dialect, each_child, only_if, rules};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
@@ -122,7 +123,7 @@ pub fn try_choose(
     [skipped, chosen]: &[Steps; 2],
 ) -> Steps {
     let lane = plan.model[plan.model[id].source].lane;
-    attempt(plan, id, true, &|outcome| {
+    let mut steps = attempt(plan, id, true, &|outcome| {
         match plan[outcome].fate {
             Fate::Taken => {}
             Fate::Passed => return transition::pass(plan, outcome),
@@ -134,7 +135,8 @@ pub fn try_choose(
                 return [&[first][..], chosen].concat();
             }
         }
-        let mut steps = only_if(is_skipped(plan, outcome), skipped.clone());
+        let skip = only_if(is_skipped(plan, outcome), skipped.clone());
+        let mut steps = Vec::new();
         if !plan[outcome].bound.is_empty() {
             steps.push(Op::Hold(outcome, Phase::Act).into());
         }
@@ -154,8 +156,10 @@ pub fn try_choose(
             }
         });
         steps.extend(chosen.clone());
-        steps
-    })
+        [skip, stack::if_room(plan, outcome, steps)].concat()
+    });
+    steps.extend(stack::return_refused_error(plan, id));
+    steps
 }
 
 /// The choosing of one group.

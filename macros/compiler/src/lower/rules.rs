@@ -76,7 +76,12 @@ pub fn compiled_steps(plan: &Plan<'_>) -> Steps {
             }
         }
     }
-    steps.extend(state::machine_hook(model, MachineMoment::Transition, ROOT));
+    steps.extend(state::machine_hooks(
+        model,
+        MachineMoment::Transition,
+        ROOT,
+        |_| false,
+    ));
     let tests = tests.into_iter().filter(|test| *test != Test::Is(false));
     steps.extend(tests.map(|test| Step::when(test, vec![Step::Return(true)])));
     steps

@@ -13,10 +13,10 @@ pub fn then_settle(plan: &Plan<'_>) -> Steps {
     steps
 }
 
-/// Ends the routine if the call has run into a limit, which only a machine that settles can.
+/// Ends the routine if the call has run into a limit, if this machine can.
 pub fn has_room(plan: &Plan<'_>) -> Option<Step> {
     let end = Step::when(Test::Overflowed, vec![Step::Return(false)]);
-    (plan.settles || plan.model.is_open()).then_some(end)
+    (plan.can_overflow() || plan.model.is_open()).then_some(end)
 }
 
 pub fn settle(plan: &Plan<'_>) -> Steps {

@@ -2,9 +2,14 @@
 
 use super::transition::decide;
 use super::{call, dialect, each_child, each_child_backwards};
+use crate::lower::BTreeSet;
+use crate::model::HOST;
 use crate::model::{Delay, MachineMoment, Model, Moment, ROOT, StateId};
+use crate::plan::Below;
 use crate::plan::{Departure, Entry, OutcomeId, Plan, Scope};
+use crate::steps::Move;
 use crate::steps::{Arm, List, Op, Routine, Step, Steps, Subject};
+use crate::syntax::UseId;
 
 pub fn has_hook(model: &Model, state: StateId, moment: Moment) -> bool {
     model[state].hooks.iter().any(|hook| hook.moment == moment)
@@ -16,10 +21,33 @@ pub fn hook(model: &Model, state: StateId, moment: Moment) -> Steps {
     Vec::from_iter(has_hook(model, state, moment).then_some(step))
 }
 
-/// Runs a hook of the whole machine, if it has one.
-pub fn machine_hook(model: &Model, moment: MachineMoment, state: StateId) -> Option<Step> {
-    let has = model.machine_hooks.iter().any(|hook| hook.moment == moment);
-    has.then_some(Op::MachineHook(moment, state).into())
+/// Runs a hook of the machine, and then that of each used machine that `applies`, outermost first.
+pub fn machine_hooks(
+    model: &Model,
+    moment: MachineMoment,
+    state: StateId,
+    applies: impl Fn(UseId) -> bool,
+) -> Steps {
+    let hooks = model
+        .machine_hooks
+        .iter()
+        .filter(|hook| hook.moment == moment);
+    let ids = BTreeSet::from_iter(hooks.map(|hook| hook.written_in));
+    let step = |id: UseId| match id {
+        HOST => Some(Op::MachineHook(moment, state).into()),
+        _ => applies(id).then_some(Op::UsedHook(id, moment, state).into()),
+    };
+    ids.into_iter().filter_map(step).collect()
+}
+
+/// `on_enter` or `on_exit`, of each machine that has `state` below its root.
+fn hooks_for(model: &Model, moment: MachineMoment, state: StateId) -> Steps {
+    match state {
+        ROOT => Vec::new(),
+        _ => machine_hooks(model, moment, state, |id| {
+            model.is_below(state, model[id].state)
+        }),
+    }
 }
 
 pub fn enter(plan: &Plan<'_>, state: StateId) -> Steps {
@@ -27,8 +55,8 @@ pub fn enter(plan: &Plan<'_>, state: StateId) -> Steps {
     let mut steps = Vec::new();
     if state != ROOT {
         steps.push(Op::Entered(state).into());
-        steps.extend(machine_hook(model, MachineMoment::Enter, state));
     }
+    steps.extend(hooks_for(model, MachineMoment::Enter, state));
     steps.extend(hook(model, state, Moment::Enter));
     for id in model.transitions_and_alarms(state) {
         if let Some(Delay::Rust(_) | Delay::Data(_)) = model[id].trigger.delay() {
@@ -43,15 +71,32 @@ pub fn enter(plan: &Plan<'_>, state: StateId) -> Steps {
 
 /// History is recorded as each state exits, since no later exit hook can see its fields.
 pub fn exit(plan: &Plan<'_>, state: StateId) -> Steps {
-    let mut steps = hook(plan.model, state, Moment::Exit);
-    steps.extend(machine_hook(plan.model, MachineMoment::Exit, state).filter(|_| state != ROOT));
-    steps.extend(plan.records(state).then_some(Op::Record(state).into()));
+    let mut steps = exit_hooks(plan, state);
+    steps.extend(record(plan, state));
+    steps.extend((state != ROOT).then_some(Op::Exited(state).into()));
+    steps
+}
+
+/// The hooks of a state that exits, and before them those of all that it has suspended.
+pub fn exit_hooks(plan: &Plan<'_>, state: StateId) -> Steps {
+    let mut steps = Vec::from_iter(plan.stack(state).map(|_| Op::ExitSuspended(state).into()));
+    steps.extend(hook(plan.model, state, Moment::Exit));
+    steps.extend(
+        hooks_for(plan.model, MachineMoment::Exit, state)
+            .into_iter()
+            .rev(),
+    );
+    steps
+}
+
+/// What the machine notes of a state that is no longer to be active.
+pub fn record(plan: &Plan<'_>, state: StateId) -> Steps {
+    let mut steps = Vec::from_iter(plan.records(state).then_some(Op::Record(state).into()));
     let completed = plan
         .model
         .completed_by(state)
         .filter(|it| plan.offered.contains(it));
     steps.extend(completed.map(|above| Step::Do(Op::Owe(above))));
-    steps.extend((state != ROOT).then_some(Op::Exited(state).into()));
     steps
 }
 
@@ -115,18 +160,23 @@ pub fn entries(top: &Entry, inclusive: bool) -> Steps {
         if inclusive || entry.state != top.state {
             steps.push(call(Routine::Enter(entry.state)));
         }
-        if entry.below.is_dynamic() {
+        if entry.below == Below::Resumed {
+            steps.push(call(Routine::MoveBelow(Move::Resume, entry.state)));
+        } else if entry.below.is_dynamic() {
             steps.push(call(Routine::EnterBelow(entry.state)));
         }
     }
     steps
 }
 
-/// Exits the states of `scope` on the way to `next`, while `source` is active.
+/// Exits or suspends the states of `scope` on the way to `next`, while `source` is active.
 pub fn exits(plan: &Plan<'_>, scope: Scope, source: StateId, next: Option<OutcomeId>) -> Steps {
     let mut steps = Vec::from_iter(plan.tells_next.then_some(Op::NoteNext(next).into()));
+    let suspends = next.is_some_and(|id| plan[id].pushes());
     for departure in plan.departures(scope, source) {
         steps.push(call(match departure {
+            Departure::State(state) if suspends => Routine::Move(Move::Suspend, state),
+            Departure::Below(state) if suspends => Routine::MoveBelow(Move::Suspend, state),
             Departure::State(state) => Routine::Exit(state),
             Departure::Below(state) => Routine::ExitBelow(state),
         }));

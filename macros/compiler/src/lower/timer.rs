@@ -1,13 +1,16 @@
 //! Timers: `after`, `every`, the time that is carried over, and the time to the next.
 
 use super::transition::{decide, take_phases};
+use super::transition::{is_enabled, is_unsilenced};
+use super::{countdown, stack};
 use super::{each_child, only_if};
 use crate::model::{Delay, LaneId, ROOT, StateId, TransitionId, Trigger};
+use crate::plan::StackChange;
 use crate::plan::{self, Member, OutcomeId, Plan};
 use crate::steps::{Label, Op, Step, Steps, Test, Var};
 
-fn is_timed(plan: &Plan<'_>, state: StateId) -> bool {
-    plan.layout.has(state, Member::Time(state))
+pub fn is_timed(plan: &Plan<'_>, state: StateId) -> bool {
+    plan.layout.has(state, Member::Time(state)) || plan.layout.has(state, Member::Ticks(state))
 }
 
 /// `op` for each active state with a timer, from `state` down.
@@ -59,8 +62,7 @@ pub fn due(plan: &Plan<'_>, id: TransitionId) -> (Steps, Test) {
 pub fn fire(plan: &Plan<'_>, id: OutcomeId) -> Option<Step> {
     let transition = plan[id].transition;
     let source = plan.model[transition].source;
-    let lasts =
-        plan.layout.has(source, Member::Fired(transition)) && !plan.leaves_source(&plan[id]);
+    let lasts = plan.layout.has(source, Member::Fired(transition)) && !plan.ends_visit(&plan[id]);
     lasts.then_some(Op::Fire(transition).into())
 }
 
@@ -69,9 +71,9 @@ pub fn each_period(plan: &Plan<'_>, id: TransitionId) -> Steps {
     let model = plan.model;
     let end = || vec![Step::Break(Label::Loop)];
     let checked = |test: Test| Test::Checked(id, Box::new(test));
-    let guard = plan.guards[id.0].map_or(Test::Is(true), Test::Condition);
+    let guard = is_enabled(plan, id);
     let take = |outcome: OutcomeId| {
-        let mut steps = take_phases(plan, outcome);
+        let mut steps = stack::if_room(plan, outcome, take_phases(plan, outcome));
         let outcome = &plan[outcome];
         steps.extend(match &outcome.change {
             Some(_) if plan.leaves_source(outcome) => Some(Step::Return(true)),
@@ -116,9 +118,13 @@ pub fn each_period(plan: &Plan<'_>, id: TransitionId) -> Steps {
 pub fn carry_over(plan: &Plan<'_>, id: OutcomeId) -> [Steps; 2] {
     let model = plan.model;
     let transition = plan[id].transition;
-    let carries =
-        model.clock.carry_over.is_some() && matches!(model[transition].trigger, Trigger::After(_));
-    let Some(change) = plan[id].change.as_ref().filter(|_| carries) else {
+    let carries = model[model[transition].written_in].carries_over
+        && matches!(model[transition].trigger, Trigger::After(_));
+    let Some(change) = plan[id]
+        .change
+        .as_ref()
+        .filter(|it| carries && it.stack != StackChange::Pop)
+    else {
         return [Vec::new(), Vec::new()];
     };
     let mut after = Vec::new();
@@ -132,15 +138,21 @@ pub fn carry_over(plan: &Plan<'_>, id: OutcomeId) -> [Steps; 2] {
             }));
         }
     }
-    let before =
-        (!after.is_empty()).then(|| Op::NoteLate(transition, plan.may_be_held(transition)).into());
+    let may_be_held =
+        plan.may_be_held(transition) || plan.owner_above(model[transition].source).is_some();
+    let before = (!after.is_empty()).then(|| Op::NoteLate(transition, may_be_held).into());
     [Vec::from_iter(before), after]
 }
 
 /// The time to the nearest timer. `next_wake` also counts other work that waits for a tick.
 pub fn deadline(plan: &Plan<'_>, with_rules: bool) -> Steps {
     let model = plan.model;
-    let mut work = Vec::from_iter(model.signals.is_some().then_some(Test::AnySignal));
+    let mut work = Vec::from_iter(
+        model
+            .signals
+            .is_some()
+            .then(|| countdown::has_new_signal(plan)),
+    );
     work.extend(plan.kept.is_some().then_some(Test::KeptDue));
     if let Some(routes) = &plan.routes {
         work.push(Test::all([Test::New, Test::HasRequests]));
@@ -150,7 +162,11 @@ pub fn deadline(plan: &Plan<'_>, with_rules: bool) -> Steps {
     }
     let mut steps = only_if(
         Test::Waking,
-        only_if(Test::any(work), vec![Op::DueNow.into()]),
+        [
+            only_if(Test::any(work), vec![Op::DueNow.into()]),
+            countdown::deadlines(plan),
+        ]
+        .concat(),
     );
     steps.extend(only_if(!Test::New, timers_left(plan, ROOT, with_rules)));
     only_if(!Test::Finished, steps)
@@ -161,12 +177,19 @@ fn timers_left(plan: &Plan<'_>, state: StateId, with_rules: bool) -> Steps {
     let model = plan.model;
     let mut steps = Vec::new();
     for id in model.transitions_and_alarms(state) {
-        if model[id].trigger.delay().is_some() && (with_rules || !model.is_rule(id)) {
+        if model[id].trigger.delay().is_some()
+            && !model.timer(id).in_ticks
+            && (with_rules || !model.is_rule(id))
+        {
             // An `after` that is due and still there waits for something other than time.
             let may_wait = matches!(model[id].trigger, Trigger::After(_)) && plan.may_be_held(id);
             let is_no_cause =
                 may_wait.then(|| !Test::all([Test::Waking, is_armed(plan, id), Test::Reached(id)]));
-            let counts = Test::all([is_pending(plan, id)].into_iter().chain(is_no_cause));
+            let counts = Test::all(
+                [is_pending(plan, id), is_unsilenced(model, id)]
+                    .into_iter()
+                    .chain(is_no_cause),
+            );
             steps.extend(only_if(counts, vec![Op::Deadline(id).into()]));
         }
     }

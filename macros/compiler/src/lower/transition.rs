@@ -1,10 +1,13 @@
 //! Checking a transition, and taking it.
 
 use super::settle::has_room;
+use super::{countdown, is_complete, stack};
 use super::{dialect, only_if, rules, state, timer};
+use crate::model::Model;
 use crate::model::{MachineMoment, ROOT, StateId, TransitionId, Trigger};
-use crate::plan::{self, Decision, Fate, Member, OutcomeId, Plan, Skip};
+use crate::plan::{self, Decision, Fate, OutcomeId, Plan, Skip};
 use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, Var, ends_in_jump};
+use crate::syntax::UseId;
 
 /// The list that a transition is in.
 pub fn list_of(trigger: &Trigger) -> List {
@@ -31,7 +34,7 @@ fn lone_members(plan: &Plan<'_>, list: List, state: StateId) -> Vec<TransitionId
 /// Whether [`list`] has anything to do.
 pub fn has_list(plan: &Plan<'_>, list: List, state: StateId) -> bool {
     !lone_members(plan, list, state).is_empty()
-        || (list == List::Polled && plan.layout.has(state, Member::Time(state)))
+        || (list == List::Polled && timer::is_timed(plan, state))
         || (plan.model.is_open() && plan.model.lanes.len() == 1)
 }
 
@@ -63,8 +66,30 @@ pub fn try_take(plan: &Plan<'_>, id: TransitionId) -> Steps {
         steps.extend(timer::each_period(plan, id));
     } else {
         steps.extend(attempt(plan, id, false, &|outcome| take(plan, outcome)));
+        steps.extend(stack::return_refused_error(plan, id));
     }
     steps
+}
+
+/// Whether each used machine that a transition is written in has yet to finish.
+pub fn is_unsilenced(model: &Model, id: TransitionId) -> Test {
+    Test::all(
+        model
+            .transition_silenced_by(id)
+            .map(|root| !is_complete(model, root)),
+    )
+}
+
+/// All that must hold besides the trigger. The guard comes last, and runs only if the rest does.
+pub fn is_enabled(plan: &Plan<'_>, id: TransitionId) -> Test {
+    let done_in = plan.model[id].done_in.map_or(Test::Is(true), Test::is_in);
+    let guard = plan.guards[id.0].map_or(Test::Is(true), Test::Condition);
+    Test::all([
+        is_unsilenced(plan.model, id),
+        done_in,
+        countdown::is_ready(plan, id),
+        guard,
+    ])
 }
 
 /// Notes that a `defer` is enabled.
@@ -81,7 +106,7 @@ pub fn keep(id: TransitionId) -> Steps {
 pub fn pass(plan: &Plan<'_>, id: OutcomeId) -> Steps {
     let mut steps = phase(plan, id, Phase::Act);
     steps.extend(
-        plan.settles
+        plan.can_overflow()
             .then(|| Step::when(Test::Overflowed, vec![Step::Return(true)])),
     );
     steps
@@ -96,7 +121,7 @@ pub fn attempt(
     leaf: &dyn Fn(OutcomeId) -> Steps,
 ) -> Steps {
     let decision = &plan.decisions[id.0];
-    let guard = plan.guards[id.0].map_or(Test::Is(true), Test::Condition);
+    let guard = is_enabled(plan, id);
     let checked = |test: Test| Test::Checked(id, Box::new(test));
     let mut then = decide(decision, leaf);
     let binds = !plan.payload_names(id).is_empty();
@@ -117,11 +142,11 @@ pub fn attempt(
     let clones = !only_chooses && plan.dispatch.clones[id.0];
     let borrows = binds && (only_chooses || plan.borrows_payload(id));
     let moves = binds && !clones && !borrows;
-    // A payload that has moved cannot go back, so a `previous` must find its leaf before that.
+    // A payload that has moved cannot go back, so a `previous` or a `pop` must find its states before that.
     let recalls = match decision {
-        Decision::If(branches, _) if moves && decision.is_fallible() => branches
-            .last()
-            .map_or(Test::Is(false), |(widest, _)| question(widest)),
+        Decision::If(branches, _) if moves && decision.is_fallible() => {
+            Test::any(branches.iter().map(|(test, _)| question(test)))
+        }
         _ => Test::Is(true),
     };
     let pattern = Test::Pattern {
@@ -159,6 +184,15 @@ pub fn decide(decision: &Decision, leaf: &dyn Fn(OutcomeId) -> Steps) -> Steps {
             let arms = arms.collect();
             vec![Step::Switch(Subject::Match(*id), arms, Vec::new())]
         }
+        Decision::Choice(id, arms) => {
+            let arms = arms
+                .iter()
+                .enumerate()
+                .map(|(at, then)| Arm::new(at, decide(then, leaf)));
+            let mut arms: Vec<Arm> = arms.collect();
+            let last = arms.pop().map(|arm| arm.steps).unwrap_or_default();
+            vec![Step::Switch(Subject::Choice(*id), arms, last)]
+        }
     }
 }
 
@@ -185,6 +219,12 @@ fn question(test: &plan::Test) -> Test {
     match *test {
         plan::Test::Cond(id) => Test::Condition(id),
         plan::Test::Recalls(memory, state) => Test::Recalls(memory, state),
+        plan::Test::Suspends(owner, ref nearer) => Test::all(
+            nearer
+                .iter()
+                .map(|&it| !Test::Suspends(it))
+                .chain([Test::Suspends(owner)]),
+        ),
         plan::Test::HasHistory {
             state,
             memory,
@@ -216,7 +256,8 @@ pub fn take(plan: &Plan<'_>, id: OutcomeId) -> Steps {
         return pass(plan, id);
     }
     let list = list_of(&plan.model[outcome.transition].trigger);
-    let mut steps = only_if(is_skipped(plan, id), vec![Step::Return(false)]);
+    let skip = only_if(is_skipped(plan, id), vec![Step::Return(false)]);
+    let mut steps = Vec::new();
     if matches!(list, List::Always | List::Done) {
         let is_resting = dialect::is_resting(plan, id);
         steps.extend(only_if(is_resting, vec![Step::Return(true)]));
@@ -229,7 +270,7 @@ pub fn take(plan: &Plan<'_>, id: OutcomeId) -> Steps {
         List::Polled => steps.push(Step::Return(outcome.change.is_some())),
         _ => steps.push(Step::Return(true)),
     }
-    steps
+    [skip, stack::if_room(plan, id, steps)].concat()
 }
 
 /// All the phases of an outcome, one after another.
@@ -256,7 +297,12 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
     let mut steps: Steps = Vec::new();
     match (phase, &plan[id].change) {
         (Phase::Exit, Some(change)) => {
-            steps = state::exits(plan, change.scope, source, Some(id));
+            steps = stack::before_exits(plan, change);
+            steps.extend(state::exits(plan, change.scope, source, Some(id)));
+            steps.extend(stack::after_exits(
+                change,
+                plan.dispatch.together[transition.0],
+            ));
             for slot in plan.previous_slots(change) {
                 steps.push(Op::Capture(slot).into());
             }
@@ -266,18 +312,28 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
                 Some(_) if !may_fail => Op::Took(transition).into(),
                 _ => Op::Stayed(transition).into(),
             });
+            steps.extend(countdown::taken(plan, transition));
             steps.extend(acts_before_commit(plan, id).then_some(Op::Effects(id).into()));
         }
         (Phase::Commit, Some(change)) => {
-            let on_transition = state::machine_hook(plan.model, MachineMoment::Transition, ROOT);
+            let model = plan.model;
+            // A used machine hears of the changes below its root, and of its own entries of that root.
+            let is_heard = |used: UseId| {
+                let root = model[used].state;
+                let is_inside =
+                    model.contains(root, change.scope.top) && !change.scope.covers(model, root);
+                let is_own = model
+                    .uses_around(model[transition].written_in)
+                    .any(|it| it == used);
+                is_inside || is_own && change.entered_states().contains(&root)
+            };
+            let on_transition =
+                state::machine_hooks(model, MachineMoment::Transition, ROOT, is_heard);
             steps.extend(
-                (on_transition.is_some() || plan.tells_from).then_some(Op::NoteFrom(source).into()),
+                (!on_transition.is_empty() || plan.tells_from)
+                    .then_some(Op::NoteFrom(source).into()),
             );
-            steps.extend(
-                on_transition
-                    .is_some()
-                    .then_some(Op::NoteNext(Some(id)).into()),
-            );
+            steps.extend((!on_transition.is_empty()).then_some(Op::NoteNext(Some(id)).into()));
             steps.extend(holds_from.then_some(Op::HoldFrom(lane).into()));
             let [note_late, start_late] = timer::carry_over(plan, id);
             steps.extend(note_late);
@@ -286,6 +342,7 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
                 false => Op::Commit(id).into(),
             });
             steps.extend(start_late);
+            steps.extend(stack::after_commit(plan, change));
             steps.extend(may_fail.then_some(Op::Changed.into()));
             steps.extend(plan.kept.is_some().then_some(Op::RenewKept.into()));
             for slot in plan.previous_slots(change) {

@@ -2,6 +2,8 @@
 
 use std::ops::BitOr;
 
+use super::Choice;
+use super::Delay;
 use super::{Cond, Effect, Model, Piece};
 
 /// What some code may do besides running to its end.
@@ -58,6 +60,22 @@ impl Cond {
 impl Effect {
     pub fn flow(&self) -> Flow {
         Flow::of_pieces(|visit| self.each_piece(visit))
+    }
+}
+
+impl Delay {
+    pub fn flow(&self) -> Flow {
+        match self {
+            Self::Fixed(_) => Flow::PLAIN,
+            Self::Rust(code) => code.flow,
+            Self::Data(operand) => Flow::of_pieces(|visit| operand.each_piece(visit)),
+        }
+    }
+}
+
+impl Choice {
+    pub fn flow(&self) -> Flow {
+        Flow::of_pieces(|visit| self.numbers().for_each(|number| number.each_piece(visit)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, Span};
 
+use super::Timer;
 use super::{FieldId, StateId};
 use crate::names::ours_at;
 
@@ -20,7 +21,8 @@ pub fn owned(field: FieldId, span: Span) -> Ident {
     Ident::new(&format!("__taken_{}", field.0), ours_at(span))
 }
 
-/// How long `state` has been active.
-pub fn elapsed(state: StateId, span: Span) -> Ident {
-    Ident::new(&format!("__elapsed_{}", state.0), ours_at(span))
+/// What a timer shows.
+pub fn elapsed(timer: Timer, span: Span) -> Ident {
+    let stem = if timer.in_ticks { "ticks" } else { "elapsed" };
+    Ident::new(&format!("__{stem}_{}", timer.state.0), ours_at(span))
 }

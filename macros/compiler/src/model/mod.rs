@@ -9,11 +9,13 @@ mod naming;
 mod operand;
 mod transition;
 mod tree;
+mod used;
 mod visit;
 
 pub use flow::Flow;
 pub use operand::*;
 pub use transition::*;
+pub use used::{Argument, Timer, Use};
 pub use visit::Piece;
 
 use std::ops::Range;
@@ -24,8 +26,8 @@ use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
-    Attribute, Dialect, Enum, Finding, Header, Include, Kind, Lint, MachineMoment, Moment, Param,
-    Rate, RequestKind, Variant,
+    Attribute, Dialect, Enum, Finding, HOST, Header, Include, Kind, Lint, MachineMoment, Moment,
+    Param, Rate, RequestKind, Stacking, UseId, Variant,
 };
 
 /// A state. Ids run in written order, parents first, so a subtree is a range of them.
@@ -64,6 +66,10 @@ pub struct Model {
     pub machine_hooks: Vec<syntax::MachineHook<Code>>,
     /// The file that it includes.
     pub include: Option<Include>,
+    /// The machine itself, and then each use of a machine or a file.
+    pub uses: Vec<Use>,
+    /// Each signal with `#[lasts]`.
+    pub lasting: Vec<Lasting>,
     /// Every state, the root first.
     pub states: Vec<State>,
     /// The top state of each lane.
@@ -98,6 +104,15 @@ pub struct Model {
     pub assumed_reachable: Vec<StateId>,
     /// An accessor had an error and became `null`, so the file's operands would not type-check.
     pub unresolved_operands: bool,
+}
+
+/// A signal that waits for more than one tick.
+#[derive(Debug)]
+pub struct Lasting {
+    /// Its index among the signals.
+    pub signal: usize,
+    pub delay: Delay,
+    pub written_in: UseId,
 }
 
 /// How a machine counts time.
@@ -158,6 +173,8 @@ pub struct State {
     pub initial_transition: Option<TransitionId>,
     /// Whether any code asks how long it has been active.
     pub is_timed: bool,
+    /// The same for code that counts ticks in a machine with a clock.
+    pub is_timed_in_ticks: bool,
     /// The event that it raises as it completes.
     pub done_event: Option<Name>,
     /// Timers that send the machine an event. Each is an `after` with no target that is in no
@@ -171,8 +188,11 @@ pub struct State {
     pub transitions: Range<usize>,
     /// Its own tags, as indices of [`Model::tags`].
     pub tags: Vec<usize>,
-    /// While this holds, the arbiter does not leave it.
-    pub busy: Option<Cond>,
+    /// While any of these holds, the arbiter does not leave it. Each is from another machine or file.
+    pub busy: Vec<(UseId, Cond)>,
+    pub written_in: UseId,
+    /// The use whose root it is.
+    pub root_of: Option<UseId>,
 }
 
 /// One field.
@@ -188,9 +208,10 @@ pub struct Field {
     pub default: Option<Code>,
     /// The other fields that its default reads.
     pub reads: Vec<FieldId>,
+    pub written_in: UseId,
 }
 
-/// One part of `enter`, `exit` or `tick`.
+/// One part of a hook.
 #[derive(Debug)]
 pub struct Hook {
     /// When it runs.
@@ -198,6 +219,9 @@ pub struct Hook {
     /// The name in `enter(from)` or `exit(next)`.
     pub argument: Option<TokenStream>,
     pub effect: Effect,
+    /// `#[eager]`
+    pub is_eager: bool,
+    pub written_in: UseId,
 }
 
 /// One thing that a hook or a `do` does.
@@ -232,7 +256,9 @@ pub struct Code {
     /// States that it asks about with `is_in!`.
     pub tests: Vec<StateId>,
     /// States that it asks about with `elapsed!`.
-    pub timers: Vec<StateId>,
+    pub timers: Vec<Timer>,
+    /// In a machine that uses another: the places of the parameters that it names.
+    pub parameters: Vec<usize>,
     /// The named conditions that it uses as values, each with the word that stands for it.
     pub conditions: Vec<(Ident, Cond)>,
     /// Whether it may fail or await.
@@ -262,6 +288,7 @@ pub struct Subset {
     pub without: Vec<StateId>,
     /// When it applies.
     pub condition: Cond,
+    pub written_in: UseId,
 }
 
 /// The limits of one call.
@@ -275,4 +302,6 @@ pub struct Limits {
     pub actions: usize,
     /// Deferred events that can wait at once.
     pub deferred: usize,
+    /// Interruptions that one stack holds.
+    pub stack: usize,
 }

@@ -2,7 +2,8 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Cond, FieldId, StateId};
+use super::Timer;
+use super::{Cond, FieldId};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Constant, Segment};
@@ -33,6 +34,8 @@ pub struct Origin {
     /// Its name in diagrams and messages.
     pub text: String,
     pub kind: OriginKind,
+    /// Its place among the parameters, if it is one.
+    pub parameter: Option<usize>,
 }
 
 /// What an accessor starts at.
@@ -43,7 +46,7 @@ pub enum OriginKind {
     /// A parameter passed by value, or the clock's step.
     Copied,
     /// How long a state has been active.
-    Elapsed(StateId),
+    Elapsed(Timer),
     /// A field, which is in scope as `&mut T`.
     Field(FieldId),
     /// A field of the trigger's payload, which the transition owns. In a guard it can only be

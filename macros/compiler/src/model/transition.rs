@@ -2,10 +2,14 @@
 
 use proc_macro2::{Ident, TokenStream};
 
+use super::OperandKind;
 use super::{Code, Effect, FieldId, Operand, StateId};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::Comparison;
+use crate::syntax::Constant;
+use crate::syntax::Stacking;
+use crate::syntax::UseId;
 use crate::tokens;
 use crate::tokens::LoneName;
 
@@ -22,6 +26,11 @@ pub struct Transition {
     pub target: Target,
     /// Its `do`.
     pub effects: Vec<Effect>,
+    /// The time for which it is not enabled once it has been taken.
+    pub cooldown: Option<Delay>,
+    /// The final state that an `on done` names.
+    pub done_in: Option<StateId>,
+    pub written_in: UseId,
     /// It had an error, so it may not be what was meant, and no check builds on it.
     pub faulty: bool,
     /// Where it was written or, for a template, placed.
@@ -220,6 +229,52 @@ pub enum Target {
         /// Each pattern, guard and target.
         arms: Vec<(TokenStream, Option<Cond>, Target)>,
     },
+    /// The target that some numbers pick.
+    Choice(Choice),
+    /// `push` or `unwind`, for every change of state in a target.
+    Stacked(Stacking, Box<Target>, Loc),
+    /// The states that were last suspended, or else the `else`.
+    Pop(Option<Box<Target>>, Loc),
+}
+
+/// `random` or `best`.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// The roll of a `random`. A `best` has none.
+    pub roll: Option<Value>,
+    /// Each weight or score, with its target. No value here is a bare field.
+    pub arms: Vec<(Value, Target)>,
+    /// The target if every arm is out.
+    pub otherwise: Option<Box<Target>>,
+}
+
+impl Choice {
+    /// The roll and each weight or score, in the order that they are evaluated.
+    pub fn numbers(&self) -> impl Iterator<Item = &Value> {
+        self.roll
+            .iter()
+            .chain(self.arms.iter().map(|(number, _)| number))
+    }
+
+    /// Whether some arm is never out, because its number is a literal above zero.
+    pub fn always_picks(&self) -> bool {
+        self.arms.iter().any(|(number, _)| match number {
+            Value::Rust(code) => match tokens::parse(&code.tokens, |input| input.parse()) {
+                Some(syn::Lit::Int(it)) => it.base10_parse::<u128>().is_ok_and(|it| it > 0),
+                Some(syn::Lit::Float(it)) => it.base10_parse::<f32>().is_ok_and(|it| it > 0.0),
+                _ => false,
+            },
+            Value::Data(Operand {
+                kind: OperandKind::Constant(Constant::Integer(it)),
+                ..
+            }) => *it > 0,
+            Value::Data(Operand {
+                kind: OperandKind::Constant(Constant::Float(it)),
+                ..
+            }) => *it > 0.0,
+            _ => false,
+        })
+    }
 }
 
 /// A state to enter.
@@ -261,7 +316,7 @@ pub struct Previous {
     pub loc: Loc,
 }
 
-/// The value for a field.
+/// The value for a field, or a number of a choice.
 #[derive(Clone, Debug)]
 pub enum Value {
     /// Another field, bare: it moves if its state is left, and is cloned if not.

@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
+use super::Hook;
+use super::Use;
 use super::{Field, FieldId, Kind, LaneId, Lint, Model, State, StateId, Transition, TransitionId};
 use crate::diagnostic::Level;
+use crate::syntax::Moment;
+use crate::syntax::UseId;
 
 index_by!(Model {
     states[StateId] -> State,
     fields[FieldId] -> Field,
     transitions[TransitionId] -> Transition,
+    uses[UseId] -> Use,
 });
 
 impl Model {
@@ -153,6 +158,15 @@ impl Model {
             .into_iter()
             .flat_map(|above| self[above].fields.iter().copied())
             .collect()
+    }
+
+    /// The hooks of `state` for one moment, in groups that always run together.
+    pub fn hook_groups(&self, state: StateId, moment: Moment) -> Vec<Vec<&Hook>> {
+        let hooks = Vec::from_iter(self[state].hooks.iter().filter(|it| it.moment == moment));
+        let together = |a: &&Hook, b: &&Hook| {
+            moment != Moment::Tick || (a.is_eager, a.written_in) == (b.is_eager, b.written_in)
+        };
+        hooks.chunk_by(together).map(<[&Hook]>::to_vec).collect()
     }
 
     /// The level that the innermost `warn` or `deny` around `state` gives `lint`, or else `usual`.

@@ -1,5 +1,6 @@
 //! Walks over the pieces of guards, effects and targets.
 
+use super::Choice;
 use super::{
     Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous, StateId,
     Target, Transition, Trigger, Value,
@@ -16,6 +17,19 @@ pub enum Piece<'m> {
     Origin(&'m Origin),
     /// A file's test of a state.
     In(StateId),
+}
+
+impl Code {
+    /// Calls `visit` with this code, and with each leaf of the named conditions in it.
+    pub fn each_inner_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
+        visit(Piece::Code(self));
+        for (_, cond) in &self.conditions {
+            cond.each_piece(&mut |piece| match piece {
+                Piece::Code(code) => code.each_inner_piece(visit),
+                other => visit(other),
+            });
+        }
+    }
 }
 
 impl Cond {
@@ -164,7 +178,8 @@ impl Target {
         let branches = match self {
             Self::If { branches, .. } => branches.iter().map(|(_, target)| target).collect(),
             Self::Match { arms, .. } => arms.iter().map(|(_, _, target)| target).collect(),
-            Self::Do(inner, _) => vec![&**inner],
+            Self::Choice(choice) => choice.arms.iter().map(|(_, target)| target).collect(),
+            Self::Do(inner, _) | Self::Stacked(_, inner, _) => vec![&**inner],
             _ => Vec::new(),
         };
         for target in branches.into_iter().chain(self.fallbacks()) {
@@ -179,11 +194,19 @@ impl Target {
                 .iter()
                 .filter_map(|one| one.history.as_ref()?.otherwise.as_deref())
                 .collect(),
-            Self::Previous(Previous { otherwise, .. }) | Self::If { otherwise, .. } => {
-                Vec::from_iter(otherwise.as_deref())
-            }
+            Self::Previous(Previous { otherwise, .. })
+            | Self::If { otherwise, .. }
+            | Self::Choice(Choice { otherwise, .. })
+            | Self::Pop(otherwise, _) => Vec::from_iter(otherwise.as_deref()),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether it, or any target nested in it, is `wanted`.
+    pub fn has(&self, wanted: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.each_target(&mut |it| found |= wanted(it));
+        found
     }
 
     /// Calls `visit` with each destination, in any branch.

@@ -97,7 +97,10 @@ pub fn tick(plan: &Plan<'_>, program: &mut Program) -> bool {
     let begin = whole.iter().position(|step| *step == Op::BeginTick.into());
     let (start, running) = whole.split_at(begin.unwrap_or(0));
     let (head, rest) = running.split_at(1);
-    let clears = rest.last() == Some(&Op::ClearSignals.into());
+    let clears = matches!(
+        rest.last(),
+        Some(Step::Do(Op::ClearSignals | Op::ExpireSignals))
+    );
     let (plain, tail) = rest.split_at(rest.len() - usize::from(clears));
     if plain.is_empty() {
         return false;

@@ -258,6 +258,14 @@ impl<'p> Folder<'p> {
                 }
                 return Some((&final_arm.steps, known));
             }
+            (Subject::Choice(_), _) => {
+                self.allow_code()?;
+                out.push(Step::Switch(*subject, Vec::new(), Vec::new()));
+                for arm in arms {
+                    self.branch(&arm.steps, rest, known.clone())?;
+                }
+                return Some((last, known));
+            }
             (Subject::State(parent), _) => parent,
             _ => return None,
         };

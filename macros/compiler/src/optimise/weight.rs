@@ -59,7 +59,13 @@ impl<'p> Scale<'p> {
             Op::Effects(id) | Op::EffectsAndCommit(id) => {
                 self.plan[id].effects.iter().copied().map(lines).sum()
             }
-            Op::Hook(..) | Op::MachineHook(..) | Op::Commit(_) | Op::Arm(_) | Op::Record(_) => 1,
+            Op::Hook(..)
+            | Op::TickHooks(..)
+            | Op::MachineHook(..)
+            | Op::UsedHook(..)
+            | Op::Commit(_)
+            | Op::Arm(_)
+            | Op::Record(_) => 1,
             _ => 0,
         }
     }

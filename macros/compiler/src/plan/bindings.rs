@@ -106,7 +106,11 @@ impl<'m> Plan<'m> {
         let model = self.model;
         let name = unraw(&lone.name);
         let is_word = name.len() > 2 && name.contains(char::is_lowercase);
-        let mut params = model.header.params.iter().flat_map(Param::names);
+        let mut params = model
+            .uses
+            .iter()
+            .flat_map(|it| &it.params)
+            .flat_map(Param::names);
         !lone.is_capitalised()
             || if is_word {
                 later.uses(&name).as_number
@@ -190,6 +194,10 @@ impl<'m> Plan<'m> {
                 }
                 self.bind_decision(otherwise, bound);
             }
+            Decision::Choice(id, arms) => {
+                self.choices[id.0].bound = bound.to_vec();
+                arms.iter().for_each(|then| self.bind_decision(then, bound));
+            }
             Decision::Match(id, arms) => {
                 self.matches[id.0].bound = bound.to_vec();
                 for (at, then) in arms.iter().enumerate() {
@@ -235,6 +243,13 @@ impl<'m> Plan<'m> {
                         open.push(then);
                     }
                     open.push(otherwise);
+                }
+                Decision::Choice(id, arms) => {
+                    self[*id]
+                        .choice
+                        .numbers()
+                        .for_each(|number| number.each_piece(&mut add));
+                    open.extend(arms);
                 }
                 Decision::Match(id, arms) => {
                     add(Piece::Code(self[*id].scrutinee));

@@ -1,6 +1,8 @@
 //! How many actions one call can return.
 
+use super::StackChange;
 use super::{Outcome, Plan, Skip};
+use crate::limits::CAPACITY;
 use crate::model::{Effect, Model, Moment, ROOT, StateId, Transition, TransitionId, Trigger};
 
 /// How many of `effects` are actions.
@@ -18,11 +20,18 @@ struct Hooks {
 impl Hooks {
     fn new(plan: &Plan<'_>, moment: Moment) -> Self {
         let model = plan.model;
-        let of_state = |state: StateId| {
+        let of_moment = |state: StateId, moment: Moment| {
             let hooks = model[state].hooks.iter().filter(|it| it.moment == moment);
             count(hooks.map(|hook| &hook.effect))
         };
-        let own: Vec<usize> = model.state_ids().map(of_state).collect();
+        let in_its_place = match moment {
+            Moment::Enter => Moment::Resume,
+            Moment::Exit => Moment::Suspend,
+            other => other,
+        };
+        let of_state =
+            |state: StateId| of_moment(state, moment).max(of_moment(state, in_its_place));
+        let mut own: Vec<usize> = model.state_ids().map(of_state).collect();
         let mut most = own.clone();
         for state in model.state_ids().rev() {
             let initial = model[state]
@@ -32,7 +41,11 @@ impl Hooks {
             let initial = picked
                 .map(|it| count(plan[it].effects.iter().copied()))
                 .max();
-            most[state.0] += initial.unwrap_or(0) + combine(model, state, &most);
+            let below = combine(model, state, &most);
+            // A stack unwinds as its owner exits.
+            let stack = plan.stack(state).filter(|_| moment == Moment::Exit);
+            own[state.0] += stack.map_or(0, |it| it.room.saturating_mul(below).min(CAPACITY));
+            most[state.0] = own[state.0] + initial.unwrap_or(0) + below;
         }
         Self { own, most }
     }
@@ -72,7 +85,7 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
         [Moment::Enter, Moment::Exit, Moment::Tick].map(|it| Hooks::new(plan, it));
     let cost = |id: TransitionId| {
         let each = plan.outcomes_of(id);
-        each.map(|it| cost(model, &plan[it], &enter, &exit)).max()
+        each.map(|it| cost(plan, &plan[it], &enter, &exit)).max()
     };
     let costs = model.transition_ids().map(|id| cost(id).unwrap_or(0));
     let costs: Vec<usize> = costs.collect();
@@ -110,12 +123,16 @@ pub(super) fn actions(plan: &Plan<'_>) -> usize {
 }
 
 /// The most actions that taking `outcome` gives.
-fn cost(model: &Model, outcome: &Outcome<'_>, enter: &Hooks, exit: &Hooks) -> usize {
+fn cost(plan: &Plan<'_>, outcome: &Outcome<'_>, enter: &Hooks, exit: &Hooks) -> usize {
+    let model = plan.model;
     let transition = &model[outcome.transition];
     let mut total = count(outcome.effects.iter().copied());
     if let Some(change) = &outcome.change {
         let top = change.scope.top;
         total += exit.below_with(model, top, transition.source);
+        if let StackChange::Unwind(owner) = change.stack {
+            total += exit.own[owner.0];
+        }
         total += usize::from(change.scope.inclusive) * (exit.own[top.0] + enter.own[top.0]);
         for entry in change.entry.certain() {
             total += usize::from(entry.state != top) * enter.own[entry.state.0];

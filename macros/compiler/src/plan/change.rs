@@ -1,5 +1,6 @@
 //! What a change of state exits, what it remembers, and which part of the storage it writes.
 
+use super::StackChange;
 use super::{Change, Member, MemoryId, MemoryKind, OutcomeId, Plan, Scope};
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
 
@@ -28,6 +29,8 @@ pub struct Write {
     pub moved: Vec<(usize, FieldId)>,
     /// The fields that `take!` consumes.
     pub taken: Vec<FieldId>,
+    /// Whether the old value goes on the stack of `owner`, or the new one comes off it.
+    pub uses_stack: bool,
 }
 
 impl Write {
@@ -139,7 +142,7 @@ impl Plan<'_> {
             return write;
         };
         let scope = change.scope;
-        if !scope.inclusive && model.is_compound(scope.top) {
+        if !scope.inclusive && (model.is_compound(scope.top) || self.layout.owns_enum(scope.top)) {
             write.owner = self.layout.owner_below(model, scope.top);
             write.kept = self.layout.handed_down(model, scope.top);
         } else if scope != Scope::ALL {
@@ -162,11 +165,12 @@ impl Plan<'_> {
             let mut later = change.supplied[at + 1..].iter();
             let again =
                 later.any(|it| matches!(it.value, Value::Field(other, _) if *other == field));
-            if one.field.is_some() && !again && scope.drops(model, field) {
+            if one.field.is_some() && !again && change.drops(model, field) {
                 write.moved.push((at, field));
             }
         }
         write.taken = self.taken(id, true);
+        write.uses_stack = matches!(change.stack, StackChange::Push | StackChange::Pop);
         write
     }
 }

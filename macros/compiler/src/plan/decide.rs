@@ -1,5 +1,8 @@
 //! Turns a target into a decision among outcomes.
 
+use super::ChoiceId;
+use super::PlannedChoice;
+use super::StackChange;
 use super::entry::Aim;
 use super::{
     Below, Change, Decision, Entry, Fate, Fill, Match, MatchArm, MatchId, MemoryKind, Next,
@@ -8,6 +11,8 @@ use super::{Outcome, OutcomeId, Plan, Scope, Skip, Supplied, Test};
 use crate::model::{
     Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId, Trigger,
 };
+use crate::source::Loc;
+use crate::syntax::Stacking;
 
 impl<'m> Plan<'m> {
     /// Where there is no `target`, as for an `else` that was left out, the transition is not enabled.
@@ -63,7 +68,104 @@ impl<'m> Plan<'m> {
                 let arms = arms.iter().map(|(_, _, then)| self.decide(id, Some(then)));
                 Decision::Match(place, arms.collect())
             }
+            Target::Choice(choice) => {
+                let place = ChoiceId(self.choices.len());
+                self.choices.push(PlannedChoice {
+                    transition: id,
+                    choice,
+                    bound: Vec::new(),
+                });
+                let mut arms: Vec<Decision> = choice
+                    .arms
+                    .iter()
+                    .map(|(_, then)| self.decide(id, Some(then)))
+                    .collect();
+                if choice.otherwise.is_some() || !choice.always_picks() {
+                    arms.push(self.decide(id, choice.otherwise.as_deref()));
+                }
+                Decision::Choice(place, arms)
+            }
+            Target::Stacked(Stacking::Push, inner, _) => {
+                let first = self.outcomes.len();
+                let decision = self.decide(id, Some(inner));
+                let changes = self.outcomes[first..]
+                    .iter_mut()
+                    .flat_map(|it| &mut it.change);
+                // One that would suspend a whole region is reported.
+                changes
+                    .filter(|it| !it.scope.inclusive)
+                    .for_each(|it| it.stack = StackChange::Push);
+                decision
+            }
+            Target::Stacked(Stacking::Unwind, inner, _) => {
+                let mut decision = self.decide(id, Some(inner));
+                self.unwind(&mut decision);
+                decision
+            }
+            Target::Pop(otherwise, loc) => self.decide_pop(id, otherwise.as_deref(), loc),
         }
+    }
+
+    /// There is a branch for each stack at or above the declaring state, the nearest first.
+    fn decide_pop(
+        &mut self,
+        id: TransitionId,
+        otherwise: Option<&'m Target>,
+        loc: &'m Loc,
+    ) -> Decision {
+        let mut branches = Vec::new();
+        for owner in Vec::from_iter(self.owners_from(self.model[id].source)) {
+            let change = Change {
+                scope: Scope::below(owner),
+                entry: Entry::new(owner, Fill::Default, Below::Resumed),
+                supplied: Vec::new(),
+                next: Next::Resumed(owner),
+                skip: Skip::Never,
+                stack: StackChange::Pop,
+                loc,
+            };
+            branches.push((
+                Test::Suspends(owner, Vec::new()),
+                self.take(id, true, Some(change)),
+            ));
+        }
+        Decision::If(branches, Box::new(self.decide(id, otherwise)))
+    }
+
+    /// Gives each change in `decision` a branch for each stack that it may have to empty. A stack whose owner
+    /// exits needs none, since it unwinds anyway.
+    fn unwind(&mut self, decision: &mut Decision) {
+        let plain = match decision {
+            Decision::Nothing => return,
+            Decision::Take(outcome) => *outcome,
+            Decision::If(branches, otherwise) => {
+                branches.iter_mut().for_each(|(_, then)| self.unwind(then));
+                return self.unwind(otherwise);
+            }
+            Decision::Match(_, arms) | Decision::Choice(_, arms) => {
+                return arms.iter_mut().for_each(|it| self.unwind(it));
+            }
+        };
+        let Some(scope) = self[plain].change.as_ref().map(|it| it.scope) else {
+            return;
+        };
+        let owners = self.owners_from(self.model[self[plain].transition].source);
+        let (exiting, staying): (Vec<StateId>, Vec<StateId>) =
+            owners.partition(|&it| scope.covers(self.model, it));
+        let mut branches = Vec::new();
+        for owner in staying {
+            let mut outcome = self[plain].clone();
+            outcome
+                .change
+                .iter_mut()
+                .for_each(|it| it.stack = StackChange::Unwind(owner));
+            branches.push((
+                Test::Suspends(owner, exiting.clone()),
+                Decision::Take(OutcomeId(self.outcomes.len())),
+            ));
+            self.outcomes.push(outcome);
+        }
+        *decision = Decision::If(branches, Box::new(Decision::Take(plain)));
     }
 
     fn take(&mut self, id: TransitionId, ends_list: bool, change: Option<Change<'m>>) -> Decision {
@@ -106,13 +208,7 @@ impl<'m> Plan<'m> {
     ) -> Decision {
         let model = self.model;
         let source = model[id].source;
-        let is_inside = |one: &Destination| one.history.is_some() && model.dialect.history_stays;
-        let targets: Vec<(StateId, bool)> =
-            all.iter().map(|it| (it.state, is_inside(it))).collect();
-        let scope = match all[0].within {
-            true => Scope::below(all[0].state),
-            false => Scope::of(model, source, &targets, reenter),
-        };
+        let scope = Scope::of_destinations(model, source, all, reenter);
         if scope.range(model).is_empty() {
             return self.take(id, true, None);
         }
@@ -146,6 +242,7 @@ impl<'m> Plan<'m> {
                 otherwise,
             }),
             skip: self.skip(id, is_below.then(|| Skip::Active(states.collect()))),
+            stack: StackChange::Nothing,
             loc: &all[0].loc,
         };
         change.supplied = supply(model, &change, all);
@@ -194,6 +291,7 @@ impl<'m> Plan<'m> {
                 supplied: Vec::new(),
                 next: Next::Recalled(memory),
                 skip: self.skip(id, skip.clone()),
+                stack: StackChange::Nothing,
                 loc: &previous.loc,
             };
             branches.push((

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::{OutcomeId, Plan};
+use crate::model::Previous;
 use crate::model::{Model, StateId, Target, TransitionId, Trigger};
 
 /// What the regions are offered.
@@ -103,12 +104,24 @@ impl Dispatch {
         binders.retain(binds);
         let signals = with_trigger(model, |it| matches!(it, Trigger::Signal(_)));
         let is_shared = |id: TransitionId| {
+            // The call returns the error of a `push` that has no room.
+            if matches!(model[id].trigger, Trigger::Error(_))
+                && plan.outcomes_of(id).any(|it| plan[it].pushes())
+            {
+                return true;
+            }
+
             if dispatch.together[id.0] {
                 return binders.iter().any(|&other| share_event(plan, id, other));
             }
             // A tree that reaches no leaf must leave the payload behind.
-            let is_tree =
-                !matches!(&model[id].target, Target::Previous(it) if it.otherwise.is_none());
+            let is_tree = !matches!(
+                model[id].target,
+                Target::Previous(Previous {
+                    otherwise: None,
+                    ..
+                }) | Target::Pop(None, _)
+            );
             // Ids are in polling order.
             let later = signals
                 .binary_search(&id)

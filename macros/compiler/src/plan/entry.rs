@@ -53,6 +53,8 @@ pub enum Below {
     IfLeft(StateId, Box<Below>, Box<Below>),
     /// What an `initial =>` picks. Its outcomes have the entries.
     Initial(TransitionId),
+    /// What is last on its stack.
+    Resumed,
 }
 
 impl Entry {
@@ -85,7 +87,7 @@ impl Below {
     pub fn is_dynamic(&self) -> bool {
         matches!(
             self,
-            Self::Restore(..) | Self::IfLeft(..) | Self::Initial(_)
+            Self::Restore(..) | Self::IfLeft(..) | Self::Initial(_) | Self::Resumed
         )
     }
 
@@ -94,7 +96,11 @@ impl Below {
         match self {
             Self::Child(child) => std::slice::from_ref(child),
             Self::Regions(regions) => regions,
-            Self::Nothing | Self::Restore(..) | Self::IfLeft(..) | Self::Initial(_) => &[],
+            Self::Nothing
+            | Self::Restore(..)
+            | Self::IfLeft(..)
+            | Self::Initial(_)
+            | Self::Resumed => &[],
         }
     }
 

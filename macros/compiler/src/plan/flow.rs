@@ -2,39 +2,44 @@
 
 use super::{Entry, MatchId, OutcomeId, Plan};
 use crate::model::{Cond, Delay, Flow, MachineMoment, Moment, ROOT, StateId, Target, TransitionId};
+use crate::syntax::UseId;
 
 impl Plan<'_> {
-    /// The hooks of one kind in `state`.
-    pub fn hook_flow(&self, state: StateId, moment: Moment) -> Flow {
-        let hooks = self.model[state]
-            .hooks
-            .iter()
-            .filter(|it| it.moment == moment);
-        hooks.map(|it| it.effect.flow()).collect()
+    /// One group of the hooks of `state`.
+    pub fn hook_flow(&self, state: StateId, moment: Moment, group: usize) -> Flow {
+        if self.model.flow() == Flow::PLAIN {
+            return Flow::PLAIN;
+        }
+        let groups = self.model.hook_groups(state, moment);
+        groups[group].iter().map(|it| it.effect.flow()).collect()
     }
 
     /// `on_enter`, `on_exit` or `on_transition`.
-    pub fn machine_hook_flow(&self, moment: MachineMoment) -> Flow {
+    pub fn machine_hook_flow(&self, written_in: UseId, moment: MachineMoment) -> Flow {
         let hooks = self
             .model
             .machine_hooks
             .iter()
-            .filter(|it| it.moment == moment);
+            .filter(|it| it.moment == moment && it.written_in == written_in);
         hooks.map(|it| it.body.flow).collect()
     }
 
     /// The `busy` of a state.
     pub fn busy_flow(&self, state: StateId) -> Flow {
-        self.model[state].busy.iter().map(Cond::flow).collect()
+        self.model[state]
+            .busy
+            .iter()
+            .map(|(_, cond)| cond.flow())
+            .collect()
     }
 
     /// The delay of a timer.
     pub fn delay_flow(&self, id: TransitionId) -> Flow {
-        match self.model[id].trigger.delay() {
-            Some(Delay::Rust(code)) => code.flow,
-            Some(Delay::Data(operand)) => Flow::of_pieces(|visit| operand.each_piece(visit)),
-            _ => Flow::PLAIN,
-        }
+        self.model[id]
+            .trigger
+            .delay()
+            .map(Delay::flow)
+            .unwrap_or_default()
     }
 
     /// The value and the guards of a `match`.
@@ -108,6 +113,8 @@ impl Plan<'_> {
         transition.target.each_target(&mut |target| {
             if let Target::Match { scrutinee, .. } = target {
                 flow = flow | scrutinee.flow;
+            } else if let Target::Choice(choice) = target {
+                flow = flow | choice.flow();
             }
         });
         let values = |it: OutcomeId| Flow::of_pieces(|visit| self.each_piece(it, false, visit));

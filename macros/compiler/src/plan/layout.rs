@@ -4,8 +4,12 @@
 //! Otherwise its descendants are variants of the enum around it, each with a copy of that data, so
 //! a deep hierarchy still dispatches on one tag and pays for one. A parallel state is one variant,
 //! which holds the data of all its regions.
+//!
+//! A state that owns a stack always gets a level, and the stack holds values of that level's enum. If it is
+//! parallel, that enum has one variant, which stands for each of its regions and holds the data of them all.
 
 use super::{Entry, MemoryId, Plan};
+use crate::model::Timer;
 use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
 
 /// The most variants that repeat a parent's data. Each use of it is a pattern with them all.
@@ -23,6 +27,12 @@ pub enum Member {
     Field(FieldId),
     /// The time spent in this state.
     Time(StateId),
+    /// The same in ticks, for a used machine with no clock.
+    Ticks(StateId),
+    /// What this state has suspended.
+    Stack(StateId),
+    /// Whether this state had been offered its completion when it was suspended.
+    Offered(StateId),
     /// The value of this timer's expression.
     Limit(TransitionId),
     /// Whether that expression has been evaluated, which a loaded machine may still have to do.
@@ -35,6 +45,15 @@ pub enum Member {
     Marks(StateId),
     /// A `previous` slot that this state carries.
     Carried(MemoryId),
+}
+
+impl From<Timer> for Member {
+    fn from(timer: Timer) -> Self {
+        match timer.in_ticks {
+            true => Self::Ticks(timer.state),
+            false => Self::Time(timer.state),
+        }
+    }
 }
 
 /// The bit of [`Member::Marks`] for an `after` of a reloadable file.
@@ -67,16 +86,24 @@ impl Layout {
                 .collect();
             let live = carried.iter().filter(|&&id| plan[id].live[state.0]);
             own.extend(live.copied().map(Member::Carried));
+            let is_offered = plan.offered.contains(&state) && plan.owner_above(state).is_some();
+            own.extend(is_offered.then_some(Member::Offered(state)));
             let is_region = state != ROOT && model.starts_lane(state);
             let is_compound = model.is_compound(state);
             let is_handed_down =
                 || own.len() <= MOST_HANDED_DOWN && !recalling[state.0] && is_light(model, state);
-            let has_level = is_compound && (is_region || !(own.is_empty() || is_handed_down()));
+            let has_stack = plan.stack(state).is_some();
+            let has_level =
+                has_stack || is_compound && (is_region || !(own.is_empty() || is_handed_down()));
+            own.splice(0..0, has_stack.then_some(Member::Stack(state)));
             if has_level {
                 // First, so that inner fields drop before outer ones.
                 own.insert(0, Member::Below(state));
             }
-            let is_variant = !is_region && (!is_compound || has_level);
+            let is_variant = match model[state].parent.filter(|_| is_region) {
+                Some(parallel) => layout.owns_enum(parallel),
+                None => !is_compound || has_level,
+            };
             layout.is_variant.push(is_variant);
             layout.own.push(own);
         }
@@ -133,7 +160,16 @@ impl Layout {
             true => vec![child],
             false => self.variants_below(model, child),
         };
-        model[state].children.iter().flat_map(variants).collect()
+        match &model[state].children[..] {
+            [first, ..] if model.is_parallel(state) => vec![*first],
+            children => children.iter().flat_map(variants).collect(),
+        }
+    }
+
+    /// The state that the variant for `state` is named after.
+    pub fn variant_name(&self, model: &Model, state: StateId) -> StateId {
+        let parallel = model[state].parent.filter(|&it| model.is_parallel(it));
+        parallel.map_or(state, |it| model[it].children[0])
     }
 
     /// The members that every variant below the compound `state` holds for it and its ancestors.
@@ -151,6 +187,12 @@ impl Layout {
 
     /// The members of the variant for `state`, in the order that they drop.
     pub fn members(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
+        if let Some(parallel) = model[state]
+            .parent
+            .filter(|&it| model.is_parallel(it) && self.owns_enum(it))
+        {
+            return self.of_regions(model, parallel);
+        }
         let mut members = self.with_regions(model, state);
         if let Some(parent) = model[state].parent {
             members.extend(self.handed_down(model, parent));
@@ -158,11 +200,17 @@ impl Layout {
         members
     }
 
+    fn of_regions(&self, model: &Model, parallel: StateId) -> Vec<(StateId, Member)> {
+        let regions = model[parallel].children.iter().rev();
+        regions
+            .flat_map(|&it| self.with_regions(model, it))
+            .collect()
+    }
+
     fn with_regions(&self, model: &Model, state: StateId) -> Vec<(StateId, Member)> {
         let mut members = Vec::new();
-        if model.is_parallel(state) {
-            let regions = model[state].children.iter().rev();
-            members.extend(regions.flat_map(|&it| self.with_regions(model, it)));
+        if model.is_parallel(state) && !self.owns_enum(state) {
+            members = self.of_regions(model, state);
         }
         members.extend(self.own(state).iter().map(|&member| (state, member)));
         members
@@ -174,15 +222,15 @@ fn timers(plan: &Plan<'_>, state: StateId) -> Vec<Member> {
     let model = plan.model;
     let mut members = Vec::new();
     let mut is_timed = model.is_open() || model[state].is_timed;
+    let mut counts_ticks = model[state].is_timed_in_ticks;
     for id in model.transitions_and_alarms(state) {
         if let Some(delay) = model[id].trigger.delay() {
-            is_timed = true;
+            is_timed |= !model.timer(id).in_ticks;
+            counts_ticks |= model.timer(id).in_ticks;
             if !matches!(delay, Delay::Fixed(_)) {
                 members.extend([Member::Limit(id), Member::Armed(id)]);
             }
-            let stays = plan
-                .outcomes_of(id)
-                .any(|it| !plan.leaves_source(&plan[it]));
+            let stays = plan.outcomes_of(id).any(|it| !plan.ends_visit(&plan[it]));
             members.extend(match model[id].trigger {
                 Trigger::Every(_) => Some(Member::Spent(id)),
                 _ => stays.then_some(Member::Fired(id)),
@@ -190,6 +238,7 @@ fn timers(plan: &Plan<'_>, state: StateId) -> Vec<Member> {
         }
     }
     members.extend(is_timed.then_some(Member::Time(state)));
+    members.extend(counts_ticks.then_some(Member::Ticks(state)));
     members.extend(model.is_open().then_some(Member::Marks(state)));
     members
 }

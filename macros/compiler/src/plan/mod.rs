@@ -4,6 +4,7 @@
 mod bindings;
 mod capacity;
 mod change;
+mod countdown;
 mod decide;
 mod dispatch;
 mod entry;
@@ -14,26 +15,33 @@ mod memory;
 mod outcome;
 mod previous;
 mod routes;
+mod stack;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub use bindings::{Condition, ConditionId, Match, MatchArm, MatchId, let_names, mention};
 pub use capacity::count as count_actions;
 pub use change::{Departure, Write};
+pub use countdown::{Countdown, CountdownId, Counted};
 pub use dispatch::{Dispatch, Group, Offer};
 pub use entry::{Below, Entry, Fill};
 pub use kept::Kept;
 pub use layout::{Layout, Member, mark};
 pub use memory::{Case, Memory, MemoryId, MemoryKind, Restore, RestoreId};
-pub use outcome::{Change, Decision, Fate, Next, Outcome, OutcomeId, Scope, Skip, Supplied, Test};
+pub use outcome::{
+    Change, ChoiceId, Decision, Fate, Next, Outcome, OutcomeId, PlannedChoice, Scope, Skip,
+    StackChange, Supplied, Test,
+};
 pub use routes::Routes;
+pub use stack::Stack;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use proc_macro2::Ident;
 
-use crate::model::{Flow, Model, Moment, ROOT, StateId, Transition, TransitionId, Trigger};
+use crate::model::{Flow, Model, ROOT, StateId, Transition, TransitionId, Trigger};
+use crate::syntax::Kind;
 
 /// The plan of one machine.
 #[derive(Debug)]
@@ -49,6 +57,8 @@ pub struct Plan<'m> {
     pub conditions: Vec<Condition<'m>>,
     /// Every `match` of a decision tree.
     pub matches: Vec<Match<'m>>,
+    /// Every `random` and `best`.
+    pub choices: Vec<PlannedChoice<'m>>,
     /// Every way that any transition can end.
     pub outcomes: Vec<Outcome<'m>>,
     outcomes_of: Vec<Range<usize>>,
@@ -64,6 +74,10 @@ pub struct Plan<'m> {
     pub restores: Vec<Restore>,
     /// For each state, whether its own fields are kept from its last exit.
     pub saved: Vec<bool>,
+    /// The stacks, in the order of their owners.
+    pub stacks: Vec<Stack>,
+    /// Each cooldown, and each signal that lasts.
+    pub countdowns: Vec<Countdown<'m>>,
     /// Where each piece of data lives.
     pub layout: Layout,
     /// Which transitions can be taken together.
@@ -105,10 +119,10 @@ impl<'m> Plan<'m> {
     /// Plans a machine whose first slots are `slots`, whether or not it reads them.
     pub fn with_slots(model: &'m Model, slots: &[Memory]) -> Self {
         let hooks = model.states.iter().flat_map(|state| &state.hooks);
-        let tells = |moment: Moment| {
+        let tells = |of_arrival: bool| {
             hooks
                 .clone()
-                .any(|it| it.moment == moment && it.argument.is_some())
+                .any(|it| it.moment.is_arrival() == of_arrival && it.argument.is_some())
         };
         let repeats = |it: &Transition| {
             it.trigger.is_settling() || it.defers() || matches!(it.trigger, Trigger::Every(_))
@@ -123,6 +137,9 @@ impl<'m> Plan<'m> {
             guards: Vec::new(),
             conditions: Vec::new(),
             matches: Vec::new(),
+            choices: Vec::new(),
+            stacks: stack::owners(model),
+            countdowns: countdown::countdowns(model),
             outcomes: Vec::new(),
             outcomes_of: Vec::new(),
             payloads: Vec::new(),
@@ -138,20 +155,25 @@ impl<'m> Plan<'m> {
             settles: model.raises
                 || model.exits_on_finish()
                 || model.transitions.iter().any(repeats),
-            tells_next: tells(Moment::Exit),
-            tells_from: tells(Moment::Enter),
+            tells_next: tells(false),
+            tells_from: tells(true),
             recovers: model
                 .transitions
                 .iter()
                 .any(|it| matches!(it.trigger, Trigger::Error(_))),
             advances_first: model.flow() != Flow::PLAIN
-                || model.states.iter().any(|it| it.is_timed),
+                || model
+                    .states
+                    .iter()
+                    .any(|it| it.is_timed || it.is_timed_in_ticks),
             acting_initials: model.transition_ids().filter(acts_on_entry).collect(),
             kept: Kept::new(model),
             action_capacity: 0,
             routes: None,
             budget: crate::limits::PLANNED_ENTRIES,
         };
+        // A state that is suspended keeps the time of the tick in which that happens.
+        plan.advances_first |= !plan.stacks.is_empty();
         for slot in slots {
             plan.memory(slot.kind.clone());
         }
@@ -174,6 +196,7 @@ impl<'m> Plan<'m> {
             .state_ids()
             .filter(|&it| plan.may_stay_complete(it))
             .collect();
+        plan.size_stacks();
         plan.layout = Layout::new(&plan);
         plan.dispatch = Dispatch::new(&plan);
         plan.action_capacity = capacity::actions(&plan);
@@ -192,7 +215,7 @@ impl<'m> Plan<'m> {
             .filter_map(|outcome| self[outcome].change.as_ref())
     }
 
-    /// Whether `outcome` exits the state that declares its transition.
+    /// Whether `outcome` exits or suspends the state that declares its transition.
     pub fn leaves_source(&self, outcome: &Outcome<'_>) -> bool {
         let source = self.model[outcome.transition].source;
         let change = outcome.change.as_ref();
@@ -201,7 +224,25 @@ impl<'m> Plan<'m> {
 
     /// Whether a transition is taken whenever its trigger comes.
     pub fn is_sure(&self, id: TransitionId) -> bool {
-        self.model[id].guard.is_none() && !self.decisions[id.0].is_fallible()
+        self.model[id].guard.is_none()
+            && self.model[id].done_in.is_none()
+            && self.waits_for_nothing_else(id)
+            && self.model.transition_silenced_by(id).next().is_none()
+    }
+
+    /// Whether a transition has no cooldown, and a tree that always leads somewhere.
+    pub fn waits_for_nothing_else(&self, id: TransitionId) -> bool {
+        self.model[id].cooldown.is_none() && !self.decisions[id.0].is_fallible()
+    }
+
+    /// Whether a call can run into a limit after which no transition starts.
+    pub fn can_overflow(&self) -> bool {
+        self.settles || !self.stacks.is_empty()
+    }
+
+    /// Whether `outcome` exits the state that declares its transition, and does not merely suspend it.
+    pub fn ends_visit(&self, outcome: &Outcome<'_>) -> bool {
+        self.leaves_source(outcome) && !outcome.pushes()
     }
 
     /// Whether an `after` that is due may be left waiting: for its guard, or behind an earlier transition that
@@ -223,9 +264,26 @@ impl<'m> Plan<'m> {
         let ids: Vec<TransitionId> = model.transitions_of(state).filter(is_done).collect();
 
         let mut outcomes = ids.iter().flat_map(|&id| self.outcomes_of(id));
+        let takes = |child: StateId| {
+            ids.iter().any(|&id| {
+                model[id].done_in == Some(child)
+                    && model[id].guard.is_none()
+                    && self.waits_for_nothing_else(id)
+            })
+        };
+        let mut finals = model[state]
+            .children
+            .iter()
+            .copied()
+            .filter(|&it| model[it].kind == Kind::Final);
+        let is_taken = ids.iter().any(|&id| self.is_sure(id))
+            || !ids.is_empty()
+                && model.is_compound(state)
+                && model.can_complete(state)
+                && finals.all(takes);
         let may_stay = model.is_open()
-            || !ids.iter().any(|&id| self.is_sure(id))
-            || outcomes.any(|it| self[it].change.is_none());
+            || !is_taken
+            || outcomes.any(|it| self[it].change.is_none() || self[it].pushes());
         model[state].done_event.is_some() || (may_stay && self.completions.contains(&state))
     }
 
@@ -261,6 +319,8 @@ fn completions(model: &Model) -> Vec<StateId> {
 index_by!(Plan<'m> {
     conditions[ConditionId] -> Condition<'m>,
     matches[MatchId] -> Match<'m>,
+    choices[ChoiceId] -> PlannedChoice<'m>,
+    countdowns[CountdownId] -> Countdown<'m>,
     outcomes[OutcomeId] -> Outcome<'m>,
     memories[MemoryId] -> Memory,
     restores[RestoreId] -> Restore,

@@ -3,6 +3,8 @@
 use proc_macro2::Ident;
 
 use super::{ConditionId, Entry, MatchId, MemoryId};
+use crate::model::Choice;
+use crate::model::Destination;
 use crate::model::{Effect, FieldId, LaneId, Model, ROOT, StateId, TransitionId, Value};
 use crate::names::Name;
 use crate::source::Loc;
@@ -22,6 +24,8 @@ pub enum Decision {
     If(Vec<(Test, Decision)>, Box<Decision>),
     /// The first arm that matches.
     Match(MatchId, Vec<Decision>),
+    /// The arm that a `random` or a `best` picks. The last is for when all are out, unless that cannot be.
+    Choice(ChoiceId, Vec<Decision>),
 }
 
 impl Decision {
@@ -33,9 +37,22 @@ impl Decision {
             Self::If(branches, otherwise) => {
                 otherwise.is_fallible() || branches.iter().any(|(_, then)| then.is_fallible())
             }
-            Self::Match(_, arms) => arms.iter().any(Self::is_fallible),
+            Self::Match(_, arms) | Self::Choice(_, arms) => arms.iter().any(Self::is_fallible),
         }
     }
+}
+
+/// A `random` or a `best`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChoiceId(pub usize);
+
+/// A `random` or a `best` in its place.
+#[derive(Debug)]
+pub struct PlannedChoice<'m> {
+    pub transition: TransitionId,
+    pub choice: &'m Choice,
+    /// The names that are bound before it.
+    pub bound: Vec<Ident>,
 }
 
 /// A question in a decision tree.
@@ -53,10 +70,12 @@ pub enum Test {
     },
     /// Whether a slot holds a leaf below this state.
     Recalls(MemoryId, StateId),
+    /// Whether the stack of this state holds anything, while those of the others are empty.
+    Suspends(StateId, Vec<StateId>),
 }
 
 /// One way that a transition can end.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outcome<'m> {
     pub transition: TransitionId,
     /// False where no target was written, and for `pass`.
@@ -69,6 +88,15 @@ pub struct Outcome<'m> {
     pub change: Option<Change<'m>>,
     /// The names that are bound on the way to it, those of the trigger's pattern first.
     pub bound: Vec<Ident>,
+}
+
+impl Outcome<'_> {
+    /// Whether it suspends the states that it leaves.
+    pub fn pushes(&self) -> bool {
+        self.change
+            .as_ref()
+            .is_some_and(|it| it.stack == StackChange::Push)
+    }
 }
 
 /// What an outcome does with the event or the error that it was offered.
@@ -140,6 +168,22 @@ impl Scope {
         }
     }
 
+    /// The same for the destinations of a target, of which there is at least one.
+    pub fn of_destinations(
+        model: &Model,
+        source: StateId,
+        all: &[Destination],
+        reenter: bool,
+    ) -> Self {
+        let is_inside = |one: &Destination| one.history.is_some() && model.dialect.history_stays;
+        let targets: Vec<(StateId, bool)> =
+            all.iter().map(|it| (it.state, is_inside(it))).collect();
+        match all[0].within {
+            true => Self::below(all[0].state),
+            false => Self::of(model, source, &targets, reenter),
+        }
+    }
+
     /// The ids of the states in it.
     pub fn range(self, model: &Model) -> std::ops::Range<usize> {
         self.top.0 + usize::from(!self.inclusive)..model[self.top].end
@@ -170,7 +214,7 @@ impl Scope {
 }
 
 /// A change of state.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Change<'m> {
     /// What exits.
     pub scope: Scope,
@@ -182,11 +226,29 @@ pub struct Change<'m> {
     pub next: Next,
     /// When the transition is skipped whole.
     pub skip: Skip,
+    pub stack: StackChange,
     /// Where the target was written.
     pub loc: &'m Loc,
 }
 
+/// What a change of state does to a stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackChange {
+    Nothing,
+    /// What it leaves goes on the stack of the top of its scope.
+    Push,
+    /// What it enters comes off that stack.
+    Pop,
+    /// The stack of this state, which stays active, is emptied.
+    Unwind(StateId),
+}
+
 impl Change<'_> {
+    /// Whether it drops `field`. Those of the root and of suspended states stay.
+    pub fn drops(&self, model: &Model, field: FieldId) -> bool {
+        self.stack != StackChange::Push && self.scope.drops(model, field)
+    }
+
     /// What is certain to be entered, in entry order.
     pub fn entered(&self) -> Vec<&Entry> {
         self.entry
@@ -201,7 +263,7 @@ impl Change<'_> {
 }
 
 /// A value in a target's braces.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Supplied<'m> {
     /// The name that it was given under.
     pub name: &'m Name,
@@ -217,6 +279,8 @@ pub enum Next {
     State(StateId),
     /// What the slot holds.
     Recalled(MemoryId),
+    /// The leaf that is last on the stack of this state.
+    Resumed(StateId),
     /// What a state's history will hold once the exits are done, or else `otherwise`.
     History {
         /// Its slot.

@@ -59,7 +59,11 @@ pub(super) fn memory(
     let held = leaves.iter().filter(|&&it| feeds[it.0] && !is_skipped(it));
     let cases = held.map(|&it| Case::of_leaf(model, it)).collect();
     let only_skipped = leaves.iter().all(|&it| !live[it.0] || is_skipped(it));
-    let carriable = top == ROOT && !model.is_open() && only_skipped;
+    let pushes = model
+        .transitions
+        .iter()
+        .any(|it| it.target.has(|it| matches!(it, Target::Stacked(..))));
+    let carriable = top == ROOT && !model.is_open() && only_skipped && !pushes;
     Memory {
         live,
         carriable,
@@ -169,6 +173,7 @@ impl<'m> Search<'m> {
                 }
                 Target::Previous(_) if self.is_ours(target) => self.returns_live,
                 Target::Previous(_) => model[transition.source].lane == self.lane,
+                Target::Pop(..) => true,
                 _ => false,
             }
         });

@@ -62,15 +62,18 @@ fn beyond_rules(model: &Model) -> Option<(&'static str, Option<Loc>)> {
     let mut hooks = model.states.iter().flat_map(|state| &state.hooks);
     let tells_from = hooks.any(|it| it.moment == Moment::Enter && it.argument.is_some());
     let of_transition = |id: TransitionId| {
-        let mut passes = false;
-        model[id]
-            .target
-            .each_target(&mut |it| passes |= matches!(it, Target::Pass));
+        let has = |wanted: fn(&Target) -> bool| model[id].target.has(wanted);
+        let is_rule = model.is_rule(id);
         let what = match model[id].trigger {
             _ if model[id].defers() => "`defer`",
-            _ if passes => "`pass`",
+            _ if has(|it| matches!(it, Target::Pass)) => "`pass`",
+            _ if has(|it| matches!(it, Target::Stacked(..) | Target::Pop(..))) => "a stack",
+            _ if is_rule && has(|it| matches!(it, Target::Choice(_))) => {
+                "`random` or `best` in its file"
+            }
+            _ if is_rule && model[id].cooldown.is_some() => "a cooldown in its file",
             Trigger::Initial => "an `initial` with a target",
-            Trigger::Every(_) if model.is_rule(id) => "`every` in its file",
+            Trigger::Every(_) if is_rule => "`every` in its file",
             _ => return None,
         };
         Some((what, Some(model[id].loc.clone())))
@@ -78,6 +81,8 @@ fn beyond_rules(model: &Model) -> Option<(&'static str, Option<Loc>)> {
     let whole = [
         (model.error.is_some(), "an error type"),
         (model.header.is_async, "`async`"),
+        (model.uses.len() > 1, "a machine or a file as a state"),
+        (!model.lasting.is_empty(), "a signal that lasts"),
         (model.clock.carry_over.is_some(), "`#[carry_over]`"),
         (
             tells_from && model.lanes.len() > 1,

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostics;
 use crate::model::{Construct, Effect, Hook, Model, ROOT, StateId, Target, TransitionId, Trigger};
 use crate::plan::Plan;
 use crate::source::{Loc, SourceFile};
+use crate::syntax::HOST;
 use crate::syntax::{Body, Enum, Kind, Request, State};
 
 /// Reports that `what` is more than rules can change.
@@ -39,6 +40,14 @@ impl Edits<'_> {
                 self.refuse(&name.loc, &format!("the new {kind} `{name}`"));
             }
         }
+        for variant in new
+            .iter()
+            .flat_map(|new| &new.variants)
+            .filter(|it| it.lasts.is_some())
+        {
+            self.refuse(&variant.name.loc, "a signal that lasts");
+        }
+
         new.clone_from(old);
     }
 
@@ -68,6 +77,9 @@ impl Edits<'_> {
             .filter(|it| !present.contains(&place(it)))
         {
             self.refuse(&name.loc, &format!("removing the state `{}`", child.name));
+        }
+        if new.used.is_some() {
+            self.refuse(&name.loc, &format!("using a file in `{name}`"));
         }
         // Two spellings of one name are reported when they are resolved.
         if self.diags.errors() > errors || new.children.len() != old.children.len() {
@@ -140,8 +152,18 @@ fn effect_text(model: &Model, state: StateId, effect: &Effect) -> String {
 fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
     let transition = &model[id];
     let state = transition.source;
-    let trigger = describe::trigger(model, &transition.trigger);
-    let mut parts = vec![format!("{trigger:?} {}", transition.guard.is_some())];
+    let trigger = describe::trigger(model, &transition.trigger, HOST);
+    let mut parts = vec![format!(
+        "{trigger:?} {} {:?}",
+        transition.guard.is_some(),
+        transition.done_in
+    )];
+    parts.extend(
+        transition
+            .cooldown
+            .iter()
+            .map(|it| describe::delay(model, it, HOST)),
+    );
     let conditions = transition.conditions().into_iter();
     parts.extend(conditions.map(|cond| cond.key(model, state).text));
     let effects = transition.all_effects().into_iter();
@@ -167,6 +189,13 @@ fn transition_text(model: &Model, id: TransitionId) -> Vec<String> {
         Target::If { branches, .. } => parts.push(format!("if {}", branches.len())),
         Target::Match { arms, .. } => parts.push(format!("match {}", arms.len())),
         Target::Do(_, effects) => parts.push(format!("do {}", effects.len())),
+        Target::Choice(choice) => parts.extend(
+            choice
+                .numbers()
+                .map(|it| (it.clone(), 0).key(model, state).text),
+        ),
+        // A reloadable machine has no stack.
+        Target::Stacked(..) | Target::Pop(..) => {}
         Target::None | Target::Stay | Target::Pass | Target::Defer => {
             parts.push(format!("{target:?}"))
         }
@@ -183,12 +212,22 @@ fn compiled_in(model: &Model, state: StateId) -> impl Iterator<Item = Transition
 fn fixed_parts(model: &Model, state: StateId) -> [(&'static str, Vec<String>); 4] {
     let mut hooks = Vec::from_iter(&model[state].hooks);
     hooks.sort_by_key(|hook| hook.moment as usize);
-    let hook = |it: &Hook| format!("{:?} {}", it.moment, effect_text(model, state, &it.effect));
+    let hook = |it: &Hook| {
+        format!(
+            "{:?} {} {}",
+            it.moment,
+            it.is_eager,
+            effect_text(model, state, &it.effect)
+        )
+    };
     let tags = model[state]
         .tags
         .iter()
         .map(|&it| model.tags[it].rust.clone());
-    let busy = model[state].busy.iter().map(|it| it.key(model, state).text);
+    let busy = model[state]
+        .busy
+        .iter()
+        .map(|(_, it)| it.key(model, state).text);
     let own = compiled_in(model, state).flat_map(|id| transition_text(model, id));
     let shared = "a condition or template that is compiled into the block's transitions";
     [

@@ -3,7 +3,7 @@
 use super::Resolver;
 use super::table::{Table, duplicate};
 use crate::limits::{REQUESTS, SUBSETS};
-use crate::model::{LaneId, ROOT, Request, RequestKind, State, StateId, Subset};
+use crate::model::{LaneId, Request, RequestKind, State, StateId, Subset};
 use crate::names::Name;
 use crate::syntax;
 
@@ -129,23 +129,34 @@ impl Resolver<'_> {
         }
         let mut table = Table::new("subset");
         for subset in written.iter().take(SUBSETS) {
+            table.searched = [subset.written_in; 2];
             table.declare(&subset.name, (), self.diags);
-            let mut without = self.states(&subset.states, ROOT);
-            for name in &subset.tags {
-                let known = self.model.tags.iter().map(|tag| tag.text.as_str());
-                match self.tags.get(&name.rust) {
-                    Some(&tag) => without.extend(self.tagged(tag)),
-                    None => self
-                        .diags
-                        .unknown_name("tag", name, known, "no state has it"),
-                }
-            }
-            let condition = self.closed_condition(&subset.condition, ROOT);
-            self.model.subsets.push(Subset {
-                name: subset.name.clone(),
-                without,
-                condition,
-            });
+            self.within(subset.written_in, |this| this.subset(subset));
         }
+    }
+
+    fn subset(&mut self, subset: &syntax::Subset) {
+        let root = self.root();
+        let mut without = self.states(&subset.states, root);
+        for name in &subset.tags {
+            let known = self.model.tags.iter().map(|tag| tag.text.as_str());
+            match self.tags.get(&name.rust) {
+                Some(&tag) => without.extend(
+                    self.tagged(tag)
+                        .into_iter()
+                        .filter(|&it| self.model.contains(root, it)),
+                ),
+                None => self
+                    .diags
+                    .unknown_name("tag", name, known, "no state has it"),
+            }
+        }
+        let condition = self.closed_condition(&subset.condition, root);
+        self.model.subsets.push(Subset {
+            name: subset.name.clone(),
+            without,
+            condition,
+            written_in: subset.written_in,
+        });
     }
 }

@@ -19,6 +19,8 @@ pub(super) enum Place {
     Do,
     Value,
     Default,
+    /// An argument of a used machine.
+    Argument,
 }
 
 /// One piece of code while its macros are replaced.
@@ -38,6 +40,7 @@ impl Resolver<'_> {
             written: written.tokens.clone(),
             tests: Vec::new(),
             timers: Vec::new(),
+            parameters: Vec::new(),
             conditions: Vec::new(),
             flow: Flow::PLAIN,
             takes: Vec::new(),
@@ -55,6 +58,7 @@ impl Resolver<'_> {
         }
         let mut code = rewriter.code;
         self.note_flow(&mut code, place == Place::Default && scope.state == ROOT);
+        self.note_parameters(&mut code, scope);
         if !scope.unseen.is_empty() {
             let mentions = Mentions::of(&code.tokens);
             let hidden = scope.unseen.iter().filter(|name| mentions.has(name));
@@ -68,12 +72,8 @@ impl Resolver<'_> {
     /// The field that code in `scope` means by `name`, if there is one.
     pub(super) fn visible_field(&self, name: &str, scope: &Scope<'_>) -> Option<FieldId> {
         let model = &self.model;
-        let fields = model
-            .upwards(scope.state)
-            .flat_map(|state| &model[state].fields);
-        fields
-            .copied()
-            .find(|&field| model[field].name.rust == name)
+        let mut fields = model.named_fields(scope.state, self.written_in).into_iter();
+        fields.find(|&field| model[field].name.rust == name)
     }
 }
 
@@ -117,7 +117,7 @@ impl Rewriter<'_, '_> {
         at: usize,
         is_struct: bool,
     ) -> Option<TokenStream> {
-        let (TokenTree::Ident(word), Place::Hook | Place::Do | Place::Value) =
+        let (TokenTree::Ident(word), Place::Hook | Place::Do | Place::Value | Place::Argument) =
             (&found[at], self.place)
         else {
             return None;
@@ -155,12 +155,24 @@ impl Rewriter<'_, '_> {
         let word = name.to_string();
         let (places, belongs, argument): (&[Place], _, _) = match word.as_str() {
             "is_in" => (
-                &[Place::Hook, Place::Guard, Place::Do, Place::Value],
+                &[
+                    Place::Hook,
+                    Place::Guard,
+                    Place::Do,
+                    Place::Value,
+                    Place::Argument,
+                ],
                 "a guard or a hook",
                 "State",
             ),
             "elapsed" if self.names_a_state(args) => (
-                &[Place::Hook, Place::Guard, Place::Do, Place::Value],
+                &[
+                    Place::Hook,
+                    Place::Guard,
+                    Place::Do,
+                    Place::Value,
+                    Place::Argument,
+                ],
                 "a guard or a hook",
                 "State",
             ),
@@ -227,7 +239,7 @@ impl Rewriter<'_, '_> {
         let name = Name::of(field);
         let Some(id) = self.resolver.visible_field(&name.rust, self.scope) else {
             let model = &self.resolver.model;
-            let visible = model.visible_fields(self.scope.state);
+            let visible = model.named_fields(self.scope.state, self.resolver.written_in);
             let known = visible.iter().map(|&field| model[field].name.text.as_str());
             let fix = "`take!` consumes a field of this state, or of one around it";
             self.resolver.diags.unknown_name("field", &name, known, fix);
@@ -268,9 +280,9 @@ impl Rewriter<'_, '_> {
     }
 
     fn elapsed(&mut self, args: &[TokenTree], span: Span) -> Option<TokenStream> {
-        let state = self.resolver.timed_state(&path(args)?, self.scope.state)?;
-        self.code.timers.push(state);
-        Some(tokens::one(generated::elapsed(state, span)))
+        let timer = self.resolver.timer(&path(args)?, self.scope.state)?;
+        self.code.timers.push(timer);
+        Some(tokens::one(generated::elapsed(timer, span)))
     }
 }
 

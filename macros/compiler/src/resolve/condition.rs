@@ -78,7 +78,10 @@ impl Resolver<'_> {
         for entry in &table.entries {
             let mut measure = Measure::default();
             entry.value.iter().for_each(|cond| measure.add(cond, 1));
-            let used = measure.names.iter().filter_map(|name| table.position(name));
+            let used = measure
+                .names
+                .iter()
+                .filter_map(|name| table.position_from(entry.searched, name));
             uses.push(used.collect());
             measures.push(measure);
         }
@@ -191,7 +194,12 @@ impl Resolver<'_> {
         // It means what it meant where it was written, and only its own `let`s come back out.
         let mut inner = scope.clone();
         inner.unseen.append(&mut inner.bound);
-        let meaning = written.map_or(Cond::Any(Vec::new()), |it| self.condition(it, &mut inner));
+        let written_in = found.map_or(self.written_in, |at| {
+            self.conditions.entries[at].searched[0]
+        });
+        let meaning = written.map_or(Cond::Any(Vec::new()), |it| {
+            self.within(written_in, |this| this.condition(it, &mut inner))
+        });
         scope.unseen.retain(|name| !inner.bound.contains(name));
         scope.bound.extend(inner.bound);
         Cond::Named(name.clone(), Box::new(meaning))
@@ -204,12 +212,11 @@ impl Resolver<'_> {
             return false;
         };
         let mut params = self
-            .model
-            .header
+            .block()
             .params
             .iter()
             .flat_map(syntax::Param::names)
-            .chain(self.model.clock.step.iter().map(|(step, _)| step.clone()));
+            .chain(self.block().step.clone());
         !scope.bound.contains(&name.rust)
             && self.visible_field(&name.rust, scope).is_none()
             && !params.any(|param| crate::names::unraw(&param) == name.rust)

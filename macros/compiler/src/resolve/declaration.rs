@@ -6,6 +6,7 @@ use quote::quote;
 use super::Resolver;
 use super::table::Table;
 use crate::diagnostic::{Diagnostics, Level};
+use crate::model::Lasting;
 use crate::model::{Clock, Enum, Finding, Lint, Quantum, ROOT};
 use crate::names::Name;
 use crate::source::Loc;
@@ -108,6 +109,9 @@ impl<'a> Resolver<'a> {
             let Some(declared) = declared else { continue };
             let variants = &mut declared.variants;
             variants.retain(|variant| table.declare(&variant.name, (), self.diags));
+            for (entry, variant) in table.entries.iter_mut().zip(variants) {
+                entry.used = variant.is_joined;
+            }
             let own = &mut declared.generics.params;
             let of_machine = &header.generics.params;
             own.retain(|param| of_machine.iter().all(|other| other.name != param.name));
@@ -122,15 +126,27 @@ impl<'a> Resolver<'a> {
                 self.diags.error(&declared.loc, message).help(fix);
             }
         }
-        for (name, cond) in &body.conditions {
-            self.conditions.declare(name, Some(cond), self.diags);
+        let used = self
+            .uses
+            .iter()
+            .map(|it| (&it.conditions, &it.templates, &it.functions));
+        let all = [(&body.conditions, &body.templates, &body.functions)]
+            .into_iter()
+            .chain(used);
+        for (id, (conditions, templates, functions)) in self.model.use_ids().zip(all) {
+            self.within(id, |this| {
+                for (name, cond) in conditions {
+                    this.conditions.declare(name, Some(cond), this.diags);
+                }
+                for (name, item) in templates {
+                    this.templates.declare(name, item, this.diags);
+                }
+                for (name, path) in functions {
+                    this.functions.declare(name, path, this.diags);
+                }
+            });
         }
-        for (name, item) in &body.templates {
-            self.templates.declare(name, item, self.diags);
-        }
-        for (name, path) in &body.functions {
-            self.functions.declare(name, path, self.diags);
-        }
+
         self.reject_endless_conditions();
         self.reject_endless_templates();
         let mut parameters = Table::new("parameter");
@@ -175,9 +191,23 @@ impl<'a> Resolver<'a> {
 
     /// The parameters, and the clock's step.
     pub(super) fn parameter_names(&self) -> Vec<Name> {
-        let params = self.model.header.params.iter().map(|param| &param.name);
-        let step = self.model.clock.step.iter().map(|(name, _)| name);
-        params.chain(step).map(Name::of).collect()
+        let params = self.block().params.iter().map(|param| &param.name);
+        params.chain(&self.block().step).map(Name::of).collect()
+    }
+
+    pub(super) fn lasting_signals(&mut self) {
+        let signals = self.model.signals.iter().flat_map(|it| &it.variants);
+        let lasting = signals
+            .enumerate()
+            .filter_map(|(at, it)| Some((at, it.lasts.clone()?, it.name.loc.clone())));
+        for (signal, (written_in, delay), loc) in Vec::from_iter(lasting) {
+            let delay = self.within(written_in, |this| this.delay(&delay, &loc, this.root()));
+            self.model.lasting.push(Lasting {
+                signal,
+                delay,
+                written_in,
+            });
+        }
     }
 
     pub(super) fn warn_of_unused(&mut self) {
@@ -193,6 +223,17 @@ impl<'a> Resolver<'a> {
                 kind == EnumKind::Signal || self.model.dialect.reports(Finding::UnusedEvent);
             if matters && !is_allowed {
                 self.variants[kind as usize].report_unused(level, self.diags);
+            }
+        }
+        for (written, id) in self.uses.iter().zip(self.model.use_ids().skip(1)) {
+            let operands = written.operands.iter().enumerate();
+            for (_, (name, _)) in
+                operands.filter(|&(at, _)| !self.read_operands.contains(&(id, at)))
+            {
+                let message = format!("nothing in `{}` reads the argument `{name}`", written.name);
+                self.diags
+                    .report(level, &name.loc, message)
+                    .help("remove it, or spell it as that file's accessors do");
             }
         }
         // The block may use what a file declares.

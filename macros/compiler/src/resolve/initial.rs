@@ -1,7 +1,7 @@
 //! `initial => TARGET;`
 
 use super::Resolver;
-use crate::model::{OriginKind, Piece, StateId, Target, Transition, TransitionId, Trigger};
+use crate::model::{Piece, StateId, Target, Transition, TransitionId, Trigger};
 use crate::source::Loc;
 use crate::syntax;
 
@@ -34,7 +34,9 @@ impl Resolver<'_> {
                     .error(&transition.loc, message)
                     .related(&earlier, "the other is here")
                     .help("keep one `initial`");
-            } else if let Some((message, fix)) = self.fault_of_initial(&transition) {
+            } else if let Some((message, fix)) = self.within(transition.written_in, |this| {
+                this.fault_of_initial(&transition)
+            }) {
                 self.diags.error(&transition.loc, message).help(fix);
             } else if let (Some(&landing), false) = (destinations.first(), transition.faulty) {
                 let child = self.model.child_toward(state, landing);
@@ -68,16 +70,8 @@ impl Resolver<'_> {
         let mut leads_below = true;
         let mut asks = false;
         let mut ask = |piece: Piece<'_>| {
-            asks |= match piece {
-                Piece::Code(code) => {
-                    !(code.tests.is_empty()
-                        && code.timers.is_empty()
-                        && code.takes.is_empty()
-                        && code.conditions.is_empty())
-                }
-                Piece::Origin(origin) => matches!(origin.kind, OriginKind::Elapsed(_)),
-                Piece::In(_) => true,
-            };
+            let needs_more = matches!(piece, Piece::Code(code) if !(code.takes.is_empty() && code.conditions.is_empty()));
+            asks |= needs_more || self.asks_about_states(piece);
         };
         transition
             .conditions()
@@ -98,6 +92,12 @@ impl Resolver<'_> {
             Target::If { otherwise, .. } => leads_below &= otherwise.is_some(),
             Target::Match { scrutinee, .. } => ask(Piece::Code(scrutinee)),
             Target::Do(..) => {}
+            Target::Choice(choice) => {
+                leads_below &= choice.otherwise.is_some() || choice.always_picks();
+                choice
+                    .numbers()
+                    .for_each(|number| number.each_piece(&mut ask));
+            }
             _ => leads_below = false,
         });
         if transition.faulty {

@@ -17,6 +17,7 @@ mod target;
 mod template;
 mod transition;
 mod trigger;
+mod used;
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,6 +26,8 @@ use proc_macro2::{Ident, TokenStream};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Limits, Model, ROOT, StateId};
 use crate::source::Loc;
+use crate::syntax::HOST;
+use crate::syntax::UseId;
 use crate::syntax::{self, MachineHook};
 use crate::{names, tokens};
 use code::Place;
@@ -33,6 +36,14 @@ use table::Table;
 struct Resolver<'a> {
     model: Model,
     diags: &'a mut Diagnostics,
+    /// The uses as they were written, from `UseId(1)` on.
+    uses: &'a [syntax::Use],
+    /// The use that the part which is being resolved is written in.
+    written_in: UseId,
+    /// Whether a used machine or file could not be written out.
+    lacks_a_use: bool,
+    /// The arguments of used files that an accessor has read.
+    read_operands: HashSet<(UseId, usize)>,
     /// The states with each Rust name.
     states: HashMap<String, Vec<StateId>>,
     /// The index of each tag.
@@ -93,7 +104,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     } = machine;
     declaration::name_self_in_params(&mut header);
     state::enforce_limits(&mut body, diags);
-    let model = Model {
+    let mut model = Model {
         clock: declaration::clock(&body, diags),
         header,
         error: body.error.take(),
@@ -102,6 +113,8 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         actions: body.actions.take(),
         machine_hooks: Vec::new(),
         include: body.include.take(),
+        uses: Vec::new(),
+        lasting: Vec::new(),
         states: Vec::new(),
         lanes: Vec::new(),
         fields: Vec::new(),
@@ -115,6 +128,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
             cascade: body.limits.cascade.unwrap_or(64),
             actions: body.limits.actions.unwrap_or(32),
             deferred: body.limits.deferred.unwrap_or(4),
+            stack: body.limits.stack.unwrap_or(4),
         },
         dialect: body.dialect,
         work: std::mem::take(&mut body.work),
@@ -125,9 +139,14 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         hidden: HashSet::new(),
         unresolved_operands: false,
     };
+    model.uses = used::uses(&model, &body.uses);
     let mut resolver = Resolver {
         model,
         diags,
+        uses: &body.uses,
+        written_in: HOST,
+        lacks_a_use: body.lacks_a_use,
+        read_operands: HashSet::new(),
         states: HashMap::new(),
         tags: HashMap::new(),
         variants: ["event", "signal", "action"].map(Table::new),
@@ -139,6 +158,8 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     };
     resolver.declare(&body);
     let written = resolver.declare_states(&body.root);
+    resolver.arguments();
+    resolver.defaults(&written);
     for (id, state) in written.iter().enumerate() {
         resolver.define_state(StateId(id), state);
     }
@@ -146,13 +167,17 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         resolver.own_events(StateId(id), state);
     }
     for hook in &body.machine_hooks {
-        let body = resolver.code(&hook.body, &Scope::of(ROOT, false), Place::Hook);
+        let body = resolver.within(hook.written_in, |it| {
+            it.code(&hook.body, &Scope::of(it.root(), false), Place::Hook)
+        });
         resolver.model.machine_hooks.push(MachineHook {
             moment: hook.moment,
             args: hook.args.clone(),
             body,
+            written_in: hook.written_in,
         });
     }
+    resolver.lasting_signals();
     resolver.requests(&body.requests);
     resolver.subsets(&body.subsets);
     resolver.warn_of_unused();

@@ -27,8 +27,14 @@ fn starts_with(steps: &Steps, word: &str) -> bool {
 
 impl Resolver<'_> {
     pub(super) fn operand(&mut self, operand: &syntax::Operand, scope: &Scope<'_>) -> Operand {
+        if let syntax::OperandKind::Accessor(steps) = &operand.kind
+            && let Some(argument) = self.file_argument(steps, scope)
+        {
+            return argument;
+        }
         let kind = match &operand.kind {
             syntax::OperandKind::Constant(constant) => OperandKind::Constant(constant.clone()),
+
             syntax::OperandKind::Accessor(steps) => match self.origin(steps, &operand.loc, scope) {
                 Some((origin, rest)) => {
                     OperandKind::Access(origin, rest.iter().map(|(step, _)| step.clone()).collect())
@@ -38,12 +44,13 @@ impl Resolver<'_> {
                     OperandKind::Constant(Constant::Null)
                 }
             },
-            syntax::OperandKind::Elapsed(path) => match self.timed_state(path, scope.state) {
-                Some(state) => {
+            syntax::OperandKind::Elapsed(path) => match self.timer(path, scope.state) {
+                Some(timer) => {
                     let origin = Origin {
-                        variable: generated::elapsed(state, Span::call_site()),
-                        text: format!("elapsed!({})", self.model[state].label),
-                        kind: OriginKind::Elapsed(state),
+                        variable: generated::elapsed(timer, Span::call_site()),
+                        text: format!("elapsed!({})", self.model[timer.state].label),
+                        kind: OriginKind::Elapsed(timer),
+                        parameter: None,
                     };
                     OperandKind::Access(origin, Vec::new())
                 }
@@ -70,6 +77,53 @@ impl Resolver<'_> {
             kind,
             loc: operand.loc.clone(),
         }
+    }
+
+    /// What an accessor stands for, if it starts at an argument of the used file that it is in.
+    fn file_argument(&mut self, steps: &Steps, scope: &Scope<'_>) -> Option<Operand> {
+        let id = self.written_in;
+        let used = &self.uses[id.0.checked_sub(1)?];
+        let (text, _) = head(steps)?;
+        let is_meant = |(name, _): &(Name, syntax::Operand)| {
+            name.text == text || name.rust == names::snake_case(&text)
+        };
+        let at = used.operands.iter().position(is_meant)?;
+        self.read_operands.insert((id, at));
+        let (name, written) = &used.operands[at];
+        let outer = Scope {
+            state: self.root(),
+            trigger: None,
+            ..scope.clone()
+        };
+        // Each use of an argument writes it out, and it may use others in turn.
+        self.budget = self.budget.saturating_sub(1);
+        let mut operand = match self.has_budget(name) {
+            true => self.within(used.host, |this| this.operand(written, &outer)),
+            false => Operand {
+                kind: OperandKind::Constant(Constant::Null),
+                loc: written.loc.clone(),
+            },
+        };
+        self.model.unresolved_operands |= self.budget == 0;
+        match (&mut operand.kind, &steps[1..]) {
+            (OperandKind::Access(_, own), more) => {
+                own.extend(more.iter().map(|(step, _)| step.clone()))
+            }
+            (_, [(_, loc), ..]) if !self.model.unresolved_operands => {
+                self.model.unresolved_operands = true;
+                self.diags
+                    .error(
+                        loc,
+                        format!(
+                            "the argument `{name}` is no accessor, so nothing can be read from it"
+                        ),
+                    )
+                    .related(&written.loc, "it is given here")
+                    .help("give an accessor there, or end this one at the argument");
+            }
+            _ => {}
+        }
+        Some(operand)
     }
 
     fn check_arity(&mut self, function: &Function, given: usize) {
@@ -130,11 +184,16 @@ impl Resolver<'_> {
             self.model.hidden.insert(names::unraw(&variable));
             variable = crate::tokens::ours(&variable);
         }
+        let params = &self.block().params;
+        let parameter = params
+            .iter()
+            .position(|it| names::unraw(&it.name) == names::unraw(&variable));
         Some((
             Origin {
                 variable,
                 text,
                 kind,
+                parameter,
             },
             &steps[1..],
         ))
@@ -148,10 +207,13 @@ impl Resolver<'_> {
         scope: &Scope<'_>,
     ) -> Option<(Ident, OriginKind)> {
         if let Some(field) = self.visible_field(name, scope) {
-            return Some((self.model[field].name.ident(), OriginKind::Field(field)));
+            return Some((
+                self.model.field_name(field, self.written_in),
+                OriginKind::Field(field),
+            ));
         }
         let is_meant = |ident| !only_fields && names::unraw(ident) == name;
-        let params = &self.model.header.params;
+        let params = &self.block().params;
         if let Some(param) = params.iter().find(|param| is_meant(&param.name)) {
             let kind = match param.passing {
                 Passing::Value => OriginKind::Copied,
@@ -159,13 +221,13 @@ impl Resolver<'_> {
             };
             return Some((param.name.clone(), kind));
         }
-        let (step, _) = self.model.clock.step.as_ref()?;
+        let step = self.block().step.as_ref()?;
         (scope.ticks && is_meant(step)).then(|| (step.clone(), OriginKind::Copied))
     }
 
     fn unknown_variable(&mut self, name: &Name, only_fields: bool, scope: &Scope<'_>) {
         let model = &self.model;
-        let fields = model.visible_fields(scope.state).into_iter();
+        let fields = model.named_fields(scope.state, self.written_in).into_iter();
         let mut known: Vec<String> = fields.map(|id| model[id].name.text.clone()).collect();
         let state = model.describe(scope.state);
         let (kind, fix) = if only_fields {
@@ -173,7 +235,7 @@ impl Resolver<'_> {
             let fix = format!("declare it in the block: `state {state} {{ {field}: Type; }}`");
             ("field", fix)
         } else {
-            let params = model.header.params.iter();
+            let params = self.block().params.iter();
             known.extend(params.map(|param| names::unraw(&param.name)));
             let visible = match known[..] {
                 [] => "nothing".to_owned(),
@@ -244,6 +306,7 @@ impl Resolver<'_> {
                 moves: false,
                 of_signal: kind == EnumKind::Signal,
             },
+            parameter: None,
         })
     }
 }

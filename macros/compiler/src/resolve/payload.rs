@@ -79,7 +79,12 @@ fn in_target(target: &mut Target) -> Later {
             otherwise.as_deref_mut()
         }
         Target::Previous(previous) => previous.otherwise.as_deref_mut(),
-        Target::Do(inner, _) => Some(&mut **inner),
+        Target::Choice(choice) => {
+            later.extend(choice.arms.iter_mut().flat_map(|(_, leaf)| in_target(leaf)));
+            choice.otherwise.as_deref_mut()
+        }
+        Target::Pop(otherwise, _) => otherwise.as_deref_mut(),
+        Target::Do(inner, _) | Target::Stacked(_, inner, _) => Some(&mut **inner),
         Target::None | Target::Stay | Target::Pass | Target::Defer | Target::Match { .. } => None,
     };
     later.extend(otherwise.into_iter().flat_map(in_target));

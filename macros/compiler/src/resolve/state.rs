@@ -6,12 +6,15 @@ use super::code::Place;
 use super::table::{Table, duplicate};
 use super::{Resolver, Scope};
 use crate::diagnostic::Diagnostics;
+use crate::model::Piece;
 use crate::model::{
-    Code, Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId,
+    Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId,
 };
 use crate::names::{self, Name};
-use crate::tokens::Mentions;
+use crate::syntax::HOST;
+use crate::syntax::UseId;
 use crate::{limits, syntax};
+use std::collections::BTreeSet;
 
 /// Replaces a graph that is too large or too deep with an empty one.
 pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {
@@ -35,6 +38,12 @@ pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {
             ..syntax::State::new(body.root.name.clone())
         };
         body.subsets.clear();
+        body.machine_hooks.retain(|it| it.written_in == HOST);
+        body.uses.clear();
+        body.signals
+            .iter_mut()
+            .flat_map(|it| &mut it.variants)
+            .for_each(|it| it.lasts = None);
         body.partial = true;
         return;
     }
@@ -107,14 +116,20 @@ impl<'a> Resolver<'a> {
             initial_history: None,
             initial_transition: None,
             is_timed: false,
+            is_timed_in_ticks: false,
             done_event: None,
             alarms: Vec::new(),
             fields: Vec::new(),
             hooks: Vec::new(),
             transitions: 0..0,
             tags: Vec::new(),
-            busy: None,
+            busy: Vec::new(),
+            written_in: state.written_in,
+            root_of: state.root_of,
         });
+        if let Some(used) = state.root_of {
+            model.uses[used.0].state = id;
+        }
         self.declare_fields(id, &state.fields);
         self.declare_tags(id, &state.tags);
         let mut siblings = Table::new("state");
@@ -180,14 +195,33 @@ impl<'a> Resolver<'a> {
         if fields.is_empty() {
             return;
         }
-        let above = self.model.visible_fields(state);
-        let mut names = self.parameter_names();
-        names.extend(above.iter().map(|&field| self.model[field].name.clone()));
-        let names = names.into_iter().map(|name| (name.rust.clone(), name));
-        let mut taken: HashMap<String, Name> = names.collect();
+        // A used machine has names of its own. Only in one state must all differ.
+        let mut taken: HashMap<(UseId, String), Name> = HashMap::new();
+        for written_in in BTreeSet::from_iter(fields.iter().map(|field| field.written_in)) {
+            let mut names = self.within(written_in, |this| this.parameter_names());
+            let above = self
+                .model
+                .visible_fields(state)
+                .into_iter()
+                .map(|it| &self.model[it]);
+            names.extend(
+                above
+                    .filter(|it| it.written_in == written_in)
+                    .map(|it| it.name.clone()),
+            );
+            taken.extend(
+                names
+                    .into_iter()
+                    .map(|name| ((written_in, name.rust.clone()), name)),
+            );
+        }
+        let mut own: HashMap<String, Name> = HashMap::new();
         for field in fields {
             let name = Name::of(&field.name);
-            if let Some(first) = taken.get(&name.rust) {
+            if let Some(first) = own
+                .get(&name.rust)
+                .or(taken.get(&(field.written_in, name.rust.clone())))
+            {
                 let message = format!("the name `{name}` is already taken here");
                 let fix = "hooks see parameters and the fields of every enclosing state by name: rename one of them";
                 self.diags
@@ -196,13 +230,7 @@ impl<'a> Resolver<'a> {
                     .help(fix);
                 continue;
             }
-            taken.insert(name.rust.clone(), name.clone());
-            let scope = Scope::of(state, false);
-            let default = field.default.as_ref();
-            let default = default.map(|default| self.code(default, &scope, Place::Default));
-            let reads = default
-                .as_ref()
-                .map_or(Vec::new(), |it| self.fields_read(state, it));
+            own.insert(name.rust.clone(), name.clone());
             let ty = super::declaration::name_self(&self.model.header, &field.ty);
             let id = FieldId(self.model.fields.len());
             self.model.states[state.0].fields.push(id);
@@ -211,39 +239,92 @@ impl<'a> Resolver<'a> {
                 attrs: field.attrs.clone(),
                 name,
                 ty,
-                reads,
+                reads: Vec::new(),
                 is_scalar: field.is_scalar,
-                default,
+                default: None,
+                written_in: field.written_in,
             });
         }
     }
 
-    /// The fields so far that a default in `state` reads. Those of the root are locals of `new`, and
-    /// rules read at run time give a default only the root's.
-    fn fields_read(&self, state: StateId, default: &Code) -> Vec<FieldId> {
-        let model = &self.model;
-        let mentions = Mentions::of(&default.tokens);
-        let mut fields = model.visible_fields(if model.is_open() { ROOT } else { state });
-        fields.retain(|&it| state != ROOT && mentions.uses(&model[it].name.rust).as_value);
-        fields
-    }
-
-    /// States that share a name are told apart by their paths.
-    fn name_variants(&mut self) {
-        let model = &mut self.model;
-        let mut taken: HashMap<String, StateId> = HashMap::new();
-        let mut sharing = Vec::new();
-        for id in model.state_ids() {
-            let name = &model[id].name.rust;
-            if self.states[name].len() == 1 || model[id].depth == 1 {
-                taken.insert(name.clone(), id);
-            } else {
-                sharing.push(id);
+    /// Resolves the default of each field of the `written` states.
+    pub(super) fn defaults(&mut self, written: &[&syntax::State]) {
+        for (state, written) in self.model.state_ids().zip(written) {
+            // A field whose name was taken has been left out.
+            let mut candidates = written.fields.iter();
+            for id in self.model[state].fields.clone() {
+                let field = &self.model[id];
+                let written = candidates.find(|it| {
+                    it.written_in == field.written_in && names::unraw(&it.name) == field.name.rust
+                });
+                if let Some(default) = written.and_then(|it| it.default.as_ref()) {
+                    self.within(field.written_in, |this| this.default(id, default));
+                }
             }
         }
-        for id in sharing {
-            let way = model.downwards(id).into_iter().skip(1);
-            let mut joined: String = way.map(|above| model[above].name.rust.as_str()).collect();
+    }
+
+    fn default(&mut self, field: FieldId, written: &syntax::Code) {
+        let state = self.model[field].state;
+        let mut default = self.code(written, &Scope::of(state, false), Place::Default);
+        if self.asks_about_states(Piece::Code(&default)) {
+            let message = "a default is evaluated before its state is active, so it cannot use an argument that asks about states";
+            self.diags
+                .error(&default.loc, message)
+                .help("set the field in an `enter`, or pass a field of the host");
+            default.parameters.clear();
+            default.tokens = self.diags.last_as_expression();
+        }
+        // The fields of the root are locals of `new`, and rules read at run time give a default only the root's.
+        let mut reads = Vec::new();
+        if state != ROOT {
+            reads = self.fields_read(if self.model.is_open() { ROOT } else { state }, &default);
+            reads.retain(|&it| it < field);
+        }
+        self.model.fields[field.0].reads = reads;
+        self.model.fields[field.0].default = Some(default);
+    }
+
+    /// States that share a name are told apart by their paths. Those of a use also carry its state's name.
+    fn name_variants(&mut self) {
+        let model = &mut self.model;
+        let mut counts: HashMap<(UseId, &str), usize> = HashMap::new();
+        for state in &model.states {
+            *counts
+                .entry((state.written_in, &state.name.rust))
+                .or_default() += 1;
+        }
+        let is_plain = |state: &State| {
+            counts[&(state.written_in, state.name.rust.as_str())] == 1
+                || state.depth == model[model[state.written_in].state].depth + 1
+        };
+        let is_plain: Vec<bool> = model.states.iter().map(is_plain).collect();
+        let (own, others): (Vec<StateId>, Vec<StateId>) = model
+            .state_ids()
+            .partition(|id| is_plain[id.0] && model[*id].written_in == HOST);
+        let mut taken: HashMap<String, StateId> = own
+            .into_iter()
+            .map(|id| (model[id].name.rust.clone(), id))
+            .collect();
+        for id in others {
+            let root = model[model[id].written_in].state;
+            let skipped = if is_plain[id.0] {
+                model[id].depth
+            } else {
+                model[root].depth + 1
+            };
+            let mut joined = if root == ROOT {
+                String::new()
+            } else {
+                names::unraw(&model[root].variant)
+            };
+            joined.extend(
+                model
+                    .downwards(id)
+                    .into_iter()
+                    .skip(skipped)
+                    .map(|above| model[above].name.rust.as_str()),
+            );
             if let Some(&other) = taken.get(&joined) {
                 if model.dialect.reports(Finding::PathsClash) {
                     let spelled = |id| Name {
@@ -272,21 +353,35 @@ impl<'a> Resolver<'a> {
         for hook in &state.hooks {
             let mut scope = Scope::of(id, hook.moment == Moment::Tick);
             hook.argument.iter().for_each(|next| scope.bind(next));
-            if let Some(effect) = self.effect(&hook.effect, &scope, Place::Hook) {
+            if let Some(effect) = self.within(hook.written_in, |this| {
+                this.effect(&hook.effect, &scope, Place::Hook)
+            }) {
                 self.model.states[id.0].hooks.push(Hook {
                     moment: hook.moment,
                     argument: hook.argument.clone(),
                     effect,
+                    is_eager: hook.is_eager,
+                    written_in: hook.written_in,
                 });
             }
         }
-        let busy = state.busy.iter();
-        let mut busy: Vec<Cond> = busy.map(|cond| self.closed_condition(cond, id)).collect();
-        self.model.states[id.0].busy = if busy.len() > 1 {
-            Some(Cond::Any(busy))
-        } else {
-            busy.pop()
-        };
+        for written in state.busy.chunk_by(|a, b| a.0 == b.0) {
+            let written_in = written[0].0;
+            let each = |this: &mut Self| {
+                written
+                    .iter()
+                    .map(|(_, cond)| this.closed_condition(cond, id))
+                    .collect()
+            };
+            let mut busy: Vec<Cond> = self.within(written_in, each);
+            let busy = if busy.len() > 1 {
+                Cond::Any(busy)
+            } else {
+                busy.remove(0)
+            };
+            self.model.states[id.0].busy.push((written_in, busy));
+        }
+
         if let Some(history) = &state.initial_history
             && !state.children.is_empty()
         {

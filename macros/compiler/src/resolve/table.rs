@@ -5,19 +5,25 @@ use std::collections::HashMap;
 use crate::diagnostic::{Diagnostics, Level, nearest};
 use crate::model::Lint;
 use crate::names::Name;
+use crate::syntax::HOST;
+use crate::syntax::UseId;
 
 /// Declarations of one kind, in written order.
 pub(super) struct Table<T> {
     /// What messages call one of them.
     pub kind: &'static str,
     pub entries: Vec<Entry<T>>,
-    places: HashMap<String, usize>,
+    /// The use whose declarations are meant, and the machine whose block a file can also draw on.
+    pub searched: [UseId; 2],
+    places: HashMap<(UseId, String), usize>,
 }
 
 pub(super) struct Entry<T> {
     pub name: Name,
     pub value: T,
     pub used: bool,
+    /// What [`Table::searched`] is where it is written.
+    pub searched: [UseId; 2],
 }
 
 impl<T> Table<T> {
@@ -25,21 +31,24 @@ impl<T> Table<T> {
         Self {
             kind,
             entries: Vec::new(),
+            searched: [HOST; 2],
             places: HashMap::new(),
         }
     }
 
     /// Adds a declaration, unless its name is taken.
     pub fn declare(&mut self, name: &Name, value: T, diags: &mut Diagnostics) -> bool {
-        if let Some(&first) = self.places.get(&name.rust) {
+        let key = (self.searched[0], name.rust.clone());
+        if let Some(&first) = self.places.get(&key) {
             duplicate(diags, self.kind, &self.entries[first].name, name);
             return false;
         }
-        self.places.insert(name.rust.clone(), self.entries.len());
+        self.places.insert(key, self.entries.len());
         self.entries.push(Entry {
             name: name.clone(),
             value,
             used: false,
+            searched: self.searched,
         });
         true
     }
@@ -47,8 +56,26 @@ impl<T> Table<T> {
     /// The index of `name`. A file's spelling finds a block's name in any case, as `[Low HP]`
     /// and `lowHp` both find `low_hp`.
     pub fn position(&self, name: &Name) -> Option<usize> {
-        let spelled = || self.places.get(&name.text).filter(|_| name.loc.in_file());
-        self.places.get(&name.rust).or_else(spelled).copied()
+        self.position_from(self.searched, name)
+    }
+
+    /// The same where other uses are `searched`.
+    pub fn position_from(&self, [own, block]: [UseId; 2], name: &Name) -> Option<usize> {
+        let find = |id: UseId| {
+            let spelled = || {
+                self.places
+                    .get(&(id, name.text.clone()))
+                    .filter(|_| name.loc.in_file())
+            };
+            self.places
+                .get(&(id, name.rust.clone()))
+                .or_else(spelled)
+                .copied()
+        };
+        if self.entries.is_empty() {
+            return None;
+        }
+        find(own).or_else(|| find(block).filter(|&at| !self.entries[at].name.loc.in_file()))
     }
 
     /// The index of `name`, which now counts as used.
@@ -60,7 +87,11 @@ impl<T> Table<T> {
 
     /// The Rust name of each declaration.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|entry| entry.name.rust.as_str())
+        let own = self
+            .entries
+            .iter()
+            .filter(|entry| entry.searched == self.searched);
+        own.map(|entry| entry.name.rust.as_str())
     }
 
     /// Reports that there is no `name`, with the nearest one or else `otherwise` as the fix.
@@ -69,7 +100,7 @@ impl<T> Table<T> {
         if diags.suggests()
             && let Some(meant) = nearest(&name.rust, self.names())
         {
-            let at = self.places[meant];
+            let at = self.places[&(self.searched[0], meant.to_owned())];
             // The one that was meant is not also reported as unused.
             self.entries[at].used = true;
             fix = format!("did you mean `{}`?", self.entries[at].name);
@@ -78,8 +109,13 @@ impl<T> Table<T> {
         diags.error(&name.loc, message).help(fix);
     }
 
+    /// Reports the declarations of the machine itself that nothing uses.
     pub fn report_unused(&self, level: Level, diags: &mut Diagnostics) {
-        for Entry { name, .. } in self.entries.iter().filter(|entry| !entry.used) {
+        for Entry { name, .. } in self
+            .entries
+            .iter()
+            .filter(|entry| !entry.used && entry.searched[0] == HOST)
+        {
             let message = format!("nothing uses the {} `{name}`", self.kind);
             let allow = Lint::Unused.how_to_allow(name.loc.in_file(), "the machine");
             let fix = format!("remove it, or {allow}");

@@ -2,9 +2,12 @@
 
 use super::code::Place;
 use super::{Resolver, Scope};
+use crate::model::Choice;
 use crate::model::{
     Destination, Finding, History, OperandKind, OriginKind, Previous, StateId, Target, Value,
 };
+use crate::source::Loc;
+use crate::syntax::Stacking;
 use crate::{names, syntax, tokens};
 
 impl Resolver<'_> {
@@ -27,12 +30,14 @@ impl Resolver<'_> {
                 let several = destinations.len() > 1
                     || matches!(scope.trigger, Some(syntax::Trigger::Initial));
                 let destination = |one| self.destination(one, several, scope);
-                let found: Vec<Destination> = destinations.iter().filter_map(destination).collect();
+                let mut found: Vec<Destination> =
+                    destinations.iter().filter_map(destination).collect();
                 if found.len() == destinations.len()
                     && !found.is_empty()
                     && self.can_coexist(&found)
                     && self.can_stay_within(&found, *reenter, scope.state)
                 {
+                    self.keep_root_fields(&mut found, *reenter, scope.state);
                     return Target::States {
                         destinations: found,
                         reenter: *reenter,
@@ -45,6 +50,7 @@ impl Resolver<'_> {
             }
             syntax::Target::Previous(previous) => {
                 let mut except = self.states(&previous.except, scope.state);
+                except.extend(self.states_of_host(scope.state));
                 except.sort_unstable();
                 except.dedup();
                 let otherwise = self.otherwise(previous.otherwise.as_deref(), scope);
@@ -83,6 +89,60 @@ impl Resolver<'_> {
                     arms: arms.collect(),
                 }
             }
+            syntax::Target::Choice(choice) => {
+                let roll = choice.roll.as_ref().map(|roll| self.number(roll, scope));
+                let arms = choice.arms.iter().map(|(number, target)| {
+                    (self.number(number, scope), self.target(target, scope))
+                });
+                Target::Choice(Choice {
+                    roll,
+                    arms: arms.collect(),
+                    otherwise: self.otherwise(choice.otherwise.as_deref(), scope),
+                })
+            }
+            syntax::Target::Stacked(stacking, inner, loc) => {
+                self.stacked(*stacking, inner, loc, scope)
+            }
+            syntax::Target::Pop(otherwise, loc) => {
+                Target::Pop(self.otherwise(otherwise.as_deref(), scope), loc.clone())
+            }
+        }
+    }
+
+    fn stacked(
+        &mut self,
+        stacking: Stacking,
+        written: &syntax::Target,
+        loc: &Loc,
+        scope: &Scope<'_>,
+    ) -> Target {
+        let inner = self.target(written, scope);
+        let word = stacking.word();
+        if inner.has(|it| matches!(it, Target::Stacked(..) | Target::Pop(..))) {
+            let message = format!(
+                "the target of `{word}` cannot have a `push`, `pop` or `unwind` of its own"
+            );
+            self.diags
+                .error(loc, message)
+                .help(format!("move `{word}` to the branches that need it"));
+            return inner;
+        }
+        if matches!(inner, Target::Stay | Target::Pass | Target::Defer) {
+            self.diags
+                .error(loc, format!("`{word}` needs a state to enter"))
+                .help(format!("name one, or remove `{word}`"));
+        }
+        match inner {
+            Target::None => inner,
+            _ => Target::Stacked(stacking, Box::new(inner), loc.clone()),
+        }
+    }
+
+    /// A roll, a weight or a score.
+    fn number(&mut self, number: &syntax::Value, scope: &Scope<'_>) -> Value {
+        match number {
+            syntax::Value::Rust(code) => Value::Rust(self.code(code, scope, Place::Guard)),
+            syntax::Value::Data(operand) => Value::Data(self.operand(operand, scope)),
         }
     }
 
@@ -151,7 +211,10 @@ impl Resolver<'_> {
     ) -> Option<Destination> {
         let value = |one: &syntax::FieldValue| (one.name.clone(), self.value(&one.value, scope));
         let values = written.values.iter().map(value).collect();
-        let state = self.state(&written.path, scope.state)?;
+        let state = match written.is_next {
+            true => self.next_sibling(scope.state, &written.path.loc)?,
+            false => self.state(&written.path, scope.state)?,
+        };
         let history = written.history.as_ref();
         let mut history = history.map(|history| self.history(history, state, several, scope));
         if self.model[state].children.is_empty() && history.take().is_some() {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Resolver;
+use super::table::Entry;
 use crate::diagnostic::nearest;
 use crate::syntax::{self, Item, Overrides};
 
@@ -13,6 +14,7 @@ fn apply(overrides: &Overrides, transition: &mut syntax::Transition) {
             syntax::Target::States { destinations, .. } => {
                 destinations.first_mut().map(|first| &mut first.values)
             }
+            syntax::Target::Stacked(_, inner, _) => values(inner),
             _ => None,
         }
     }
@@ -41,14 +43,22 @@ fn apply(overrides: &Overrides, transition: &mut syntax::Transition) {
     if let Some(effects) = overrides.effects {
         transition.effects = effects;
     }
+    if let Some(cooldown) = overrides.cooldown {
+        transition.cooldown = cooldown;
+    }
 }
 
 impl<'a> Resolver<'a> {
     pub(super) fn reject_endless_templates(&mut self) {
         let table = &mut self.templates;
-        let used =
-            |item: &Item| Vec::from_iter(item.template().and_then(|name| table.position(name)));
-        let uses: Vec<Vec<usize>> = table.entries.iter().map(|one| used(one.value)).collect();
+        let used = |one: &Entry<&Item>| {
+            Vec::from_iter(
+                one.value
+                    .template()
+                    .and_then(|name| table.position_from(one.searched, name)),
+            )
+        };
+        let uses: Vec<Vec<usize>> = table.entries.iter().map(used).collect();
         for cycle in crate::order::topological(&uses).1 {
             table.report_cycle(&cycle, self.diags);
         }
@@ -72,6 +82,8 @@ impl<'a> Resolver<'a> {
                     return Some(transition);
                 }
                 Item::Use(name) => name,
+                // Only a whole entry of a list is marked so.
+                Item::Used(..) => break,
                 Item::Override(name, overrides) => {
                     layers.push(overrides);
                     name

@@ -1,13 +1,18 @@
 //! The entries of a state's list.
 
 use super::{Resolver, Scope, payload};
+use crate::model::Delay;
 use crate::model::{Finding, Kind, Lint, StateId, Target, Transition, TransitionId, Trigger};
 use crate::names;
 use crate::source::Loc;
+use crate::syntax::HOST;
 use crate::syntax::{self, Item};
 
 impl<'a> Resolver<'a> {
     pub(super) fn item(&mut self, source: StateId, item: &'a Item) {
+        if let Item::Used(written_in, inner) = item {
+            return self.within(*written_in, |this| this.item(source, inner));
+        }
         let Some(written) = self.expand_template(item) else {
             return self.excuse_dead_ends(source);
         };
@@ -40,6 +45,11 @@ impl<'a> Resolver<'a> {
         if !self.defers_rightly(&written, &target, loc) {
             target = Target::Stay;
         }
+        let cooldown = self.cooldown(&written, source, loc);
+        let done_in = match &written.trigger {
+            syntax::Trigger::DoneIn(path) => self.final_child(path, source),
+            _ => None,
+        };
         let read = std::mem::take(&mut self.payload);
         if matches!(written.trigger, syntax::Trigger::Always)
             && matches!(written.target, syntax::Target::None)
@@ -54,7 +64,10 @@ impl<'a> Resolver<'a> {
                 .help("add a target, or use `when`, which is checked once in a tick");
         }
         let lost_target = matches!(target, Target::None)
-            && matches!(written.target, syntax::Target::States { .. });
+            && matches!(
+                written.target,
+                syntax::Target::States { .. } | syntax::Target::Stacked(..)
+            );
         let faulty = lost_target || self.diags.errors() > errors;
         if faulty {
             self.excuse_dead_ends(source);
@@ -74,8 +87,54 @@ impl<'a> Resolver<'a> {
             target,
             effects,
             faulty,
+            cooldown,
+            done_in,
+            written_in: self.written_in,
             loc: loc.clone(),
         });
+    }
+
+    fn cooldown(
+        &mut self,
+        written: &syntax::Transition,
+        source: StateId,
+        loc: &Loc,
+    ) -> Option<Delay> {
+        let delay = written.cooldown.as_ref()?;
+        let (message, fix) = match (&written.trigger, &written.target) {
+            (syntax::Trigger::Initial, _) => (
+                "an `initial` is always taken, so it has no cooldown",
+                "remove the cooldown",
+            ),
+            (_, syntax::Target::Defer) => (
+                "a `defer` has no cooldown",
+                "remove it, or put it on the transition that takes the event",
+            ),
+            _ => return Some(self.delay(delay, loc, source)),
+        };
+        self.diags.refuse(loc, message, fix)
+    }
+
+    /// The final state that `on done` names in `source`.
+    fn final_child(&mut self, path: &syntax::Path, source: StateId) -> Option<StateId> {
+        let state = self.state(path, source)?;
+        let model = &self.model;
+        let completes = |state: &StateId| model.completed_by(*state).any(|it| it == source);
+        if completes(&state) {
+            return Some(state);
+        }
+        let message = format!(
+            "`{}` is not a final child of `{}`",
+            model.describe(state),
+            model.describe(source)
+        );
+        let finals = model.subtree(source).filter(completes).take(8);
+        let finals = Vec::from_iter(finals.map(|it| format!("`{}`", model[it].name)));
+        let fix = match finals.is_empty() {
+            true => "`on done` goes on the parent of a `final` state".to_owned(),
+            false => format!("name {}", finals.join(" or ")),
+        };
+        self.diags.refuse(&path.loc, message, &fix)
     }
 
     /// A file writes `defer` as a target, where it could stand in any transition.
@@ -112,6 +171,9 @@ impl<'a> Resolver<'a> {
                 target: Target::None,
                 effects: Vec::new(),
                 faulty: false,
+                cooldown: None,
+                done_in: None,
+                written_in: HOST,
                 loc: event.loc.clone(),
             });
             self.model.states[source.0].alarms.push((id, event.clone()));

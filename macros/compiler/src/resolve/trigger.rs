@@ -20,7 +20,7 @@ impl Resolver<'_> {
     ) -> Option<Trigger> {
         Some(match trigger {
             syntax::Trigger::Tick => Trigger::Tick,
-            syntax::Trigger::Done => Trigger::Done,
+            syntax::Trigger::Done | syntax::Trigger::DoneIn(_) => Trigger::Done,
             syntax::Trigger::Always => Trigger::Always,
             syntax::Trigger::Initial => Trigger::Initial,
             syntax::Trigger::Error(pattern) => Trigger::Error(self.error_pattern(pattern, loc)?),
@@ -153,7 +153,8 @@ impl Resolver<'_> {
 
     pub(super) fn delay(&mut self, delay: &syntax::Delay, loc: &Loc, source: StateId) -> Delay {
         let scope = Scope::of(source, false);
-        let quanta = match (delay, self.model.clock.quantum) {
+        let quantum = self.model.quantum(self.written_in);
+        let quanta = match (delay, quantum) {
             (syntax::Delay::Rust(code), _) => {
                 return Delay::Rust(self.code(code, &scope, Place::Guard));
             }
@@ -170,7 +171,13 @@ impl Resolver<'_> {
                 return Delay::Rust(self.code(&code, &scope, Place::Guard));
             }
             (&syntax::Delay::Time(nanos), Quantum::Count(None)) => {
-                let fix = match &self.model.clock.step {
+                let fix = match self
+                    .model
+                    .clock
+                    .step
+                    .as_ref()
+                    .filter(|_| self.block().step.is_some())
+                {
                     Some((name, ty)) => format!(
                         "give the clock a unit: `clock {name}: {} in ms;`",
                         tokens::text(ty)
@@ -189,7 +196,7 @@ impl Resolver<'_> {
             }
             (&syntax::Delay::Number(counts), Quantum::Count(_)) => counts.ceil() as u128,
         };
-        if self.model.clock.quantum != Quantum::Nanosecond && quanta > u64::MAX.into() {
+        if quantum != Quantum::Nanosecond && quanta > u64::MAX.into() {
             self.diags
                 .error(loc, "this delay is too long for any clock")
                 .help(format!("the longest is {} counts", u64::MAX));

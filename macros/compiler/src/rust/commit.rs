@@ -14,6 +14,8 @@ use super::storage::Binding;
 use super::user_code::{At, UserCode, states_asked, value_of};
 use crate::model::{FieldId, StateId, Value, generated};
 use crate::plan::{Change, Member, Next, OutcomeId, Scope, Write};
+use crate::rust::user_code::Asked;
+use crate::syntax::UseId;
 
 /// Makes the initial states active.
 pub fn initial(code: &UserCode<'_>) -> TokenStream {
@@ -36,7 +38,7 @@ pub fn effects(code: &UserCode<'_>, id: OutcomeId) -> TokenStream {
     let mut at = At::transition(code.model, outcome.transition, &outcome.bound);
     if at.is_lent {
         // The `do` of an `initial =>` runs later than its tree, once the state has been entered.
-        at = At::state(at.state, false);
+        at = At::state(at.state, false).of(at.written_in);
     }
     let mut prelude = code.prelude(at, &asked);
     if outcome.change.is_none() {
@@ -59,6 +61,7 @@ fn stand_ins(code: &UserCode<'_>, fields: &[FieldId]) -> TokenStream {
 /// Evaluates the supplied values in written order, and hands them to `builder`.
 pub fn supply(
     code: &UserCode<'_>,
+    written_in: UseId,
     change: &Change<'_>,
     moved: &[(usize, FieldId)],
     builder: &mut Builder<'_>,
@@ -74,7 +77,7 @@ pub fn supply(
                 None
             }
             Value::Field(field, _) => {
-                let name = model[*field].name.ident();
+                let name = model.field_name(*field, written_in);
                 Some(duplicate(model, *field, &quote!(&*#name)))
             }
             Value::Rust(written) => Some(value_of(
@@ -105,10 +108,16 @@ struct Parts {
     taken_out: Vec<Binding>,
 }
 
-fn parts(code: &UserCode<'_>, change: &Change<'_>, write: &Write, opened: Option<At<'_>>) -> Parts {
+fn parts(
+    code: &UserCode<'_>,
+    change: &Change<'_>,
+    write: &Write,
+    at: At<'_>,
+    is_opened: bool,
+) -> Parts {
     let mut builder = Builder::new(code);
-    builder.opened = opened;
-    let values = supply(code, change, &write.moved, &mut builder);
+    builder.opened = is_opened.then_some(at);
+    let values = supply(code, at.written_in, change, &write.moved, &mut builder);
     let mut taken_out: Vec<Binding> = Vec::new();
     for &(state, member) in &write.kept {
         let local = match member {
@@ -160,13 +169,18 @@ fn statements(code: &UserCode<'_>, id: OutcomeId, with_effects: bool) -> TokenSt
     let write = code.plan.write(id);
     let at = At::transition(code.model, outcome.transition, &outcome.bound);
     let recalls = matches!(change.next, Next::Recalled(_));
-    let opened = (!write.taken.is_empty() && !recalls).then_some(at);
-    let parts = parts(code, change, &write, opened);
+    let parts = parts(
+        code,
+        change,
+        &write,
+        at,
+        !write.taken.is_empty() && !recalls,
+    );
     let asked = states_asked(|visit| code.plan.each_piece(id, with_effects, visit));
     if !write.taken.is_empty() {
         let effects = with_effects.then(|| statements_of_do(code, id));
-        let states = code.bind_states(&asked);
-        let taking = taking(code, at, &write, parts, effects, recalls);
+        let states = code.bind_states(at, &asked);
+        let taking = taking(code, at, &asked, &write, parts, effects, recalls);
         return quote!({ #states #taking });
     }
     let Parts {
@@ -180,8 +194,11 @@ fn statements(code: &UserCode<'_>, id: OutcomeId, with_effects: bool) -> TokenSt
     } else {
         let moved = write.moved.iter();
         taken_out.extend(moved.map(|&(_, field)| code.storage.field(field, owned(field))));
-        let find = find_place(code, write.owner, Vec::new(), &quote!(&mut self.__state));
-        let assign = replace(code, write.owner, &taken_out, &quote!(*__place = #value;));
+        let find = find_place(code, &write, Vec::new(), &quote!(&mut self.__state));
+        let assign = match outcome.pushes() {
+            true => quote!(__stack.push(__rt::replace(__place, #value));),
+            false => replace(code, write.owner, &taken_out, &quote!(*__place = #value;)),
+        };
         quote!(#find #assign)
     };
     if values.is_empty() && built.is_empty() {
@@ -191,17 +208,22 @@ fn statements(code: &UserCode<'_>, id: OutcomeId, with_effects: bool) -> TokenSt
     quote!({ #prelude #values #built #assign })
 }
 
-/// Binds the enum of `owner` as `__place`, and `others` too, from `states`.
+/// Binds the enum that is written as `__place`, its `__stack` if that is wanted, and `others` too, from `states`.
 fn find_place(
     code: &UserCode<'_>,
-    owner: Option<StateId>,
+    write: &Write,
     mut others: Vec<Binding>,
     states: &TokenStream,
 ) -> TokenStream {
-    let Some(owner) = owner else {
+    let Some(owner) = write.owner else {
         return quote!(let __place = #states;);
     };
     others.push((owner, Member::Below(owner), quote!(__place)));
+    others.extend(
+        write
+            .uses_stack
+            .then(|| (owner, Member::Stack(owner), quote!(__stack))),
+    );
     code.storage.bind(&others, states)
 }
 
@@ -225,6 +247,7 @@ fn replace(
 fn taking(
     code: &UserCode<'_>,
     at: At<'_>,
+    asked: &[Asked],
     write: &Write,
     parts: Parts,
     effects: Option<TokenStream>,
@@ -256,6 +279,7 @@ fn taking(
             taken_out.push(code.storage.field(field, quote!(mut #local)));
         }
     }
+    prelude.extend(super::used::bind_parameters(code, at, asked));
     prelude.extend(code.reveal_fields(at, &[of_root, stored].concat()));
     let unavailable = write.taken.iter().filter(|field| !inside.contains(field));
     prelude.extend(stand_ins(code, &unavailable.copied().collect::<Vec<_>>()));
@@ -264,7 +288,7 @@ fn taking(
     let early = recalls.then_some(&built);
     let late = (!recalls).then_some(&built);
     let lent = outside.into_iter().map(|it| code.named(at, it)).collect();
-    let find = find_place(code, write.owner, lent, &quote!(&mut __whole));
+    let find = find_place(code, write, lent, &quote!(&mut __whole));
     let body = quote!(#prelude #effects #values #late *__place = #value; self.__state = __whole;);
     let assign = replace(code, write.owner, &taken_out, &body);
     let stopped = code.storage.stopped();

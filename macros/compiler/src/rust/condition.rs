@@ -4,13 +4,19 @@
 //! such as a lock's guard, are then gone before any hook runs.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::names::numbered;
 use super::user_code::{At, UserCode, expression, states_asked, touch, value_of, without_mut_lint};
 use super::{flow, operand};
+use crate::describe;
+use crate::model::Value;
 use crate::model::{Cond, Model, Piece, generated};
+use crate::names::ours_at;
+use crate::plan::ChoiceId;
+use crate::plan::PlannedChoice;
 use crate::plan::{ConditionId, MatchId, Plan, let_names};
+use crate::rust::names::number;
 use crate::tokens;
 
 /// A tuple of `names`.
@@ -205,4 +211,47 @@ pub fn user_match(code: &UserCode<'_>, id: MatchId, bodies: &[TokenStream]) -> T
     let prelude = code.prelude(at, &asked);
     let value = expression(code.model, written.scrutinee);
     quote!({ #locals { #prelude match (#value) { #arms }; } #chosen { __rt::impossible() } })
+}
+
+/// The place of the arm that a `random` or a `best` picks, or one past the last. The observer is told each number.
+pub fn choice(code: &UserCode<'_>, id: ChoiceId) -> TokenStream {
+    let model = code.model;
+    let PlannedChoice {
+        transition,
+        choice,
+        bound,
+    } = &code.plan[id];
+    let at = At::transition(model, *transition, bound);
+    let prelude = code.prelude(
+        at,
+        &states_asked(|visit| choice.numbers().for_each(|it| it.each_piece(visit))),
+    );
+    let evaluate = |number: &Value| match number {
+        Value::Rust(written) => {
+            let value = value_of(model, &quote!(_), written);
+            quote_spanned!(ours_at(written.loc.span())=> __rt::Number::score(&(#value)))
+        }
+        Value::Data(value) if !model.unresolved_operands => {
+            let value = operand::number(model, value);
+            quote!(__rt::Number::score(&#value))
+        }
+        _ => quote!(__rt::missing::<__rt::Score>()),
+    };
+    let roll = choice.roll.iter().map(evaluate);
+    let numbers = choice.arms.iter().map(|(number, _)| evaluate(number));
+    // An `initial =>` picks while the states are being built, where there is no observer.
+    let report = (!at.is_lent).then(|| {
+        let arms = choice
+            .arms
+            .iter()
+            .map(|(_, target)| describe::destinations(code.plan, *transition, target));
+        let transition = number(transition.0);
+        quote!(__call.probe.scores(#transition, &[#(#arms),*], &__numbers);)
+    });
+    let pick = match choice.roll {
+        Some(_) => quote!(__rt::random(__roll, &__numbers)),
+        None => quote!(__rt::best(&__numbers)),
+    };
+    let count = number(choice.arms.len());
+    quote!(({ #prelude #(let __roll = #roll;)* let __numbers: [__rt::Score; #count] = [#(#numbers),*]; #report #pick }))
 }

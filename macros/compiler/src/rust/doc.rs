@@ -52,10 +52,18 @@ fn state_line(model: &Model, id: StateId) -> String {
     ];
     let mut parts = vec![format!("**{}**", code(&model.describe(id)))];
     parts.extend(marks.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+    parts.extend(
+        state
+            .root_of
+            .map(|used| format!("uses {}", code(&model[used].name))),
+    );
     for &tag in &state.tags {
         parts.push(format!("tagged {}", code(&model.tags[tag].text)));
     }
-    let busy = state.busy.iter().map(|it| describe::condition(model, it));
+    let busy = state
+        .busy
+        .iter()
+        .map(|(_, it)| describe::condition(model, it));
     parts.extend(busy.map(|busy| format!("busy while {}", code(&busy))));
     parts.join(", ")
 }

@@ -156,7 +156,9 @@ impl<'p> Builder<'p> {
             };
             self.members.push((member, value));
         }
-        self.add_regions(entry);
+        if !has_enum {
+            self.add_regions(entry);
+        }
     }
 
     /// Adds the members of a state's regions.
@@ -166,7 +168,7 @@ impl<'p> Builder<'p> {
         }
     }
 
-    /// The value of the enum that holds the children of a compound state.
+    /// The value of the enum that holds the children of a state.
     pub fn below(&mut self, below: &Below) -> TokenStream {
         let code = self.code;
         let apart = |below: &Below| self.block(|inner| inner.below(below));
@@ -187,7 +189,12 @@ impl<'p> Builder<'p> {
                 self.local(&quote!(if self.#saved.is_some() #left else #never))
             }
             Below::Initial(id) => self.local(&initial::below(self, code, *id)),
-            Below::Nothing | Below::Regions(_) => quote!(__rt::impossible()),
+            Below::Resumed => quote!(__stack.pop()),
+            Below::Regions(regions) => {
+                regions.iter().for_each(|region| self.add_members(region));
+                self.finish(regions[0].state)
+            }
+            Below::Nothing => quote!(__rt::impossible()),
         }
     }
 

@@ -7,16 +7,19 @@ use super::attributes::lints_around;
 use super::flow;
 use super::names::numbered;
 use super::signature::Method;
+use super::used;
 use super::user_code::{At, UserCode, as_operand, block, states_asked, touch};
+use crate::model::Field;
 use crate::model::{Effect, FieldId, Hook, MachineMoment, Model, Moment, Piece, ROOT, StateId};
 use crate::steps::{Program, Routine};
+use crate::syntax::UseId;
 use crate::tokens;
 
 /// The local that the method for these hooks is given, for `enter(from)` or `exit(next)`.
 pub fn argument(model: &Model, state: StateId, moment: Moment) -> Option<&'static str> {
     let mut hooks = model[state].hooks.iter();
     let is_wanted = hooks.any(|hook| hook.moment == moment && hook.argument.is_some());
-    is_wanted.then_some(if moment == Moment::Enter {
+    is_wanted.then_some(if moment.is_arrival() {
         "__from"
     } else {
         "__next"
@@ -48,31 +51,44 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     let inlines_ticks = program.inlined.contains(&Routine::Tick);
     let mut output = TokenStream::new();
     for state in model.state_ids() {
-        for moment in [Moment::Enter, Moment::Exit, Moment::Tick] {
-            output.extend(state_hook(code, state, moment, inlines_ticks));
+        for (_, moment) in Moment::ALL
+            .into_iter()
+            .filter(|_| !model[state].hooks.is_empty())
+        {
+            for (group, hooks) in model.hook_groups(state, moment).iter().enumerate() {
+                output.extend(state_hook(code, state, group, hooks, inlines_ticks));
+            }
         }
         for &field in model[state].fields.iter().filter(|_| state != ROOT) {
             output.extend(default(code, field));
         }
-        if let Some(busy) = &model[state].busy {
-            let method = Method {
-                ticks: true,
-                gives: quote!(__rt::bool),
-                flow: busy.flow(),
-                ..Method::new(code.names.of("busy", state), state)
-            };
-            let value = flow::succeed_with(busy.flow(), code.closed(busy, At::state(state, true)));
-            output.extend(code.method(method, &value));
+        output.extend(busy(code, state));
+    }
+    for written_in in model.use_ids().filter(|_| !model.machine_hooks.is_empty()) {
+        for moment in [
+            MachineMoment::Enter,
+            MachineMoment::Exit,
+            MachineMoment::Transition,
+        ] {
+            output.extend(machine_hook(code, written_in, moment));
         }
     }
-    for moment in [
-        MachineMoment::Enter,
-        MachineMoment::Exit,
-        MachineMoment::Transition,
-    ] {
-        output.extend(machine_hook(code, moment));
-    }
     output
+}
+
+fn busy(code: &UserCode<'_>, state: StateId) -> Option<TokenStream> {
+    let tests = code.model[state].busy.iter();
+    let tests =
+        tests.map(|(written_in, cond)| code.closed(cond, At::state(state, true).of(*written_in)));
+    let value = tests.reduce(|first, second| quote!((#first) || (#second)))?;
+    let flow = code.plan.busy_flow(state);
+    let method = Method {
+        ticks: true,
+        gives: quote!(__rt::bool),
+        flow,
+        ..Method::new(code.names.of("busy", state), state)
+    };
+    Some(code.method(method, &flow::succeed_with(flow, value)))
 }
 
 fn default(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
@@ -82,10 +98,32 @@ fn default(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
     let name = default_name(code, field);
     let params = &code.signature.private.declared;
     let returns = flow::returns(code.model, written.flow, &code.model[field].ty);
-    let prelude = code.bind_params(At::state(ROOT, false));
-    let reads = code.model[field].reads.iter().map(|&it| &code.model[it]);
-    let names: Vec<Ident> = reads.clone().map(|it| it.name.ident()).collect();
-    let types = reads.map(|it| &it.ty);
+    let Field {
+        state,
+        written_in,
+        ref reads,
+        ..
+    } = code.model[field];
+    let at = At::state(state, false).of(written_in);
+    let lent: Vec<FieldId> = reads
+        .iter()
+        .copied()
+        .filter(|&it| !code.is_hosts_own(at, it))
+        .collect();
+    let mut prelude = code.bind_params(at);
+    prelude.extend([
+        used::bind_parameters(code, at, &states_asked(|visit| visit(Piece::Code(written)))),
+        code.reveal_fields(at, &lent),
+    ]);
+    let name_of = |read: &FieldId| {
+        if lent.contains(read) {
+            numbered("lent", read.0)
+        } else {
+            code.model[*read].name.ident()
+        }
+    };
+    let names: Vec<Ident> = reads.iter().map(name_of).collect();
+    let types = reads.iter().map(|&it| &code.model[it].ty);
     let touched = [&code.signature.touched, &touch(&names)];
     let lints = lints_around(code.model, code.model[field].state);
     Some(
@@ -96,60 +134,83 @@ fn default(code: &UserCode<'_>, field: FieldId) -> Option<TokenStream> {
 fn state_hook(
     code: &UserCode<'_>,
     state: StateId,
-    moment: Moment,
+    group: usize,
+    hooks: &[&Hook],
     inlines_ticks: bool,
-) -> Option<TokenStream> {
-    let hooks = code.model[state].hooks.iter();
-    let hooks: Vec<&Hook> = hooks.filter(|hook| hook.moment == moment).collect();
-    let last = hooks.len().checked_sub(1)?;
+) -> TokenStream {
+    let moment = hooks[0].moment;
     let ticks = moment == Moment::Tick;
     let given = argument(code.model, state, moment).map(|name| format_ident!("{name}"));
-    let asked = states_asked(|visit| hooks.iter().for_each(|it| it.effect.each_piece(visit)));
-    let mut body = code.prelude(At::state(state, ticks), &asked);
-    for (at, hook) in hooks.iter().enumerate() {
-        let effect = code.effect(&hook.effect, at == last);
-        body.extend(match &hook.argument {
-            // Each action of a list gets the name, and some may not need it.
-            Some(argument) if !matches!(hook.effect, Effect::Run(_)) => {
-                let used = touch(&tokens::bindings(argument));
-                quote!({ let (#argument,) = (#given,); #used #effect })
-            }
-            Some(argument) => quote!({ let (#argument,) = (#given,); #effect }),
-            None => effect,
+    let mut body = TokenStream::new();
+    let mut left = hooks.len();
+    // A used machine and its host each have a scope of their own.
+    for part in hooks.chunk_by(|a, b| a.written_in == b.written_in) {
+        let written_in = part[0].written_in;
+        let asked = states_asked(|visit| part.iter().for_each(|it| it.effect.each_piece(visit)));
+        let mut statements = code.prelude(At::state(state, ticks).of(written_in), &asked);
+        for hook in part {
+            left -= 1;
+            let effect = code.effect(&hook.effect, left == 0);
+            let given = used::own_state(code.model, written_in, &given);
+            statements.extend(match &hook.argument {
+                // Each action of a list gets the name, and some may not need it.
+                Some(argument) if !matches!(hook.effect, Effect::Run(_)) => {
+                    let used = touch(&tokens::bindings(argument));
+                    quote!({ let (#argument,) = (#given,); #used #effect })
+                }
+                Some(argument) => quote!({ let (#argument,) = (#given,); #effect }),
+                None => effect,
+            });
+        }
+        body.extend(if part.len() == hooks.len() {
+            statements
+        } else {
+            quote!({ #statements })
         });
     }
     let state_enum = &code.names.state_enum;
-    let flow = code.plan.hook_flow(state, moment);
+    let flow = code.plan.hook_flow(state, moment, group);
     body.extend(flow::succeed(flow, TokenStream::new()));
     let method = Method {
         ticks,
         inlined: ticks && inlines_ticks,
         extra: given.iter().map(|it| quote!(#it: #state_enum,)).collect(),
         flow,
-        ..Method::new(code.names.hook(state, moment), state)
+        ..Method::new(code.names.hook(state, moment, group), state)
     };
-    Some(code.method(method, &body))
+    code.method(method, &body)
 }
 
-fn machine_hook(code: &UserCode<'_>, moment: MachineMoment) -> Option<TokenStream> {
+fn machine_hook(
+    code: &UserCode<'_>,
+    written_in: UseId,
+    moment: MachineMoment,
+) -> Option<TokenStream> {
     let hooks = code.model.machine_hooks.iter();
-    let hooks: Vec<_> = hooks.filter(|hook| hook.moment == moment).collect();
+    let hooks: Vec<_> = hooks
+        .filter(|hook| hook.moment == moment && hook.written_in == written_in)
+        .collect();
     let count = hooks.first()?.args.len();
+    let root = code.model[written_in].state;
     let states: Vec<Ident> = (0..count).map(|index| numbered("state", index)).collect();
+    let own: Vec<TokenStream> = states
+        .iter()
+        .map(|it| used::own_state(code.model, written_in, it))
+        .collect();
     let asked = states_asked(|visit| hooks.iter().for_each(|it| visit(Piece::Code(&it.body))));
-    let mut body = code.prelude(At::state(ROOT, false), &asked);
+    let mut body = code.prelude(At::state(root, false).of(written_in), &asked);
     for (at, hook) in hooks.iter().enumerate() {
         let args = &hook.args;
         let block = block(code.model, &hook.body, at + 1 == hooks.len());
-        body.extend(quote!({ let (#(#args,)*) = (#(#states,)*); #block }));
+        body.extend(quote!({ let (#(#args,)*) = (#(#own,)*); #block }));
     }
     let state_enum = &code.names.state_enum;
-    let flow = code.plan.machine_hook_flow(moment);
+    let flow = code.plan.machine_hook_flow(written_in, moment);
     body.extend(flow::succeed(flow, TokenStream::new()));
     let method = Method {
         flow,
         extra: quote!(#(#states: #state_enum,)*),
-        ..Method::new(code.names.machine_hook(moment), ROOT)
+        ..Method::new(code.names.machine_hook(written_in, moment), root)
     };
     Some(code.method(method, &body))
 }

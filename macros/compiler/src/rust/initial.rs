@@ -62,10 +62,15 @@ pub fn function(code: &UserCode<'_>, state: StateId, body: &TokenStream) -> Opti
 pub fn pick(code: &UserCode<'_>, id: OutcomeId) -> TokenStream {
     let outcome = &code.plan[id];
     let mut builder = Builder::new(code);
-    let values = outcome
-        .change
-        .as_ref()
-        .map(|change| commit::supply(code, change, &[], &mut builder));
+    let values = outcome.change.as_ref().map(|change| {
+        commit::supply(
+            code,
+            code.model[outcome.transition].written_in,
+            change,
+            &[],
+            &mut builder,
+        )
+    });
     let asked = states_asked(|visit| code.plan.each_piece(id, false, visit));
     let prelude = code.prelude(
         At::transition(code.model, outcome.transition, &outcome.bound),

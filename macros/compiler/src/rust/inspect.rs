@@ -6,8 +6,12 @@ use quote::quote;
 use super::entry::{owned, owned_bindings};
 use super::names::number;
 use super::storage::Storage;
+use super::{countdown, signal, stack};
+use crate::Plan;
 use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names::unraw;
+use crate::plan::CountdownId;
+use crate::plan::Counted;
 use crate::syntax::GenericKind;
 use crate::tokens::{self, Mentions};
 
@@ -62,6 +66,12 @@ pub fn debug(storage: &Storage<'_>) -> Option<TokenStream> {
     let declared = &names.generics.declared;
     let predicates = &names.generics.predicates;
     let machine = names.machine();
+    let state_enum = &names.state_enum;
+    let suspended = stack::each_suspended(
+        storage,
+        &quote!(|_, _, __index| { __list.entry(&#state_enum::__ALL[__index]); }),
+    )
+    .into_iter();
     Some(quote! {
         #(#[cfg(#condition)])*
         #[automatically_derived]
@@ -74,7 +84,9 @@ pub fn debug(storage: &Storage<'_>) -> Option<TokenStream> {
                 }));
                 let mut __fields = __f.debug_struct(#name);
                 #of_root
-                __fields.field("states", &__rt::shown(|__f| __f.debug_list().entries(__states()).finish())).finish()
+                __fields.field("states", &__rt::shown(|__f| __f.debug_list().entries(__states()).finish()));
+                #(__fields.field("suspended", &__rt::shown(|__f| { let mut __list = __f.debug_list(); #suspended __list.finish() }));)*
+                __fields.finish()
             }
         }
     })
@@ -91,8 +103,12 @@ pub fn implementation(storage: &Storage<'_>) -> TokenStream {
         &|name, value| quote!(__visitor.field(#name, &(&__rt::Field(#value)).printable());),
     );
     let requests = (0..model.requests.len()).map(number);
-    let items = quote! {
-        const GRAPH: #runtime::Graph<'static> = <#machine>::GRAPH;
+    let suspended = stack::each_suspended(
+        storage,
+        &quote!(|__owner, __level, __index| __visitor.suspended(__owner, __level, __index)),
+    );
+    let waiting = waiting(storage.plan);
+    let items = quote! {const GRAPH: #runtime::Graph<'static> = <#machine>::GRAPH;
         const COUNTS_SECONDS: __rt::bool = #counts_seconds;
 
         fn inspect(&self, __visitor: &mut impl #runtime::inspect::Visitor) {
@@ -104,7 +120,45 @@ pub fn implementation(storage: &Storage<'_>) -> TokenStream {
                 #of_active
             }
             #(__visitor.request(#requests, self.__requests.status(#requests));)*
+            #suspended
+            #waiting
         }
     };
     names.implement(&quote!(#runtime::inspect::Inspect), &items)
+}
+
+/// Reports each cooldown that is running, and each signal that is waiting.
+fn waiting(plan: &Plan<'_>) -> TokenStream {
+    let model = plan.model;
+    let left = |id: CountdownId| {
+        let time = countdown::left(id);
+        match (model[plan[id].written_in].counts_ticks, model.clock.quantum) {
+            (true, _) => quote!(__rt::Left::Ticks(#time.as_ticks())),
+            (_, Quantum::Count(Some(rate))) => {
+                let seconds = rate.seconds();
+                quote!(__rt::Left::Time(#time.measure() * #seconds))
+            }
+            _ => quote!(__rt::Left::Time(#time.measure())),
+        }
+    };
+    let mut output = TokenStream::new();
+    for id in plan.countdown_ids() {
+        if let Counted::Cooldown(transition) = plan[id].of {
+            let [time, left] = [countdown::left(id), left(id)];
+            let transition = number(transition.0);
+            output.extend(quote!(if !#time.is_zero() { __visitor.cooldown(#transition, #left); }));
+        }
+    }
+    for (index, declared) in signal::all(model).iter().enumerate() {
+        let slot = signal::slot_name(index);
+        let name = &declared.name.text;
+        let left = plan
+            .countdown(Counted::Signal(index))
+            .map_or(quote!(__rt::None), |id| {
+                let [time, left] = [countdown::left(id), left(id)];
+                quote!((!#time.is_zero()).then(|| #left))
+            });
+        output.extend(quote!(if self.#slot.is_some() { __visitor.signal(#name, #left); }));
+    }
+    output
 }

@@ -105,6 +105,7 @@ pub fn next(storage: &Storage<'_>, next: Next) -> TokenStream {
     let (id, exits, otherwise) = match next {
         Next::State(state) => return names.state(state),
         Next::Recalled(id) => return recalled(id),
+        Next::Resumed(owner) => return super::stack::last_leaf(storage, owner),
         Next::History {
             memory,
             exits,

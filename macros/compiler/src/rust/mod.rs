@@ -11,6 +11,7 @@ mod arbiter;
 pub mod attributes;
 mod commit;
 pub mod condition;
+pub mod countdown;
 mod crowd;
 mod doc;
 pub mod entry;
@@ -31,10 +32,12 @@ pub mod routine;
 pub mod signal;
 pub mod signature;
 mod spelling;
+pub mod stack;
 pub mod storage;
 mod timer;
 mod traits;
 pub mod types;
+mod used;
 pub mod user_code;
 mod views;
 
@@ -72,13 +75,17 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         routine::methods(code, program),
         hooks::methods(code, program),
         arms.collect(),
+        plan.countdown_ids()
+            .map(|id| countdown::start_method(code, id))
+            .collect(),
+        stack::methods(storage),
         memory::methods(code),
         event::clone_method(code).unwrap_or_default(),
         event::clone_error_method(code).unwrap_or_default(),
         kept::methods(code),
         api::methods(code),
         query::methods(code, program),
-        signal::method(model).unwrap_or_default(),
+        signal::method(plan).unwrap_or_default(),
         arbiter::methods(storage),
         views::methods(storage),
         crowd::methods(code, program),
@@ -89,6 +96,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         spelling::impls(names),
         api::impls(code),
         traits::impls(code),
+        used::impls(names),
         inspect::debug(storage).unwrap_or_default(),
         signal::impls(plan),
         arbiter::tables(plan).unwrap_or_default(),

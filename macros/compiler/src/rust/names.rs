@@ -15,6 +15,8 @@ use crate::model::{LaneId, MachineMoment, Model, Moment, StateId};
 use crate::names::snake_case;
 use crate::plan::{Member, MemoryId, Plan};
 use crate::steps::{List, Routine};
+use crate::syntax::HOST;
+use crate::syntax::UseId;
 
 /// The names, generics and attributes of one machine's items.
 pub struct Names<'p> {
@@ -134,6 +136,12 @@ impl<'p> Names<'p> {
             Routine::Exit(_) => of_state("exiting"),
             Routine::EnterBelow(_) => of_state("enter_below"),
             Routine::ExitBelow(_) => of_state("exit_below"),
+            Routine::Move(way, _) => {
+                of_state(["suspending", "resuming", "unwinding"][way as usize])
+            }
+            Routine::MoveBelow(way, _) => {
+                of_state(["suspend_below", "resume_below", "unwind_below"][way as usize])
+            }
             Routine::BusyBelow(_) => of_state("busy_below"),
             Routine::Condition(state, id) => self.one_of("guard", state, id.0),
             Routine::Effects(state, id) => self.one_of("do", state, id.0),
@@ -142,14 +150,22 @@ impl<'p> Names<'p> {
         }
     }
 
-    /// The method that holds a state's hooks.
-    pub fn hook(&self, state: StateId, moment: Moment) -> Ident {
-        self.of(["enter", "exit", "tick"][moment as usize], state)
+    /// The method that holds a group of a state's hooks.
+    pub fn hook(&self, state: StateId, moment: Moment, group: usize) -> Ident {
+        let (word, _) = Moment::ALL[moment as usize];
+        match group {
+            0 => self.of(word, state),
+            _ => self.of(&format!("{word}{group}"), state),
+        }
     }
 
     /// The method that holds `on_enter`, `on_exit` or `on_transition`.
-    pub fn machine_hook(&self, moment: MachineMoment) -> Ident {
-        format_ident!("__on_{}", ["enter", "exit", "transition"][moment as usize])
+    pub fn machine_hook(&self, written_in: UseId, moment: MachineMoment) -> Ident {
+        let word = ["enter", "exit", "transition"][moment as usize];
+        match written_in {
+            HOST => format_ident!("__on_{word}"),
+            _ => self.of(&format!("on_{word}_in"), self.model[written_in].state),
+        }
     }
 
     /// The method that gives the active leaf of a lane.
@@ -189,14 +205,17 @@ impl<'p> Names<'p> {
         match member {
             Member::Field(field) => {
                 let field = &self.model[field];
-                // Regions share a variant, and their fields may share a name.
-                match self.model.starts_lane(field.state) {
+                // Regions share a variant, and their fields may share a name. So may a used machine and its host.
+                match self.model.starts_lane(field.state) || field.written_in != HOST {
                     true => format_ident!("__field_{}_{}", field.name.rust, field.state.0),
                     false => crate::tokens::ours(&field.name.ident()),
                 }
             }
             Member::Below(state) => self.of("inside", state),
             Member::Time(state) => self.of("time", state),
+            Member::Ticks(state) => self.of("ticks", state),
+            Member::Stack(state) => self.of("stack", state),
+            Member::Offered(state) => self.of("offered", state),
             Member::Marks(state) => self.of("marks", state),
             Member::Limit(id) => numbered("limit", id.0),
             Member::Armed(id) => numbered("armed", id.0),

@@ -9,6 +9,7 @@ use super::names::Names;
 use super::types::Slot;
 use crate::model::{Model, Pattern, Trigger, Variant};
 use crate::names::ours_at;
+use crate::plan::Counted;
 use crate::plan::Plan;
 
 /// The machine's signals.
@@ -91,7 +92,8 @@ pub fn impls(plan: &Plan<'_>) -> TokenStream {
 }
 
 /// The public method `signal`.
-pub fn method(model: &Model) -> Option<TokenStream> {
+pub fn method(plan: &Plan<'_>) -> Option<TokenStream> {
+    let model = plan.model;
     let ty = enum_type(model, model.signals.as_ref()?, "Signal").0;
     let vis = &model.header.vis;
     let path = model.type_name("Signal");
@@ -100,10 +102,17 @@ pub fn method(model: &Model) -> Option<TokenStream> {
         let slot = slot_name(index);
         let name = struct_name(model, signal);
         let parts = by_locals(signal);
-        quote!(#path::#variant #parts => self.#slot = __rt::Some(#name #parts),)
+        let latch = quote!(self.#slot = __rt::Some(#name #parts));
+        match plan
+            .countdown(Counted::Signal(index))
+            .map(super::countdown::left)
+        {
+            Some(left) => quote!(#path::#variant #parts => { #latch; #left = __rt::Time::ZERO; }),
+            None => quote!(#path::#variant #parts => #latch,),
+        }
     });
     Some(quote! {
-        /// Latches a signal until the end of the next tick. A later one of its kind replaces it.
+        /// Latches a signal until the end of the next tick, or for as long as it lasts. A later one of its kind replaces it.
         #[inline]
         #vis fn signal(&mut self, signal: #ty) { match signal { #(#arms)* } }
     })

@@ -56,6 +56,8 @@ pub struct Signature {
     /// A pattern somewhere binds a parameter's name, so private methods use other names, and each
     /// piece of the user's code gets the real ones back.
     aliased: bool,
+    /// The machine has code of another, which must not see the parameters. Private methods then number them.
+    pub is_numbered: bool,
     /// Statements that use each private parameter, and the step, so that none is reported as unused.
     pub touched: TokenStream,
     step_touched: TokenStream,
@@ -149,15 +151,16 @@ impl Signature {
         let model = plan.model;
         let mut signature = Self {
             aliased: hides_a_parameter(plan),
+            is_numbered: model.uses_machines(),
             elapsed: quote!(1),
             step_type: quote!(__rt::u32),
             event: quote!(()),
             ..Self::default()
         };
         for (index, param) in model.header.params.iter().enumerate() {
-            let name = match param.pattern {
-                Some(_) => numbered("param", index),
-                None => signature.private_name(&param.name),
+            let name = match param.pattern.is_some() || signature.is_numbered {
+                true => numbered("param", index),
+                false => signature.private_name(&param.name),
             };
             signature.touched.extend(touch([&name]));
             let mut private = Params::one(&name, &param.ty);
@@ -176,7 +179,10 @@ impl Signature {
                 .push(Params::one(&public_name(&param.name), &param.ty));
         }
         if let Some((name, ty)) = &model.clock.step {
-            let private = signature.private_name(name);
+            let private = match signature.is_numbered {
+                true => quote::format_ident!("__step"),
+                false => signature.private_name(name),
+            };
             signature.step_touched = touch([&private]);
             signature.elapsed = quote!(#private);
             signature.public_step = Params::one(&public_name(name), ty);
@@ -259,9 +265,21 @@ impl Signature {
         extra: &TokenStream,
         flow: Flow,
     ) -> TokenStream {
+        self.invoke_on(&quote!(self), name, ticks, extra, flow)
+    }
+
+    /// The same for another expression than `self`.
+    pub fn invoke_on(
+        &self,
+        machine: &TokenStream,
+        name: &Ident,
+        ticks: bool,
+        extra: &TokenStream,
+        flow: Flow,
+    ) -> TokenStream {
         let after = flow::after_call(flow);
         let step = ticks.then_some(&self.step.passed);
         let args = &self.private.passed;
-        quote!(self.#name(__call, #extra #step #args) #after)
+        quote!(#machine.#name(__call, #extra #step #args) #after)
     }
 }

@@ -56,10 +56,22 @@ fn clock_type(model: &Model, runtime: &TokenStream) -> TokenStream {
         _ => false,
     };
     // How late a timer is must not be lost to a narrow type.
-    let may_lose_time = model.clock.carry_over.is_some() && most < u32::MAX.into();
+    // Nor must a count of ticks.
+    let may_lose_time = model
+        .uses
+        .iter()
+        .any(|it| it.carries_over || it.counts_ticks)
+        && most < u32::MAX.into();
+    let cooldowns = model.transitions.iter().flat_map(|it| &it.cooldown);
+    let mut countdowns = cooldowns.chain(model.lasting.iter().map(|it| &it.delay));
+    let has_long_countdown =
+        countdowns.any(|it| matches!(it, Delay::Fixed(delay) if *delay > most));
     let is_integer = model.clock.quantum != Quantum::Nanosecond;
     match is_integer
-        && (model.is_open() || may_lose_time || model.transition_ids().any(may_not_fit))
+        && (model.is_open()
+            || may_lose_time
+            || has_long_countdown
+            || model.transition_ids().any(may_not_fit))
     {
         true => quote!(#runtime::__private::Wide<#ty>),
         false => ty,
@@ -72,7 +84,7 @@ impl<'p> Storage<'p> {
         let model = plan.model;
         let path = |state: StateId| {
             let name = names.storage_enum(plan.layout.owner(model, state));
-            let variant = &model[state].variant;
+            let variant = &model[plan.layout.variant_name(model, state)].variant;
             quote!(#name::#variant)
         };
         let places = |state: StateId| {
@@ -83,9 +95,11 @@ impl<'p> Storage<'p> {
             (places.len() > MOST_NAMED && !places.keys().any(has_attribute))
                 .then_some((state, places))
         };
-        let parallel = model
-            .state_ids()
-            .filter(|&it| model.is_parallel(it) && plan.layout.is_variant(it));
+        let parallel = model.state_ids().filter(|&it| {
+            model.is_parallel(it)
+                && plan.layout.is_variant(it)
+                && (it == ROOT || !model.starts_lane(it))
+        });
         Self {
             wide: parallel.filter_map(places).collect(),
             model,
@@ -182,7 +196,10 @@ impl<'p> Storage<'p> {
     /// The value on entry of a member that is neither a field nor an enum.
     pub fn blank(&self, member: Member) -> TokenStream {
         match member {
-            Member::Time(_) | Member::Limit(_) | Member::Spent(_) => quote!(__rt::Time::ZERO),
+            Member::Time(_) | Member::Ticks(_) | Member::Limit(_) | Member::Spent(_) => {
+                quote!(__rt::Time::ZERO)
+            }
+            Member::Stack(_) => quote!(__rt::Stack::EMPTY),
             Member::Marks(_) => quote!(0),
             Member::Carried(memory) => self.vacant(&self.names.memory_enum(memory)),
             _ => quote!(false),

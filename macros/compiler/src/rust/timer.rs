@@ -19,13 +19,17 @@ pub fn with_limit(
     body: impl FnOnce(Ident, TokenStream) -> TokenStream,
 ) -> TokenStream {
     let state = storage.model[id].source;
-    let members = [Member::Time(state), Member::Limit(id), Member::Spent(id)];
+    let members = [
+        storage.model.timer(id).into(),
+        Member::Limit(id),
+        Member::Spent(id),
+    ];
     let bind = storage.bind(&storage.members(state, &members), &quote!(&self.__state));
     let [time, limit, spent] = members.map(|member| storage.names.member(member));
     let mut limit = match storage.model[id].trigger.delay() {
         Some(&Delay::Fixed(quanta)) => {
-            let quanta = Literal::u128_unsuffixed(quanta);
-            quote!(__rt::Time::fixed(#quanta))
+            let value = fixed(quanta, storage.model.timer(id).in_ticks);
+            quote!(__rt::Time::#value)
         }
         _ => quote!(*#limit),
     };
@@ -41,13 +45,22 @@ pub fn arm_name(names: &Names<'_>, id: TransitionId) -> Ident {
     names.one_of("arm", names.model[id].source, id.0)
 }
 
-/// That method, for an `after` whose delay is an expression.
-pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> {
+/// The call of a function of `Time` that gives a fixed delay.
+fn fixed(quanta: u128, in_ticks: bool) -> TokenStream {
+    let quanta = Literal::u128_unsuffixed(quanta);
+    match in_ticks {
+        true => quote!(ticks(#quanta)),
+        false => quote!(fixed(#quanta)),
+    }
+}
+
+/// Statements that evaluate a delay as `__delay`. That of an alarm is in milliseconds.
+pub fn evaluate(code: &UserCode<'_>, delay: &Delay, at: At<'_>, is_alarm: bool) -> TokenStream {
     let model = code.model;
-    let delay = model[id].trigger.delay()?;
+    let in_ticks = model[at.written_in].counts_ticks;
     let mut asked = Vec::new();
     let value = match delay {
-        Delay::Fixed(_) => return None,
+        Delay::Fixed(quanta) => fixed(*quanta, in_ticks),
         Delay::Data(_) if model.unresolved_operands => quote!(ZERO),
         Delay::Data(operand) => {
             asked = states_asked(|visit| operand.each_piece(visit));
@@ -62,8 +75,10 @@ pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> 
                 Quantum::Count(Some(rate)) => (rate.counts, rate.nanos),
                 _ => (1, 1),
             };
-            if model.is_alarm(id) {
+            if is_alarm {
                 quote_spanned!(span=> fixed(__rt::Milliseconds::nanos(#value).saturating_mul(#counts).div_ceil(#nanos)))
+            } else if in_ticks {
+                quote_spanned!(span=> ticks(__rt::Count::count(#value)))
             } else if model.clock.step.is_some() {
                 quote!(of(#value))
             } else {
@@ -71,24 +86,34 @@ pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> 
             }
         }
     };
+    let prelude = (!matches!(delay, Delay::Fixed(_))).then(|| code.prelude(at, &asked));
+    let clock = &code.storage.clock;
+    quote!(#prelude let __delay = __rt::Time::<#clock>::#value;)
+}
+
+/// The method that [`arm_name`] names, for an `after` whose delay is an expression.
+pub fn arm_method(code: &UserCode<'_>, id: TransitionId) -> Option<TokenStream> {
+    let model = code.model;
+    let delay = model[id]
+        .trigger
+        .delay()
+        .filter(|it| !matches!(it, Delay::Fixed(_)))?;
     let state = model[id].source;
-    let prelude = code.prelude(At::state(state, false), &asked);
+    let delay = evaluate(
+        code,
+        delay,
+        At::state(state, false).of(model[id].written_in),
+        model.is_alarm(id),
+    );
     let members = [Member::Limit(id), Member::Armed(id)];
     let bind = code.storage.bind(
         &code.storage.members(state, &members),
         &quote!(&mut self.__state),
     );
     let [limit, armed] = members.map(|member| code.names.member(member));
-    let clock = &code.storage.clock;
     let flow = code.plan.delay_flow(id);
     let end = flow::succeed(flow, TokenStream::new());
-    let body = quote! { #prelude
-        let __delay = __rt::Time::<#clock>::#value;
-        #bind
-        *#limit = __delay;
-        *#armed = true;
-        #end
-    };
+    let body = quote!(#delay #bind *#limit = __delay; *#armed = true; #end);
     Some(code.method(
         Method {
             flow,

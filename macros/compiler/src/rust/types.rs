@@ -29,6 +29,7 @@ pub fn slots(storage: &Storage<'_>) -> Vec<Slot> {
     slots.extend(request_slot(storage));
     slots.extend(completion_slot(storage));
     slots.extend(kept::slot(storage));
+    slots.extend(super::countdown::slot(storage));
     slots
 }
 
@@ -167,11 +168,12 @@ fn variant(storage: &Storage<'_>, state: StateId, groups: &mut Vec<TokenStream>)
             let inner = names.storage_enum(Some(state));
             quote!(#inner<#arguments>)
         }
-        Member::Time(_) | Member::Limit(_) | Member::Spent(_) => {
+        Member::Stack(owner) => super::stack::ty(storage, owner),
+        Member::Time(_) | Member::Ticks(_) | Member::Limit(_) | Member::Spent(_) => {
             quote!(#runtime::__private::Time<#clock>)
         }
         Member::Marks(_) => quote!(::core::primitive::u32),
-        Member::Armed(_) | Member::Fired(_) => quote!(::core::primitive::bool),
+        Member::Armed(_) | Member::Fired(_) | Member::Offered(_) => quote!(::core::primitive::bool),
         Member::Carried(id) => memory::ty(names, id),
     };
     let declare = |(member, ty): &(Member, TokenStream)| match member {

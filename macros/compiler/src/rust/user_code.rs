@@ -7,15 +7,20 @@ use std::collections::BTreeMap;
 use super::names::{Names, number, numbered};
 use super::signature::{Method, Signature};
 use super::storage::{Binding, Storage};
+use super::used;
 use super::{flow, operand};
+use crate::model::Timer;
 use crate::model::{
     Code, Cond, Construct, Effect, FieldId, Flow, Model, Origin, OriginKind, Piece, ROOT, generated,
 };
 use crate::model::{StateId, TransitionId, Trigger};
 use crate::names::{self, Name};
-use crate::plan::{Member, Plan};
+use crate::plan::Plan;
 use crate::steps::{Program, Routine};
+use crate::syntax::HOST;
+use crate::syntax::Param;
 use crate::syntax::Passing;
+use crate::syntax::UseId;
 use crate::{steps, tokens};
 
 /// Prints the user's code of one machine.
@@ -42,6 +47,7 @@ pub struct At<'p> {
     pub bound: &'p [Ident],
     /// Whether the fields are in `__lent`, since their states are not active yet.
     pub is_lent: bool,
+    pub written_in: UseId,
 }
 
 impl<'p> At<'p> {
@@ -53,6 +59,7 @@ impl<'p> At<'p> {
             ticks,
             bound,
             is_lent: false,
+            written_in: HOST,
         }
     }
 
@@ -64,17 +71,25 @@ impl<'p> At<'p> {
             ticks: trigger.is_polled() || matches!(trigger, Trigger::Link { .. }),
             bound,
             is_lent: matches!(trigger, Trigger::Initial),
+            written_in: model[id].written_in,
         }
+    }
+
+    /// The same place, for code of a use.
+    pub fn of(self, written_in: UseId) -> Self {
+        Self { written_in, ..self }
     }
 }
 
-/// What some code wants to know of a state.
+/// What must be worked out before some code runs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Asked {
     /// `is_in!`
     In(StateId),
     /// `elapsed!`
-    Elapsed(StateId),
+    Elapsed(Timer),
+    /// A parameter, by its place.
+    Parameter(usize),
 }
 
 /// The states that some code asks about.
@@ -91,16 +106,17 @@ fn note_asked(piece: Piece<'_>, asked: &mut Vec<Asked>) {
         Piece::Code(code) => {
             asked.extend(code.tests.iter().copied().map(Asked::In));
             asked.extend(code.timers.iter().copied().map(Asked::Elapsed));
+            asked.extend(code.parameters.iter().copied().map(Asked::Parameter));
             for (_, cond) in &code.conditions {
                 cond.each_piece(&mut |piece| note_asked(piece, asked));
             }
         }
         Piece::In(state) => asked.push(Asked::In(state)),
         Piece::Origin(&Origin {
-            kind: OriginKind::Elapsed(state),
+            kind: OriginKind::Elapsed(timer),
             ..
-        }) => asked.push(Asked::Elapsed(state)),
-        Piece::Origin(_) => {}
+        }) => asked.push(Asked::Elapsed(timer)),
+        Piece::Origin(origin) => asked.extend(origin.parameter.map(Asked::Parameter)),
     }
 }
 
@@ -263,62 +279,110 @@ impl<'p> UserCode<'p> {
         output
     }
 
-    /// The same for fields.
+    /// The same for those of `fields` that the code can name.
     pub fn reveal_fields(&self, at: At<'_>, fields: &[FieldId]) -> TokenStream {
-        let reveal = |&it: &FieldId| self.reveal(at, &self.model[it].name.ident(), false, true);
-        fields.iter().map(reveal).collect()
+        let named = self
+            .model
+            .uses_machines()
+            .then(|| self.model.named_fields(at.state, at.written_in));
+        let reveal = |&field: &FieldId| {
+            let name = self.model.field_name(field, at.written_in);
+            let local = self.local(at, &name);
+            let lent = (!self.is_hosts_own(at, field))
+                .then(|| self.named(at, field).2)
+                .into_iter();
+            let reveal = self.reveal(at, &name, false, true);
+            quote!(#(let #local = &mut *#lent;)* #reveal)
+        };
+        fields
+            .iter()
+            .filter(|it| named.as_ref().is_none_or(|named| named.contains(it)))
+            .map(reveal)
+            .collect()
     }
 
-    /// Gives the parameters their own names, where private methods use others.
+    /// Whether both the code and the field are the host's. Any other field is first bound under a name of ours.
+    pub fn is_hosts_own(&self, at: At<'_>, field: FieldId) -> bool {
+        self.model[at.written_in].block == HOST && self.model[field].written_in == HOST
+    }
+
+    /// Gives the host's code its parameters by their own names, where private methods use others.
     pub fn bind_params(&self, at: At<'_>) -> TokenStream {
         let mut output = TokenStream::new();
+        if self.model[at.written_in].block != HOST {
+            return output;
+        }
         for (index, param) in self.model.header.params.iter().enumerate() {
-            let lends = matches!(param.passing, Passing::Mutable(_));
-            if let Some(pattern) = &param.pattern {
-                let is_hidden = |word: &str| {
-                    word == "mut"
-                        || self.model.hidden.contains(word)
-                        || at.bound.iter().any(|it| it == word)
-                };
-                let pattern = tokens::ours_where(pattern, &is_hidden);
-                let inner = numbered("param", index);
-                let lend = lends.then(|| quote!(&mut *));
-                output.extend(quote!(let #pattern = #lend #inner;));
-                output.extend(
-                    param
-                        .names()
-                        .iter()
-                        .map(|it| self.reveal(at, it, false, lends)),
-                );
+            if param.pattern.is_some() || self.signature.is_numbered {
+                output.extend(self.bind_param(at, param, &numbered("param", index)));
             } else if self.signature.is_ours(&param.name) {
-                output.extend(self.reveal(at, &param.name, true, lends));
+                output.extend(self.reveal(
+                    at,
+                    &param.name,
+                    true,
+                    matches!(param.passing, Passing::Mutable(_)),
+                ));
             }
         }
-        if let Some((name, _)) = &self.model.clock.step
-            && at.ticks
-            && self.signature.is_ours(name)
-        {
-            output.extend(self.reveal(at, name, true, false));
-        }
+        output.extend(self.bind_step(at, HOST));
         output
     }
 
+    /// Binds the names of a parameter to `value`.
+    pub fn bind_param(&self, at: At<'_>, param: &Param, value: &Ident) -> TokenStream {
+        let lends = matches!(param.passing, Passing::Mutable(_));
+        let is_hidden = |word: &str| {
+            word == "mut"
+                || self.model.hidden.contains(word)
+                || at.bound.iter().any(|it| it == word)
+        };
+        let pattern = tokens::ours_where(&param.as_pattern(), &is_hidden);
+        let lend = lends.then(|| quote!(&mut *));
+        let names = param
+            .names()
+            .into_iter()
+            .map(|it| self.reveal(at, &it, false, lends));
+        quote!(let #pattern = #lend #value; #(#names)*)
+    }
+
+    /// Gives the clock's step the name that it has in `block`.
+    pub fn bind_step(&self, at: At<'_>, block: UseId) -> Option<TokenStream> {
+        let name = self.model[block].step.as_ref().filter(|_| at.ticks)?;
+        if !self.signature.is_numbered {
+            return self
+                .signature
+                .is_ours(name)
+                .then(|| self.reveal(at, name, true, false));
+        }
+        let local = self.local(at, name);
+        let elapsed = &self.signature.elapsed;
+        let reveal = self.reveal(at, name, false, false);
+        Some(quote!(let #local = #elapsed; #reveal))
+    }
+
     /// Answers each `is_in!` and `elapsed!`. That comes first, since the fields will borrow the states.
-    pub fn bind_states(&self, asked: &[Asked]) -> TokenStream {
+    pub fn bind_states(&self, at: At<'_>, asked: &[Asked]) -> TokenStream {
         let states = quote!(self.__state);
-        let bind = |&asked: &Asked| match asked {
+        let bind = |asked: Asked| match asked {
             Asked::In(state) => {
                 let name = generated::is_in(state, Span::call_site());
                 let active = self.storage.any_active(&[state], &states);
                 quote!(let #name = #active;)
             }
-            Asked::Elapsed(state) => {
-                let name = generated::elapsed(state, Span::call_site());
-                let time = self.storage.member(state, Member::Time(state), &states);
-                quote!(let #name = #time.elapsed();)
+            Asked::Elapsed(timer) => {
+                let name = generated::elapsed(timer, Span::call_site());
+                let time = self.storage.member(timer.state, timer.into(), &states);
+                match timer.in_ticks {
+                    true => quote!(let #name = #time.as_ticks();),
+                    false => quote!(let #name = #time.elapsed();),
+                }
             }
+            Asked::Parameter(_) => TokenStream::new(),
         };
-        asked.iter().map(bind).collect()
+        used::with_arguments(self.model, at, asked)
+            .into_iter()
+            .map(bind)
+            .collect()
     }
 
     /// The fields of the states around `at`: the root's, and the others.
@@ -331,7 +395,7 @@ impl<'p> UserCode<'p> {
     pub fn bind_root_fields(&self, at: At<'_>, fields: &[FieldId]) -> TokenStream {
         let bind = |&field: &FieldId| {
             let name = self.model[field].name.ident();
-            let local = self.local(at, &name);
+            let local = self.named(at, field).2;
             quote!(let #local = &mut self.#name;)
         };
         fields.iter().map(bind).collect()
@@ -339,8 +403,11 @@ impl<'p> UserCode<'p> {
 
     /// The binding of any other field.
     pub fn named(&self, at: At<'_>, field: FieldId) -> Binding {
-        self.storage
-            .field(field, self.local(at, &self.model[field].name.ident()))
+        let name = match self.is_hosts_own(at, field) {
+            true => self.local(at, &self.model[field].name.ident()),
+            false => numbered("lent", field.0),
+        };
+        self.storage.field(field, name)
     }
 
     /// Brings into scope all that the user's code sees at `at`.
@@ -350,11 +417,12 @@ impl<'p> UserCode<'p> {
             let locals = fields.iter().map(|&it| self.named(at, it).2);
             let places = (0..fields.len()).map(number);
             let params = self.bind_params(at);
+            let arguments = used::bind_parameters(self, at, asked);
             let revealed = self.reveal_fields(at, &fields);
-            return quote!(#params #(let #locals = &mut *__lent.#places;)* #revealed);
+            return quote!(#params #(let #locals = &mut *__lent.#places;)* #arguments #revealed);
         }
         let (of_root, stored) = self.visible(at);
-        let mut output = self.bind_states(asked);
+        let mut output = self.bind_states(at, asked);
         output.extend(self.bind_params(at));
         if !of_root.is_empty() {
             output.extend([
@@ -365,11 +433,12 @@ impl<'p> UserCode<'p> {
         if !stored.is_empty() {
             let bindings: Vec<Binding> = stored.iter().map(|&it| self.named(at, it)).collect();
             let states = blamed_on(at.bound, quote!(&mut self.__state));
-            output.extend([
-                self.storage.bind(&bindings, &states),
-                self.reveal_fields(at, &stored),
-            ]);
+            output.extend(self.storage.bind(&bindings, &states));
         }
+        output.extend([
+            used::bind_parameters(self, at, asked),
+            self.reveal_fields(at, &stored),
+        ]);
         output
     }
 

@@ -8,6 +8,7 @@ use super::slots::Place;
 use crate::model::{ROOT, StateId, TransitionId};
 use crate::plan::{self, Member};
 use crate::rust::names::{number, numbered};
+use crate::rust::stack;
 use crate::rust::{Storage, event, kept, memory, signal, types};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
@@ -29,11 +30,12 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     });
     let sizes = [
         schema.states.len(),
-        schema.afters.len() + schema.periods.len(),
+        schema.afters.len() + schema.periods.len() + schema.ticking.len(),
         schema.slots.len(),
         schema.signals.len(),
         model.requests.len(),
         schema.cells,
+        storage.plan.countdowns.len(),
     ];
     let sizes = sizes.map(number);
     let result = quote!(::core::result::Result);
@@ -43,10 +45,22 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         .map(|it| (it.ty, it.empty))
         .into_iter()
         .unzip();
+    let owners = storage.plan.stacks.iter().map(|it| it.owner);
+    let stacks: Vec<Ident> = owners
+        .clone()
+        .map(|it| names.member(Member::Stack(it)))
+        .collect();
+    let stack_types = owners.map(|it| stack::ty(storage, it));
+    let empty = quote! {
+    let mut __draft = __Draft::<#arguments> { #(#cells: __rt::None,)* #(__kept: #no_kept,)* #(#stacks: __rt::Stack::EMPTY,)* __machine: __rt::PhantomData };
+    let mut __room = __rt::snapshot::Room::<__rt::Time<#clock>, #(#sizes),*>::EMPTY;
+    };
+    let (suspend, level) = suspended(storage, schema, &empty).unzip();
     quote! {
         struct __Draft<#declared> where #predicates {
             #(#cells: __rt::Option<#types>,)*
             #(__kept: #kept_types,)*
+            #(#stacks: #stack_types,)*
             __machine: __rt::PhantomData<#machine>,
         }
 
@@ -58,6 +72,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             ) -> #result<Self, __rt::snapshot::Fault<'static>> {
                 #finish
             }
+            #suspend
         }
 
         impl<'__de, #declared> __rt::snapshot::Draft<'__de> for __Draft<#arguments> where #predicates #bounds {
@@ -69,7 +84,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
                 #result::Ok(())
             }
             #keep
-
+            #level
             fn finish(&mut self, __found: &__rt::snapshot::Found<'_, Self::Time>) -> #result<Self::Machine, __rt::snapshot::Fault<'static>> {
                 <#machine>::__finish(self, __found)
             }
@@ -79,8 +94,7 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         #[automatically_derived]
         impl<'__de, #declared> __rt::snapshot::Load<'__de> for #machine where #predicates #bounds {
             fn load<__D: __rt::snapshot::Deserializer<'__de>>(__from: __D, __cause: &mut __rt::snapshot::Cause) -> #result<Self, __D::Error> {
-                let mut __draft = __Draft::<#arguments> { #(#cells: __rt::None,)* #(__kept: #no_kept,)* __machine: __rt::PhantomData };
-                let mut __room = __rt::snapshot::Room::<__rt::Time<#clock>, #(#sizes),*>::EMPTY;
+                #empty
                 __rt::snapshot::read(&mut __draft, &__LAYOUT, __room.found(), __from, __cause)
             }
         }
@@ -93,6 +107,44 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             }
         }
     }
+}
+
+/// If the machine has a stack: its method that builds one level, and the draft's that reads one. Each level
+/// has a draft of its own, which the statements in `empty` make.
+fn suspended(
+    storage: &Storage<'_>,
+    schema: &Schema,
+    empty: &TokenStream,
+) -> Option<(TokenStream, TokenStream)> {
+    storage.plan.stacks.first()?;
+    let names = storage.names;
+    let arms = storage.plan.stacks.iter().map(|it| {
+let index = number(it.owner.0);
+let room = number(it.room);
+let stack = names.member(Member::Stack(it.owner));
+let states = loaded_enum(storage, schema, Some(it.owner));
+quote! {
+#index if __outer.#stack.has_room() => __outer.#stack.push(#states),
+#index => return __rt::Err(__rt::snapshot::Fault::TooDeep(__LAYOUT.states[#index].record.name, #room)),
+}
+});
+    let arguments = &names.generics.arguments;
+    let clock = &storage.clock;
+    let machine = names.machine();
+    let suspend = quote! {
+    fn __suspend(__outer: &mut __Draft<#arguments>, __owner: __rt::usize, __draft: &mut __Draft<#arguments>, __found: &__rt::snapshot::Found<'_, __rt::Time<#clock>>) -> __rt::Result<(), __rt::snapshot::Fault<'static>> {
+    match __owner { #(#arms)* _ => {} }
+    __rt::Ok(())
+    }
+    };
+    let level = quote! {
+    fn level<__E>(&mut self, __owner: __rt::usize, __read: impl for<'__f> ::core::ops::FnOnce(&mut Self, __rt::snapshot::Found<'__f, Self::Time>) -> __rt::Result<__rt::snapshot::Found<'__f, Self::Time>, __E>) -> __rt::Result<__rt::Result<(), __rt::snapshot::Fault<'static>>, __E> {
+    #empty
+    let __found = __read(&mut __draft, __room.found())?;
+    __rt::Ok(<#machine>::__suspend(self, __owner, &mut __draft, &__found))
+    }
+    };
+    Some((suspend, level))
 }
 
 /// The method that adds an event to the kept ones of the draft, if the machine keeps any.
@@ -155,6 +207,10 @@ fn finish(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     }
     if plan.kept.is_some() {
         locals.extend(quote!(let __kept = __rt::replace(&mut __draft.__kept, __rt::Kept::NONE);));
+    }
+    if !plan.countdowns.is_empty() {
+        let indices = (0..plan.countdowns.len()).map(number);
+        locals.extend(quote!(let __countdowns = [#(__found.countdowns[#indices]),*];));
     }
     if plan.routes.is_some() {
         locals.extend(quote!(let __requests = __rt::Requests::restored(__found.requests);));
@@ -220,14 +276,28 @@ fn loaded_member(
             let index = number(state.0);
             quote!(__found.elapsed(#index))
         }
+        Member::Ticks(_) => {
+            let place = schema.ticking.partition_point(|&it| it < state);
+            let index = number(schema.afters.len() + schema.periods.len() + place);
+            quote!(__found.after(#index).delay.unwrap_or(__rt::Time::ZERO))
+        }
+        Member::Stack(_) => {
+            let stack = storage.names.member(member);
+            quote!(__rt::replace(&mut __draft.#stack, __rt::Stack::EMPTY))
+        }
+        Member::Offered(_) => {
+            let index = number(state.0);
+            quote!(__found.was_offered_when_suspended(#index))
+        }
         Member::Limit(id) => after(id, quote!(delay.unwrap_or(__rt::Time::ZERO))),
         Member::Armed(id) => after(id, quote!(delay.is_some())),
         Member::Fired(id) => after(id, quote!(fired)),
         Member::Spent(id) => {
             // An `every` that is new, or whose period has been tuned, starts now and owes nothing.
             let place = schema.periods.iter().position(|&(other, _)| other == id);
-            let [index, state] = [schema.afters.len() + place.unwrap_or(0), state.0].map(number);
-            quote!(__found.after(#index).delay.unwrap_or(__found.elapsed(#state)))
+            let index = number(schema.afters.len() + place.unwrap_or(0));
+            let now = loaded_member(storage, schema, state, model.timer(id).into());
+            quote!(__found.after(#index).delay.unwrap_or(#now))
         }
         Member::Marks(_) => {
             // An `after` that the compiled file has goes by its name, which outlasts a change of order.

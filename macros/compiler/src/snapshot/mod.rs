@@ -55,7 +55,7 @@ fn derived(storage: &Storage<'_>, diags: &mut Diagnostics) -> TokenStream {
             };
         }
     });
-    let layout = schema.layout(storage.plan);
+    let layout = schema.layout(storage);
     quote::quote!(static __LAYOUT: __rt::snapshot::Layout = #layout; #(#impls)*)
 }
 

@@ -8,6 +8,7 @@ use super::slots::Place;
 use crate::model::{ROOT, StateId};
 use crate::plan::{self, Member};
 use crate::rust::names::number;
+use crate::rust::stack;
 use crate::rust::{Storage, event, kept, memory, signal};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
@@ -26,8 +27,14 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let cases = case_arms(storage, schema);
     let indices = (0..schema.signals.len()).map(number);
     let signals = (0..schema.signals.len()).map(signal::slot_name);
-    let offered = storage.plan.offered.iter().map(|state| number(state.0));
-    let places = (0..storage.plan.offered.len()).map(number);
+    let offered = offered_arms(storage);
+    let is_active = match storage.plan.stacks.is_empty() {
+        true => quote!(self.is_in(#state_enum::__ALL[__index])),
+        false => quote!(self.__is_at(__index, __place)),
+    };
+    let countdown = (!storage.plan.countdowns.is_empty()).then(|| quote! {
+fn countdown(&self, __index: __rt::usize) -> __rt::Option<Self::Time> { __rt::Some(self.__countdowns[__index]).filter(|__left| !__left.is_zero()) }
+});
     let kept = storage.plan.kept.as_ref().map(|_| {
  let variants = kept::paths(storage.plan).into_iter().map(|(path, _)| path);
  let indices = (0..schema.events.len()).map(number);
@@ -56,13 +63,14 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
                     _ => __rt::snapshot::Phase::Running,
                 }
             }
-            fn is_active(&self, __index: __rt::usize) -> __rt::bool { self.is_in(#state_enum::__ALL[__index]) }
+            fn is_active(&self, __index: __rt::usize, __place: __rt::usize) -> __rt::bool { #is_active }
             fn value<__S: __rt::snapshot::Serializer>(&self, __cell: __rt::usize, __place: __rt::usize, __to: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
                 match __cell { #values _ => {} }
                 __rt::impossible()
             }
             #timers
-            fn is_offered(&self, __index: __rt::usize) -> __rt::bool { match __index { #(#offered => !self.__completions[#places].is_owed(),)* _ => false } }
+            fn is_offered(&self, __index: __rt::usize, __place: __rt::usize) -> __rt::bool { match __index { #offered _ => false } }
+            #countdown
             fn case(&self, __index: __rt::usize) -> __rt::Option<__rt::usize> { match __index { #cases _ => __rt::None } }
             fn is_latched(&self, __index: __rt::usize) -> __rt::bool { match __index { #(#indices => self.#signals.is_some(),)* _ => false } }
             #request
@@ -76,6 +84,21 @@ pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             }
         }
     }
+}
+
+/// A suspended state has its own record of whether its completion was offered.
+fn offered_arms(storage: &Storage<'_>) -> TokenStream {
+    let arm = |(at, &state): (usize, &StateId)| {
+        let [at, index] = [at, state.0].map(number);
+        let member = Member::Offered(state);
+        let suspended = storage.plan.layout.has(state, member).then(|| {
+            let [pattern, states] =
+                stack::at_place(storage, state, &[(state, member, quote!(true))]);
+            quote!(#index if __place > 0 => match #states { #pattern => true, _ => false },)
+        });
+        quote!(#suspended #index => !self.__completions[#at].is_owed(),)
+    };
+    storage.plan.offered.iter().enumerate().map(arm).collect()
 }
 
 /// For each cell, an arm that finds its value and returns it written.
@@ -106,10 +129,7 @@ fn value_arms(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
                 return [quote!(__value), quote!(&self.#name)];
             }
             let binding = storage.field(field, quote!(__value));
-            [
-                storage.pattern_within(None, state, &[binding]),
-                quote!(&self.__state),
-            ]
+            stack::at_place(storage, state, &[binding])
         });
     }
     for slot in &schema.slots {
@@ -189,8 +209,8 @@ fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     // An arm that gives `answer` while `state` is active, with those of `members` that it has.
     let arm = |index: usize, state: StateId, members: &[Member], answer: TokenStream| {
         let index = number(index);
-        let pattern = storage.pattern_within(None, state, &storage.members(state, members));
-        quote!(#index => match &self.__state { #pattern => __rt::Some(#answer), _ => __rt::None },)
+        let [pattern, states] = stack::at_place(storage, state, &storage.members(state, members));
+        quote!(#index => match #states { #pattern => __rt::Some(#answer), _ => __rt::None },)
     };
     let timed = model
         .state_ids()
@@ -199,6 +219,25 @@ fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
         let time = names.member(Member::Time(state));
         arm(state.0, state, &[Member::Time(state)], quote!(*#time))
     });
+    let only_ticking = schema
+        .ticking
+        .iter()
+        .filter(|&&it| !plan.layout.has(it, Member::Time(it)));
+    let elapsed = elapsed
+        .chain(only_ticking.map(|&state| arm(state.0, state, &[], quote!(__rt::Time::ZERO))));
+    let ticks = schema
+        .ticking
+        .iter()
+        .zip(schema.afters.len() + schema.periods.len()..)
+        .map(|(&state, index)| {
+            let ticks = names.member(Member::Ticks(state));
+            arm(
+                index,
+                state,
+                &[Member::Ticks(state)],
+                quote!(__rt::snapshot::After { fired: false, delay: __rt::Some(*#ticks) }),
+            )
+        });
     let marked = model
         .state_ids()
         .filter(|&it| plan.layout.has(it, Member::Marks(it)));
@@ -245,8 +284,8 @@ fn timer_methods(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
             )
         });
     quote! {
-        fn elapsed(&self, __index: __rt::usize) -> __rt::Option<Self::Time> { match __index { #(#elapsed)* _ => __rt::None } }
+        fn elapsed(&self, __index: __rt::usize, __place: __rt::usize) -> __rt::Option<Self::Time> { match __index { #(#elapsed)* _ => __rt::None } }
         fn taken(&self, __index: __rt::usize) -> __rt::u32 { let __marks = match __index { #(#taken)* _ => __rt::None }; __marks.unwrap_or(0) }
-        fn after(&self, __index: __rt::usize) -> __rt::Option<__rt::snapshot::After<Self::Time>> { match __index { #(#afters)* #(#periods)* _ => __rt::None } }
+        fn after(&self, __index: __rt::usize, __place: __rt::usize) -> __rt::Option<__rt::snapshot::After<Self::Time>> { match __index { #(#afters)* #(#periods)* #(#ticks)* _ => __rt::None } }
     }
 }

@@ -16,6 +16,7 @@ use crate::rust::names::number;
 use crate::rust::user_code::expression;
 use crate::rust::{Names, Storage, kept, signal};
 use crate::source::Loc;
+use crate::syntax::HOST;
 use crate::syntax::{Param, Variant};
 use crate::tokens::{self, Mentions};
 use crate::{describe, names};
@@ -50,6 +51,8 @@ pub(super) struct Schema {
     pub afters: Vec<(TransitionId, String)>,
     /// The same for the periods that each `every` has spent. A snapshot lists them after those.
     pub periods: Vec<(TransitionId, String)>,
+    /// The states that count ticks beside the clock. A snapshot lists their counts after the periods.
+    pub ticking: Vec<StateId>,
     pub slots: Vec<Slot>,
     pub signals: Vec<Record>,
     /// The events that can be kept.
@@ -66,13 +69,26 @@ impl Schema {
         let fields: Vec<Value> = (0..model.fields.len())
             .map(|field| field_value(names, FieldId(field), diags))
             .collect();
-        let values =
-            |ids: &[FieldId]| Vec::from_iter(ids.iter().map(|field| fields[field.0].clone()));
+        // A used machine and its host may have fields of one name, which history then saves side by side.
+        let values = |ids: &[FieldId]| {
+            let mut values: Vec<Value> = Vec::new();
+            for &id in ids {
+                let mut value = fields[id.0].clone();
+                if values.iter().any(|it| it.name == value.name) {
+                    value.name = format!("{}.{}", path(model, model[id].state), value.name);
+                }
+                values.push(value);
+            }
+            values
+        };
         let mut schema = Self::default();
         for state in model.state_ids() {
             // History saves the fields of a whole path side by side.
             if let Some(&own) = model[state].fields.first() {
-                let path = model.visible_fields(state);
+                let mut path = model.visible_fields(state);
+                path.retain(|&it| {
+                    model[it].state == state || model[it].written_in == model[own].written_in
+                });
                 let places = path.iter().map(|&field| {
                     (
                         &fields[field.0],
@@ -94,6 +110,10 @@ impl Schema {
                 );
             }
         }
+        schema.ticking = model
+            .state_ids()
+            .filter(|&it| plan.layout.has(it, Member::Ticks(it)))
+            .collect();
         schema.afters.sort_by_key(|&(id, _)| id);
         for place in slots::places(plan) {
             let cases = place
@@ -181,7 +201,8 @@ impl Schema {
     }
 
     /// The runtime's `Layout`.
-    pub fn layout(&self, plan: &Plan<'_>) -> TokenStream {
+    pub fn layout(&self, storage: &Storage<'_>) -> TokenStream {
+        let plan = storage.plan;
         let model = plan.model;
         let states = model
             .states
@@ -202,6 +223,10 @@ impl Schema {
             let state = number(model[*id].source.0);
             quote!((#state, #name))
         });
+        let ticking = self.ticking.iter().map(|state| number(state.0));
+        let stacks = crate::rust::stack::shapes(storage);
+        let cooldowns = cooldowns(plan);
+        let lasting = model.lasting.iter().map(|it| number(it.signal));
         let slots = self.slots.iter().map(|Slot { place, cases }| {
             let names = place.names(plan);
             let state = number(place.state(plan).0);
@@ -235,7 +260,10 @@ impl Schema {
                 machine: #machine,
                 clock: #clock,
                 states: &[#(#states),*],
-                afters: &[#(#afters),*],
+                afters: &[#(#afters,)* #((#ticking, "ticks")),*],
+                stacks: #stacks,
+                cooldowns: &[#(#cooldowns),*],
+                lasting: &[#(#lasting),*],
                 slots: &[#(#slots),*],
                 needs: &[#(#needs),*],
                 signals: &[#(#signals),*],
@@ -289,7 +317,7 @@ pub(super) fn path(model: &Model, state: StateId) -> String {
 fn afters(plan: &Plan<'_>, state: StateId) -> Vec<(TransitionId, String)> {
     let Plan { model, layout, .. } = plan;
     let delay = |id: TransitionId| {
-        let delay = describe::delay(model, model[id].trigger.delay()?);
+        let delay = describe::delay(model, model[id].trigger.delay()?, model[id].written_in);
         match model[id].trigger {
             Trigger::Every(_) => Some((id, format!("every {delay}"))),
             _ => (layout.has(state, Member::Fired(id)) || layout.has(state, Member::Limit(id)))
@@ -320,6 +348,32 @@ fn afters(plan: &Plan<'_>, state: StateId) -> Vec<(TransitionId, String)> {
     afters
 }
 
+/// A cooldown goes by its state and its targets, and among equals by its place.
+fn cooldowns(plan: &Plan<'_>) -> Vec<String> {
+    let model = plan.model;
+    let mut earlier: HashMap<String, usize> = HashMap::new();
+    let name = |id: TransitionId| {
+        let name = format!(
+            "{} => {}",
+            path(model, model[id].source),
+            describe::destinations(plan, id, &model[id].target)
+        );
+        match *earlier
+            .entry(name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
+            1 => name,
+            place => format!("{name} #{place}"),
+        }
+    };
+    model
+        .transition_ids()
+        .filter(|&id| model[id].cooldown.is_some())
+        .map(name)
+        .collect()
+}
+
 /// Reports each value that has a place and loads by the name of an earlier one.
 fn refuse_shared_names<'v>(
     values: impl Iterator<Item = (&'v Value, Option<&'v Loc>)>,
@@ -344,7 +398,8 @@ fn field_value(names: &Names<'_>, id: FieldId, diags: &mut Diagnostics) -> Value
         // Loading has no parameters or fields to lend, and can neither wait nor fail as the machine does.
         let mentions = Mentions::of(&default.tokens);
         let mut params = model.header.params.iter().flat_map(Param::names);
-        let reads_param = params.any(|name| mentions.has(&names::unraw(&name)));
+        let reads_param = !default.parameters.is_empty()
+            || field.written_in == HOST && params.any(|name| mentions.has(&names::unraw(&name)));
         field.state == ROOT
             || (field.reads.is_empty() && !reads_param && default.flow == Flow::PLAIN)
     });

@@ -133,7 +133,7 @@ pub(super) fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
     while let Some(decision) = open.pop() {
         match decision {
             Decision::Nothing | Decision::Take(_) => {}
-            Decision::Match(_, arms) => open.extend(arms),
+            Decision::Match(_, arms) | Decision::Choice(_, arms) => open.extend(arms),
             Decision::If(branches, otherwise) => {
                 open.push(otherwise);
                 for (test, then) in branches {

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::Move;
 use super::{Op, Program, Routine, Step, Subject, Test, each_step};
 use crate::model::Flow;
 use crate::plan::Plan;
+use crate::syntax::HOST;
+use crate::syntax::Moment;
 
 /// The flow of each routine: that of its own code, and of the routines that it calls.
 pub fn flows(plan: &Plan<'_>, program: &Program) -> BTreeMap<Routine, Flow> {
@@ -39,6 +42,7 @@ impl Search<'_> {
                 | match *step {
                     Step::Do(op) => self.op(op),
                     Step::Switch(Subject::Match(id), ..) => self.plan.match_flow(id),
+                    Step::Switch(Subject::Choice(id), ..) => self.plan[id].choice.flow(),
                     Step::Fail => Flow {
                         fails: true,
                         awaits: false,
@@ -55,8 +59,12 @@ impl Search<'_> {
         let plan = self.plan;
         match op {
             Op::Call(routine) => self.routine(routine),
-            Op::Hook(state, moment) => plan.hook_flow(state, moment),
-            Op::MachineHook(moment, _) => plan.machine_hook_flow(moment),
+            Op::Hook(state, moment) => plan.hook_flow(state, moment, 0),
+            Op::TickHooks(state, group) => plan.hook_flow(state, Moment::Tick, group),
+            Op::ExitSuspended(owner) => self.routine(Routine::MoveBelow(Move::Unwind, owner)),
+            Op::StartCountdown(id) => plan[id].delay.flow(),
+            Op::UsedHook(id, moment, _) => plan.machine_hook_flow(id, moment),
+            Op::MachineHook(moment, _) => plan.machine_hook_flow(HOST, moment),
             Op::Effects(id) => plan.effects_flow(id),
             Op::Commit(id) => plan.commit_flow(id, false),
             Op::EffectsAndCommit(id) => plan.commit_flow(id, true),

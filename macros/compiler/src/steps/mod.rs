@@ -11,7 +11,7 @@ mod text;
 
 pub use flow::flows;
 pub use op::{Op, Phase, Var};
-pub use routine::{List, Routine};
+pub use routine::{List, Move, Routine};
 pub use test::Test;
 #[cfg(test)]
 pub use text::assert_steps;
@@ -20,6 +20,7 @@ pub use text::text;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{StateId, TransitionId};
+use crate::plan::ChoiceId;
 use crate::plan::{MatchId, OutcomeId};
 
 /// All the routines of one machine.
@@ -87,6 +88,8 @@ pub enum Subject {
     Event,
     /// The user's `match`. The keys are its arms.
     Match(MatchId),
+    /// The arm that a `random` or a `best` picks.
+    Choice(ChoiceId),
     /// A variable.
     Var(Var),
     /// The link that the arbiter has picked, by its place in the routes.
@@ -250,6 +253,7 @@ pub fn calls(steps: &[Step]) -> Vec<Routine> {
     let mut called = Vec::new();
     each_step(steps, &mut |step| match step {
         Step::Do(Op::Call(routine)) => called.push(*routine),
+        Step::Do(Op::ExitSuspended(owner)) => called.push(Routine::MoveBelow(Move::Unwind, *owner)),
         _ => step.each_test(&mut |test| {
             if let Test::Call(routine) | Test::Fails(routine) = test {
                 called.push(*routine);

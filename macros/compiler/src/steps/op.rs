@@ -2,7 +2,9 @@
 
 use super::Routine;
 use crate::model::{LaneId, MachineMoment, Moment, StateId, TransitionId};
+use crate::plan::CountdownId;
 use crate::plan::{MemoryId, OutcomeId, Scope};
+use crate::syntax::UseId;
 
 /// A number that lives for one run of a routine. It starts as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +29,10 @@ pub enum Var {
     Changed,
     /// Whether an `every` has ended its list in this tick.
     Stayed,
+    /// Whether a `push` for an error has found no room.
+    Refused,
+    /// Whether a region has unwound the stack of this state.
+    Unwound(StateId),
 }
 
 /// The parts of taking a transition, in order.
@@ -57,10 +63,14 @@ pub enum Op {
     /// Marks this path as seldom taken.
     Rarely,
 
-    /// Runs a state's hooks.
+    /// Runs a state's hooks, or the first group of them.
     Hook(StateId, Moment),
+    /// Runs a later group of its `tick` hooks.
+    TickHooks(StateId, usize),
     /// Runs `on_enter` or `on_exit` for a state, or `on_transition` for the noted states.
     MachineHook(MachineMoment, StateId),
+    /// The same for the hook of a used machine.
+    UsedHook(UseId, MachineMoment, StateId),
     /// Runs the `do` of an outcome.
     Effects(OutcomeId),
     /// Evaluates the values and defaults of an outcome, and makes its states active.
@@ -100,12 +110,24 @@ pub enum Op {
     EnteredLeaf(StateId),
     /// [`Op::Exited`] for the active leaf below a state.
     ExitedLeaf(StateId),
+    /// Tells the observer that a state has been suspended.
+    Suspended(StateId),
+    /// Tells the observer that a state resumes.
+    Resumed(StateId),
+    /// Exits what is on the stack of a state, latest first. Each stands in for the active states meanwhile.
+    ExitSuspended(StateId),
+    /// Drops what is on the stack of a state.
+    ClearStack(StateId),
+    /// Notes in an active state whether it has been offered its completion.
+    HoldOffered(StateId),
+    /// Makes that count again.
+    ResumeOffered(StateId),
     /// [`Test::Departs`](super::Test::Departs) for the row that was picked, which has no guard.
     RowDeparts,
     /// [`Op::Commit`] for the row that was picked.
     RowCommit,
 
-    /// Adds the clock's step to a state's time.
+    /// Adds the clock's step to a state's time, and one to its ticks.
     AdvanceTimer(StateId),
     /// Evaluates the delay of a timer.
     Arm(TransitionId),
@@ -121,6 +143,14 @@ pub enum Op {
     Deadline(TransitionId),
     /// Lowers it to zero.
     DueNow,
+    /// Lowers it to the time that a countdown has left.
+    CountdownDeadline(CountdownId),
+    /// Evaluates the delay of a countdown, and starts it.
+    StartCountdown(CountdownId),
+    /// Takes the clock's step off a countdown.
+    RunDown(CountdownId),
+    /// Sets a countdown to zero.
+    EndCountdown(CountdownId),
     /// Keeps the event of a `defer`, or refuses it if there is no room.
     KeepEvent(TransitionId),
     /// Makes every kept event due to be offered again.
@@ -133,6 +163,8 @@ pub enum Op {
     EndRecovery,
     /// Forgets the signals.
     ClearSignals,
+    /// Forgets the signals, but for those that have time left.
+    ExpireSignals,
     /// Drops the raised events.
     ClearQueue,
     /// Notes that a state is owed its `on done`, whenever it is next complete.
@@ -148,7 +180,7 @@ pub enum Op {
     Capture(MemoryId),
     /// Stores that copy, unless the leaf is still active.
     Keep(MemoryId),
-    /// Forgets history, `previous`, kept events and which completions have been offered.
+    /// Forgets history, `previous`, kept events, countdowns and which completions have been offered.
     ForgetHistory,
     /// Forgets the requests.
     ForgetRequests,

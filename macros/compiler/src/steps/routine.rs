@@ -22,6 +22,15 @@ pub enum List {
     Initial,
 }
 
+/// A way for a state to go on a stack or come off it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Move {
+    Suspend,
+    Resume,
+    /// It exits while it is suspended.
+    Unwind,
+}
+
 /// The name of a routine. Each becomes one private method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Routine {
@@ -67,6 +76,10 @@ pub enum Routine {
     EnterBelow(StateId),
     /// Exits whatever is active below a state.
     ExitBelow(StateId),
+    /// All that happens as one state goes on a stack or comes off it.
+    Move(Move, StateId),
+    /// The same for whatever is active below a state.
+    MoveBelow(Move, StateId),
     /// Answers whether an active state below this one is busy.
     BusyBelow(StateId),
     /// One condition by itself.
@@ -89,6 +102,8 @@ impl Routine {
             | Self::Exit(state)
             | Self::EnterBelow(state)
             | Self::ExitBelow(state)
+            | Self::Move(_, state)
+            | Self::MoveBelow(_, state)
             | Self::BusyBelow(state)
             | Self::Condition(state, _)
             | Self::Effects(state, _)
@@ -128,12 +143,21 @@ impl Routine {
 
     /// Whether it is given the state that `enter(from)` is told.
     pub fn takes_from(self) -> bool {
-        matches!(self, Self::Enter(_) | Self::EnterBelow(_))
+        matches!(
+            self,
+            Self::Enter(_)
+                | Self::EnterBelow(_)
+                | Self::Move(Move::Resume, _)
+                | Self::MoveBelow(Move::Resume, _)
+        )
     }
 
     /// Whether it is given the state that `exit(next)` is told.
     pub fn takes_next(self) -> bool {
-        matches!(self, Self::Exit(_) | Self::ExitBelow(_))
+        matches!(
+            self,
+            Self::Exit(_) | Self::ExitBelow(_) | Self::Move(..) | Self::MoveBelow(..)
+        ) && !self.takes_from()
     }
 
     /// Whether its answer means anything.

@@ -2,6 +2,7 @@
 
 use super::{Routine, Var};
 use crate::model::{LaneId, StateId, TransitionId};
+use crate::plan::CountdownId;
 use crate::plan::{ConditionId, MemoryId};
 
 /// A question. Its parts are asked in order, and only until the answer is known.
@@ -46,6 +47,14 @@ pub enum Test {
     Waiting(TransitionId),
     /// Whether a waiting signal matches a transition's pattern, which binds nothing.
     Matches(TransitionId),
+    /// Whether the signal with this index is waiting.
+    Signal(usize),
+    /// Whether a countdown has time left.
+    Running(CountdownId),
+    /// Whether the stack of a state holds anything.
+    Suspends(StateId),
+    /// Whether it has room for more. If not, the call has run into a limit.
+    CanPush(StateId),
 
     /// Whether the machine has never started.
     New,
@@ -96,8 +105,7 @@ pub enum Test {
     Recovering,
     /// Whether the question is `next_wake`.
     Waking,
-    /// Whether any signal is waiting.
-    AnySignal,
+
     /// Whether the arbiter has a step to take in a lane, which is active.
     HasStep(LaneId),
     /// Moves [`Var::Current`] to the next choice of the regions, if there is one.

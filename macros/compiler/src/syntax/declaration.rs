@@ -2,6 +2,8 @@
 
 use proc_macro2::{Ident, TokenStream};
 
+use super::Delay;
+use super::UseId;
 use super::{Attribute, Code, Cond, Path, Rate};
 use crate::names::{Name, unraw};
 use crate::source::Loc;
@@ -56,6 +58,13 @@ pub struct Param {
 }
 
 impl Param {
+    /// Its pattern, which may be just its name.
+    pub fn as_pattern(&self) -> TokenStream {
+        self.pattern
+            .clone()
+            .unwrap_or_else(|| crate::tokens::one(self.name.clone()))
+    }
+
     /// The names by which the user's code knows it.
     pub fn names(&self) -> Vec<Ident> {
         self.pattern
@@ -128,6 +137,10 @@ pub struct Variant {
     pub discriminant: TokenStream,
     /// Only a file has it, and only once, so it may be a slip for another.
     pub is_used_once: bool,
+    /// A used machine declares it, and reports by itself if nothing uses it.
+    pub is_joined: bool,
+    /// `#[lasts(DELAY)]`, on a signal.
+    pub lasts: Option<(UseId, Delay)>,
 }
 
 impl Variant {
@@ -173,6 +186,7 @@ pub struct MachineHook<C = Code> {
     /// The patterns in its parentheses.
     pub args: Vec<TokenStream>,
     pub body: C,
+    pub written_in: UseId,
 }
 
 /// The notation of an included file.
@@ -240,6 +254,7 @@ pub struct Subset {
     pub tags: Vec<Name>,
     /// When it applies.
     pub condition: Cond,
+    pub written_in: UseId,
 }
 
 /// `limits { .. }`, where each was given.
@@ -253,4 +268,19 @@ pub struct Limits {
     pub actions: Option<usize>,
     /// Deferred events that can wait at once.
     pub deferred: Option<usize>,
+    /// Interruptions that one stack holds.
+    pub stack: Option<usize>,
+}
+
+impl Limits {
+    /// Each limit with its name.
+    pub fn each(&mut self) -> [(&'static str, &mut Option<usize>); 5] {
+        [
+            ("queue", &mut self.queue),
+            ("cascade", &mut self.cascade),
+            ("actions", &mut self.actions),
+            ("deferred", &mut self.deferred),
+            ("stack", &mut self.stack),
+        ]
+    }
 }

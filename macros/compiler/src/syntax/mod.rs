@@ -6,6 +6,7 @@ mod dialect;
 mod operand;
 mod time;
 mod transition;
+mod used;
 
 pub use attribute::*;
 pub use declaration::*;
@@ -13,6 +14,7 @@ pub use dialect::*;
 pub use operand::*;
 pub use time::*;
 pub use transition::*;
+pub use used::*;
 
 use std::collections::HashMap;
 
@@ -49,11 +51,20 @@ pub struct Header {
     pub params: Vec<Param>,
     /// True for a file checked with no block: its parameters, fields and Rust names are unknown.
     pub standalone: bool,
+    /// Whether another machine of the same call of the macro uses it.
+    pub is_used: bool,
     /// The whole machine as it was written, which a reloadable one carries into the program.
     pub source: TokenStream,
+    /// The place of the parameters among the tokens of `source`, if it has any.
+    pub params_at: Option<usize>,
 }
 
 impl Header {
+    /// Whether it is marked `#[reusable]`.
+    pub fn is_reusable(&self) -> bool {
+        self.attrs.iter().any(|attr| attr.name == "reusable")
+    }
+
     /// The header for a file that is checked by itself.
     pub fn standalone(name: &str) -> Self {
         Self {
@@ -65,7 +76,9 @@ impl Header {
             is_const: false,
             params: Vec::new(),
             standalone: true,
+            is_used: false,
             source: TokenStream::new(),
+            params_at: None,
         }
     }
 }
@@ -107,11 +120,15 @@ pub struct Body {
     pub work: Vec<[Name; 2]>,
     /// A second spelling from which an event parses, by the spelling of its variant.
     pub event_aliases: HashMap<String, String>,
+    /// The machines and files whose states have been written out into this one, from `UseId(1)` on.
+    pub uses: Vec<Use>,
     /// The root state.
     pub root: State,
     /// Part of the input could not be read, so a state or a use of a name may be missing.
     /// Checks that need the whole graph then stay silent.
     pub partial: bool,
+    /// What is missing is a used machine or file.
+    pub lacks_a_use: bool,
     /// The predicates of `#[cfg]` that are not yet known to be true or false. They were read as true.
     pub unanswered: Vec<TokenStream>,
 }
@@ -170,7 +187,12 @@ pub struct State {
     /// `tags [..];`
     pub tags: Vec<Name>,
     /// `busy while ..;`
-    pub busy: Vec<Cond>,
+    pub busy: Vec<(UseId, Cond)>,
+    /// The machine or file that it names, until that has been written out.
+    pub used: Option<Used>,
+    /// The use whose root it is, from then on.
+    pub root_of: Option<UseId>,
+    pub written_in: UseId,
     /// The states inside it.
     pub children: Vec<State>,
 }
@@ -183,6 +205,12 @@ impl State {
             ..Self::default()
         }
     }
+
+    /// Calls `visit` with this state and each one in it.
+    pub fn each<'s>(&'s self, visit: &mut dyn FnMut(&'s Self)) {
+        visit(self);
+        self.children.iter().for_each(|child| child.each(visit));
+    }
 }
 
 /// `name: Type [= default];`
@@ -194,6 +222,7 @@ pub struct Field {
     /// Whether its type is `bool`, `char` or a number of at most 64 bits.
     pub is_scalar: bool,
     pub default: Option<Code>,
+    pub written_in: UseId,
 }
 
 /// When a hook runs.
@@ -205,9 +234,29 @@ pub enum Moment {
     Exit,
     /// On each tick that it stays.
     Tick,
+    /// As a `push` puts it aside.
+    Suspend,
+    /// As a `pop` brings it back.
+    Resume,
 }
 
-/// `enter`, `exit` or `tick`, with a block or a list of actions.
+impl Moment {
+    /// Each moment with the word that starts its hook.
+    pub const ALL: [(&'static str, Self); 5] = [
+        ("enter", Self::Enter),
+        ("exit", Self::Exit),
+        ("tick", Self::Tick),
+        ("suspend", Self::Suspend),
+        ("resume", Self::Resume),
+    ];
+
+    /// Whether its hooks can be told where the machine came from, and not where it is going.
+    pub fn is_arrival(self) -> bool {
+        matches!(self, Self::Enter | Self::Resume)
+    }
+}
+
+/// A hook of a state, with a block or a list of actions.
 #[derive(Clone, Debug)]
 pub struct Hook {
     /// When it runs.
@@ -215,6 +264,22 @@ pub struct Hook {
     /// The name in `enter(from)` or `exit(next)`.
     pub argument: Option<TokenStream>,
     pub effect: Effect,
+    /// `#[eager]`
+    pub is_eager: bool,
+    pub written_in: UseId,
+}
+
+impl Hook {
+    /// A hook with no argument.
+    pub fn new(moment: Moment, effect: Effect) -> Self {
+        Self {
+            moment,
+            argument: None,
+            effect,
+            is_eager: false,
+            written_in: HOST,
+        }
+    }
 }
 
 /// One thing that a hook or a `do` does.

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
+use super::UseId;
 use super::{Code, Comparison, Effect, Operand};
 use crate::names::Name;
 use crate::source::Loc;
@@ -13,8 +14,10 @@ pub enum Item {
     Transition(Box<Transition>),
     /// `use name;`
     Use(Name),
-    /// A file's use of a template, with keys beside it that replace parts of the template.
+    /// A use of a template that replaces parts of it.
     Override(Name, Box<Overrides>),
+    /// An entry that a used machine or file has.
+    Used(UseId, Box<Item>),
 }
 
 impl Item {
@@ -22,12 +25,13 @@ impl Item {
     pub fn template(&self) -> Option<&Name> {
         match self {
             Self::Transition(_) => None,
+            Self::Used(_, inner) => inner.template(),
             Self::Use(name) | Self::Override(name, _) => Some(name),
         }
     }
 }
 
-/// The parts of a template that a file replaces.
+/// The parts of a template that its use replaces.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     /// Another trigger.
@@ -42,6 +46,8 @@ pub struct Overrides {
     pub reenter: Option<bool>,
     /// Other effects.
     pub effects: Option<Vec<Effect>>,
+    /// Another cooldown, or none.
+    pub cooldown: Option<Option<Delay>>,
 }
 
 /// `TRIGGER [if GUARD] [=> TARGET] [do ..];`, or a link.
@@ -55,6 +61,8 @@ pub struct Transition {
     pub target: Target,
     /// Its `do`.
     pub effects: Vec<Effect>,
+    /// `#[cooldown(DELAY)]`
+    pub cooldown: Option<Delay>,
     /// Where it starts.
     pub loc: Loc,
 }
@@ -67,6 +75,7 @@ impl Transition {
             guard: None,
             target,
             effects: Vec::new(),
+            cooldown: None,
             loc,
         }
     }
@@ -97,6 +106,8 @@ pub enum Trigger {
     Event(Pattern),
     /// `on done`
     Done,
+    /// `on done CHILD`
+    DoneIn(Path),
     /// `always`
     Always,
     /// `link X cost 2`, or `then X`.
@@ -207,6 +218,40 @@ pub enum Target {
         /// Each pattern, guard and target.
         arms: Vec<(TokenStream, Option<Cond>, Target)>,
     },
+    /// `random(..) { .. }` or `best { .. }`
+    Choice(Choice),
+    /// `push TARGET` or `unwind TARGET`
+    Stacked(Stacking, Box<Target>, Loc),
+    /// `pop`, with its `else`.
+    Pop(Option<Box<Target>>, Loc),
+}
+
+/// What a target does to a stack, besides entering its states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stacking {
+    Push,
+    Unwind,
+}
+
+impl Stacking {
+    /// Its keyword.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Push => "push",
+            Self::Unwind => "unwind",
+        }
+    }
+}
+
+/// A choice among targets by their numbers.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// The roll of a `random`. A `best` has none.
+    pub roll: Option<Value>,
+    /// Each weight or score, with its target.
+    pub arms: Vec<(Value, Target)>,
+    /// The target if every arm is out.
+    pub otherwise: Option<Box<Target>>,
 }
 
 /// A state to enter.
@@ -219,6 +264,8 @@ pub struct Destination {
     pub history: Option<History>,
     /// `within`: the state stays active, and only what is below it is entered.
     pub within: bool,
+    /// `next`: the state is the next sibling, and the path has no names.
+    pub is_next: bool,
 }
 
 /// `[fresh] history(X) [else TARGET]`, less the `X`.
@@ -253,7 +300,7 @@ pub struct FieldValue {
     pub value: Value,
 }
 
-/// The value for a field.
+/// The value for a field, or a number of a choice.
 #[derive(Clone, Debug)]
 pub enum Value {
     /// A Rust expression.
@@ -262,15 +309,36 @@ pub enum Value {
     Data(Operand),
 }
 
-impl Target {
-    /// One state, with no values and no history.
-    pub fn to(path: Path) -> Self {
-        Self::one(Destination {
+impl Destination {
+    /// A state with no values and no history.
+    pub fn new(path: Path) -> Self {
+        Self {
             path,
             values: Vec::new(),
             history: None,
             within: false,
-        })
+            is_next: false,
+        }
+    }
+
+    /// The next sibling.
+    pub fn next(loc: Loc) -> Self {
+        let path = Path {
+            segments: Vec::new(),
+            absolute: false,
+            loc,
+        };
+        Self {
+            is_next: true,
+            ..Self::new(path)
+        }
+    }
+}
+
+impl Target {
+    /// One state, with no values and no history.
+    pub fn to(path: Path) -> Self {
+        Self::one(Destination::new(path))
     }
 
     /// A target of one destination.
@@ -285,7 +353,12 @@ impl Target {
     pub fn set_reenter(&mut self, value: bool) {
         let inner: Vec<&mut Self> = match self {
             Self::None | Self::Stay | Self::Pass | Self::Defer => return,
-            Self::Do(inner, _) => vec![inner],
+            Self::Do(inner, _) | Self::Stacked(_, inner, _) => vec![inner],
+            Self::Pop(otherwise, _) => Vec::from_iter(otherwise.as_deref_mut()),
+            Self::Choice(choice) => {
+                let targets = choice.arms.iter_mut().map(|(_, target)| target);
+                targets.chain(choice.otherwise.as_deref_mut()).collect()
+            }
             Self::States {
                 destinations,
                 reenter,

@@ -94,7 +94,7 @@ fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
         Node::History(_) | Node::DeepHistory(_) => {
             "shape=circle, fixedsize=true, width=0.36, fillcolor=\"#fff4d6\", "
         }
-        Node::Previous(..) => "shape=ellipse, height=0.3, margin=0.03, fillcolor=\"#fff4d6\", ",
+        Node::Previous(..) | Node::Pop(..) => "shape=ellipse, height=0.3, margin=0.03, fillcolor=\"#fff4d6\", ",
         Node::Choice(_) => {
             return f.write_str(
                 "shape=diamond, style=filled, fillcolor=\"#fff4d6\", width=0.3, height=0.3, label=\"\"]\n",

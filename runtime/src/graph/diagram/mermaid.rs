@@ -73,7 +73,8 @@ fn node(f: &mut Formatter<'_>, node: Node<'_>, depth: usize) -> fmt::Result {
         Node::State(state)
             if has_frame(state)
                 && is_plain_word(state.name())
-                && state.name() == state.short_name() =>
+                && state.name() == state.short_name()
+                && state.uses().is_none() =>
         {
             write!(f, "{indent}state {node}")?;
         }

@@ -46,6 +46,8 @@ enum Node<'a> {
     Choice(Transition<'a>),
     /// A `previous`, with the position of its first edge.
     Previous(Transition<'a>, usize),
+    /// A `pop`, with the position of its edge.
+    Pop(Transition<'a>, usize),
 }
 
 impl<'a> Node<'a> {
@@ -58,7 +60,7 @@ impl<'a> Node<'a> {
             | Self::Again(state)
             | Self::History(state)
             | Self::DeepHistory(state) => Some(state),
-            Self::Choice(transition) | Self::Previous(transition, _) => {
+            Self::Choice(transition) | Self::Previous(transition, _) | Self::Pop(transition, _) => {
                 let source = transition.source();
                 let inward = has_frame(source)
                     && transition
@@ -86,6 +88,7 @@ impl<'a> Node<'a> {
             Self::DeepHistory(state) => write!(out, "deep_{}", state.index()),
             Self::Choice(transition) => write!(out, "choice_{}", transition.index()),
             Self::Previous(transition, at) => write!(out, "previous_{}_{at}", transition.index()),
+            Self::Pop(transition, at) => write!(out, "pop_{}_{at}", transition.index()),
         }
     }
 
@@ -94,7 +97,10 @@ impl<'a> Node<'a> {
     fn write_title(self, out: &mut dyn Write) -> fmt::Result {
         match self {
             Self::State(state) if state.parent().is_none() => out.write_str(state.graph().name()),
-            Self::State(state) => out.write_str(state.short_name()),
+            Self::State(state) => {
+                out.write_str(state.short_name())?;
+                state.uses().map_or(Ok(()), |used| write!(out, " = {used}"))
+            }
             Self::Any(state) if state.parent().is_none() => out.write_str("any state"),
             Self::Any(state) => write!(out, "any state in {}", state.short_name()),
             Self::Again(state) => write!(out, "re-enter {}", state.short_name()),
@@ -102,6 +108,7 @@ impl<'a> Node<'a> {
             Self::DeepHistory(_) => out.write_str("H*"),
             Self::Choice(_) => Ok(()),
             Self::Previous(..) => out.write_str("previous"),
+            Self::Pop(..) => out.write_str("pop"),
         }
     }
 
@@ -184,6 +191,8 @@ fn manner(edge: Edge<'_>) -> &'static str {
         EdgeKind::Stay => " => stay",
         EdgeKind::Pass => " => pass",
         EdgeKind::Within => " => within",
+        EdgeKind::Push => " => push",
+        EdgeKind::Unwind => " => unwind",
         _ => "",
     }
 }
@@ -284,9 +293,13 @@ fn arrows(transition: Transition<'_>) -> impl Iterator<Item = Arrow<'_>> {
             }
             EdgeKind::History => Node::History(target),
             EdgeKind::DeepHistory => Node::DeepHistory(target),
-            EdgeKind::State | EdgeKind::Stay | EdgeKind::Pass | EdgeKind::Within => {
-                Node::State(target)
-            }
+            EdgeKind::Pop => Node::Pop(transition, at),
+            EdgeKind::State
+            | EdgeKind::Stay
+            | EdgeKind::Pass
+            | EdgeKind::Within
+            | EdgeKind::Push
+            | EdgeKind::Unwind => Node::State(target),
         };
         previous = None;
         [(!is_internal(transition)).then(|| leave(edge, to)), None]
@@ -299,7 +312,8 @@ fn arrows(transition: Transition<'_>) -> impl Iterator<Item = Arrow<'_>> {
 fn forks<'a>(state: State<'a>, frame: State<'a>) -> impl Iterator<Item = Node<'a>> {
     let ends = state.transitions().flat_map(arrows).map(|arrow| arrow.to);
     ends.filter(move |node| {
-        matches!(node, Node::Choice(_) | Node::Previous(..)) && node.frame() == Some(frame)
+        matches!(node, Node::Choice(_) | Node::Previous(..) | Node::Pop(..))
+            && node.frame() == Some(frame)
     })
 }
 

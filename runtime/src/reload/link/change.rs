@@ -47,6 +47,7 @@ impl Linker<'_, '_> {
     /// What `exit(next)` and `on_transition` are told of a change.
     pub(super) fn target(&mut self, change: &plan::Change<'_>) -> Target {
         let (slot, exits, otherwise) = match change.next {
+            Next::Resumed(_) => unreachable!("a reloadable machine has no stack"),
             Next::State(state) => (None, false, state),
             Next::Recalled(memory) => (Some(memory), false, ROOT),
             Next::History {
@@ -254,8 +255,10 @@ impl Linker<'_, '_> {
         loc: &Loc,
     ) -> Below {
         match below {
-            plan::// A reloadable machine has no `initial =>`.
-Below::Nothing | plan::Below::Initial(_) => Below::Entries(Vec::new()),
+            // A reloadable machine has no `initial =>` and no stack.
+            plan::Below::Nothing | plan::Below::Initial(_) | plan::Below::Resumed => {
+                Below::Entries(Vec::new())
+            }
             plan::Below::Child(child) => {
                 Below::Entries(std::vec![self.entry(child, given, memory, loc, true)])
             }

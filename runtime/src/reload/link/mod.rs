@@ -20,6 +20,7 @@ use tickstate_compiler::source::Loc;
 use super::bound::Constant;
 use super::load::Compiled;
 use super::program::{Delay, END, Next, Program, Scope, State, Step, Test, Way};
+use tickstate_compiler::model::HOST;
 
 struct Linker<'a, 'm> {
     shapes: &'a Compiled,
@@ -161,11 +162,11 @@ impl Linker<'_, '_> {
         }
         let old = self.compiled.model;
         let written = &self.model[self.transition];
-        let text = describe::trigger(self.model, &written.trigger);
+        let text = describe::trigger(self.model, &written.trigger, HOST);
         let mut rules = old
             .transitions_of(written.source)
             .filter(|&id| old.is_rule(id));
-        let same = rules.find(|&id| describe::trigger(old, &old[id].trigger) == text);
+        let same = rules.find(|&id| describe::trigger(old, &old[id].trigger, HOST) == text);
         if same.is_none() {
             self.rebuild(
                 &written.loc,

@@ -33,6 +33,12 @@ pub enum Fault<'a> {
     NotOneEvent,
     /// The machine's limit.
     TooManyEvents(usize),
+    /// A state that has no stack.
+    NoStack(&'a str),
+    /// The owner of a stack, and its room.
+    TooDeep(&'a str, usize),
+    /// A state, and the owner of a stack that cannot hold it.
+    NotBelow(&'a str, &'a str),
     /// A slot, and an empty one that restoring it would read.
     Forgotten(&'a str, &'a str),
     /// Two requests with the same place in the queue.
@@ -80,6 +86,14 @@ impl Display for Fault<'_> {
             Self::NotOneEvent => f.write_str("each item of `$deferred` must hold one event"),
             Self::TooManyEvents(limit) => {
                 write!(f, "it has more deferred events than the limit of {limit}")
+            }
+            Self::NoStack(owner) => write!(f, "`{owner}` cannot have suspended states here"),
+            Self::TooDeep(owner, room) => write!(
+                f,
+                "the stack of `{owner}` has more levels than its room of {room}"
+            ),
+            Self::NotBelow(state, owner) => {
+                write!(f, "`{state}` cannot be on the stack of `{owner}`")
             }
             Self::Forgotten(slot, empty) => {
                 write!(f, "`{slot}` cannot be restored without `{empty}`")

@@ -13,6 +13,7 @@ pub struct Room<
     const SIGNALS: usize,
     const REQUESTS: usize,
     const CELLS: usize,
+    const COUNTDOWNS: usize,
 > {
     active: [bool; STATES],
     elapsed: [Option<T>; STATES],
@@ -23,6 +24,7 @@ pub struct Room<
     latched: [bool; SIGNALS],
     requests: [Standing; REQUESTS],
     filled: [bool; CELLS],
+    countdowns: [T; COUNTDOWNS],
 }
 
 impl<
@@ -33,7 +35,8 @@ impl<
     const SIGNALS: usize,
     const REQUESTS: usize,
     const CELLS: usize,
-> Room<T, STATES, AFTERS, SLOTS, SIGNALS, REQUESTS, CELLS>
+    const COUNTDOWNS: usize,
+> Room<T, STATES, AFTERS, SLOTS, SIGNALS, REQUESTS, CELLS, COUNTDOWNS>
 {
     pub const EMPTY: Self = Self {
         active: [false; STATES],
@@ -45,6 +48,7 @@ impl<
         latched: [false; SIGNALS],
         requests: [Standing::IDLE; REQUESTS],
         filled: [false; CELLS],
+        countdowns: [T::ZERO; COUNTDOWNS],
     };
 
     pub fn found(&mut self) -> Found<'_, T> {
@@ -59,6 +63,8 @@ impl<
             latched: &mut self.latched,
             requests: &mut self.requests,
             filled: &mut self.filled,
+            countdowns: &mut self.countdowns,
+            owner: None,
         }
     }
 }
@@ -75,6 +81,9 @@ pub struct Found<'a, T> {
     pub latched: &'a mut [bool],
     pub requests: &'a mut [Standing],
     pub(super) filled: &'a mut [bool],
+    pub countdowns: &'a mut [T],
+    /// The state on whose stack these states are, unless they are the active ones.
+    pub(super) owner: Option<usize>,
 }
 
 impl<T: Timer> Found<'_, T> {
@@ -91,6 +100,24 @@ impl<T: Timer> Found<'_, T> {
             true => Completion::Offered,
             false => Completion::Owed,
         }
+    }
+
+    pub fn was_offered_when_suspended(&self, state: usize) -> bool {
+        self.owner.is_some() && self.offered[state]
+    }
+
+    /// As [`Self::check`], for one level of the stack of `owner`.
+    pub(super) fn check_level(
+        &mut self,
+        layout: &Layout,
+        owner: usize,
+    ) -> Result<(), Fault<'static>> {
+        self.active[owner] = true;
+        for state in owner..layout.states[owner].end {
+            self.check_state(layout, state)?;
+            self.offered[state] = self.offered[state] && self.is_complete(layout, state);
+        }
+        Ok(())
     }
 
     fn is_complete(&self, layout: &Layout, index: usize) -> bool {

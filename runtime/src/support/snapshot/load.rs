@@ -5,6 +5,7 @@ use core::mem::replace;
 
 use serde::de::Error;
 
+use super::part::{COOLDOWNS, LEFT, STACK};
 use super::part::{FLOATS, NONES, PHASES, Part, STATUSES, UNITS};
 use super::{After, Cause, Fault, Found, Layout, Record, Timer};
 use crate::__private::snapshot::part::{DEFERRED, DUE};
@@ -14,7 +15,11 @@ use crate::Status;
 pub(super) struct Loading<'a, T> {
     pub layout: &'static Layout,
     pub found: Found<'a, T>,
-    pub cause: &'a mut Cause,
+    pub cause: Cause,
+    /// Whether it has a time that is not among the timers of `found`.
+    pub has_times: bool,
+    /// Whether the root has suspended anything.
+    pub root_suspends: bool,
     /// The format, which is taken for the newest until it has been read.
     pub version: u32,
     /// The unit of the times, if the snapshot has told it.
@@ -25,14 +30,33 @@ pub(super) struct Loading<'a, T> {
     pub kept: (Option<usize>, bool),
 }
 
-impl<T: Timer> Loading<'_, T> {
+impl<'a, T: Timer> Loading<'a, T> {
+    pub fn new(layout: &'static Layout, found: Found<'a, T>) -> Self {
+        Self {
+            layout,
+            found,
+            cause: Cause::NONE,
+            has_times: false,
+            root_suspends: false,
+            version: super::VERSION,
+            clock: None,
+            floats_are_text: false,
+            kept: (None, false),
+        }
+    }
+
+    /// Whether anything so far depends on the clock's unit.
+    pub fn counts_time(&self) -> bool {
+        self.has_times || self.found.elapsed.iter().any(Option::is_some)
+    }
+
     /// Keeps the message of an error, which the format may not.
     pub fn note(&mut self, cause: impl Display) -> Cause {
         let machine = self.layout.machine;
-        *self.cause = Cause::of(format_args!(
+        self.cause = Cause::of(format_args!(
             "cannot load this snapshot of `{machine}`: {cause}"
         ));
-        *self.cause
+        self.cause
     }
 
     pub fn fail<E: Error>(&mut self, cause: impl Display) -> E {
@@ -42,9 +66,7 @@ impl<T: Timer> Loading<'_, T> {
     /// Refuses timers that count in another unit than the machine's.
     pub fn check_clock(&self) -> Result<(), Fault<'static>> {
         match self.clock {
-            Some(saved)
-                if saved != self.layout.clock && self.found.elapsed.iter().any(Option::is_some) =>
-            {
+            Some(saved) if saved != self.layout.clock && self.counts_time() => {
                 Err(Fault::Clock(saved, self.layout.clock))
             }
             _ => Ok(()),
@@ -54,23 +76,24 @@ impl<T: Timer> Loading<'_, T> {
     /// Notes a key of the map at `map`, and returns what its value is.
     pub fn key<'k>(&mut self, map: Part, key: &'k str) -> Result<Part, Fault<'k>> {
         let Self { layout, found, .. } = self;
+        let owner = found.owner;
         let state = || {
             let state = layout
                 .states
                 .iter()
                 .position(|state| state.record.name == key);
-            state.ok_or(Fault::Unknown("state", key))
+            let state = state.ok_or(Fault::Unknown("state", key))?;
+            match owner.filter(|&it| !(it + 1..layout.states[it].end).contains(&state)) {
+                Some(owner) => Err(Fault::NotBelow(key, layout.states[owner].record.name)),
+                None => Ok(state),
+            }
         };
         let (part, repeated) = match map {
             Part::States => {
-                let state = state()
-                    .ok()
+                let state = Some(state()?)
                     .filter(|&state| state > 0)
                     .ok_or(Fault::Unknown("state", key))?;
-                (
-                    Part::Record(&layout.states[state].record),
-                    replace(&mut found.active[state], true),
-                )
+                (Part::State(state), replace(&mut found.active[state], true))
             }
             Part::Timers => {
                 let state = state()?;
@@ -126,7 +149,7 @@ impl<T: Timer> Loading<'_, T> {
                 let signal = layout.signals.iter().position(|signal| signal.name == key);
                 let signal = signal.ok_or(Fault::Unknown("signal", key))?;
                 (
-                    Part::Record(&layout.signals[signal]),
+                    Part::Signal(signal),
                     replace(&mut found.latched[signal], true),
                 )
             }
@@ -139,6 +162,27 @@ impl<T: Timer> Loading<'_, T> {
                 )
             }
             Part::Offered => (Part::WasOffered(state().ok()), false),
+            Part::State(state) if key == STACK => {
+                layout
+                    .stack(state)
+                    .ok_or(Fault::NoStack(layout.states[state].record.name))?;
+                (Part::Stack(state), false)
+            }
+            Part::State(0) if key == COOLDOWNS => (Part::Cooldowns, false),
+            // As with an `after`, an edit of the transition must not spoil a save.
+            Part::Cooldowns => (
+                Part::Left(layout.cooldowns.iter().position(|it| *it == key)),
+                false,
+            ),
+            Part::Signal(signal) if key == LEFT => (Part::Left(layout.countdown_of(signal)), false),
+            Part::State(state) => {
+                let record = &layout.states[state].record;
+                return self.key(Part::Record(record), key);
+            }
+            Part::Signal(signal) => {
+                let record = &layout.signals[signal];
+                return self.key(Part::Record(record), key);
+            }
             Part::Record(record) if key == NONES => (Part::Nones(record), false),
             Part::Record(_) if key == FLOATS => (Part::Floats, false),
             Part::Record(record) => {
@@ -176,6 +220,10 @@ impl<T: Timer> Loading<'_, T> {
                 self.found.requests[request].status = meaning(&STATUSES, "status", text)?
             }
             Part::Elapsed(state) => self.found.elapsed[state] = Some(time()?),
+            Part::Left(Some(countdown)) => {
+                self.found.countdowns[countdown] = time()?;
+                self.has_times = true;
+            }
             Part::Delay(Some(after)) => self.after(after).delay = Some(time()?),
             _ => {}
         }

@@ -37,11 +37,27 @@ pub struct Layout {
     /// The state and the name of each `after` that has more to save than its state's time.
     pub afters: &'static [(usize, &'static str)],
     pub slots: &'static [Slot],
+    pub stacks: &'static [super::Shape],
+    /// The name of each cooldown. They are the first of the countdowns.
+    pub cooldowns: &'static [&'static str],
+    /// Each signal that lasts. They are the others.
+    pub lasting: &'static [usize],
     pub needs: &'static [Need],
     pub signals: &'static [Record],
     /// The events that the machine can defer.
     pub events: &'static [Record],
     pub requests: &'static [&'static str],
+}
+
+impl Layout {
+    fn stack(&self, owner: usize) -> Option<&'static super::Shape> {
+        self.stacks.iter().find(|stack| stack.owner == owner)
+    }
+
+    /// The countdown of a signal that lasts.
+    fn countdown_of(&self, signal: usize) -> Option<usize> {
+        Some(self.cooldowns.len() + self.lasting.iter().position(|&it| it == signal)?)
+    }
 }
 
 /// The values that belong to one state, signal or event.
@@ -105,21 +121,22 @@ impl<T> After<T> {
     };
 }
 
-/// A machine that can be saved. Every index is one of its [`Layout`].
+/// A machine that can be saved. Every index is one of its [`Layout`]. A `place` is 0 for the active states, and
+/// otherwise tells which [suspended ones](super::Shape) or which kept event is meant.
 #[allow(unused_variables)]
 pub trait Save {
     type Time: Timer;
 
     fn phase(&self) -> Phase;
-    fn is_active(&self, state: usize) -> bool;
-    /// Writes a value of a record that the machine holds. For a kept event, `place` tells which.
+    fn is_active(&self, state: usize, place: usize) -> bool;
+    /// Writes a value of a record that the machine holds.
     fn value<S: Serializer>(&self, cell: usize, place: usize, to: S) -> Result<S::Ok, S::Error>;
 
     /// The time spent in a state that is active and has a timer.
-    fn elapsed(&self, state: usize) -> Option<Self::Time> {
+    fn elapsed(&self, state: usize, place: usize) -> Option<Self::Time> {
         None
     }
-    fn after(&self, after: usize) -> Option<After<Self::Time>> {
+    fn after(&self, after: usize, place: usize) -> Option<After<Self::Time>> {
         None
     }
     /// The `after`s of a state that rules read at run time have taken, a bit for each.
@@ -127,8 +144,13 @@ pub trait Save {
         0
     }
     /// Whether a state is complete, and has been offered that.
-    fn is_offered(&self, state: usize) -> bool {
+    fn is_offered(&self, state: usize, place: usize) -> bool {
         false
+    }
+
+    /// The time that a countdown has left, if any.
+    fn countdown(&self, countdown: usize) -> Option<Self::Time> {
+        None
     }
     fn case(&self, slot: usize) -> Option<usize> {
         None
@@ -155,6 +177,15 @@ pub trait Draft<'de> {
     /// Moves the values of an event that has been read to the end of the kept ones.
     fn keep(&mut self, _event: usize, _is_due: bool) -> Result<(), Fault<'static>> {
         Ok(())
+    }
+
+    /// Has `read` fill a new draft with one level of the stack of `owner`, and puts that level on the stack.
+    fn level<E>(
+        &mut self,
+        _owner: usize,
+        _read: impl for<'f> FnOnce(&mut Self, Found<'f, Self::Time>) -> Result<Found<'f, Self::Time>, E>,
+    ) -> Result<Result<(), Fault<'static>>, E> {
+        Ok(Ok(()))
     }
 
     /// Builds the machine. What was found is a configuration that the machine can be in.

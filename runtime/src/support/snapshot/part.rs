@@ -10,7 +10,16 @@ pub(super) enum Part {
     Version,
     Clock,
     Phase,
-    Root,
+    /// The record of a state or a signal, which may have more than its fields.
+    State(usize),
+    Signal(usize),
+    /// The stack of a state, one of its levels, and what is in that.
+    Stack(usize),
+    Level(usize),
+    Suspended,
+    Cooldowns,
+    /// What a countdown has left. With no index, it is one that the machine no longer has.
+    Left(Option<usize>),
     States,
     Timers,
     Slots,
@@ -55,6 +64,7 @@ impl Part {
             (Self::Timer(_), 1) => ("Timer", &["elapsed", "after"]),
             (Self::Timer(_), _) => ("Timer", &["elapsed", "after", "taken"]),
             (Self::After(_), _) => ("After", &["fired", "delay"]),
+            (Self::Suspended, _) => ("Level", &["states", "timers", "offered"]),
             (Self::Request(_), _) => ("Request", &["status", "age", "place"]),
             _ => return None,
         })
@@ -74,7 +84,7 @@ impl Part {
             (_, "format_version") => Self::Version,
             (_, "clock") => Self::Clock,
             (_, "phase") => Self::Phase,
-            (_, "root") => Self::Root,
+            (_, "root") => Self::State(0),
             (_, "states") => Self::States,
             (_, "timers") => Self::Timers,
             (_, "history") => Self::Slots,
@@ -94,6 +104,7 @@ impl Part {
                 | Self::Delay(_)
                 | Self::None(_)
                 | Self::Floats
+                | Self::Left(_)
         )
     }
 
@@ -132,6 +143,11 @@ const SNAPSHOT_2: [&str; 10] = [
 /// The keys that a record may have beside its fields. They sort before any field's name.
 pub(super) const NONES: &str = "$none";
 pub(super) const FLOATS: &str = "$floats";
+
+/// The keys of a state's stack, of the cooldowns in the root's record, and of the time that a signal still lasts.
+pub(super) const STACK: &str = "$stack";
+pub(super) const COOLDOWNS: &str = "$cooldowns";
+pub(super) const LEFT: &str = "$left";
 
 /// The key of the kept events among the signals, and that of a kept event that is due.
 pub(super) const DEFERRED: &str = "$deferred";

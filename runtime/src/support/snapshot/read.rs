@@ -23,15 +23,18 @@ pub fn read<'a, 'de, M: Draft<'de>, D: Deserializer<'de>>(
     from: D,
     cause: &'a mut Cause,
 ) -> Result<M::Machine, D::Error> {
-    let loading = &mut Loading {
-        layout,
-        found,
-        cause,
-        version: VERSION,
-        clock: None,
-        floats_are_text: false,
-        kept: (None, false),
-    };
+    let mut loading = Loading::new(layout, found);
+    let machine = whole(draft, &mut loading, from);
+    *cause = loading.cause;
+    machine
+}
+
+fn whole<'de, M: Draft<'de>, D: Deserializer<'de>>(
+    draft: &mut M,
+    loading: &mut Loading<'_, M::Time>,
+    from: D,
+) -> Result<M::Machine, D::Error> {
+    let layout = loading.layout;
     Reader {
         draft,
         loading,
@@ -41,6 +44,9 @@ pub fn read<'a, 'de, M: Draft<'de>, D: Deserializer<'de>>(
     // Format 1 has no record of this, and its machines offered each completion at once.
     if loading.version == 1 {
         loading.found.offered.fill(true);
+    }
+    if loading.root_suspends && loading.found.phase != super::Phase::Running {
+        return Err(loading.fail(Fault::NoStack(layout.states[0].record.name)));
     }
     let checked = loading
         .check_clock()
@@ -89,6 +95,37 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
                 .any(|word| said.text().starts_with(word));
             if is_serdes { placed } else { error }
         })
+    }
+
+    /// Reads one level of the stack of `owner` as a small snapshot of its own.
+    fn level<D: Deserializer<'de>>(self, owner: usize, from: D) -> Result<(), D::Error> {
+        let Self { draft, loading, .. } = self;
+        let layout = loading.layout;
+        loading.root_suspends |= owner == 0;
+        let added = draft.level(owner, |draft, found| {
+            let mut inner = Loading::new(
+                layout,
+                Found {
+                    owner: Some(owner),
+                    ..found
+                },
+            );
+            let read = Reader {
+                draft,
+                loading: &mut inner,
+                part: Part::Suspended,
+            }
+            .deserialize(from);
+            loading.cause = inner.cause;
+            loading.has_times |= inner.counts_time();
+            read?;
+            inner
+                .found
+                .check_level(layout, owner)
+                .map_err(|fault| loading.fail::<D::Error>(fault))?;
+            Ok::<_, D::Error>(inner.found)
+        })?;
+        added.map_err(|fault| loading.fail(fault))
     }
 
     /// The members of this part, as far as the format is known yet.
@@ -163,7 +200,7 @@ impl<'de, E: Error> Deserializer<'de> for Absent<E> {
 impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
     type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(mut self, from: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
         if let Some((name, members)) = self.part.shape(self.loading.version) {
             return from.deserialize_struct(name, members, self);
         }
@@ -185,7 +222,8 @@ impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
                     self.loading.found.offered[state] = offered;
                 }
             }
-            Part::Nones(_) | Part::KeptEvents => from.deserialize_seq(self)?,
+            Part::Level(owner) => self.level(owner, from)?,
+            Part::Nones(_) | Part::KeptEvents | Part::Stack(_) => from.deserialize_seq(self)?,
             Part::Due => self.loading.kept.1 = bool::deserialize(from)?,
             Part::Age(request) => {
                 self.loading.found.requests[request].age = u32::deserialize(from)?
@@ -193,9 +231,7 @@ impl<'de, M: Draft<'de>> DeserializeSeed<'de> for Reader<'_, '_, M, M::Time> {
             Part::Place(request) => {
                 self.loading.found.requests[request].place = u32::deserialize(from)?
             }
-            Part::Root => self
-                .at(Part::Record(&self.loading.layout.states[0].record))
-                .deserialize(from)?,
+
             Part::Value(record, field) => self.value(record, field, from)?,
             Part::Delay(_) => from.deserialize_option(self)?,
             text if text.is_text() => from.deserialize_str(self)?,
@@ -212,9 +248,23 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
         match self.part {
             Part::Snapshot => write!(f, "a snapshot of `{}`", self.loading.layout.machine),
             Part::Record(record) => write!(f, "a map of the fields of `{}`", record.name),
+            Part::State(state) => write!(
+                f,
+                "a map of the fields of `{}`",
+                self.loading.layout.states[state].record.name
+            ),
+            Part::Signal(signal) => write!(
+                f,
+                "a map of the fields of `{}`",
+                self.loading.layout.signals[signal].name
+            ),
+            Part::Stack(_) => f.write_str("a list of suspended states"),
+            Part::Cooldowns => f.write_str("a map of cooldowns"),
             Part::Phase => f.write_str("a snapshot's phase, as a string"),
             Part::Status(_) => f.write_str("a request's status, as a string"),
-            Part::Elapsed(_) | Part::Delay(_) => f.write_str("a timer's time, as a string"),
+            Part::Elapsed(_) | Part::Delay(_) | Part::Left(_) => {
+                f.write_str("a timer's time, as a string")
+            }
             Part::Timer(_) | Part::Afters(_) | Part::After(_) | Part::Timers => {
                 f.write_str("a map of timers")
             }
@@ -260,6 +310,7 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
         let item = match self.part {
             Part::Nones(record) => Some(Part::None(record)),
             Part::KeptEvents => Some(Part::Kept),
+            Part::Stack(owner) => Some(Part::Level(owner)),
             _ => None,
         };
         if let Some(item) = item {
@@ -287,7 +338,8 @@ impl<'de, M: Draft<'de>> Visitor<'de> for Reader<'_, '_, M, M::Time> {
         if part.is_text() {
             return Err(Error::invalid_type(Unexpected::Map, &self));
         }
-        self.loading.floats_are_text = false;
+        // The cooldowns may stand between the fields of the root.
+        self.loading.floats_are_text &= matches!(part, Part::Cooldowns);
         while let Some(value) = map.next_key_seed(Key {
             members: None,
             find: |key: &str| {

@@ -6,10 +6,13 @@ use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
 
 use super::floats_to_text::ToText;
 use super::look::Findings;
+use super::part::{COOLDOWNS, LEFT, STACK};
 use super::part::{FLOATS, NONES, PHASES, Part, STATUSES};
 use super::{After, Field, Layout, Phase, Record, Save, Timer, VERSION};
+use crate::__private::Shape;
 use crate::__private::snapshot::part::{DEFERRED, DUE};
 use crate::Status;
+use serde::ser::SerializeSeq;
 
 pub fn write<M: Save, S: Serializer>(
     machine: &M,
@@ -21,6 +24,7 @@ pub fn write<M: Save, S: Serializer>(
         layout,
         part: Part::Snapshot,
         place: 0,
+        owner: None,
     }
     .serialize(to)
 }
@@ -29,8 +33,10 @@ struct Writer<'a, M> {
     machine: &'a M,
     layout: &'static Layout,
     part: Part,
-    /// The place of the kept event that the part is in.
+    /// The place of the suspended states or of the kept event that the part is in.
     place: usize,
+    /// The state on whose stack those states are.
+    owner: Option<usize>,
 }
 
 impl<M: Save> Writer<'_, M> {
@@ -63,7 +69,12 @@ impl<M: Save> Writer<'_, M> {
 
     /// Of the formats for people, TOML leaves `None` out and JSON has no infinity. A record says where
     /// that matters.
-    fn record<S: Serializer>(&self, record: &'static Record, to: S) -> Result<S::Ok, S::Error> {
+    fn record<S: Serializer>(
+        &self,
+        record: &'static Record,
+        more: &[Option<(&str, Part)>],
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
         let mut has_none = false;
         let mut as_text = false;
         if to.is_human_readable() {
@@ -72,7 +83,10 @@ impl<M: Save> Writer<'_, M> {
                 as_text |= findings.has_non_finite;
             }
         }
-        let length = record.fields.len() + usize::from(has_none) + usize::from(as_text);
+        let length = record.fields.len()
+            + usize::from(has_none)
+            + usize::from(as_text)
+            + more.iter().flatten().count();
         let mut map = to.serialize_map(Some(length))?;
         if as_text {
             map.serialize_entry(FLOATS, &self.at(Part::Floats))?;
@@ -87,13 +101,44 @@ impl<M: Save> Writer<'_, M> {
         if has_none {
             map.serialize_entry(NONES, &self.at(Part::Nones(record)))?;
         }
+        for &(key, part) in more.iter().flatten() {
+            map.serialize_entry(key, &self.at(part))?;
+        }
         map.end()
     }
 
     fn after(&self, after: Option<usize>) -> After<M::Time> {
         after
-            .and_then(|after| self.machine.after(after))
+            .and_then(|after| self.machine.after(after, self.place))
             .unwrap_or(After::FRESH)
+    }
+
+    /// As [`Self::map`], with an entry under its name for each state of this part that `entry` has one for.
+    fn states<S: Serializer>(
+        &self,
+        to: S,
+        entry: impl Fn(usize) -> Option<Part>,
+    ) -> Result<S::Ok, S::Error> {
+        let states = self.layout.states;
+        let own = self
+            .owner
+            .map_or(0..states.len(), |owner| owner + 1..states[owner].end);
+        self.map(to, own.end, |state| {
+            Some((
+                states[state].record.name,
+                own.contains(&state).then(|| entry(state))??,
+            ))
+        })
+    }
+
+    /// The place of each level of the stack of `owner`.
+    fn levels(&self, owner: usize) -> impl Iterator<Item = usize> {
+        let levels = |stack: &'static Shape| {
+            stack.levels(self.place, |state, place| {
+                self.machine.is_active(state, place)
+            })
+        };
+        self.layout.stack(owner).into_iter().flat_map(levels)
     }
 }
 
@@ -104,10 +149,15 @@ impl<M: Save> Serialize for Writer<'_, M> {
             layout,
             part,
             place,
+            ..
         } = *self;
         let (states, afters) = (layout.states, layout.afters);
         match part {
-            Part::Snapshot | Part::Timer(_) | Part::After(_) | Part::Request(_) => {
+            Part::Snapshot
+            | Part::Suspended
+            | Part::Timer(_)
+            | Part::After(_)
+            | Part::Request(_) => {
                 let (name, members) = part.shape(VERSION).unwrap_or_default();
                 let mut fields = to.serialize_struct(name, members.len())?;
                 for member in members {
@@ -117,11 +167,10 @@ impl<M: Save> Serialize for Writer<'_, M> {
             }
             Part::Version => to.serialize_u32(VERSION),
             Part::Clock => to.serialize_str(layout.clock),
-            Part::Offered => self.map(to, states.len(), |state| {
-                let name = states[state].record.name;
+            Part::Offered => self.states(to, |state| {
                 machine
-                    .is_offered(state)
-                    .then_some((name, Part::WasOffered(Some(state))))
+                    .is_offered(state, place)
+                    .then_some(Part::WasOffered(Some(state)))
             }),
             Part::WasOffered(_) | Part::Due => to.serialize_bool(true),
             Part::Taken(state) => to.serialize_u32(machine.taken(state)),
@@ -131,16 +180,55 @@ impl<M: Save> Serialize for Writer<'_, M> {
                 to.collect_seq(record.fields.iter().filter(is_none).map(|it| it.names[0]))
             }
             Part::Phase => to.serialize_str(word(&PHASES, machine.phase())),
-            Part::Root => self.at(Part::Record(&states[0].record)).serialize(to),
-            Part::States => self.map(to, states.len(), |state| {
-                let record = &states[state].record;
-                (state > 0 && machine.is_active(state))
-                    .then_some((record.name, Part::Record(record)))
-            }),
-            Part::Timers => self.map(to, states.len(), |state| {
+            Part::State(state) => {
+                let stack = self
+                    .levels(state)
+                    .next()
+                    .map(|_| (STACK, Part::Stack(state)));
+                let mut running =
+                    (0..layout.cooldowns.len()).filter_map(|it| machine.countdown(it));
+                let cooldowns = (state == 0 && running.next().is_some())
+                    .then_some((COOLDOWNS, Part::Cooldowns));
+                self.record(&states[state].record, &[cooldowns, stack], to)
+            }
+            Part::Signal(signal) => {
+                let countdown = layout
+                    .countdown_of(signal)
+                    .filter(|&it| machine.countdown(it).is_some());
+                self.record(
+                    &layout.signals[signal],
+                    &[countdown.map(|it| (LEFT, Part::Left(Some(it))))],
+                    to,
+                )
+            }
+            Part::Stack(owner) | Part::Level(owner) => {
+                // Compact formats want the length first.
+                let mut levels = to.serialize_seq(Some(self.levels(owner).count()))?;
+                for place in self.levels(owner) {
+                    levels.serialize_element(&Self {
+                        place,
+                        owner: Some(owner),
+                        ..self.at(Part::Suspended)
+                    })?;
+                }
+                levels.end()
+            }
+            Part::Cooldowns => self.map(to, layout.cooldowns.len(), |it| {
                 machine
-                    .elapsed(state)
-                    .map(|_| (states[state].record.name, Part::Timer(state)))
+                    .countdown(it)
+                    .map(|_| (layout.cooldowns[it], Part::Left(Some(it))))
+            }),
+            Part::Left(countdown) => Text(
+                countdown
+                    .and_then(|it| machine.countdown(it))
+                    .unwrap_or(Timer::ZERO),
+            )
+            .serialize(to),
+            Part::States => self.states(to, |state| {
+                (state > 0 && machine.is_active(state, place)).then_some(Part::State(state))
+            }),
+            Part::Timers => self.states(to, |state| {
+                machine.elapsed(state, place).map(|_| Part::Timer(state))
             }),
             Part::Slots => self.map(to, layout.slots.len(), |slot| {
                 // A panic can stop a machine with history left over, which `start` would forget.
@@ -153,7 +241,7 @@ impl<M: Save> Serialize for Writer<'_, M> {
                 match layout.signals.get(signal) {
                     Some(record) => machine
                         .is_latched(signal)
-                        .then_some((record.name, Part::Record(record))),
+                        .then_some((record.name, Part::Signal(signal))),
                     None => machine.kept(0).map(|_| (DEFERRED, Part::KeptEvents)),
                 }
             }),
@@ -178,12 +266,12 @@ impl<M: Save> Serialize for Writer<'_, M> {
                 let idle = machine.request(request).status == Status::Idle;
                 (!idle).then_some((layout.requests[request], Part::Request(request)))
             }),
-            Part::Record(record) => self.record(record, to),
+            Part::Record(record) => self.record(record, &[], to),
             Part::Value(record, field) => {
                 Value(machine, record.fields[field].cell, place).serialize(to)
             }
             Part::Elapsed(state) => {
-                Text(machine.elapsed(state).unwrap_or(Timer::ZERO)).serialize(to)
+                Text(machine.elapsed(state, place).unwrap_or(Timer::ZERO)).serialize(to)
             }
             Part::Afters(state) => self.map(to, afters.len(), |after| {
                 let (source, name) = afters[after];
@@ -211,7 +299,7 @@ fn word<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
         .map_or("", |(word, _)| word)
 }
 
-/// The value in one cell of a machine, and at one place among its kept events.
+/// The value in one cell of a machine, at one place.
 struct Value<'a, M>(&'a M, usize, usize);
 
 impl<M: Save> Serialize for Value<'_, M> {

@@ -1,5 +1,6 @@
 //! A machine as plain data: what the generator makes, the printers write and the interpreter runs.
 
+use crate::world::Name;
 mod routes;
 mod shape;
 mod transition;
@@ -37,6 +38,8 @@ pub struct Chart {
     pub on_transition: bool,
     pub events: Events,
     pub signals: bool,
+    /// The signals that last, in the order of their names.
+    pub lasting: Vec<(Name, Delay)>,
     pub actions: bool,
     /// Whether a crowd shares one world, where otherwise the parameter is `#[each]`.
     pub shared_world: bool,
@@ -58,6 +61,12 @@ pub struct State {
     pub enter: Vec<Hook>,
     pub exit: Vec<Hook>,
     pub tick: Vec<Hook>,
+    /// The places of its `tick` hooks that are eager.
+    pub eager: Vec<usize>,
+    pub suspend: Vec<Hook>,
+    pub resume: Vec<Hook>,
+    /// Whether it is the root of a used machine, in which its hooks and all below it are written.
+    pub is_used: bool,
     pub transitions: Vec<Transition>,
     pub tags: Vec<usize>,
     pub links: Vec<Link>,
@@ -116,6 +125,7 @@ pub struct Limits {
     pub cascade: usize,
     pub actions: usize,
     pub deferred: usize,
+    pub stack: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -165,6 +175,7 @@ impl Chart {
             cascade: 64,
             actions: 32,
             deferred: 4,
+            stack: 4,
         })
     }
 
@@ -181,18 +192,27 @@ impl Chart {
         self.transitions().any(Transition::defers)
     }
 
+    pub fn pushes(&self) -> bool {
+        self.transitions()
+            .flat_map(Transition::leaves)
+            .any(|leaf| matches!(leaf, Target::Push(_)))
+    }
+
     /// Whether `tick_all` hands over each step.
     pub fn gives_steps(&self) -> bool {
         self.actions || self.fails
     }
 
     /// Whether the reference knows what `next_wake` and `accepts` give. It does not work out which leaves a
-    /// `previous` can return to, nor what the arbiter would do.
+    /// `previous` or a `pop` can return to, nor what the arbiter would do.
     pub fn has_queries(&self) -> bool {
         let recalls = |it: &Transition| {
-            it.leaves()
-                .iter()
-                .any(|leaf| matches!(leaf, Target::Previous { .. }))
+            it.leaves().iter().any(|leaf| {
+                matches!(
+                    leaf,
+                    Target::Previous { .. } | Target::Push(_) | Target::Pop(_)
+                )
+            })
         };
         !self.has_file && self.requests.is_empty() && !self.transitions().any(recalls)
     }
@@ -201,8 +221,17 @@ impl Chart {
     /// number of actions, and a step must have room for them all.
     pub fn can_cascade(&self) -> bool {
         let raises = |hook: &Hook| matches!(hook, Hook::Code(code) if code.raise.is_some());
-        let mut hooks = (self.states.iter())
-            .flat_map(|state| state.enter.iter().chain(&state.exit).chain(&state.tick));
+        let mut hooks = (self.states.iter()).flat_map(|state| {
+            [
+                &state.enter,
+                &state.exit,
+                &state.tick,
+                &state.suspend,
+                &state.resume,
+            ]
+            .into_iter()
+            .flatten()
+        });
         self.is_imported
             || hooks.any(raises)
             || self.transitions().any(|transition| {

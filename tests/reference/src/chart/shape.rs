@@ -132,3 +132,30 @@ impl Chart {
         }
     }
 }
+
+impl Chart {
+    /// The roots of the used machines that hold `state`, innermost first.
+    pub fn uses_around(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        self.upwards(state).filter(|&id| self.states[id].is_used)
+    }
+
+    /// The root of the machine in which the hooks of `state` are written.
+    pub fn home(&self, state: StateId) -> StateId {
+        self.uses_around(state).next().unwrap_or(ROOT)
+    }
+
+    /// What a `push` suspends in place of what `reach` exits. Its top owns the stack. The root and a region
+    /// cannot be suspended alone.
+    pub fn suspended_by(&self, reach: Reach) -> Option<Reach> {
+        let top = match reach.with_top {
+            true => self.states[reach.top]
+                .parent
+                .filter(|&it| !self.is_parallel(it))?,
+            false => reach.top,
+        };
+        Some(Reach {
+            top,
+            with_top: false,
+        })
+    }
+}

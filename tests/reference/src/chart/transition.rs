@@ -15,6 +15,11 @@ pub struct Transition {
     pub template: Option<u32>,
     /// Whether the machine's JSON file holds it. Those that do come first in their state.
     pub in_file: bool,
+    /// The root of the machine in which it is written.
+    pub home: StateId,
+    pub cooldown: Option<Delay>,
+    /// The final child that its `on done` names.
+    pub done_in: Option<StateId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,6 +106,12 @@ pub enum Tree {
     If(Guard, Box<Tree>, Option<Box<Tree>>),
     /// Arms for a low, a middle and a high roll. The middle one binds the roll under its label.
     Match(Roll, Box<[Tree; 3]>),
+    /// `random` if it has a roll, and otherwise `best`. A weight or a score is its own roll less 2.
+    Choice {
+        roll: Option<Roll>,
+        arms: Vec<(Roll, Tree)>,
+        otherwise: Option<Box<Tree>>,
+    },
 }
 
 #[derive(Clone)]
@@ -110,6 +121,11 @@ pub enum Target {
     Defer,
     Within(StateId),
     States(Entry),
+    /// The next sibling, written as `next`.
+    Next(Entry),
+    Push(Entry),
+    Pop(Option<Entry>),
+    Unwind(Entry),
     History {
         of: StateId,
         deep: bool,
@@ -164,6 +180,14 @@ impl Tree {
                 .flat_map(|branch| branch.leaves())
                 .collect(),
             Self::Match(_, arms) => arms.iter().flat_map(Self::leaves).collect(),
+            Self::Choice {
+                arms, otherwise, ..
+            } => arms
+                .iter()
+                .map(|arm| &arm.1)
+                .chain(otherwise.as_deref())
+                .flat_map(Self::leaves)
+                .collect(),
         }
     }
 
@@ -175,6 +199,14 @@ impl Tree {
                 .flat_map(|branch| branch.effects())
                 .collect(),
             Self::Match(_, arms) => arms.iter().flat_map(Self::effects).collect(),
+            Self::Choice {
+                arms, otherwise, ..
+            } => arms
+                .iter()
+                .map(|arm| &arm.1)
+                .chain(otherwise.as_deref())
+                .flat_map(Self::effects)
+                .collect(),
         }
     }
 }

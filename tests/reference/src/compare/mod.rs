@@ -182,6 +182,7 @@ fn run(seed: u64, mut machine: Box<dyn Crowd>, chart: &Chart) -> Result<Coverage
             machine.show(0, &world);
             world.take_trace();
             interpreter.coverage.note(Feature::Snapshot);
+            interpreter.forget_suspended_drops();
             recent.push(Past::SaveAndLoad(format));
         }
         let input = match step {

@@ -31,9 +31,13 @@ impl<'c> Properties<'c> {
     fn each_enter_has_one_exit(&mut self, input: Input, trace: &[Line]) -> Result<(), String> {
         for &line in trace {
             match line {
-                Line::Enter(state) if !self.open.contains(&state) => self.open.push(state),
+                // A suspended state may be entered once more.
+                Line::Enter(state) if !self.open.contains(&state) || self.chart.pushes() => {
+                    self.open.push(state)
+                }
                 Line::Exit(state) if self.open.contains(&state) => {
-                    self.open.retain(|&s| s != state)
+                    let place = self.open.iter().position(|&it| it == state);
+                    self.open.remove(place.expect("it is there"));
                 }
                 Line::Enter(_) | Line::Exit(_) => return Err(format!("{line:?} is unmatched")),
                 _ => {}

@@ -2,6 +2,7 @@
 
 use super::Generator;
 use crate::chart::{Clock, Code, FieldId, Guard, Hook, Number, Operator, Roll, StateId};
+use crate::generate::ROOT;
 use crate::world::{Message, Name};
 
 /// What the code at one place may read.
@@ -13,9 +14,14 @@ pub struct Scope {
 
 impl Generator {
     pub(super) fn scope(&self, state: StateId) -> Scope {
-        let fields = (self.chart.upwards(state)).flat_map(|id| &self.chart.states[id].fields);
+        let around = || {
+            self.chart
+                .upwards(state)
+                .filter(|&it| self.chart.holds(self.home, it))
+        };
+        let fields = around().flat_map(|id| &self.chart.states[id].fields);
         let asks = self.driver.more_numbers && !self.is_picking;
-        let times = self.chart.upwards(state).filter(|&it| asks && it % 3 == 0);
+        let times = around().filter(|&it| asks && it % 3 == 0);
         Scope {
             fields: fields.copied().collect(),
             locals: times.map(Number::Elapsed).collect(),
@@ -29,7 +35,16 @@ impl Generator {
     }
 
     fn any_state(&mut self) -> StateId {
-        self.rng.usize(1..self.chart.states.len())
+        self.home + self.rng.usize(1..=self.chart.below(self.home).len())
+    }
+
+    /// How many conditions are in sight. A used machine has none of its host's.
+    fn conditions(&self) -> usize {
+        if self.home == ROOT {
+            self.chart.conditions.len()
+        } else {
+            0
+        }
     }
 
     fn number(&mut self, scope: &Scope) -> Number {
@@ -67,7 +82,7 @@ impl Generator {
     }
 
     pub(super) fn guard(&mut self, scope: &Scope, depth: u32) -> Guard {
-        let conditions = self.chart.conditions.len();
+        let conditions = self.conditions();
         let operand = |this: &mut Self| this.guard(scope, depth - 1);
         match self.rng.u32(..20) {
             0 if depth > 0 => Guard::Not(Box::new(operand(self))),
@@ -100,7 +115,7 @@ impl Generator {
             let event = Message(self.one_of(&Name::ALL), self.rng.u32(..3));
             (event, self.one_of(&[1, 2, 4, 8]))
         });
-        let conditions = self.chart.conditions.len();
+        let conditions = self.conditions();
         let shows_condition = self.driver.more_numbers && conditions > 0 && self.percent(15);
         Code {
             label: self.label(),
@@ -123,7 +138,7 @@ impl Generator {
     }
 
     /// Code, if given, and perhaps a list of actions before or after it.
-    fn hooks(&mut self, code: Option<Code>, scope: &Scope) -> Vec<Hook> {
+    pub(super) fn hooks(&mut self, code: Option<Code>, scope: &Scope) -> Vec<Hook> {
         let mut hooks = Vec::from_iter(code.map(Hook::Code));
         if self.chart.actions && self.percent(35) {
             let actions = self.actions(scope);

@@ -25,6 +25,7 @@ impl Generator {
             cascade: self.rng.usize(2..12),
             actions: 500,
             deferred: 4,
+            stack: 4,
         });
         let size = self.rng.usize(6..=12);
         self.add_state(None, size);
@@ -91,6 +92,9 @@ impl Generator {
             target: target.map(Tree::Leaf),
             effect: Some(Hook::Actions(vec![Number::Constant(self.label())])),
             template: None,
+            home: ROOT,
+            cooldown: None,
+            done_in: None,
             in_file: true,
         }
     }

@@ -3,6 +3,7 @@
 mod arbiter;
 mod code;
 mod edit;
+mod game;
 mod imported;
 mod transitions;
 
@@ -12,6 +13,7 @@ use crate::batch::{self, Group};
 use crate::chart::{
     Chart, Clock, Events, Field, Kind, Limits, ROOT, Reach, State, StateId, Transition,
 };
+use game::Game;
 
 pub fn chart(seed: u64) -> Chart {
     generate(seed).chart
@@ -39,9 +41,15 @@ fn generate(seed: u64) -> Generator {
             Driver::default()
         },
         is_picking: false,
+        game: if batch::is_game(seed) {
+            Game::new(seed)
+        } else {
+            Game::default()
+        },
+        home: ROOT,
         chart: Chart {
             has_file: seed.is_multiple_of(5),
-            is_reloadable: seed.is_multiple_of(20),
+            is_reloadable: seed.is_multiple_of(20) && !batch::is_game(seed),
             is_saved: batch::is_saved(seed),
             ..Chart::default()
         },
@@ -66,6 +74,9 @@ struct Generator {
     style: Style,
     chart: Chart,
     driver: Driver,
+    game: Game,
+    /// The root of the machine in which the part that is being made is written.
+    home: StateId,
     /// Whether the tree of an `initial =>` is being made, which cannot ask about states.
     is_picking: bool,
     labels: u32,
@@ -178,7 +189,7 @@ impl Generator {
             _ => Events::Existing,
         };
         self.style.raise &= self.chart.events != Events::None;
-        self.chart.signals = self.percent(35);
+        self.chart.signals = self.percent(35) || self.game.lasting;
         self.chart.actions = self.percent(35);
         self.chart.shared_world = self.percent(10);
         self.chart.on_enter = self.percent(50);
@@ -194,10 +205,16 @@ impl Generator {
                 } else {
                     4
                 },
+                stack: if self.game.stacks {
+                    self.rng.usize(1..4)
+                } else {
+                    4
+                },
             });
         }
         let size = self.rng.usize(3..=9) + if self.style.regions { 3 } else { 0 };
         self.add_state(None, size);
+        self.prepare_game();
         // In `f32`, rounding decides whether a timer with time carried over is due.
         self.chart.carries_over =
             self.driver.carry_over && !matches!(self.chart.clock, Ticks | F32);
@@ -286,6 +303,15 @@ impl Generator {
             if self.chart.states[state].picks {
                 self.need_defaults(&self.chart.below(state));
             }
+            if self.chart.states[state].is_used {
+                self.need_defaults(&self.chart.entered(
+                    Reach {
+                        top: state,
+                        with_top: false,
+                    },
+                    &[],
+                ));
+            }
         }
         self.in_file = self.chart.has_file;
         for _ in 0..self.one_of(&[0, 0, 1, 2]) {
@@ -294,7 +320,9 @@ impl Generator {
         }
         for state in self.chart.ids() {
             self.in_file = false;
+            self.home = self.chart.home(state);
             self.add_hooks(state);
+            self.add_game_hooks(state);
             if !self.chart.is_final(state) {
                 let count = self.one_of(counts);
                 self.add_transitions(state, count);
@@ -303,7 +331,8 @@ impl Generator {
     }
 
     fn add_fields(&mut self, state: StateId) {
-        if !self.style.fields {
+        // The default of a root's field cannot call the world.
+        if !self.style.fields || self.chart.states[state].is_used {
             return;
         }
         for slot in ["a", "b"].iter().take(self.one_of(&[0, 0, 1, 1, 1, 2])) {

@@ -7,13 +7,14 @@ use crate::chart::{
     Transition, Tree, Trigger, Value,
 };
 use crate::world::Name;
+use std::cmp::Reverse;
 
 /// What the target of the transition being made must suit.
 #[derive(Clone, Copy)]
-struct Site {
-    source: StateId,
-    trigger: Trigger,
-    reenter: bool,
+pub(super) struct Site {
+    pub source: StateId,
+    pub trigger: Trigger,
+    pub reenter: bool,
 }
 
 impl Generator {
@@ -50,13 +51,26 @@ impl Generator {
             self.add_initial(state);
         }
         for trigger in triggers {
-            let transition = self.transition(state, trigger);
+            // Half of the transitions of a used machine's root are added by its host.
+            if let Some(parent) = self.chart.states[state]
+                .parent
+                .filter(|_| self.chart.states[state].is_used)
+            {
+                self.home = if self.percent(50) {
+                    state
+                } else {
+                    self.chart.home(parent)
+                };
+            }
+            let mut transition = self.transition(state, trigger);
+            self.add_game_marks(state, &mut transition);
             self.chart.states[state].transitions.push(transition);
         }
-        if self.style.templates && self.percent(35) {
+        if self.style.templates && self.home == ROOT && self.percent(35) {
             self.use_template(state);
         }
-        (self.chart.states[state].transitions).sort_by_key(|transition| !transition.in_file);
+        (self.chart.states[state].transitions)
+            .sort_by_key(|transition| (!transition.in_file, Reverse(transition.home)));
     }
 
     fn add_defer(&mut self, state: StateId) {
@@ -74,6 +88,9 @@ impl Generator {
             reenter: false,
             effect: None,
             template: None,
+            home: self.home,
+            cooldown: None,
+            done_in: None,
             in_file: false,
         });
     }
@@ -99,6 +116,9 @@ impl Generator {
             reenter: false,
             effect,
             template: None,
+            home: self.home,
+            cooldown: None,
+            done_in: None,
             in_file: false,
         });
     }
@@ -114,13 +134,13 @@ impl Generator {
     /// A template is made as if for the root, so that it reads only what every state sees.
     fn use_template(&mut self, state: StateId) {
         if self.templates.is_empty() || self.percent(25) {
-            let style = self.style;
+            let (style, game) = (self.style, std::mem::take(&mut self.game));
             (self.style.history, self.style.previous, self.style.fields) = (false, false, false);
             let trigger = self.trigger();
             let mut template = self.transition(ROOT, trigger);
             template.template = Some(self.label());
             self.templates.push(template);
-            self.style = style;
+            (self.style, self.game) = (style, game);
         }
         let template = self.one_of(&self.templates.clone());
         for target in template.leaves() {
@@ -163,7 +183,7 @@ impl Generator {
         }
     }
 
-    fn delay(&mut self) -> Delay {
+    pub(super) fn delay(&mut self) -> Delay {
         match self.percent(60) {
             true => Delay::Fixed(self.fixed_delay()),
             false => Delay::Computed {
@@ -203,7 +223,9 @@ impl Generator {
             trigger,
             reenter: has_target && trigger != Trigger::Decide && self.percent(share),
         };
-        let is_tree = trigger == Trigger::Decide || self.style.trees && self.percent(20);
+        let is_tree = trigger == Trigger::Decide
+            || self.style.trees && self.percent(20)
+            || self.game.choices && self.percent(30);
         let target = has_target.then(|| self.tree(site, &scope, if is_tree { 2 } else { 0 }));
 
         let has_actions = self.percent(30) || self.in_file && !has_target;
@@ -232,6 +254,9 @@ impl Generator {
             reenter: site.reenter,
             effect,
             template: None,
+            home: self.home,
+            cooldown: None,
+            done_in: None,
             in_file: self.in_file,
         }
     }
@@ -260,6 +285,18 @@ impl Generator {
                 tree => tree,
             }
         };
+        if self.game.choices && self.percent(60) {
+            let roll = self.percent(50).then(|| self.roll(scope));
+            let arms = (0..self.rng.u32(1..4))
+                .map(|_| (self.roll(scope), branch(self, scope)))
+                .collect();
+            let has_else = site.trigger == Trigger::Initial || self.percent(50);
+            return Tree::Choice {
+                roll,
+                arms,
+                otherwise: has_else.then(|| Box::new(self.tree(site, scope, 0))),
+            };
+        }
         let mut inner = scope.clone();
         if !self.in_file && self.percent(30) {
             let roll = self.roll(scope);
@@ -277,6 +314,9 @@ impl Generator {
         if site.trigger == Trigger::Initial {
             return Target::States(self.entry(site, scope));
         }
+        if let Some(target) = self.game_target(site, scope) {
+            return target;
+        }
         let is_plain = !self.in_file && !site.reenter;
         if is_plain
             && self.driver.passes
@@ -285,19 +325,19 @@ impl Generator {
         {
             return Target::Pass;
         }
-        if is_plain && self.driver.within && site.source != ROOT && self.percent(15) {
+        if is_plain && self.driver.within && site.source != self.home && self.percent(15) {
             let around: Vec<_> = self
                 .chart
                 .upwards(site.source)
-                .filter(|&it| !self.chart.is_leaf(it))
+                .filter(|&it| !self.chart.is_leaf(it) && self.chart.holds(self.home, it))
                 .collect();
             let state = self.one_of(&around);
             self.need_defaults(&self.chart.below(state));
             return Target::Within(state);
         }
-        let mut composites = self.chart.below(ROOT);
+        let mut composites = self.chart.below(self.home);
         composites.retain(|&state| !self.chart.is_leaf(state));
-        let region = self.chart.region(site.source);
+        let region = self.chart.region(site.source).max(self.home);
         let has_past = !self.chart.is_parallel(region) && !self.chart.is_leaf(region);
         match self.rng.u32(..20) {
             0 if site.trigger != Trigger::Always && !site.reenter => Target::Stay,
@@ -333,7 +373,11 @@ impl Generator {
     /// One state, most often a near one; or one in each of several regions.
     pub(super) fn destinations(&mut self, source: StateId) -> Vec<StateId> {
         let mut parallels: Vec<_> = self.chart.ids().collect();
-        parallels.retain(|&state| self.chart.is_parallel(state));
+        parallels
+            .retain(|&state| self.chart.is_parallel(state) && self.chart.holds(self.home, state));
+        let parent = self.chart.states[source]
+            .parent
+            .filter(|_| source != self.home);
         if let Some(parallel) = self.pick(&parallels).filter(|_| self.percent(12)) {
             let regions = self.chart.states[parallel].children.clone();
             let mut states: Vec<_> = (regions.into_iter())
@@ -343,9 +387,7 @@ impl Generator {
             states.truncate(self.rng.usize(2..4));
             return states;
         }
-        let siblings = self.chart.states[source]
-            .parent
-            .map(|id| &self.chart.states[id].children);
+        let siblings = parent.map(|id| &self.chart.states[id].children);
         let ending = siblings
             .into_iter()
             .flatten()
@@ -362,8 +404,8 @@ impl Generator {
             return vec![parallel];
         }
         let around = match self.percent(60) {
-            true => self.chart.states[source].parent.unwrap_or(ROOT),
-            false => ROOT,
+            true => parent.unwrap_or(self.home),
+            false => self.home,
         };
         let states = self.chart.below(around);
         let first = self.one_of(&states);
@@ -374,11 +416,15 @@ impl Generator {
         }]
     }
 
-    fn entry(&mut self, site: Site, scope: &Scope) -> Entry {
+    pub(super) fn entry(&mut self, site: Site, scope: &Scope) -> Entry {
         let states = match site.trigger {
             Trigger::Initial => vec![self.one_of(&self.chart.below(site.source))],
             _ => self.destinations(site.source),
         };
+        self.entry_to(states, site, scope)
+    }
+
+    pub(super) fn entry_to(&mut self, states: Vec<StateId>, site: Site, scope: &Scope) -> Entry {
         let reach = self.chart.reach(site.source, &states, site.reenter);
         let mut entered = self.chart.entered(reach, &states);
         let is_picked = |state| {

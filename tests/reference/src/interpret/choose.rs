@@ -1,6 +1,7 @@
 //! Which transitions are taken, and where they lead.
 
 use super::code::Bindings;
+use super::stack::Stacking;
 use super::{Configuration, Departure, Event, Interpreter};
 use crate::chart::{
     Entry, FieldId, Hook, Pattern, ROOT, Reach, StateId, Target, Transition, Tree, Trigger, Value,
@@ -32,6 +33,7 @@ pub struct Change<'c> {
     pub to: StateId,
     pub values: &'c [(FieldId, Value)],
     pub restore: Restore,
+    pub stacking: Stacking,
 }
 
 pub enum Restore {
@@ -43,7 +45,7 @@ pub enum Restore {
 pub enum Check<'c> {
     NotEnabled,
     Skipped,
-    Enabled(Choice<'c>),
+    Enabled(Box<Choice<'c>>),
 }
 
 pub fn matches(pattern: Pattern, Message(name, number): Message) -> bool {
@@ -85,11 +87,15 @@ impl<'c> Interpreter<'c> {
                 Check::Enabled(mut choice) => {
                     if let Trigger::After(_) = transition.trigger {
                         choice.late = self.lateness(state, index);
-                        if !self.exits(&choice).contains(&state) {
+                        let is_kept = choice
+                            .change
+                            .as_ref()
+                            .is_some_and(|it| it.stacking == Stacking::Push);
+                        if is_kept || !self.exits(&choice).contains(&state) {
                             self.visits[state].delays[index] = None;
                         }
                     }
-                    self.take(vec![choice]);
+                    self.take(vec![*choice]);
                     if transition.target.is_some() {
                         return;
                     }
@@ -145,7 +151,11 @@ impl<'c> Interpreter<'c> {
                     break;
                 }
                 asked.push(state);
-                if let Some(choice) = self.ask(state, trigger, event) {
+                let choice = self.ask(state, trigger, event);
+                if self.call.overflowed {
+                    return Vec::new();
+                }
+                if let Some(choice) = choice {
                     self.add_unless_beaten(&mut chosen, choice);
                     break;
                 }
@@ -180,6 +190,9 @@ impl<'c> Interpreter<'c> {
                 (self.coverage).note_if(chart.is_parallel(state), Feature::ParallelDone);
                 return Some(choice);
             }
+            if self.call.overflowed {
+                break;
+            }
         }
         self.call.completing = None;
         None
@@ -208,9 +221,9 @@ impl<'c> Interpreter<'c> {
                     Check::Skipped => return None,
                     Check::Enabled(choice) if matches!(choice.target, Some(Target::Pass)) => {
                         self.coverage.note(Feature::Passed);
-                        self.take(vec![choice]);
+                        self.take(vec![*choice]);
                     }
-                    Check::Enabled(choice) => return Some(choice),
+                    Check::Enabled(choice) => return Some(*choice),
                 }
             }
         }
@@ -223,6 +236,13 @@ impl<'c> Interpreter<'c> {
         transition: &'c Transition,
         payload: u32,
     ) -> Check<'c> {
+        let is_silent = self.is_silent(transition);
+        let is_cooling = self.countdowns.is_cooling(transition);
+        self.coverage.note_if(is_silent, Feature::UsedIsSilent);
+        self.coverage.note_if(is_cooling, Feature::CoolingDown);
+        if is_silent || is_cooling || transition.done_in.is_some_and(|it| !self.now.active[it]) {
+            return Check::NotEnabled;
+        }
         let mut bindings = Bindings::with_payload(payload);
         if let Some(guard) = &transition.guard
             && !self.holds(guard, &mut bindings)
@@ -239,7 +259,11 @@ impl<'c> Interpreter<'c> {
             };
             leaf = Some(target);
             effects.extend(effect);
-            change = self.resolve(source, target, transition.reenter);
+            change = self.resolve(source, target, transition);
+            if change.is_none() && matches!(target, Target::Pop(_)) {
+                self.coverage.note(Feature::PopNowhere);
+                return Check::NotEnabled;
+            }
             if change.is_none() && matches!(target, Target::Previous { .. }) {
                 self.coverage.note(Feature::PreviousNowhere);
                 return Check::NotEnabled;
@@ -249,13 +273,22 @@ impl<'c> Interpreter<'c> {
         if let Trigger::When | Trigger::Decide | Trigger::Always = transition.trigger
             && !self.chart.is_imported
             && let Some(change) = &change
+            && change.stacking != Stacking::Pop
             && change.targets.iter().all(is_there)
         {
             self.coverage.note(Feature::Skipped);
             return Check::Skipped;
         }
+        if let Some(change) = change.as_ref().filter(|it| it.stacking == Stacking::Push)
+            && self.stacks[change.reach.top].len() == self.chart.limits().stack
+        {
+            self.take_signals(transition);
+            self.call.refuses_error = matches!(transition.trigger, Trigger::Error(_));
+            self.overflow(Feature::StackFull);
+            return Check::Skipped;
+        }
         effects.extend(&transition.effect);
-        Check::Enabled(Choice {
+        Check::Enabled(Box::new(Choice {
             source,
             transition: Some(transition),
             bindings,
@@ -263,7 +296,7 @@ impl<'c> Interpreter<'c> {
             target: leaf,
             effects,
             late: 0,
-        })
+        }))
     }
 
     /// The leaf that a tree leads to, and its `do`.
@@ -289,6 +322,35 @@ impl<'c> Interpreter<'c> {
                 bindings.bound.push((roll.label, rolled));
                 self.decide(&arms[rolled as usize / 3], bindings)
             }
+            Tree::Choice {
+                roll,
+                arms,
+                otherwise,
+            } => {
+                let roll = roll.map(|roll| self.roll(roll, bindings));
+                let weights: Vec<u32> = arms
+                    .iter()
+                    .map(|arm| self.roll(arm.0, bindings).saturating_sub(2))
+                    .collect();
+                let mut open = (0..arms.len()).filter(|&at| weights[at] > 0);
+                let picked = match roll {
+                    // The roll stands for a quarter of itself less 1.
+                    Some(roll) => {
+                        let point = roll.saturating_sub(1) * weights.iter().sum::<u32>();
+                        open.rfind(|&at| 4 * weights[..at].iter().sum::<u32>() <= point)
+                    }
+                    None => open.rev().max_by_key(|&at| weights[at]),
+                };
+                self.coverage.note(match (picked, roll) {
+                    (None, _) => Feature::NoArm,
+                    (_, Some(_)) => Feature::Random,
+                    (_, None) => Feature::Best,
+                });
+                self.decide(
+                    picked.map(|at| &arms[at].1).or(otherwise.as_deref())?,
+                    bindings,
+                )
+            }
         }
     }
 
@@ -300,6 +362,7 @@ impl<'c> Interpreter<'c> {
             to: to[0],
             values: &[],
             restore: Restore::Nothing,
+            stacking: Stacking::None,
         }
     }
 
@@ -308,8 +371,9 @@ impl<'c> Interpreter<'c> {
         &mut self,
         source: StateId,
         target: &'c Target,
-        reenter: bool,
+        transition: &Transition,
     ) -> Option<Change<'c>> {
+        let reenter = transition.reenter;
         let chart = self.chart;
         let plain = |this: &Self, entry: &'c Entry| Change {
             values: &entry.values,
@@ -333,6 +397,45 @@ impl<'c> Interpreter<'c> {
                 })
             }
             Target::States(ref entry) => Some(plain(self, entry)),
+            Target::Next(ref entry) => {
+                self.coverage.note(Feature::Next);
+                Some(plain(self, entry))
+            }
+            Target::Push(ref entry) => {
+                let change = plain(self, entry);
+                let reach = chart
+                    .suspended_by(change.reach)
+                    .expect("a state owns its stack");
+                Some(Change {
+                    reach,
+                    stacking: Stacking::Push,
+                    ..change
+                })
+            }
+            Target::Pop(ref otherwise) => {
+                let Some(top) = self.nearest_stack(source) else {
+                    self.coverage.note_if(otherwise.is_some(), Feature::PopElse);
+                    return otherwise.as_ref().map(|entry| plain(self, entry));
+                };
+                Some(Change {
+                    reach: Reach {
+                        top,
+                        with_top: false,
+                    },
+                    stacking: Stacking::Pop,
+                    ..self.change_to(source, &[self.last_suspended(top)], false)
+                })
+            }
+            Target::Unwind(ref entry) => {
+                let change = plain(self, entry);
+                let owner = self
+                    .nearest_stack(source)
+                    .filter(|&it| !change.reach.covers(chart, it));
+                Some(Change {
+                    stacking: owner.map_or(Stacking::None, Stacking::Unwind),
+                    ..change
+                })
+            }
             Target::History {
                 of,
                 deep,
@@ -379,7 +482,9 @@ impl<'c> Interpreter<'c> {
                 let region = chart.region(source);
                 let mut departures = self.departures.iter().rev();
                 let Some(departure) = departures.find(|departure| {
-                    departure.region == region && !except.iter().any(|&s| departure.from.active[s])
+                    departure.region == region
+                        && chart.is_below(departure.leaf, transition.home)
+                        && !except.iter().any(|&s| departure.from.active[s])
                 }) else {
                     (self.coverage).note_if(otherwise.is_some(), Feature::PreviousElse);
                     return otherwise.as_ref().map(|entry| plain(self, entry));

@@ -33,7 +33,7 @@ impl Interpreter<'_> {
         self.call.taken.get_or_insert_default().push(field);
     }
 
-    fn drop_field(&mut self, field: FieldId) {
+    pub(super) fn drop_field(&mut self, field: FieldId) {
         if self.seen[field] {
             note_drop(self.now.values[field]);
         }
@@ -149,6 +149,9 @@ impl Interpreter<'_> {
         gone: &[FieldId],
     ) {
         let chart = self.chart;
+        for &state in exits {
+            self.clear_stack(state);
+        }
         for &state in exits {
             for &field in chart.states[state]
                 .fields

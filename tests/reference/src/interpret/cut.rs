@@ -60,6 +60,7 @@ impl Interpreter<'_> {
             self.call.changed = changed;
         }
         self.call.picked.clear();
+        self.call.resumed.clear();
         self.call.offered_from = None;
         Err(cut)
     }
@@ -76,7 +77,10 @@ impl Interpreter<'_> {
             self.coverage.note_if(!is_first, Feature::FailedAgain);
             let is_admitted = std::mem::take(&mut is_first) || self.count_step();
             let can_take = is_admitted && self.now.active[ROOT] && self.may_start_transition();
-            if !can_take || !self.dispatch(Trigger::Error(Pattern::Any), error) {
+            if !can_take
+                || !self.dispatch(Trigger::Error(Pattern::Any), error)
+                || std::mem::take(&mut self.call.refuses_error)
+            {
                 cut.unwind();
             }
             self.coverage.note(Feature::Recovered);

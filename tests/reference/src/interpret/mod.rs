@@ -5,10 +5,13 @@ mod arbiter;
 mod choose;
 mod code;
 mod commit;
+mod countdown;
 mod cut;
 mod kept;
+mod stack;
 mod take;
 mod time;
+mod used;
 mod xstate;
 
 use std::collections::VecDeque;
@@ -23,6 +26,9 @@ use crate::coverage::{Coverage, Feature};
 use crate::interpret::choose::{Change, Restore};
 use crate::world::{Line, Message, Name, World};
 use arbiter::Requests;
+use countdown::Countdowns;
+use stack::Stacking;
+use stack::Suspended;
 
 pub struct Interpreter<'c> {
     chart: &'c Chart,
@@ -41,6 +47,9 @@ pub struct Interpreter<'c> {
     completed: Vec<StateId>,
     signals: Vec<Message>,
     kept: Vec<Kept>,
+    /// For each state, what is suspended below it, oldest first.
+    stacks: Vec<Vec<Suspended>>,
+    countdowns: Countdowns,
     /// For each field, whether its drop leaves a trace.
     seen: Vec<bool>,
     requests: Requests,
@@ -85,6 +94,8 @@ struct Call {
     /// Whether an imported chart has finished, and has yet to run its exit hooks.
     is_finishing: bool,
     entered: Vec<StateId>,
+    /// Those that a `pop` has brought back, until their hooks have run.
+    resumed: Vec<StateId>,
     refused: Option<Message>,
     /// The place of the kept event that is being offered.
     offered_from: Option<usize>,
@@ -99,6 +110,8 @@ struct Call {
     /// Whether an error is being offered, or has been and was not taken.
     has_given_up: bool,
     is_ticking: bool,
+    /// Whether the `push` of an `on error` has had no room.
+    refuses_error: bool,
 }
 
 impl<'c> Interpreter<'c> {
@@ -120,6 +133,8 @@ impl<'c> Interpreter<'c> {
             completed: Vec::new(),
             signals: Vec::new(),
             kept: Vec::new(),
+            stacks: vec![Vec::new(); states],
+            countdowns: Countdowns::default(),
             seen: vec![false; chart.fields.len()],
             requests: Requests::new(chart),
             call: Call::default(),
@@ -145,6 +160,7 @@ impl<'c> Interpreter<'c> {
             }
             Input::Signal(signal) => {
                 self.signals.retain(|latched| latched.0 != signal.0);
+                self.countdowns.renew(signal.0);
                 return self.signals.push(signal);
             }
             Input::Request(request) => {
@@ -219,6 +235,7 @@ impl<'c> Interpreter<'c> {
                 active
                     .iter()
                     .flat_map(|&state| &chart.states[state].transitions)
+                    .filter(|it| !self.is_silent(it))
             };
             let takes = |name| {
                 transitions().any(|it| matches!(it.trigger, Trigger::Event(pattern) if choose::matches(pattern, Message(name, 1))))
@@ -270,6 +287,7 @@ impl<'c> Interpreter<'c> {
             to: ROOT,
             values: &[],
             restore: Restore::Nothing,
+            stacking: Stacking::None,
         };
         let (entered, values) = self.build(&change, Vec::new());
         self.started = true;
@@ -295,6 +313,7 @@ impl<'c> Interpreter<'c> {
         self.forget();
         self.signals.clear();
         self.requests = Requests::new(self.chart);
+        self.countdowns = Countdowns::default();
     }
 
     fn forget(&mut self) {
@@ -332,6 +351,7 @@ impl<'c> Interpreter<'c> {
         for state in self.active() {
             self.visits[state].age += self.call.dt;
         }
+        self.run_down();
         for state in self.chart.ids() {
             if self.has_stayed(state) && !self.chart.is_imported {
                 self.poll(state);
@@ -349,12 +369,24 @@ impl<'c> Interpreter<'c> {
             self.settle();
         }
         for state in self.chart.ids() {
-            if self.has_stayed(state) {
-                self.run_hooks(&self.chart.states[state].tick, ROOT);
-            }
+            self.run_tick_hooks(state);
         }
         self.settle();
-        self.signals.clear();
+        self.expire_signals();
+    }
+
+    fn run_tick_hooks(&mut self, state: StateId) {
+        let written = &self.chart.states[state];
+        if !self.now.active[state] || self.had_finished_use(state) {
+            return;
+        }
+        for (place, hook) in written.tick.iter().enumerate() {
+            if self.has_stayed(state) || written.eager.contains(&place) {
+                self.coverage
+                    .note_if(!self.has_stayed(state), Feature::Eager);
+                self.run_hook(hook, &code::Bindings::default());
+            }
+        }
     }
 
     /// Whether a state has been active since before this tick.
@@ -387,7 +419,7 @@ impl<'c> Interpreter<'c> {
             if self.may_start_transition() {
                 chosen = self.choose_upwards(Trigger::Always, None);
             }
-            let is_completion = chosen.is_empty();
+            let is_completion = chosen.is_empty() && !self.call.overflowed;
             if is_completion {
                 chosen.extend(self.choose_completion());
             }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::choose::{Change, Choice, Restore};
 use super::commit::Built;
+use super::stack::Stacking;
 use super::{Configuration, Departure, Interpreter};
 use crate::chart::{Clock, Delay, FieldId, Hook, ROOT, StateId, Trigger, Value};
 use crate::coverage::Feature;
@@ -37,16 +38,21 @@ impl<'c> Interpreter<'c> {
         }
         exits.sort_unstable();
         self.call.has_committed = (!exits.is_empty()).then_some(false);
-        for &(state, next) in exits.iter().rev() {
-            self.exit(state, next);
-        }
+        let completed = self.completed.clone();
+        self.leave(&chosen);
         self.call.handled |= !chosen.is_empty();
         let before = Rc::new(self.now.clone());
         for &(state, _) in &exits {
             self.last_exit[state] = Some(before.clone());
         }
-        for choice in chosen.iter().filter(|c| c.taken_in_do().is_none()) {
-            self.run_effect(choice);
+        for choice in &chosen {
+            if let Some(transition) = choice.transition {
+                self.take_signals(transition);
+                self.start_cooldown(transition);
+            }
+            if choice.taken_in_do().is_none() {
+                self.run_effect(choice);
+            }
         }
         let mut entered = Vec::new();
         for choice in &chosen {
@@ -56,12 +62,40 @@ impl<'c> Interpreter<'c> {
                 self.run_effect(choice);
             }
             if let Some(change) = &choice.change {
-                entered.extend(self.change_state(choice, change, &before));
+                entered.extend(self.change_state(choice, change, &before, &completed));
             }
         }
         entered.sort_unstable();
         self.enter(&entered);
+        self.call.resumed.clear();
         self.call.has_committed = None;
+    }
+
+    /// Exits or suspends the states of each choice, last region first.
+    fn leave(&mut self, chosen: &[Choice<'c>]) {
+        let mut changes: Vec<_> = chosen
+            .iter()
+            .filter_map(|it| Some((self.exits(it), it.change.as_ref()?)))
+            .collect();
+        changes.sort_by_key(|it| it.1.reach.top);
+        let mut unwound = Vec::new();
+        for (exits, change) in changes.into_iter().rev() {
+            for state in exits.into_iter().rev() {
+                if change.stacking == Stacking::Push {
+                    self.run_suspend_hooks(state);
+                    self.owe_completions(state);
+                } else {
+                    self.exit(state, change.to);
+                }
+            }
+            if let Stacking::Unwind(owner) = change.stacking
+                && !unwound.contains(&owner)
+            {
+                unwound.push(owner);
+                self.coverage.note(Feature::Unwind);
+                self.exit_suspended(owner, change.to);
+            }
+        }
     }
 
     fn run_effect(&mut self, choice: &Choice) {
@@ -76,6 +110,7 @@ impl<'c> Interpreter<'c> {
         choice: &Choice,
         change: &Change,
         before: &Rc<Configuration>,
+        completed: &[StateId],
     ) -> Vec<(StateId, StateId)> {
         let chart = self.chart;
         let exits = self.exits(choice);
@@ -90,16 +125,33 @@ impl<'c> Interpreter<'c> {
         let mut given = self.restored(change, &chart.entered(change.reach, &change.wanted));
         (self.coverage).note_if(!given.is_empty(), Feature::FieldRestored);
         for &(field, value) in change.values {
-            given.push(self.value(field, value, &choice.bindings, &exits, &mut moved));
+            let ending = if change.stacking == Stacking::Push {
+                &[]
+            } else {
+                &exits[..]
+            };
+            given.push(self.value(field, value, &choice.bindings, ending, &mut moved));
             self.coverage.note(Feature::FieldSupplied);
             (self.coverage).note_if(!chart.fields[field].has_default, Feature::FieldRequired);
         }
-        let (entered, values) = self.build(change, given);
+        let (mut entered, values) = match change.stacking {
+            Stacking::Pop => Default::default(),
+            _ => self.build(change, given),
+        };
         moved.extend(self.call.taken.take().into_iter().flatten());
+        match change.stacking {
+            Stacking::Push => self.suspend(change.reach.top, completed),
+            Stacking::Unwind(owner) => self.clear_stack(owner),
+            Stacking::None | Stacking::Pop => {}
+        }
         self.swap(&exits, &entered, values, &moved);
         self.call.has_committed = Some(true);
         for &state in &entered {
             self.visits[state].age = choice.late;
+        }
+        if change.stacking == Stacking::Pop {
+            entered = self.resume(change.reach.top);
+            self.call.resumed.extend(&entered);
         }
         self.coverage.note_if(choice.late > 0, Feature::CarriedOver);
 
@@ -141,12 +193,27 @@ impl<'c> Interpreter<'c> {
     }
 
     pub(super) fn exit(&mut self, state: StateId, next: StateId) {
-        self.run_hooks(&self.chart.states[state].exit, next);
+        self.run_exit_hooks(state, next);
+        self.owe_completions(state);
+    }
+
+    /// Those of all that `state` has suspended come first.
+    pub(super) fn run_exit_hooks(&mut self, state: StateId, next: StateId) {
+        self.coverage
+            .note_if(!self.stacks[state].is_empty(), Feature::UnwoundByOwner);
+        self.exit_suspended(state, next);
+        self.run_hooks(
+            &self.chart.states[state].exit,
+            self.as_known_to(state, next),
+        );
         if self.chart.on_exit && state != ROOT {
             self.gate();
             self.world.log(Line::Exit(state));
         }
-        // If the transition does not get to its commit, the completion is owed again.
+    }
+
+    /// If the transition that leaves `state` does not get to its commit, they are owed again.
+    fn owe_completions(&mut self, state: StateId) {
         if self.chart.can_be_cut() {
             self.completed.extend(self.completed_by(state));
         }
@@ -157,6 +224,10 @@ impl<'c> Interpreter<'c> {
         let chart = self.chart;
         self.call.older = self.call.queue.len();
         for &(state, from) in states {
+            if self.call.resumed.contains(&state) {
+                self.run_hooks(&chart.states[state].resume, ROOT);
+                continue;
+            }
             let picked = self
                 .call
                 .picked
@@ -171,7 +242,7 @@ impl<'c> Interpreter<'c> {
                 self.gate();
                 self.world.log(Line::Enter(state));
             }
-            self.run_hooks(&chart.states[state].enter, from);
+            self.run_hooks(&chart.states[state].enter, self.as_known_to(state, from));
             for index in 0..chart.states[state].transitions.len() {
                 self.arm(state, index);
             }
@@ -214,6 +285,12 @@ impl<'c> Interpreter<'c> {
             });
         }
         coverage.note_if(transition.template.is_some(), Feature::Template);
+        coverage.note_if(transition.done_in.is_some(), Feature::DoneIn);
+        coverage.note_if(transition.home != ROOT, Feature::InUsed);
+        coverage.note_if(
+            chart.uses_around(transition.home).count() > 1,
+            Feature::InNestedUse,
+        );
         let Some(Change { reach, targets, .. }) = &choice.change else {
             return coverage.note(match transition.target {
                 Some(_) => Feature::Stay,

@@ -82,7 +82,7 @@ impl<'c> Interpreter<'c> {
             let visit = &mut self.visits[state];
             visit.spent[index] += visit.delays[index].expect("it is due");
             if let Check::Enabled(choice) = self.check(state, transition, 0) {
-                self.take(vec![choice]);
+                self.take(vec![*choice]);
                 ends_list |= transition.target.is_some();
             }
         }
@@ -100,7 +100,9 @@ impl<'c> Interpreter<'c> {
                     .covers(chart, state)
             };
             transition.leaves().into_iter().any(|leaf| match leaf {
-                Target::States(entry) => keeps(&entry.states),
+                Target::States(entry) | Target::Next(entry) | Target::Unwind(entry) => {
+                    keeps(&entry.states)
+                }
                 Target::History { of, otherwise, .. } => {
                     keeps(&[*of]) || otherwise.iter().any(|it| keeps(&it.states))
                 }
@@ -109,6 +111,7 @@ impl<'c> Interpreter<'c> {
             })
         };
         transitions[index].guard.is_some()
+            || transitions[index].cooldown.is_some()
             || transitions[..index]
                 .iter()
                 .any(|it| it.trigger.is_polled() && holds(it))
@@ -139,9 +142,10 @@ impl<'c> Interpreter<'c> {
             (0..self.visits[state].delays.len()).map(move |index| (state, index))
         });
         let waits = timers.filter_map(|(state, index)| {
-            self.visits[state]
-                .time_left(index)
-                .filter(|&left| counts(state, index, left))
+            self.visits[state].time_left(index).filter(|&left| {
+                counts(state, index, left)
+                    && !self.is_silent(&self.chart.states[state].transitions[index])
+            })
         });
         waits
             .min()
@@ -154,11 +158,10 @@ impl<'c> Interpreter<'c> {
     }
 
     pub(super) fn next_wake(&self) -> Option<u32> {
-        if !self.is_finished() && (!self.signals.is_empty() || self.kept.iter().any(|it| it.is_due))
-        {
+        if !self.is_finished() && self.kept.iter().any(|it| it.is_due) {
             return Some(0);
         }
-        self.nearest(|state, index, left| {
+        let timer = self.nearest(|state, index, left| {
             let is_after = matches!(
                 self.chart.states[state].transitions[index].trigger,
                 Trigger::After(_)
@@ -167,6 +170,12 @@ impl<'c> Interpreter<'c> {
                 && self.visits[state].uncomputed[index].is_none()
                 && self.may_be_held(state, index);
             left > 0 || !is_held
-        })
+        });
+        let waits = self
+            .countdowns
+            .waits(&self.signals)
+            .into_iter()
+            .map(|wait| self.as_step(wait));
+        waits.chain(timer).min().filter(|_| !self.is_finished())
     }
 }

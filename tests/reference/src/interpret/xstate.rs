@@ -43,7 +43,7 @@ impl<'c> Interpreter<'c> {
             if let Check::Enabled(choice) = self.check(state, transition, 0) {
                 let is_own = transition.trigger == any && !matches!(event, Event::Sent(_));
                 self.coverage.note_if(is_own, Feature::ImportedWildcard);
-                return vec![choice];
+                return vec![*choice];
             }
         }
         Vec::new()

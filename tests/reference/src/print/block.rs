@@ -9,6 +9,9 @@ use crate::chart::{
 };
 use crate::world::Name;
 
+const ALLOW: &str =
+    "#[allow(unreachable_state, shadowed_transition, dead_end, unused, also_in_parent)]";
+
 /// `file` is the name of its JSON file, if it has one.
 pub fn machine(chart: &Chart, file: &str) -> String {
     let header = format!(
@@ -17,7 +20,7 @@ pub fn machine(chart: &Chart, file: &str) -> String {
         when(chart.is_parallel(ROOT) && !chart.has_file, "parallel "),
         when(!chart.shared_world, "#[each] "),
     );
-    let mut body = declarations(chart);
+    let mut body = declarations(chart, ROOT);
     body.extend(named_parts(chart));
     if chart.has_file {
         body.push(format!(
@@ -33,9 +36,12 @@ pub fn machine(chart: &Chart, file: &str) -> String {
         body.extend(arbiter(chart));
         body.extend(items(chart, ROOT));
     }
-    let mut lines = vec![
-        "#[allow(unreachable_state, shadowed_transition, dead_end, unused, also_in_parent)]".into(),
-    ];
+    let mut lines: Vec<String> = chart
+        .ids()
+        .filter(|&id| chart.states[id].is_used)
+        .flat_map(|id| used(chart, id))
+        .collect();
+    lines.push(ALLOW.into());
     lines.extend(
         chart
             .is_saved
@@ -45,6 +51,36 @@ pub fn machine(chart: &Chart, file: &str) -> String {
     braced("state_machine!".into(), lines).join("\n")
 }
 
+/// The machine that the state `root` uses. It calls that state `Root`.
+fn used(chart: &Chart, root: StateId) -> Vec<String> {
+    let header = format!(
+        "pub {}{}machine U{root}(w: &mut World)",
+        when(chart.waits, "async "),
+        when(chart.is_parallel(root), "parallel ")
+    );
+    let name = format!("S{root}");
+    let rename = |line: String| {
+        let is_word = |letter: char| letter.is_alphanumeric();
+        let words = line.split_inclusive(|letter: char| !is_word(letter));
+        words
+            .map(
+                |word| match word.trim_end_matches(|letter: char| !is_word(letter)) == name {
+                    true => word.replace(&name, "Root"),
+                    false => word.into(),
+                },
+            )
+            .collect()
+    };
+    let body = declarations(chart, root)
+        .into_iter()
+        .chain(items(chart, root));
+    [
+        vec![ALLOW.into()],
+        braced(header, body.map(rename).collect()),
+    ]
+    .concat()
+}
+
 fn braced(header: String, body: Vec<String>) -> Vec<String> {
     let mut lines = vec![header + " {"];
     lines.extend(body.into_iter().map(|line| format!("    {line}")));
@@ -52,8 +88,22 @@ fn braced(header: String, body: Vec<String>) -> Vec<String> {
     lines
 }
 
-/// The types and the hooks of the whole machine.
-fn declarations(chart: &Chart) -> Vec<String> {
+/// The types and the hooks of the machine with this root.
+fn declarations(chart: &Chart, root: StateId) -> Vec<String> {
+    let is_host = root == ROOT;
+    let signals = [
+        "Ping",
+        "Pong",
+        "Count { count: u32 }",
+        "Gift { gift: Token }",
+    ]
+    .into_iter()
+    .zip(Name::ALL);
+    let signals = join(signals, ", ", |(text, name)| {
+        let lasts = chart.lasting.iter().filter(|it| it.0 == name && is_host);
+        join(lasts, "", |it| format!("#[lasts({})] ", delay(chart, it.1))) + text
+    });
+    let signals = format!("signals {{ {signals} }}");
     let unit = when(matches!(chart.clock, Clock::U8 | Clock::U32), " in ms");
     let clock = format!(
         "{}clock dt: {}{unit};",
@@ -68,22 +118,19 @@ fn declarations(chart: &Chart) -> Vec<String> {
             chart.events == Events::Declared,
             "events { Ping, Pong, Count(u32), Gift { gift: Token } }",
         ),
-        (
-            chart.signals,
-            "signals { Ping, Pong, Count { count: u32 }, Gift { gift: Token } }",
-        ),
+        (chart.signals, &signals),
         (chart.actions && !chart.is_imported, "actions { Say(u32) }"),
         (chart.is_imported, "actions { Say { n: u32 } }"),
         (
-            chart.on_enter,
+            chart.on_enter && is_host,
             "on_enter(state) { w.log(Line::Enter(state as usize)); }",
         ),
         (
-            chart.on_exit,
+            chart.on_exit && is_host,
             "on_exit(state) { w.log(Line::Exit(state as usize)); }",
         ),
         (
-            chart.on_transition,
+            chart.on_transition && is_host,
             "on_transition(from, to) { w.log(Line::Transition(from as usize, to as usize)); }",
         ),
     ];
@@ -94,8 +141,8 @@ fn declarations(chart: &Chart) -> Vec<String> {
     lines.extend(chart.limits.map(
         |Limits {
              queue,
-             cascade, actions, deferred }| {
-            format!("limits {{ queue: {queue}, cascade: {cascade}, actions: {actions}, deferred: {deferred} }}")
+             cascade, actions, deferred, stack }| {
+            format!("limits {{ queue: {queue}, cascade: {cascade}, actions: {actions}, deferred: {deferred}, stack: {stack} }}")
         },
     ));
     lines
@@ -179,7 +226,8 @@ fn behaviour(chart: &Chart, id: StateId) -> Vec<String> {
     for (keyword, hooks) in [
         ("enter", &state.enter),
         ("exit", &state.exit),
-        ("tick", &state.tick),
+        ("suspend", &state.suspend),
+        ("resume", &state.resume),
     ] {
         lines.extend(
             hooks
@@ -187,17 +235,29 @@ fn behaviour(chart: &Chart, id: StateId) -> Vec<String> {
                 .map(|hook| code::state_hook(chart, keyword, hook)),
         );
     }
-    lines.extend(
-        state
-            .transitions
-            .iter()
-            .filter(|t| !t.in_file)
-            .map(|written| match written.template {
-                Some(label) => format!("use t{label};"),
-                None => transition(chart, written),
-            }),
-    );
+    for (place, hook) in state.tick.iter().enumerate() {
+        lines.push(format!(
+            "{}{}",
+            when(state.eager.contains(&place), "#[eager] "),
+            code::state_hook(chart, "tick", hook)
+        ));
+    }
+    lines.extend(transitions(chart, id, chart.home(id)));
     lines
+}
+
+/// The transitions of a state that are written in the machine with the root `home`.
+fn transitions(chart: &Chart, id: StateId, home: StateId) -> Vec<String> {
+    let written = chart.states[id]
+        .transitions
+        .iter()
+        .filter(|it| !it.in_file && it.home == home);
+    written
+        .map(|written| match written.template {
+            Some(label) => format!("use t{label};"),
+            None => transition(chart, written),
+        })
+        .collect()
 }
 
 fn items(chart: &Chart, id: StateId) -> Vec<String> {
@@ -219,6 +279,13 @@ fn items(chart: &Chart, id: StateId) -> Vec<String> {
     lines.extend(state.busy.map(|flag| format!("busy while w.flag({flag});")));
     for &child in &state.children {
         let initial = when(chart.states[child].marked_initial, "initial ");
+        if chart.states[child].is_used {
+            lines.extend(braced(
+                format!("{initial}state S{child} = U{child}(w)"),
+                transitions(chart, child, chart.home(id)),
+            ));
+            continue;
+        }
         let kind = match chart.states[child].kind {
             Kind::Plain => "",
             Kind::Parallel => "parallel ",
@@ -249,7 +316,10 @@ fn transition(chart: &Chart, transition: &Transition) -> String {
         Trigger::After(wait) => format!("after {}", delay(chart, wait)),
         Trigger::Every(period) => format!("every {}", delay(chart, period)),
         Trigger::Initial => "initial".into(),
-        Trigger::Done => "on done".into(),
+        Trigger::Done => format!(
+            "on done{}",
+            join(transition.done_in, "", |it| format!(" S{it}"))
+        ),
         Trigger::Always => "always".into(),
     };
     let guard = join(&transition.guard, "", |guard| {
@@ -271,7 +341,10 @@ fn transition(chart: &Chart, transition: &Transition) -> String {
     let effect = join(&transition.effect, "", |hook| {
         format!(" do {}", code::hook(chart, hook))
     });
-    format!("{trigger}{guard}{target}{effect};")
+    let cooldown = join(transition.cooldown, "", |it| {
+        format!("#[cooldown({})] ", delay(chart, it))
+    });
+    format!("{cooldown}{trigger}{guard}{target}{effect};")
 }
 
 fn delay(chart: &Chart, delay: Delay) -> String {
@@ -314,6 +387,26 @@ fn tree(chart: &Chart, whole: &Tree) -> String {
                 tree(chart, yes)
             )
         }
+        Tree::Choice {
+            roll,
+            arms,
+            otherwise,
+        } => {
+            let head = roll.map_or("best".into(), |it| {
+                format!("random(({} as f32 - 1.0) / 4.0)", code::roll(chart, it))
+            });
+            let arms = join(arms, ", ", |(roll, arm)| {
+                format!(
+                    "{} as i32 - 2 => {}",
+                    code::roll(chart, *roll),
+                    tree(chart, arm)
+                )
+            });
+            format!(
+                "{head} {{ {arms} }}{}",
+                join(otherwise, "", |it| format!(" else {}", tree(chart, it)))
+            )
+        }
         Tree::Match(roll, arms) => {
             let [low, middle, high] = arms.each_ref().map(|arm| tree(chart, arm));
             let (label, roll) = (roll.label, code::roll(chart, *roll));
@@ -329,6 +422,10 @@ fn target(chart: &Chart, target: &Target) -> String {
         Target::Defer => unreachable!("it is written as a trigger"),
         Target::Within(state) => return format!("within {}", code::state_name(*state)),
         Target::States(states) => return entry(chart, states),
+        Target::Next(states) => return format!("next{}", values(chart, states)),
+        Target::Push(states) => return format!("push {}", entry(chart, states)),
+        Target::Unwind(states) => return format!("unwind {}", entry(chart, states)),
+        Target::Pop(otherwise) => (&false, "pop".into(), otherwise),
         Target::History {
             of,
             deep,
@@ -361,7 +458,8 @@ fn target(chart: &Chart, target: &Target) -> String {
     format!("{}{memory}{otherwise}", when(*fresh, "fresh "))
 }
 
-fn entry(chart: &Chart, entry: &Entry) -> String {
+/// The braces of a target, if it has any.
+fn values(chart: &Chart, entry: &Entry) -> String {
     let name = |field: usize| &chart.fields[field].name;
     let values = join(&entry.values, ", ", |&(field, value)| {
         let value = match value {
@@ -378,14 +476,18 @@ fn entry(chart: &Chart, entry: &Entry) -> String {
         };
         format!("{}: {value}", name(field))
     });
+    when(!values.is_empty(), &format!(" {{ {values} }}")).into()
+}
+
+fn entry(chart: &Chart, entry: &Entry) -> String {
     let mut states: Vec<_> = (entry.states.iter())
         .map(|&state| match chart.states[state].parent {
-            Some(parent) if parent != ROOT && state % 3 == 0 => format!("S{parent}.S{state}"),
+            Some(parent) if parent != chart.home(parent) && state % 3 == 0 => {
+                format!("S{parent}.S{state}")
+            }
             _ => format!("S{state}"),
         })
         .collect();
-    if !values.is_empty() {
-        states[0] += &format!(" {{ {values} }}");
-    }
+    states[0] += &values(chart, entry);
     one_or_list(&states)
 }

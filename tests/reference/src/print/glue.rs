@@ -173,7 +173,12 @@ fn views(chart: &Chart) -> String {
         match id {
             _ if see.is_empty() => {}
             ROOT => lines.push(format!("let view = m.data(); {see}")),
-            _ => lines.push(format!("if let Some(view) = m.as_s{id}() {{ {see} }}")),
+            _ => {
+                let name = chart
+                    .uses_around(id)
+                    .fold(format!("s{id}"), |name, root| format!("s{root}{name}"));
+                lines.push(format!("if let Some(view) = m.as_{name}() {{ {see} }}"));
+            }
         }
     }
     let with_rules = "if let Some(rules) = &self.1 { m.next_deadline_with(rules) } else ";

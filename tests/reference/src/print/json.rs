@@ -187,7 +187,13 @@ impl Printer<'_> {
             Trigger::Signal(signal) => object("signal", pattern(signal)),
             Trigger::Event(event) => object("event", pattern(event)),
             Trigger::After(delay) => object("after", self.delay(delay)),
-            Trigger::Done => object("done", true),
+            Trigger::Done => object(
+                "done",
+                transition
+                    .done_in
+                    .as_ref()
+                    .map_or("true".into(), state_name),
+            ),
             Trigger::Always => object("always", true),
             Trigger::Every(_) | Trigger::Error(_) | Trigger::Initial => {
                 unreachable!("the block has it")
@@ -204,6 +210,7 @@ impl Printer<'_> {
                 transition.target.as_ref().map(|tree| self.tree(tree)),
             )
             .flag("reenter", transition.reenter)
+            .maybe("cooldown", transition.cooldown.map(|it| self.delay(it)))
             .list("actions", actions, |&number| {
                 let action = object("action", quoted("Say"));
                 action.list("args", [number], |n| self.number(n)).end()
@@ -279,6 +286,26 @@ impl Printer<'_> {
                     .maybe("default", no.as_ref().map(|no| self.tree(no)))
                     .end()
             }
+            Tree::Choice {
+                roll,
+                arms,
+                otherwise,
+            } => {
+                let (kind, key) = if roll.is_some() {
+                    ("random", "weight")
+                } else {
+                    ("best", "score")
+                };
+                typed(kind)
+                    .maybe("roll", roll.map(|it| self.call("share", it)))
+                    .list("branches", arms, |(roll, arm)| {
+                        object(key, self.call("weight", *roll))
+                            .with("target", self.tree(arm))
+                            .end()
+                    })
+                    .maybe("default", otherwise.as_ref().map(|it| self.tree(it)))
+                    .end()
+            }
             Tree::Do(..) => unreachable!("the block has it"),
             Tree::Match(..) => unreachable!("a file cannot say it"),
         }
@@ -289,6 +316,10 @@ impl Printer<'_> {
             Target::Stay => return typed("stay").end(),
             Target::Pass | Target::Defer | Target::Within(_) => unreachable!("the block has it"),
             Target::States(entry) => return self.entry(entry),
+            Target::Next(entry) => return typed("next").map("transfer", self.values(entry)).end(),
+            Target::Push(entry) => return typed("push").with("state", self.entry(entry)).end(),
+            Target::Unwind(entry) => return typed("unwind").with("state", self.entry(entry)).end(),
+            Target::Pop(otherwise) => (typed("pop"), otherwise),
             Target::History {
                 of,
                 deep,
@@ -313,9 +344,9 @@ impl Printer<'_> {
         (memory.maybe("default", otherwise.as_ref().map(|entry| self.entry(entry)))).end()
     }
 
-    fn entry(&self, entry: &Entry) -> String {
+    fn values(&self, entry: &Entry) -> impl Iterator<Item = (String, String)> {
         let name = |field: usize| &self.chart.fields[field].name;
-        let values = entry.values.iter().map(|&(field, value)| {
+        entry.values.iter().map(move |&(field, value)| {
             let value = match value {
                 Value::Made(roll) => self.call("make", roll),
                 Value::Bare(source) => accessor(&quoted(name(source))),
@@ -323,10 +354,15 @@ impl Printer<'_> {
                 Value::Taken(_) => unreachable!("a file cannot say it"),
             };
             (name(field).clone(), value)
-        });
+        })
+    }
+
+    fn entry(&self, entry: &Entry) -> String {
         let mut states: Vec<_> = entry.states.iter().map(state_name).collect();
         if !entry.values.is_empty() {
-            states[0] = object("state", &states[0]).map("transfer", values).end();
+            states[0] = object("state", &states[0])
+                .map("transfer", self.values(entry))
+                .end();
         }
         one_or_list(&states)
     }

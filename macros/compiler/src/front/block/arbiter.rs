@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, TokenTree};
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
+use crate::syntax::HOST;
 use crate::syntax::{
     Attribute, Body, Item, Request, RequestKind, State, Subset, Target, Transition, Trigger,
 };
@@ -17,7 +18,9 @@ impl Parser<'_> {
         } else if self.eat_word("busy") {
             const EXAMPLE: &str = "busy while body.is_animating();";
             self.keyword("while", EXAMPLE)?;
-            state.busy.push(self.condition(Until::End, EXAMPLE)?);
+            state
+                .busy
+                .push((HOST, self.condition(Until::End, EXAMPLE)?));
         } else {
             let then = self.is_word("then");
             self.at += 1;
@@ -143,6 +146,7 @@ impl Parser<'_> {
                 states,
                 tags,
                 condition,
+                written_in: HOST,
             }));
             inner.separator(EXAMPLE)?;
         }

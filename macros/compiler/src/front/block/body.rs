@@ -7,10 +7,12 @@ use super::attribute::take_checks;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised};
+use crate::syntax::HOST;
+use crate::syntax::Used;
 use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
 use crate::tokens;
 
-const STATE_ITEMS: [&str; 21] = [
+const STATE_ITEMS: [&str; 23] = [
     "state",
     "initial",
     "parallel",
@@ -18,6 +20,8 @@ const STATE_ITEMS: [&str; 21] = [
     "enter",
     "exit",
     "tick",
+    "suspend",
+    "resume",
     "when",
     "on",
     "after",
@@ -145,18 +149,20 @@ impl Parser<'_> {
             return self.field(attrs, state);
         }
         let word = self.word().unwrap_or_default();
+        self.check_attribute_places(&attrs, &word);
+        if let Some(&(_, moment)) = Moment::ALL.iter().find(|(keyword, _)| *keyword == word) {
+            return self.hook(moment, &attrs, state);
+        }
         match word.as_str() {
             "initial" if tokens::is_pair(&self.tokens, self.at + 1, '=', '>') => {
-                self.transition(|item| state.transitions.push(item))?
+                self.transition(&attrs, |item| state.transitions.push(item))?
             }
             "state" | "initial" | "parallel" | "final" => {
                 state.children.push(self.state(attrs, body)?)
             }
-            "enter" => self.hook(Moment::Enter, state)?,
-            "exit" => self.hook(Moment::Exit, state)?,
-            "tick" => self.hook(Moment::Tick, state)?,
+
             "when" | "on" | "after" | "every" | "defer" | "always" | "decide" | "use" => {
-                self.transition(|item| state.transitions.push(item))?
+                self.transition(&attrs, |item| state.transitions.push(item))?
             }
             "tags" | "link" | "then" | "busy" => self.graph_item(state)?,
             "condition" => {
@@ -168,7 +174,8 @@ impl Parser<'_> {
             }
             "template" => {
                 let name = self.definition("template flee = when low_hp => Flee;")?;
-                self.transition(|item| body.templates.push((name, item)))?;
+                let attrs = [attrs, self.attributes()].concat();
+                self.transition(&attrs, |item| body.templates.push((name, item)))?;
             }
             _ if MACHINE_ITEMS.contains(&word.as_str()) => {
                 if !is_root {
@@ -255,6 +262,7 @@ impl Parser<'_> {
             is_scalar: super::ty::is_scalar(&ty),
             ty,
             default,
+            written_in: HOST,
         });
         self.semicolon()
     }
@@ -295,6 +303,14 @@ impl Parser<'_> {
         state.attrs = attrs;
         state.initial = initial;
         state.kind = kind;
+        if self.eat_punct('=') {
+            state.used = self.used_machine().ok().map(Used::Machine);
+            if state.used.is_none() {
+                body.partial = true;
+                body.lacks_a_use = true;
+                self.skip(Until::Brace);
+            }
+        }
         if self.is_group(Delimiter::Parenthesis) {
             self.expected("`{`")
                 .help("a state's data are its fields: `state Attack { enemy: EnemyId; }`");
@@ -313,15 +329,13 @@ impl Parser<'_> {
         Ok(state)
     }
 
-    fn hook(&mut self, moment: Moment, state: &mut State) -> Parsed<()> {
+    fn hook(&mut self, moment: Moment, attrs: &[Attribute], state: &mut State) -> Parsed<()> {
         let keyword = self.word().unwrap_or_default();
         self.at += 1;
         let mut argument = None;
         if let Some(group) = self.eat_group(Delimiter::Parenthesis) {
-            let example = match moment {
-                Moment::Enter => "enter(from) { .. }",
-                _ => "exit(next) { .. }",
-            };
+            let name = if moment.is_arrival() { "from" } else { "next" };
+            let example = &format!("{keyword}({name}) {{ .. }}");
             if moment != Moment::Tick
                 && !tokens::list(group.stream())
                     .iter()
@@ -340,9 +354,9 @@ impl Parser<'_> {
         let is_list = self.is_group(Delimiter::Bracket);
         let effects = self.effects(&format!("{keyword} {{ .. }}"))?;
         state.hooks.extend(effects.into_iter().map(|effect| Hook {
-            moment,
             argument: argument.clone(),
-            effect,
+            is_eager: moment == Moment::Tick && attrs.iter().any(|attr| attr.name == "eager"),
+            ..Hook::new(moment, effect)
         }));
         if is_list { self.semicolon() } else { Ok(()) }
     }

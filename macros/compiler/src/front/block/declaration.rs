@@ -5,6 +5,7 @@ use quote::quote;
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
+use crate::syntax::HOST;
 
 use super::ty;
 use crate::limits::CAPACITY;
@@ -67,9 +68,12 @@ impl Parser<'_> {
         let parentheses = self.group(Delimiter::Parenthesis, example)?;
         let args = self.hook_arguments(&parentheses, count, example);
         let body = self.rust_block(example)?;
-        machine
-            .machine_hooks
-            .push(MachineHook { moment, args, body });
+        machine.machine_hooks.push(MachineHook {
+            moment,
+            args,
+            body,
+            written_in: HOST,
+        });
         Ok(())
     }
 
@@ -141,6 +145,20 @@ impl Parser<'_> {
                     .extend(parser.configured(|it, attrs| it.variant(attrs, &example))?);
                 Ok(())
             });
+        }
+        for variant in &mut declared.variants {
+            let lasts: Vec<Attribute> = variant
+                .attrs
+                .extract_if(.., |attr| {
+                    attr.name == "lasts" && (word == "signals" || declared.attrs.is_empty())
+                })
+                .collect();
+            match word {
+                "signals" => {
+                    variant.lasts = self.delay_in(&lasts, "lasts").map(|delay| (HOST, delay))
+                }
+                _ => self.check_attribute_places(&lasts, "signals"),
+            }
         }
         Ok(slot.replace(declared).map(|earlier| earlier.loc))
     }
@@ -232,14 +250,13 @@ impl Parser<'_> {
                 inner.diags.error(&loc, message);
             }
             let value = Some(value.clamp(1, CAPACITY));
-            match name.text.as_str() {
-                "queue" => body.limits.queue = value,
-                "cascade" => body.limits.cascade = value,
-                "actions" => body.limits.actions = value,
-                "deferred" => body.limits.deferred = value,
-                _ => {
-                    let known = ["queue", "cascade", "actions", "deferred"];
-                    let fix = "the limits are `queue`, `cascade`, `actions` and `deferred`";
+            let limits = body.limits.each();
+            let known = limits.each_ref().map(|(name, _)| *name);
+            match limits.into_iter().find(|(known, _)| *known == name.text) {
+                Some((_, limit)) => *limit = value,
+                None => {
+                    let fix =
+                        "the limits are `queue`, `cascade`, `actions`, `deferred` and `stack`";
                     inner.diags.unknown_name("limit", &name, known, fix);
                 }
             }

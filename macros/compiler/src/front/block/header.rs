@@ -43,6 +43,9 @@ impl Parser<'_> {
         }
         let name = self.ident("the machine's name", EXAMPLE)?;
         let mut generics = self.generics()?;
+        let params_at = self
+            .is_group(Delimiter::Parenthesis)
+            .then_some(self.at - first);
         let params = self.params();
         if self.eat_word("where") {
             let clause = self.before(|token| is_group(token, Delimiter::Brace));
@@ -77,7 +80,9 @@ impl Parser<'_> {
             is_const: marks.contains(&"const"),
             params,
             standalone: false,
+            is_used: false,
             source: tokens::stream(&self.tokens[first..self.at]),
+            params_at,
         };
         Ok(Machine { header, body })
     }
@@ -92,24 +97,29 @@ impl Parser<'_> {
     /// `<..>`, if it comes next.
     pub fn generics(&mut self) -> Parsed<Generics> {
         let mut generics = Generics::default();
+        let inner = self.angles("machine Name<T: Trait>(..)")?;
+        for part in tokens::split_commas(&inner) {
+            generics.params.push(self.over(part).generic_param()?);
+        }
+        Ok(generics)
+    }
+
+    /// What stands in `<..>`, if that comes next.
+    pub fn angles(&mut self, example: &str) -> Parsed<Vec<TokenTree>> {
         if !self.eat_punct('<') {
-            return Ok(generics);
+            return Ok(Vec::new());
         }
         let start = self.at;
         loop {
             self.before(|token| is_punct(token, '>'));
             if !self.eat_punct('>') {
-                return self.fail("`>`", "machine Name<T: Trait>(..)");
+                return self.fail("`>`", example);
             }
             if !tokens::is_pair(&self.tokens, self.at - 2, '-', '>') {
                 break;
             }
         }
-        let inner = self.tokens[start..self.at - 1].to_vec();
-        for part in tokens::split_commas(&inner) {
-            generics.params.push(self.over(part).generic_param()?);
-        }
-        Ok(generics)
+        Ok(self.tokens[start..self.at - 1].to_vec())
     }
 
     fn generic_param(&mut self) -> Parsed<GenericParam> {

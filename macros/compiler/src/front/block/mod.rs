@@ -19,6 +19,7 @@ mod target;
 mod tests;
 mod transition;
 mod ty;
+mod used;
 
 use proc_macro2::{Delimiter, Span, TokenStream};
 

@@ -6,6 +6,8 @@ use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::limits::BLOCK_NESTING;
 use crate::names::Name;
+use crate::syntax::Choice;
+use crate::syntax::Stacking;
 use crate::syntax::{Code, Destination, FieldValue, History, Path, Previous, Target, Value};
 use crate::tokens;
 
@@ -20,8 +22,11 @@ impl Parser<'_> {
     /// The tree of a `decide`.
     pub fn tree(&mut self) -> Parsed<Target> {
         const EXAMPLE: &str = "decide if low_hp { Flee } else if enemy_near { Attack };";
-        if !self.is_word("if") && !self.is_word("match") {
-            return self.fail("`if` or `match`", EXAMPLE);
+        if !["if", "match", "random", "best"]
+            .iter()
+            .any(|word| self.is_word(word))
+        {
+            return self.fail("`if`, `match`, `random` or `best`", EXAMPLE);
         }
         self.target_within(true, BLOCK_NESTING)
     }
@@ -36,6 +41,7 @@ impl Parser<'_> {
         };
         self.open_fragment();
         let reenter = self.eat_word("reenter");
+        let loc = self.loc();
         let mut target = if self.eat_word("stay") {
             Target::Stay
         } else if self.eat_word("pass") {
@@ -44,6 +50,15 @@ impl Parser<'_> {
             self.branches(decides, room)?
         } else if self.eat_word("match") {
             self.arms(decides, room)?
+        } else if self.is_word("random") || self.is_word("best") {
+            Target::Choice(self.choice(decides, room)?)
+        } else if let Some(stacking) = [Stacking::Push, Stacking::Unwind]
+            .into_iter()
+            .find(|it| self.eat_word(it.word()))
+        {
+            Target::Stacked(stacking, Box::new(self.target_within(decides, room)?), loc)
+        } else if self.eat_word("pop") {
+            Target::Pop(self.otherwise(decides, room)?, loc)
         } else if let Some(braces) = self.eat_group(Delimiter::Brace) {
             self.leaf(&braces, decides, room)?
         } else if self.is_word("previous")
@@ -151,14 +166,57 @@ impl Parser<'_> {
             }
             let target = inner.branch(decides, room)?;
             arms.extend(is_kept.then_some((pattern, guard, target)));
-            if !inner.eat_punct(',')
-                && !inner.is_done()
-                && !tokens::is_group(inner.tokens.get(inner.at - 1), Delimiter::Brace)
-            {
-                return inner.fail("`,`", EXAMPLE);
-            }
+            inner.end_of_arm(EXAMPLE)?;
         }
         Ok(Target::Match { scrutinee, arms })
+    }
+
+    /// The comma after an arm, which the last one and one in braces may lack.
+    fn end_of_arm(&mut self, example: &str) -> Parsed<()> {
+        let follows_braces = tokens::is_group(self.tokens.get(self.at - 1), Delimiter::Brace);
+        match self.eat_punct(',') || self.is_done() || follows_braces {
+            true => Ok(()),
+            false => self.fail("`,`", example),
+        }
+    }
+
+    /// `random(ROLL) { .. }` or `best { .. }`, and its `else`.
+    fn choice(&mut self, decides: bool, room: usize) -> Parsed<Choice> {
+        let is_random = self.is_word("random");
+        let example = match is_random {
+            true => "random(npc.roll()) { 3 => Jab, 1 => Smash }",
+            false => "best { npc.hunger => Eat, npc.fear => Flee }",
+        };
+        self.at += 1;
+        let mut roll = None;
+        if is_random {
+            let parentheses = self.group(Delimiter::Parenthesis, example)?;
+            let mut inner = self.inside(&parentheses);
+            roll = Some(Value::Rust(inner.expression(Until::Comma, example)?));
+            inner.finish(example)?;
+        }
+        let braces = self.group(Delimiter::Brace, example)?;
+        let mut inner = self.inside(&braces);
+        if inner.is_done() {
+            return inner.fail("a number and its target", example);
+        }
+        let mut arms = Vec::new();
+        while !inner.is_done() {
+            let (_, is_kept) = inner.configured_attributes();
+            let number = Value::Rust(inner.expression(Until::Comma, example)?);
+            if !inner.arrow() {
+                return inner.fail("`=>`", example);
+            }
+            let target = inner.branch(decides, room)?;
+            arms.extend(is_kept.then_some((number, target)));
+            inner.end_of_arm(example)?;
+        }
+        let otherwise = self.otherwise(decides, room)?;
+        Ok(Choice {
+            roll,
+            arms,
+            otherwise,
+        })
     }
 
     fn otherwise(&mut self, decides: bool, room: usize) -> Parsed<Option<Box<Target>>> {
@@ -195,12 +253,19 @@ impl Parser<'_> {
         if self.eat_word("within") {
             let path = self.path("=> within Parent")?;
             return Ok(Destination {
-                path,
                 values: self.values()?,
-                history: None,
                 within: true,
+                ..Destination::new(path)
             });
         }
+        if self.eat_word("next") {
+            let next = Destination::next(self.last_loc());
+            return Ok(Destination {
+                values: self.values()?,
+                ..next
+            });
+        }
+
         let fresh = self.eat_word("fresh");
         let deep = self.eat_word("deep_history");
         let has_history = deep || self.eat_word("history");
@@ -227,10 +292,9 @@ impl Parser<'_> {
             });
         }
         Ok(Destination {
-            path,
             values,
             history,
-            within: false,
+            ..Destination::new(path)
         })
     }
 

@@ -6,6 +6,8 @@ use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised, is_keyword};
 use crate::source::Loc;
+use crate::syntax::Attribute;
+use crate::syntax::Overrides;
 use crate::syntax::{
     Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger, nanoseconds_in,
 };
@@ -14,12 +16,24 @@ use crate::tokens::{self, is_pair, is_punct};
 impl Parser<'_> {
     /// Reads a transition and gives it to `keep`. Half of one is kept too, so that an editor
     /// sees its guard.
-    pub fn transition(&mut self, keep: impl FnOnce(Item)) -> Parsed<()> {
+    pub fn transition(&mut self, attrs: &[Attribute], keep: impl FnOnce(Item)) -> Parsed<()> {
+        let cooldown = self.delay_in(attrs, "cooldown");
         if self.eat_word("use") {
-            keep(Item::Use(self.name("a template's name", "use flee;")?));
+            let name = self.name("a template's name", "use flee;")?;
+            keep(match cooldown {
+                Some(_) => Item::Override(
+                    name,
+                    Box::new(Overrides {
+                        cooldown: Some(cooldown),
+                        ..Overrides::default()
+                    }),
+                ),
+                None => Item::Use(name),
+            });
             return self.semicolon();
         }
         let mut transition = self.trigger()?;
+        transition.cooldown = cooldown;
         let rest = self.target_and_effects(&mut transition);
         keep(Item::Transition(Box::new(transition)));
         rest
@@ -38,9 +52,9 @@ impl Parser<'_> {
         } else if self.eat_word("always") {
             Trigger::Always
         } else if self.eat_word("after") {
-            Trigger::After(self.delay()?)
+            Trigger::After(self.delay("after 2s => Patrol;")?)
         } else if self.eat_word("every") {
-            Trigger::Every(self.delay()?)
+            Trigger::Every(self.delay("every 2s do { .. };")?)
         } else if self.eat_word("initial") {
             Trigger::Initial
         } else if self.eat_word("defer") {
@@ -49,7 +63,10 @@ impl Parser<'_> {
         } else if !self.eat_word("on") {
             return self.fail("a transition", "when npc.hp == 0 => Dead;");
         } else if self.eat_word("done") {
-            Trigger::Done
+            match self.word().is_some_and(|word| is_capitalised(&word)) {
+                true => Trigger::DoneIn(self.path("on done Won => Patrol;")?),
+                false => Trigger::Done,
+            }
         } else if self.eat_word("signal") {
             Trigger::Signal(self.pattern("on signal Alarm => Flee;")?)
         } else if self.is_error_trigger() {
@@ -207,8 +224,8 @@ impl Parser<'_> {
         }
     }
 
-    fn delay(&mut self) -> Parsed<Delay> {
-        let delay = self.expression(Until::Guard, "after 2s => Patrol;")?;
+    pub fn delay(&mut self, example: &str) -> Parsed<Delay> {
+        let delay = self.expression(Until::Guard, example)?;
         let found = tokens::list(delay.tokens.clone());
         let negative = is_punct(found.first(), '-');
         let [TokenTree::Literal(literal)] = &found[usize::from(negative)..] else {

@@ -23,7 +23,7 @@ pub fn load(
     diags: &mut Diagnostics,
 ) -> Option<Rc<SourceFile>> {
     match read(path) {
-        Ok(bytes) => decode(&bytes, shown, span, diags),
+        Ok(bytes) => decode_from(Some(path), &bytes, shown, span, diags),
         Err(error) => {
             let reason = match error.kind() {
                 io::ErrorKind::NotFound => "there is no such file".to_owned(),
@@ -54,6 +54,16 @@ pub fn decode(
     span: Span,
     diags: &mut Diagnostics,
 ) -> Option<Rc<SourceFile>> {
+    decode_from(None, bytes, shown, span, diags)
+}
+
+fn decode_from(
+    location: Option<&Path>,
+    bytes: &[u8],
+    shown: &str,
+    span: Span,
+    diags: &mut Diagnostics,
+) -> Option<Rc<SourceFile>> {
     if bytes.len() > FILE_BYTES {
         let limit = FILE_BYTES >> 20;
         diags.error(
@@ -69,7 +79,12 @@ pub fn decode(
         _ => UTF_8,
     };
     let (text, _, malformed) = unless_marked.decode(bytes);
-    let file = SourceFile::new(shown.to_owned(), text.into_owned(), span);
+    let file = SourceFile::read_from(
+        location.map(Path::to_owned),
+        shown.to_owned(),
+        text.into_owned(),
+        span,
+    );
     if malformed {
         let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         return diags.refuse(&file.loc(at..at), NOT_TEXT, SAVE_AS_UTF8);

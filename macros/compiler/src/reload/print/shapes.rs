@@ -88,10 +88,10 @@ fn typed_scope(model: &Model, compiled: &Compiled<Operand>) -> Option<TokenStrea
         );
     }
     let asked = states_asked(|visit| compiled.piece.pieces(visit)).into_iter();
-    let asked = asked.map(|asked| match asked {
+    let asked = asked.filter_map(|asked| match asked {
         Asked::In(state) => {
             let name = generated::is_in(state, Span::call_site());
-            quote!(#name = false)
+            Some(quote!(#name = false))
         }
         Asked::Elapsed(state) => {
             let name = generated::elapsed(state, Span::call_site());
@@ -100,8 +100,10 @@ fn typed_scope(model: &Model, compiled: &Compiled<Operand>) -> Option<TokenStrea
                 .step
                 .as_ref()
                 .map_or(quote!(__rt::u32), |(_, ty)| ty.clone());
-            quote!(#name: #ty = __rt::missing())
+            Some(quote!(#name: #ty = __rt::missing()))
         }
+        // The parameters are among `names`.
+        Asked::Parameter(_) => None,
     });
     let scope = quote!(#(let #asked;)* #(let mut #names: #types = __rt::missing();)* #payload);
     (!needed.iter().any(|ty| is_generic(model, ty))).then_some(scope)

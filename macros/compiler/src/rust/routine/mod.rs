@@ -167,6 +167,8 @@ impl<'p> Printer<'p> {
             Var::Deferring => format_ident!("__deferring"),
             Var::Changed => format_ident!("__changed"),
             Var::Stayed => format_ident!("__stayed"),
+            Var::Refused => format_ident!("__refused"),
+            Var::Unwound(owner) => names.of("unwound", owner),
         };
         self.local(name, quote!(0_u32))
     }
@@ -201,11 +203,11 @@ impl<'p> Printer<'p> {
 
     /// A call of another routine.
     fn call(&mut self, routine: Routine) -> TokenStream {
-        self.call_with(routine, self.code.flow(routine))
+        self.call_with(&quote!(self), routine, self.code.flow(routine))
     }
 
-    /// The same, which passes an error on only if `flow` fails.
-    fn call_with(&mut self, routine: Routine, flow: Flow) -> TokenStream {
+    /// The same on `machine`, which passes an error on only if `flow` fails.
+    fn call_with(&mut self, machine: &TokenStream, routine: Routine, flow: Flow) -> TokenStream {
         let extra = match routine {
             Routine::Follow => quote!(__intent,),
             _ if routine.takes_event() => quote!(__event,),
@@ -221,7 +223,7 @@ impl<'p> Printer<'p> {
         };
         let name = self.code.names.routine(routine);
         let signature = &self.code.signature;
-        signature.invoke(&name, routine.takes_step(), &extra, flow)
+        signature.invoke_on(machine, &name, routine.takes_step(), &extra, flow)
     }
 
     /// `steps` as statements, less those that rustc would report as unreachable.
@@ -288,6 +290,7 @@ impl<'p> Printer<'p> {
     fn catch(&mut self, routine: Routine, failed: &[Step], otherwise: &[Step]) -> TokenStream {
         let flow = self.code.flow(routine);
         let call = self.call_with(
+            &quote!(self),
             routine,
             Flow {
                 fails: false,
@@ -389,6 +392,7 @@ impl<'p> Printer<'p> {
                 let bodies = arms.map(|(arm, written)| self.steps_with(&written.binds, &arm.steps));
                 return condition::user_match(code, id, &bodies.collect::<Vec<_>>());
             }
+            Subject::Choice(id) => condition::choice(code, id),
             Subject::State(_) | Subject::Running => quote!(self.__state),
             Subject::Event => quote!(__event),
             Subject::Link => quote!(__intent.link()),

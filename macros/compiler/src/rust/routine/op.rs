@@ -11,7 +11,13 @@ use crate::rust::condition::{tuple, unpacked};
 use crate::rust::names::{number, numbered};
 use crate::rust::user_code::{blamed_on, touch, without_mut_lint};
 use crate::rust::{commit, event, hooks, initial, kept, memory, signal, timer, types};
+use crate::rust::{countdown, stack};
+use crate::steps::Move;
+use crate::steps::Routine;
 use crate::steps::{Op, Phase, Var};
+use crate::syntax::HOST;
+use crate::syntax::UseId;
+use quote::ToTokens;
 
 /// A call of a method of `__call` with some numbers.
 fn tell(method: &TokenStream, numbers: &[usize]) -> TokenStream {
@@ -48,34 +54,10 @@ impl Printer<'_> {
             }
             Op::Rarely => quote!(__rt::rarely();),
 
-            Op::Hook(state, moment) => {
-                let argument = hooks::argument(model, state, moment).map(|name| self.noted(name));
-                let argument = argument.into_iter();
-                run(
-                    &names.hook(state, moment),
-                    moment == Moment::Tick,
-                    quote!(#(#argument,)*),
-                    plan.hook_flow(state, moment),
-                )
-            }
-            Op::MachineHook(moment @ MachineMoment::Transition, _) => {
-                let states = ["__from", "__next"].map(|name| self.noted(name));
-                run(
-                    &names.machine_hook(moment),
-                    false,
-                    quote!(#(#states,)*),
-                    plan.machine_hook_flow(moment),
-                )
-            }
-            Op::MachineHook(moment, state) => {
-                let state = names.state(state);
-                run(
-                    &names.machine_hook(moment),
-                    false,
-                    quote!(#state,),
-                    plan.machine_hook_flow(moment),
-                )
-            }
+            Op::Hook(state, moment) => self.hook(state, moment, 0),
+            Op::TickHooks(state, group) => self.hook(state, Moment::Tick, group),
+            Op::MachineHook(moment, state) => self.machine_hook(HOST, moment, state),
+            Op::UsedHook(id, moment, state) => self.machine_hook(id, moment, state),
             Op::Effects(id) => commit::effects(code, id),
             Op::Commit(id) => commit::commit(code, id, false),
             Op::EffectsAndCommit(id) => commit::commit(code, id, true),
@@ -129,6 +111,46 @@ impl Printer<'_> {
                 let leaf = storage.leaf_below(state);
                 quote!(__call.probe.exit(#leaf as __rt::usize);)
             }
+            Op::Suspended(state) => tell(&quote!(probe.suspend), &[state.0]),
+            Op::Resumed(state) => tell(&quote!(probe.resume), &[state.0]),
+            Op::ExitSuspended(owner) => self.exit_suspended(owner),
+            Op::ClearStack(owner) => {
+                let stack = stack::of(storage, owner, &quote!(&mut self.__state));
+                quote!(*#stack = __rt::Stack::EMPTY;)
+            }
+            Op::HoldOffered(state) | Op::ResumeOffered(state) => {
+                let completion = self.completion(state);
+                let held =
+                    storage.member(state, Member::Offered(state), &quote!(&mut self.__state));
+                match op {
+                    Op::HoldOffered(_) => quote!(*#held = #completion.has_begun();),
+                    _ => quote!(#completion.resume(#held);),
+                }
+            }
+            Op::StartCountdown(id) => run(
+                &countdown::start_name(plan, names, id),
+                false,
+                TokenStream::new(),
+                plan[id].delay.flow(),
+            ),
+            Op::RunDown(id) => {
+                let left = countdown::left(id);
+                let elapsed = &code.signature.elapsed;
+                match model[plan[id].written_in].counts_ticks {
+                    true => quote!(#left = #left.minus(__rt::Time::ticks(1));),
+                    false => quote!(#left = #left.minus(__rt::Time::of(#elapsed));),
+                }
+            }
+            Op::EndCountdown(id) => {
+                let left = countdown::left(id);
+                quote!(#left = __rt::Time::ZERO;)
+            }
+            Op::CountdownDeadline(id) => {
+                let nearest = self.optional(format_ident!("__nearest"));
+                let left = countdown::left(id);
+                quote!(__rt::sooner(&mut #nearest, #left.until_zero());)
+            }
+            Op::ExpireSignals => countdown::expire_signals(plan),
             Op::RowDeparts => {
                 let leaf = storage.leaf_below(ROOT);
                 quote!(__call.departs(#leaf as __rt::usize, __row.1, true);)
@@ -137,9 +159,15 @@ impl Printer<'_> {
             Op::RowCommit => quote!(self.__state = __row;),
 
             Op::AdvanceTimer(state) => {
-                let time = storage.member(state, Member::Time(state), &quote!(&mut self.__state));
+                let own = |member: Member| {
+                    plan.layout
+                        .has(state, member)
+                        .then(|| storage.member(state, member, &quote!(&mut self.__state)))
+                };
+                let [time, ticks] =
+                    [Member::Time(state), Member::Ticks(state)].map(|it| own(it).into_iter());
                 let elapsed = &code.signature.elapsed;
-                quote!(#time.advance(#elapsed);)
+                quote!(#(#time.advance(#elapsed);)* #(#ticks.count_tick();)*)
             }
             Op::Arm(id) => run(
                 &timer::arm_name(names, id),
@@ -181,6 +209,9 @@ impl Printer<'_> {
                 });
                 quote!(#late = #value;)
             }
+            Op::StartLate(state) if !plan.layout.has(state, Member::Time(state)) => {
+                TokenStream::new()
+            }
             Op::StartLate(state) => {
                 let late = self.late();
                 let time = storage.member(state, Member::Time(state), &quote!(&mut self.__state));
@@ -218,7 +249,8 @@ impl Printer<'_> {
                 memory::slots(storage)
                     .into_iter()
                     .chain(types::completion_slot(storage))
-                    .chain(kept::slot(storage)),
+                    .chain(kept::slot(storage))
+                    .chain(countdown::slot(storage)),
             ),
             Op::ForgetRequests => types::reset(types::request_slot(storage)),
 
@@ -323,6 +355,63 @@ quote!(#path::#start { .. } => __rt::Some((#at, true)), #path::#stop { .. } => _
                 }
             }
         }
+    }
+
+    fn hook(&mut self, state: StateId, moment: Moment, group: usize) -> TokenStream {
+        let code = self.code;
+        let argument = hooks::argument(code.model, state, moment)
+            .map(|name| self.noted(name))
+            .into_iter();
+        let name = code.names.hook(state, moment, group);
+        let call = code.signature.invoke(
+            &name,
+            moment == Moment::Tick,
+            &quote!(#(#argument,)*),
+            code.plan.hook_flow(state, moment, group),
+        );
+        blamed_on(self.bound, quote!(#call;))
+    }
+
+    fn machine_hook(
+        &mut self,
+        written_in: UseId,
+        moment: MachineMoment,
+        state: StateId,
+    ) -> TokenStream {
+        let code = self.code;
+        let states = match moment {
+            MachineMoment::Transition => ["__from", "__next"]
+                .map(|name| self.noted(name).into_token_stream())
+                .to_vec(),
+            _ => vec![code.names.state(state)],
+        };
+        let name = code.names.machine_hook(written_in, moment);
+        let call = code.signature.invoke(
+            &name,
+            false,
+            &quote!(#(#states,)*),
+            code.plan.machine_hook_flow(written_in, moment),
+        );
+        blamed_on(self.bound, quote!(#call;))
+    }
+
+    /// Hooks find their fields in the active states, so each level stands in for those while it exits. They
+    /// are put back however that ends.
+    fn exit_suspended(&mut self, owner: StateId) -> TokenStream {
+        let stack = stack::of(self.code.storage, owner, &quote!(&self.__state));
+        let swap = stack::swap_name(self.code.names, owner);
+        let routine = Routine::MoveBelow(Move::Unwind, owner);
+        let exit = self.call_with(&quote!(__guard.0), routine, self.code.flow(routine));
+        let statements = quote! {
+        let mut __level = #stack.height();
+        while __level > 0 {
+        __level -= 1;
+        self.#swap(__level);
+        let __guard = __rt::UnlessDone(&mut *self, move |__machine| __machine.#swap(__level));
+        #exit;
+        }
+        };
+        blamed_on(self.bound, quote!({ #statements }))
     }
 
     fn tell_completion(&self, state: StateId, method: &TokenStream) -> TokenStream {

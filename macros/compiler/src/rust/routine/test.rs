@@ -9,6 +9,7 @@ use crate::plan::Member;
 use crate::rust::condition::{self, Check};
 use crate::rust::names::number;
 use crate::rust::user_code::At;
+use crate::rust::{countdown, stack};
 use crate::rust::{memory, signal, timer};
 use crate::steps::{Test, Var};
 
@@ -22,7 +23,8 @@ impl<'p> Printer<'p> {
                 let id = number(id.0);
                 let value = match binds {
                     Some(_) => quote!(__call.probe.found(#id, #value)),
-                    None => quote!(__call.probe.tested(#id, #value)),
+                    // A long guard is a routine, which borrows the whole call.
+                    None => quote!(({ let __passed = #value; __call.probe.tested(#id, __passed) })),
                 };
                 Check { value, binds }
             }
@@ -92,7 +94,37 @@ impl<'p> Printer<'p> {
                 code.signature
                     .invoke(&name, true, &TokenStream::new(), code.plan.busy_flow(state))
             }
-            Test::Subset(at) => code.closed(&model.subsets[at].condition, At::state(ROOT, true)),
+            Test::Subset(at) => {
+                let subset = &model.subsets[at];
+                let root = model[subset.written_in].state;
+                let holds = code.closed(
+                    &subset.condition,
+                    At::state(root, true).of(subset.written_in),
+                );
+                // That of a used machine needs that machine's state.
+                let is_active = storage.any_active(&[root], &quote!(self.__state));
+                if root == ROOT {
+                    holds
+                } else {
+                    quote!(#is_active && (#holds))
+                }
+            }
+            Test::Signal(index) => {
+                let slot = signal::slot_name(index);
+                quote!(self.#slot.is_some())
+            }
+            Test::Running(id) => {
+                let left = countdown::left(id);
+                quote!((!#left.is_zero()))
+            }
+            Test::Suspends(owner) => {
+                let stack = stack::of(storage, owner, &quote!(&self.__state));
+                quote!((!#stack.is_empty()))
+            }
+            Test::CanPush(owner) => {
+                let stack = stack::of(storage, owner, &quote!(&self.__state));
+                quote!(__call.can_push(#stack.has_room()))
+            }
             Test::Departs(id, ref guard) => {
                 let guard = self.test(guard);
                 let [from, id] = [model[id].source.0, id.0].map(number);
@@ -163,10 +195,7 @@ impl<'p> Printer<'p> {
             }
             Test::Recovering => quote!(__call.recovering),
             Test::Waking => quote!(__waking),
-            Test::AnySignal => {
-                let slots = (0..signal::all(model).len()).map(signal::slot_name);
-                quote!((false #(|| self.#slots.is_some())*))
-            }
+
             Test::HasStep(lane) => {
                 let leaf = storage.leaf_below(model.lanes[lane.0]);
                 let [lane, subsets] = [lane.0, model.subsets.len()].map(number);

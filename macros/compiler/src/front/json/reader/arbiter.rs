@@ -1,6 +1,7 @@
 //! Tags, links, requests and subsets.
 
 use super::Reader;
+use crate::syntax::HOST;
 
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::Name;
@@ -29,9 +30,8 @@ impl Reader<'_> {
         }
 
         let busy = object.get("busy");
-        state
-            .busy
-            .extend(busy.and_then(|node| self.guard_if_any(node)));
+        let busy = busy.and_then(|node| self.guard_if_any(node));
+        state.busy.extend(busy.map(|cond| (HOST, cond)));
     }
 
     fn link(&mut self, node: &Node, then: bool) -> Option<Item> {
@@ -117,6 +117,7 @@ impl Reader<'_> {
             name: name?,
             states,
             tags,
+            written_in: HOST,
         })
     }
 }

@@ -12,6 +12,7 @@ mod script;
 mod state;
 mod target;
 mod transition;
+mod used;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -21,17 +22,20 @@ use crate::diagnostic::Diagnostics;
 use crate::limits::CAPACITY;
 use crate::names::Name;
 use crate::source::{Loc, SourceFile};
+use crate::syntax::Delay;
+use crate::syntax::HOST;
 use crate::syntax::{Body, Limits};
 use names::Used;
 use transition::Keys;
 
 /// The keys that the top level has beside those of any state.
-const MACHINE_KEYS: [&str; 7] = [
+const MACHINE_KEYS: [&str; 8] = [
     "start",
     "template_transitions",
     "conditions",
     "requests",
     "subsets",
+    "signals",
     "limits",
     "version",
 ];
@@ -50,6 +54,7 @@ pub fn read(file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Body {
         tags: Used::default(),
         dotted: HashSet::new(),
         templates: HashMap::new(),
+        is_adding: false,
     };
     let body = document.and_then(|node| reader.machine(&node));
     body.unwrap_or_else(|| Body {
@@ -70,6 +75,8 @@ struct Reader<'d> {
     dotted: HashSet<String>,
     /// The templates that could be read, by Rust name.
     templates: HashMap<String, Keys>,
+    /// Whether the state that is being read has a `use`, or is inside one that has.
+    is_adding: bool,
 }
 
 impl Reader<'_> {
@@ -105,6 +112,7 @@ impl Reader<'_> {
         self.state_keys(&mut body.root, &object, true);
         body.requests = self.requests(&object);
         body.subsets = self.each(&object, "subsets", Self::subset);
+        let mut lasting = self.lasting_signals(&object);
         if let Some(limits) = object.get("limits").and_then(|node| self.limits(node)) {
             body.limits = limits;
         }
@@ -116,28 +124,39 @@ impl Reader<'_> {
         }
         body.events = self.events.to_enum();
         body.signals = self.signals.to_enum();
+        for variant in body.signals.iter_mut().flat_map(|it| &mut it.variants) {
+            variant.lasts = lasting
+                .remove(&variant.name.rust)
+                .map(|delay| (HOST, delay));
+        }
         body.actions = self.actions.to_enum();
         body.partial = self.partial;
         Some(body)
     }
 
     fn limits(&mut self, node: &Node) -> Option<Limits> {
-        let object = self.object(
-            node,
-            "`limits`",
-            &["queue", "cascade", "actions", "deferred"],
-        )?;
-        let mut limit = |key: &str| {
-            let node = object.get(key)?;
-            let number = node.integer(&format!("`{key}`"), 1, CAPACITY as i64, self.diags)?;
-            Some(number as usize)
-        };
-        Some(Limits {
-            queue: limit("queue"),
-            cascade: limit("cascade"),
-            actions: limit("actions"),
-            deferred: limit("deferred"),
-        })
+        let mut limits = Limits::default();
+        let object = self.object(node, "`limits`", &limits.each().map(|(key, _)| key))?;
+        for (key, limit) in limits.each() {
+            let number = object
+                .get(key)
+                .and_then(|node| node.integer(&format!("`{key}`"), 1, CAPACITY as i64, self.diags));
+            *limit = number.map(|number| number as usize);
+        }
+        Some(limits)
+    }
+
+    /// How long each signal under `signals` lasts, by its Rust name.
+    fn lasting_signals(&mut self, machine: &Object<'_>) -> HashMap<String, Delay> {
+        let members = self.entries(machine, "signals").into_iter();
+        let lasting = members.filter_map(|member| {
+            let name = self.name(&member.key, &member.loc, Name::pascal)?;
+            self.signals.add("signal", &name, self.diags);
+            let object = self.object(&member.value, "a signal", &["lasts"])?;
+            let lasts = object.require("a signal", "lasts", self.diags)?;
+            Some((name.rust, self.delay(lasts, "lasts")?))
+        });
+        lasting.collect()
     }
 
     /// An object with fixed keys.

@@ -8,7 +8,7 @@ use crate::source::Loc;
 use crate::syntax::{Hook, Kind, Lint, Moment, State, Transition, Trigger};
 
 /// The keys of any state, and of the top level.
-pub(super) const KEYS: [&str; 14] = [
+pub(super) const KEYS: [&str; 17] = [
     "transitions",
     "states",
     "initial",
@@ -16,6 +16,9 @@ pub(super) const KEYS: [&str; 14] = [
     "enter",
     "exit",
     "tick",
+    "eager",
+    "suspend",
+    "resume",
     "tags",
     "links",
     "then",
@@ -42,26 +45,27 @@ impl Reader<'_> {
                 .levels
                 .extend(lints.into_iter().map(|lint| (lint, level)));
         }
-        for (key, moment) in [
-            ("enter", Moment::Enter),
-            ("exit", Moment::Exit),
-            ("tick", Moment::Tick),
-        ] {
+        let is_eager = self.flag(object, "eager");
+        for (key, moment) in Moment::ALL {
             let effects = self.each(object, key, Self::effect);
             state.hooks.extend(effects.into_iter().map(|effect| Hook {
-                moment,
-                argument: None,
-                effect,
+                is_eager: is_eager && moment == Moment::Tick,
+                ..Hook::new(moment, effect)
             }));
         }
         state.transitions = self.each(object, "transitions", Self::transition);
         self.arbiter_keys(state, object);
+        state.used = if root { None } else { self.used_file(object) };
         let before = self.diags.errors();
+        // The states under a `use` add to the used file's, which says where they start.
+        let was_adding = self.is_adding;
+        self.is_adding |= object.get("use").is_some();
         state.children = self.children(object);
         let found_all = !state.children.is_empty() || self.diags.errors() == before;
         if found_all && self.initial(state, object, root).is_none() {
             self.partial = true;
         }
+        self.is_adding = was_adding;
     }
 
     fn kind(&mut self, object: &Object<'_>, root: bool) -> Kind {
@@ -83,7 +87,7 @@ impl Reader<'_> {
     }
 
     fn children(&mut self, parent: &Object<'_>) -> Vec<State> {
-        let keys = [&KEYS[..], &["final", "name"]].concat();
+        let keys = [&KEYS[..], &["final", "use", "args", "name"]].concat();
         if lists_states(parent) {
             return self.each(parent, "states", |reader, node| {
                 let what = "a state in a list";
@@ -166,7 +170,7 @@ impl Reader<'_> {
         let [first, _, ..] = &state.children[..] else {
             return Some(());
         };
-        if lists_states(object) || state.kind != Kind::Plain || !object.complete {
+        if self.is_adding || lists_states(object) || state.kind != Kind::Plain || !object.complete {
             return Some(());
         }
         let first = &first.name.text;

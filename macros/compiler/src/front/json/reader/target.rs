@@ -3,7 +3,11 @@
 use super::Reader;
 use crate::front::json::document::{Json, Node, Object};
 use crate::source::Loc;
-use crate::syntax::{Cond, Destination, Effect, FieldValue, History, Previous, Target, Value};
+use crate::syntax::Choice;
+use crate::syntax::Operand;
+use crate::syntax::OperandKind;
+use crate::syntax::Stacking;
+use crate::syntax::{Destination, Effect, FieldValue, History, Previous, Target, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -16,9 +20,14 @@ enum Type {
     Pass,
     Defer,
     Within,
+    Next,
+    Stacked(Stacking),
+    Pop,
+    Random,
+    Best,
 }
 
-const TYPES: [(&str, Type); 9] = [
+const TYPES: [(&str, Type); 15] = [
     ("history_first", Type::Previous),
     ("history", Type::History),
     ("deep_history", Type::DeepHistory),
@@ -27,6 +36,12 @@ const TYPES: [(&str, Type); 9] = [
     ("pass", Type::Pass),
     ("defer", Type::Defer),
     ("within", Type::Within),
+    ("next", Type::Next),
+    ("push", Type::Stacked(Stacking::Push)),
+    ("pop", Type::Pop),
+    ("unwind", Type::Stacked(Stacking::Unwind)),
+    ("random", Type::Random),
+    ("best", Type::Best),
     ("state", Type::State),
 ];
 
@@ -38,6 +53,11 @@ impl Type {
             Self::History | Self::DeepHistory => &["type", "state", "fresh", "default"],
             Self::Decision => &["type", "branches", "default", "default_actions"],
             Self::Within => &["type", "state"],
+            Self::Next => &["type", "transfer"],
+            Self::Stacked(_) => &["type", "state", "transfer"],
+            Self::Pop => &["type", "default"],
+            Self::Random => &["type", "roll", "branches", "default", "default_actions"],
+            Self::Best => &["type", "branches", "default", "default_actions"],
             Self::Stay | Self::Pass | Self::Defer => &["type"],
         }
     }
@@ -65,12 +85,7 @@ impl Reader<'_> {
 
     /// A state by its name or path, with nothing more.
     pub(super) fn destination(&mut self, node: &Node, what: &str) -> Option<Destination> {
-        Some(Destination {
-            path: self.path(node, what)?,
-            values: Vec::new(),
-            history: None,
-            within: false,
-        })
+        self.path(node, what).map(Destination::new)
     }
 
     /// One target in each of several regions.
@@ -130,16 +145,38 @@ impl Reader<'_> {
                 otherwise: otherwise?,
                 loc: node.loc.clone(),
             }),
-            Type::Decision => {
+            Type::Decision | Type::Random | Type::Best => {
                 let effects = self.each(&object, "default_actions", Self::effect);
                 if object.get("default_actions").is_some() {
                     object.require("a decision with `default_actions`", "default", self.diags)?;
                 }
-                Target::If {
-                    branches: self.branches(&object)?,
-                    otherwise: otherwise?.map(|target| Box::new(with_effects(*target, effects))),
+                let otherwise =
+                    otherwise.map(|it| it.map(|target| Box::new(with_effects(*target, effects))));
+                match kind {
+                    Type::Decision => Target::If {
+                        branches: self.branches(&object, "conditions", |reader, node| {
+                            Some(reader.guard(node))
+                        })?,
+                        otherwise: otherwise?,
+                    },
+                    _ => Target::Choice(self.choice(&object, kind, otherwise?)?),
                 }
             }
+            Type::Next => self.entered(
+                Some(Target::one(Destination::next(node.loc.clone()))),
+                &object,
+            )?,
+            Type::Pop => Target::Pop(otherwise?, node.loc.clone()),
+            Type::Stacked(stacking) => {
+                let inner = object.require(what, "state", self.diags)?;
+                let inner = self.target(inner);
+                Target::Stacked(
+                    stacking,
+                    Box::new(self.entered(inner, &object)?),
+                    node.loc.clone(),
+                )
+            }
+
             Type::Pass => Target::Pass,
             Type::Defer => Target::Defer,
             Type::Within => {
@@ -169,7 +206,46 @@ impl Reader<'_> {
         object.complete.then_some(target)
     }
 
-    fn branches(&mut self, decision: &Object<'_>) -> Option<Vec<(Cond, Target)>> {
+    fn choice(
+        &mut self,
+        object: &Object<'_>,
+        kind: Type,
+        otherwise: Option<Box<Target>>,
+    ) -> Option<Choice> {
+        let (key, roll) = match kind {
+            Type::Random => {
+                let roll = object.require("a `random` target", "roll", self.diags);
+                ("weight", roll.and_then(|node| self.number(node)).map(Some))
+            }
+            _ => ("score", Some(None)),
+        };
+        let arms = self.branches(object, key, Self::number)?;
+        Some(Choice {
+            roll: roll?,
+            arms,
+            otherwise,
+        })
+    }
+
+    /// A number by itself, or an operand.
+    fn number(&mut self, node: &Node) -> Option<Value> {
+        let operand = match node.value {
+            Json::Integer(_) | Json::Float(_) => Operand {
+                kind: OperandKind::Constant(node.as_constant()?),
+                loc: node.loc.clone(),
+            },
+            _ => self.operand(node)?,
+        };
+        Some(Value::Data(operand))
+    }
+
+    /// Each branch: what `head` reads under its `key`, and its target.
+    fn branches<T>(
+        &mut self,
+        decision: &Object<'_>,
+        key: &str,
+        head: fn(&mut Self, &Node) -> Option<T>,
+    ) -> Option<Vec<(T, Target)>> {
         let node = decision.require("a decision", "branches", self.diags)?;
         let items = node.list("`branches`", self.diags)?;
         if items.is_empty() {
@@ -178,18 +254,17 @@ impl Reader<'_> {
             return None;
         }
         self.all(items, |reader, item| {
-            let keys = ["conditions", "target", "transfer", "reenter", "actions"];
+            let keys = [key, "target", "transfer", "reenter", "actions"];
             let object = reader.object(item, "a branch", &keys)?;
-            let guard = object
-                .require("a branch", "conditions", reader.diags)
-                .map(|node| reader.guard(node));
+            let head = object
+                .require("a branch", key, reader.diags)
+                .and_then(|node| head(reader, node));
             let target = object
                 .require("a branch", "target", reader.diags)
                 .and_then(|node| reader.target(node));
             let target = reader.entered(target, &object);
             let effects = reader.each(&object, "actions", Self::effect);
-            guard
-                .zip(target.map(|target| with_effects(target, effects)))
+            head.zip(target.map(|target| with_effects(target, effects)))
                 .filter(|_| object.complete)
         })
     }
@@ -223,7 +298,7 @@ impl Reader<'_> {
         if entry.reenter == Some(true) {
             if matches!(
                 target,
-                Target::None | Target::Stay | Target::Pass | Target::Defer
+                Target::None | Target::Stay | Target::Pass | Target::Defer | Target::Pop(None, _)
             ) {
                 let message = "this has `reenter`, but enters no state";
                 let help = "give it a state as its `target`, or remove `reenter`";
@@ -240,7 +315,16 @@ impl Reader<'_> {
                 destinations.first_mut()?.values.extend(values);
                 return Some(target);
             }
-            Target::If { .. } | Target::Match { .. } | Target::Do(..) => {
+            Target::Stacked(_, inner, _) => {
+                let entry = Entry {
+                    values: Some(values),
+                    reenter: None,
+                };
+                **inner = self.enter(std::mem::replace(inner, Target::None), entry, loc)?;
+                return Some(target);
+            }
+            Target::Pop(..) => "the states that resume still have their fields",
+            Target::If { .. } | Target::Match { .. } | Target::Choice(_) | Target::Do(..) => {
                 "move `transfer` into each branch"
             }
             Target::Previous(_) => {

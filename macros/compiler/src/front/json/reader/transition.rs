@@ -14,13 +14,14 @@ use crate::syntax::{Cond, Delay, Effect, Item, Overrides, Pattern, Target, Trans
 const TRIGGERS: [&str; 7] = [
     "signal", "event", "after", "every", "done", "always", "error",
 ];
-const OTHER_KEYS: [&str; 6] = [
+const OTHER_KEYS: [&str; 7] = [
     "target",
     "conditions",
     "transfer",
     "template",
     "reenter",
     "actions",
+    "cooldown",
 ];
 
 /// The keys of a transition, each where it was given.
@@ -32,6 +33,7 @@ pub(super) struct Keys {
     target: Option<Target>,
     entry: Entry,
     effects: Option<Vec<Effect>>,
+    cooldown: Option<Option<Delay>>,
 }
 
 impl Reader<'_> {
@@ -95,7 +97,9 @@ impl Reader<'_> {
     fn inherit(&self, keys: &Keys) -> Entry {
         let chain = self.chain(keys);
         let values = match keys.target {
-            Some(Target::States { .. }) => chain.clone().find_map(|keys| keys.entry.values.clone()),
+            Some(Target::States { .. } | Target::Stacked(..)) => {
+                chain.clone().find_map(|keys| keys.entry.values.clone())
+            }
             _ => keys.entry.values.clone(),
         };
         let reenter = match keys.target {
@@ -113,6 +117,7 @@ impl Reader<'_> {
                 guard: keys.guard.flatten(),
                 target: self.enter(keys.target.unwrap_or(Target::None), entry, loc)?,
                 effects: keys.effects.unwrap_or_default(),
+                cooldown: keys.cooldown.flatten(),
                 loc: loc.clone(),
             })));
         };
@@ -123,6 +128,7 @@ impl Reader<'_> {
             values: entry.values.clone(),
             reenter: entry.reenter,
             effects: keys.effects,
+            cooldown: keys.cooldown,
         };
         if let Some(target) = keys.target {
             // An empty `transfer` stays as an override, or the template's values would come back.
@@ -137,6 +143,7 @@ impl Reader<'_> {
                 values: None,
                 reenter: None,
                 effects: None,
+                cooldown: None,
             } => Item::Use(template),
             _ => Item::Override(template, Box::new(overrides)),
         })
@@ -153,6 +160,10 @@ impl Reader<'_> {
         let target = self.optional(object.get("target"), Self::target);
         let entry = self.entry(&object);
         let effects = (object.get("actions")).map(|_| self.each(&object, "actions", Self::effect));
+        let cooldown = self.optional(object.get("cooldown"), |reader, node| match node.value {
+            Json::Null | Json::Bool(false) => Some(None),
+            _ => reader.delay(node, "cooldown").map(Some),
+        });
         // With a misspelled key the rest may mean something else, and would cause further errors.
         object.complete.then_some(Keys {
             template: template?,
@@ -161,6 +172,7 @@ impl Reader<'_> {
             target: target?,
             entry: entry?,
             effects,
+            cooldown: cooldown?,
         })
     }
 
@@ -192,7 +204,17 @@ impl Reader<'_> {
             "error" => value
                 .boolean("`error`", self.diags)
                 .map(|_| Trigger::Error(TokenStream::new()))?,
-            "done" => value.boolean("`done`", self.diags).map(|_| Trigger::Done)?,
+            "done" => match value.value {
+                Json::Bool(_) => Trigger::Done,
+                Json::Text(_) => Trigger::DoneIn(self.path(value, "`done`")?),
+                _ => {
+                    return value.mismatch(
+                        "`done`",
+                        "`true`, `false` or the name of a final child",
+                        self.diags,
+                    );
+                }
+            },
             _ => value
                 .boolean("`always`", self.diags)
                 .map(|_| Trigger::Always)?,
@@ -230,7 +252,7 @@ impl Reader<'_> {
         })
     }
 
-    fn delay(&mut self, node: &Node, key: &str) -> Option<Delay> {
+    pub(super) fn delay(&mut self, node: &Node, key: &str) -> Option<Delay> {
         let delay = match &node.value {
             Json::Text(text) => time(text).map(Delay::Time),
             Json::Object(_) => return self.operand(node).map(Delay::Data),

@@ -130,11 +130,7 @@ impl Translator<'_> {
             enter.extend(self.effects(&initial.actions));
         }
         for (moment, effects) in [(Moment::Enter, enter), (Moment::Exit, exit)] {
-            let hook = |effect| Hook {
-                moment,
-                argument: None,
-                effect,
-            };
+            let hook = |effect| Hook::new(moment, effect);
             state.hooks.extend(effects.into_iter().map(hook));
         }
         if self.events.completing.contains(&index) {
@@ -176,6 +172,7 @@ impl Translator<'_> {
             cascade: room(self.raises + always, 256),
             actions: room(self.effects, 64),
             deferred: None,
+            stack: None,
         }
     }
 

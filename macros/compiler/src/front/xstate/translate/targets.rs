@@ -92,6 +92,7 @@ impl Translator<'_> {
                 values: Vec::new(),
                 history: self.history(state),
                 within: false,
+                is_next: false,
             }
         });
         let mut target = Target::States {

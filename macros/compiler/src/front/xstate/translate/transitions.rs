@@ -93,6 +93,7 @@ impl Translator<'_> {
             trigger,
             guard,
             target: self.target(&targets, reenter),
+            cooldown: None,
             effects,
             loc: written.loc.clone(),
         })))

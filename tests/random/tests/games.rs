@@ -1,0 +1,3 @@
+//! Random statecharts with uses, stacks, cooldowns and choices.
+
+tickstate_random::test_group!("Games.rs", GAMES);
