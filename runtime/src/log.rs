@@ -3,8 +3,7 @@
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-use crate::graph::{Edge, EdgeKind};
-use crate::graph::{State, Transition};
+use crate::graph::{Edge, EdgeKind, State, Transition};
 use crate::{Graph, Observer};
 
 /// An [`Observer`] that keeps the last `N` transitions that were taken, and the latest result of

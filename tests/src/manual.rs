@@ -17,6 +17,18 @@ mod language {}
 mod protocols {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/games.md")]
+mod games {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/recipes.md")]
+mod recipes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/api.md")]
+mod api {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/tutorial.md")]
 mod tutorial {}
 

@@ -12,11 +12,10 @@ use tickstate_compiler::front::{json, xstate};
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
 use tickstate_compiler::syntax::{self, Body, Header};
-use tickstate_compiler::{check, describe, resolve};
+use tickstate_compiler::{check, describe, resolve, tokens};
 
 use crate::blocks;
 use crate::cfg::Configuration;
-use tickstate_compiler::tokens;
 
 /// The language of a file.
 #[derive(Clone, Copy, PartialEq)]

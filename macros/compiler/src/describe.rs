@@ -2,15 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::model::Value;
 use crate::model::{
     Attribute, Cond, Construct, Delay, Effect, Kind, Model, Operand, OperandKind, Pattern, Quantum,
-    State, StateId, Target, TransitionId, Trigger,
+    State, StateId, Target, TransitionId, Trigger, Value,
 };
 use crate::plan::{Case, MemoryKind, Plan};
-use crate::syntax::Stacking;
-use crate::syntax::UseId;
-use crate::syntax::{Constant, Segment};
+use crate::syntax::{Constant, Segment, Stacking, UseId};
 use crate::tokens;
 
 /// The number that a graph gives a `defer`, among the kinds of trigger.

@@ -48,13 +48,12 @@ pub mod tokens;
 
 use std::path::PathBuf;
 
-use proc_macro2::{Span, TokenStream};
-
 use blame::Blame;
 use diagnostic::Diagnostics;
 use expand::{FindFolders, Folders, Library};
 use optimise::Pass;
 use plan::Plan;
+use proc_macro2::{Span, TokenStream};
 
 /// The features of `tickstate` that change the generated code.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,11 +1,12 @@
 //! Where a piece of a machine was written: at a token of the block, or at a place in a file.
 
-use crate::PathBuf;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
 use proc_macro2::Span;
+
+use crate::PathBuf;
 
 /// The decoded text of an included file.
 #[derive(Debug)]

@@ -4,11 +4,12 @@ use std::iter;
 
 use egui::{CollapsingHeader, Color32, Frame, Label, RichText, ScrollArea, Ui};
 use tickstate::graph::{EdgeKind, State, Transition, Trigger};
+use tickstate::inspect::Left;
 use tickstate::{Graph, Status};
 
 use crate::palette::Palette;
 use crate::reading::Reading;
-use crate::trace::Trace;
+use crate::trace::{Trace, identity};
 
 const INDENT: f32 = 12.0;
 
@@ -34,6 +35,20 @@ impl Overlay<'_> {
             }
             if self.graph.requests().len() > 0 {
                 section(ui, "Requests", |ui| self.requests(ui, palette));
+            }
+            for (title, rows) in [
+                ("Stack", self.stack()),
+                ("Cooldowns", self.cooldowns()),
+                ("Signals", self.signals()),
+                ("Scores", self.scores()),
+            ] {
+                if !rows.is_empty() {
+                    section(ui, title, |ui| {
+                        for (head, text) in &rows {
+                            row(ui, 0, (head, palette.weak), (text, palette.text));
+                        }
+                    });
+                }
             }
             section(ui, "History", |ui| self.history(ui, palette));
         });
@@ -108,6 +123,61 @@ impl Overlay<'_> {
         }
     }
 
+    /// Each interruption, latest first, beside the state that owns its stack.
+    fn stack(&self) -> Vec<(String, String)> {
+        let name = |index: usize| self.graph.state(index).map_or("?", State::name);
+        let levels = self.reading.suspended.iter().rev();
+        levels
+            .map(|(&(owner, _), states)| {
+                let names: Vec<&str> = states.iter().map(|&index| name(index)).collect();
+                (format!("{}:", name(owner)), names.join(", "))
+            })
+            .collect()
+    }
+
+    fn cooldowns(&self) -> Vec<(String, String)> {
+        let cooldowns = self.reading.cooldowns.iter();
+        cooldowns
+            .filter_map(|&(index, left)| {
+                let transition = self.graph.transitions().nth(index)?;
+                Some((
+                    self.reading.left(left),
+                    format!("{}: {transition}", transition.source()),
+                ))
+            })
+            .collect()
+    }
+
+    fn signals(&self) -> Vec<(String, String)> {
+        let time =
+            |left: Option<Left>| left.map_or("new".to_owned(), |left| self.reading.left(left));
+        self.reading
+            .signals
+            .iter()
+            .map(|&(name, left)| (time(left), name.to_owned()))
+            .collect()
+    }
+
+    /// The latest weights or scores of each transition that has had any.
+    fn scores(&self) -> Vec<(String, String)> {
+        let scores = self.trace.scores.iter();
+        scores
+            .filter_map(|(&index, scores)| {
+                let transition = self
+                    .graph
+                    .transitions()
+                    .nth(index)
+                    .filter(|&it| identity(it) == scores.identity)?;
+                let arms: Vec<String> = scores
+                    .arms
+                    .iter()
+                    .map(|(arm, value)| format!("{arm} {value:.2}"))
+                    .collect();
+                Some((format!("{}:", transition.source()), arms.join(", ")))
+            })
+            .collect()
+    }
+
     fn history(&self, ui: &mut Ui, palette: Palette) {
         if self.trace.history.is_empty() {
             ui.weak("nothing observed yet");
@@ -171,6 +241,9 @@ pub(crate) fn destinations(transition: Transition<'_>) -> String {
         let name = match edge.kind() {
             EdgeKind::Stay => "stay".to_owned(),
             EdgeKind::Pass => "pass".to_owned(),
+            EdgeKind::Pop => "pop".to_owned(),
+            EdgeKind::Push => format!("push {}", edge.target()),
+            EdgeKind::Unwind => format!("unwind {}", edge.target()),
             EdgeKind::Within => format!("within {}", edge.target()),
             EdgeKind::Previous => "previous".to_owned(),
             EdgeKind::History => format!("history({})", edge.target()),

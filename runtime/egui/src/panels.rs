@@ -179,4 +179,16 @@ impl<Game: ?Sized> Observer for Panels<Game> {
     fn enter(&mut self, state: State<'_>) {
         self.trace.enter(state);
     }
+
+    fn suspend(&mut self, state: State<'_>) {
+        self.trace.suspend(state);
+    }
+
+    fn resume(&mut self, state: State<'_>) {
+        self.trace.resume(state);
+    }
+
+    fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {
+        self.trace.score(transition, arm, value);
+    }
 }

@@ -1,9 +1,10 @@
 //! What a machine holds at this moment.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Debug, Write};
 
 use tickstate::Status;
-use tickstate::inspect::{Inspect, Visitor};
+use tickstate::inspect::{Inspect, Left, Visitor};
 
 /// A field is printed on every frame, and could be a map of the whole level.
 const LONGEST_VALUE: usize = 300;
@@ -13,6 +14,12 @@ pub(crate) struct Reading {
     pub states: Vec<ActiveState>,
     /// The requests that are not idle.
     pub requests: Vec<(usize, Status)>,
+    /// The states of each interruption, by the owner of its stack and its level.
+    pub suspended: BTreeMap<(usize, usize), Vec<usize>>,
+    /// The transitions that are in their cooldown.
+    pub cooldowns: Vec<(usize, Left)>,
+    /// The signals that are waiting.
+    pub signals: Vec<(&'static str, Option<Left>)>,
     pub counts_seconds: bool,
 }
 
@@ -26,6 +33,9 @@ impl Reading {
         let mut reading = Self {
             states: Vec::new(),
             requests: Vec::new(),
+            suspended: BTreeMap::new(),
+            cooldowns: Vec::new(),
+            signals: Vec::new(),
             counts_seconds: M::COUNTS_SECONDS,
         };
         machine.inspect(&mut reading);
@@ -39,6 +49,14 @@ impl Reading {
 
     pub fn is_active(&self, index: usize) -> bool {
         self.is_running() && self.states.iter().any(|state| state.index == index)
+    }
+
+    /// How long a cooldown or a signal still lasts.
+    pub fn left(&self, left: Left) -> String {
+        match left {
+            Left::Time(time) => self.duration(time),
+            Left::Ticks(ticks) => format!("{ticks} ticks"),
+        }
     }
 
     /// A length of time in the machine's own unit.
@@ -65,6 +83,21 @@ impl Visitor for Reading {
         if let Some(state) = self.states.last_mut() {
             state.fields.push((name, text.0));
         }
+    }
+
+    fn suspended(&mut self, owner: usize, level: usize, index: usize) {
+        self.suspended
+            .entry((owner, level))
+            .or_default()
+            .push(index);
+    }
+
+    fn cooldown(&mut self, transition: usize, left: Left) {
+        self.cooldowns.push((transition, left));
+    }
+
+    fn signal(&mut self, name: &'static str, left: Option<Left>) {
+        self.signals.push((name, left));
     }
 
     fn request(&mut self, index: usize, status: Status) {

@@ -1,6 +1,6 @@
 //! What the panels remember of the calls that they observed.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tickstate::Observer;
@@ -26,6 +26,12 @@ pub(crate) struct Trace {
     pub time: f64,
     /// By the index of the state.
     visits: HashMap<usize, Visit>,
+    /// The time that each suspended state had spent, by its index, oldest first.
+    suspended: HashMap<usize, Vec<Option<f64>>>,
+    /// The arms of the latest `random` or `best` of each transition, by its index.
+    pub scores: BTreeMap<usize, Scores>,
+    /// Whether the last report was a score, so that another one is of the same choice.
+    scoring: bool,
     /// Oldest first.
     pub history: VecDeque<Taken>,
     /// Counts groups of transitions that were taken together, as regions do.
@@ -39,8 +45,17 @@ pub(crate) struct Trace {
 struct Visit {
     /// Unknown for a state that was entered before the panels began to watch.
     entered: Option<f64>,
+    /// Whether it has yet to exit or be suspended. An exit at any other time is that of a suspended stay.
+    is_open: bool,
     /// By the index of the transition: its identity, the tick, and the result.
     checks: HashMap<usize, (u64, u64, bool)>,
+}
+
+/// The weights or scores of one check of a transition.
+#[derive(Default)]
+pub(crate) struct Scores {
+    pub identity: u64,
+    pub arms: Vec<(String, f64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +74,8 @@ pub(crate) struct Taken {
     pub label: String,
     /// The states that it could enter, and whether it did.
     targets: Vec<(usize, bool)>,
+    /// Whether it can end in a `pop`.
+    pops: bool,
     /// How often in a row it was taken without changing state.
     pub times: u64,
 }
@@ -99,17 +116,58 @@ impl Observer for Trace {
         self.ticks += 1;
         self.time += elapsed;
         self.joining = false;
+        self.scoring = false;
     }
 
     fn guard(&mut self, transition: Transition<'_>, passed: bool) {
         let visit = self.visits.entry(transition.source().index()).or_default();
         let check = (identity(transition), self.ticks, passed);
         visit.checks.insert(transition.index(), check);
+        self.scoring = false;
         self.joining = false;
     }
 
-    fn exit(&mut self, _: State<'_>) {
+    fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {
+        let scores = self.scores.entry(transition.index()).or_default();
+        if !std::mem::replace(&mut self.scoring, true) {
+            scores.identity = identity(transition);
+            scores.arms.clear();
+        }
+        scores.arms.push((arm.to_owned(), value));
+    }
+
+    fn exit(&mut self, state: State<'_>) {
         self.joining = false;
+        let visit = self.visits.entry(state.index()).or_default();
+        if !std::mem::take(&mut visit.is_open) {
+            self.suspended.entry(state.index()).or_default().pop();
+        }
+    }
+
+    fn suspend(&mut self, state: State<'_>) {
+        self.joining = false;
+        let spent = self.time_in(state.index());
+        self.suspended.entry(state.index()).or_default().push(spent);
+        self.visits.remove(&state.index());
+    }
+
+    fn resume(&mut self, state: State<'_>) {
+        self.enter(state);
+        let spent = self
+            .suspended
+            .get_mut(&state.index())
+            .and_then(Vec::pop)
+            .flatten();
+        self.visits.entry(state.index()).or_default().entered =
+            spent.map(|spent| self.time - spent);
+        // A `pop` has no target of its own.
+        let newest = self.history.iter_mut().rev();
+        let mut pops = newest
+            .take_while(|taken| taken.group == self.group)
+            .filter(|taken| taken.pops);
+        if let Some(taken) = pops.next() {
+            taken.targets = vec![(state.index(), true)];
+        }
     }
 
     fn transition(&mut self, transition: Transition<'_>) {
@@ -137,6 +195,7 @@ impl Observer for Trace {
             source: transition.source().index(),
             label: transition.to_string(),
             targets,
+            pops: transition.edges().any(|edge| edge.kind() == EdgeKind::Pop),
             times: earlier.map_or(1, |earlier| earlier.times + 1),
         });
     }
@@ -145,6 +204,7 @@ impl Observer for Trace {
         self.joining = false;
         let visit = self.visits.entry(state.index()).or_default();
         visit.entered = Some(self.time);
+        visit.is_open = true;
         visit.checks.clear();
 
         let newest = self.history.iter_mut().rev();

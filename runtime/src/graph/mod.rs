@@ -18,11 +18,11 @@ mod diagram;
 mod state;
 mod transition;
 
+use core::fmt;
+
 pub use diagram::{Dot, Mermaid};
 pub use state::{Request, RequestKind, State, StateKind};
 pub use transition::{Edge, EdgeKind, Transition, Trigger};
-
-use core::fmt;
 
 const HEADER: usize = 4;
 /// Words in a record of each table.

@@ -22,6 +22,16 @@ pub mod snapshot;
 mod stack;
 mod time;
 
+// Generated code names these through this module, since a user's item may hide the prelude's.
+pub use core::clone::Clone;
+pub use core::default::Default;
+use core::fmt::{self, Formatter};
+pub use core::marker::PhantomData;
+pub use core::mem::replace;
+pub use core::option::Option::{self, None, Some};
+pub use core::primitive::{bool, str, u8, u16, u32, usize};
+pub use core::result::Result::{self, Err, Ok};
+
 pub use call::Call;
 pub use choices::Choices;
 pub use completion::Completion;
@@ -40,20 +50,8 @@ pub use crate::graph::RequestKind;
 pub use crate::inspect::Left;
 #[cfg(feature = "reload")]
 pub use crate::reload::support as rules;
-pub use crate::{Machine, Observer, Status};
-
-// Generated code names these through this module, since a user's item may hide the prelude's.
-pub use core::clone::Clone;
-pub use core::default::Default;
-pub use core::marker::PhantomData;
-pub use core::mem::replace;
-pub use core::option::Option::{self, None, Some};
-pub use core::primitive::{bool, str, u8, u16, u32, usize};
-pub use core::result::Result::{self, Err, Ok};
-
-use core::fmt::{self, Formatter};
-
 use crate::{Active, Graph, UnknownName};
+pub use crate::{Machine, Observer, Status};
 
 pub const fn graph<'a>(words: &'a [u8], text: &'a str) -> Graph<'a> {
     Graph::new(words, text)

@@ -17,6 +17,7 @@
 pub mod arm;
 pub mod clocks;
 pub mod driver;
+pub mod game;
 pub mod modem;
 pub mod saved;
 
@@ -24,7 +25,7 @@ pub mod saved;
 #[cfg(firmware)]
 #[used]
 static ENTRY: fn() -> bool =
-    || arm::run() && clocks::run() && driver::run() && modem::run() && saved::run();
+    || arm::run() && clocks::run() && driver::run() && game::run() && modem::run() && saved::run();
 
 #[cfg(firmware)]
 #[panic_handler]
@@ -39,6 +40,7 @@ fn every_machine_runs() {
     assert!(arm::run());
     assert!(clocks::run());
     assert!(driver::run());
+    assert!(game::run());
     assert!(modem::run());
     assert!(saved::run());
 }

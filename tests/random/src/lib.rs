@@ -2,13 +2,12 @@
 
 pub use std::time::Duration;
 
-pub use serde::{Deserialize, Serialize};
-pub use tickstate_reference::compare::{Crowd, Format, Input};
-pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World, drive};
-
 use serde::de::DeserializeOwned;
+pub use serde::{Deserialize, Serialize};
 use tickstate::{ActionStep, Status};
+pub use tickstate_reference::compare::{Crowd, Format, Input};
 use tickstate_reference::world;
+pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World, drive};
 
 /// Includes a group of machines and defines its tests.
 #[macro_export]

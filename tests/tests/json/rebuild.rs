@@ -106,3 +106,54 @@ fn editing_the_file_rebuilds_the_crate() {
         assert_eq!(run(&package).unwrap(), state);
     }
 }
+
+#[test]
+fn editing_a_used_file_or_its_user_rebuilds_the_crate() {
+    let package = package("used", &[("dependencies", &[])], MAIN);
+    let user = |power: u8| {
+        format!(
+            r#"{{ "states": {{ "Bulb": {{ "use": "src/bulb.json", "args": {{ "power": {{ "value": {power} }} }} }} }} }}"#
+        )
+    };
+    fs::write(package.join("src/bulb.json"), lamp(1)).unwrap();
+    for (file, text, state) in [
+        ("lamp.json", user(3), "Bulb.On"),
+        ("src/bulb.json", lamp(4), "Bulb.Off"),
+        ("lamp.json", user(5), "Bulb.On"),
+    ] {
+        fs::write(package.join(file), text).unwrap();
+        assert_eq!(run(&package).unwrap(), state);
+    }
+}
+
+#[test]
+fn a_reusable_machine_works_from_another_crate() {
+    let library = r#"
+        pub fn double(power: f32) -> f32 { 2.0 * power }
+        pub mod parts {
+            tickstate::state_machine! {
+                #[reusable]
+                pub machine Lamp(power: f32) { include "lamp.json"; }
+                #[reusable]
+                pub machine Bright(power: f32) { state Bulb = Lamp(crate::double(power)); }
+            }
+        }"#;
+    let other = package("lights", &[("dependencies", &[])], "");
+    fs::rename(other.join("src/main.rs"), other.join("src/lib.rs")).unwrap();
+    fs::write(other.join("src/lib.rs"), library).unwrap();
+    let main = MAIN.replace(
+        r#"include "lamp.json";"#,
+        "state Hall = lights::parts::Bright(power);",
+    );
+    let package = package("house", &[("dependencies", &[])], &main);
+    let manifest = fs::read_to_string(package.join("Cargo.toml")).unwrap();
+    fs::write(
+        package.join("Cargo.toml"),
+        manifest + "lights = { path = '../lights' }\n",
+    )
+    .unwrap();
+    for (threshold, state) in [(9, "Hall.Bulb.On"), (11, "Hall.Bulb.Off")] {
+        fs::write(other.join("lamp.json"), lamp(threshold)).unwrap();
+        assert_eq!(run(&package).unwrap(), state);
+    }
+}

@@ -198,6 +198,8 @@ fn agrees_with_the_reader_on_changed_files() {
         include_str!("machines/graph.json"),
         include_str!("machines/arbiter.json"),
         include_str!("machines/values.json"),
+        include_str!("../games/orc.json"),
+        include_str!("../games/parts/combat.json"),
         include_str!("machines/base.json"),
         include_str!("machines/conditions.json"),
         include_str!("../protocols/modem.json"),

@@ -3,7 +3,7 @@
 use self::Bound::{AtMost, Counted, Faster, Level, Open};
 use crate::measure::builds;
 use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
-use crate::workloads::{FILE, HAND, OURS, arbiter};
+use crate::workloads::{FILE, HAND, OURS, arbiter, used};
 
 /// What counts as the cost of hand-written code.
 pub const LEVEL: f64 = 1.02;
@@ -32,6 +32,7 @@ pub const TARGETS: &[Target] = &[
     ("tick-robot", RULES, WALKER, Faster(15.0)),
     ("tick-nested", OURS, HAND, Level),
     ("tick-parallel", OURS, HAND, Level),
+    ("tick-used", used::USED, used::IN_PLACE, Counted(1.0)),
     ("handle-flat", OURS, HAND, Level),
     ("handle-flat", FILE, HAND, Level),
     ("handle-nested", OURS, HAND, Level),

@@ -8,13 +8,14 @@ pub mod robot;
 mod sentry;
 mod stream;
 mod swarm;
+pub mod used;
 mod work;
 
+pub use flat::waiting::future_sizes;
 use tickstate_benches::Mix::{self, Mixed, Sorted, Uniform};
+use work::Work;
 
 use crate::measure::Workload;
-pub use flat::waiting::future_sizes;
-use work::Work;
 
 /// The names of the variants that most workloads have.
 pub const HAND: &str = "by hand";
@@ -33,6 +34,7 @@ pub fn all() -> Vec<Workload> {
         robot::tick(),
         sentry::workload(),
         parallel::tick(),
+        used::workload(),
         flat::workload(),
         nested::workload(),
         parallel::handle(),
@@ -92,6 +94,7 @@ pub fn sizes() -> Vec<Size> {
         nested::SIZE,
         sentry::SIZE,
         parallel::SIZE,
+        used::SIZE,
         swarm::small::SIZE,
         swarm::large::SIZE,
     ];

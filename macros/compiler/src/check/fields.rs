@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostics, nearest};
-use crate::model::HOST;
-use crate::model::{FieldId, Model, Piece, ROOT, Trigger};
+use crate::model::{FieldId, HOST, Model, Piece, ROOT, Trigger};
 use crate::names::unraw;
 use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId, mention};
 use crate::tokens::Mentions;

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::how_to_allow;
 use crate::diagnostic::{Diagnostics, Level};
-use crate::model::Target;
-use crate::model::{Finding, Kind, Lint, StateId, Trigger};
+use crate::model::{Finding, Kind, Lint, StateId, Target, Trigger};
 use crate::plan::{Entry, Outcome, Plan};
 
 /// A search from the start. Guards are opaque, so each one may pass.

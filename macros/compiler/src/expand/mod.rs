@@ -12,10 +12,9 @@ mod used;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
-
 pub use library::Library;
 pub use merge::merge;
+use proc_macro2::{Span, TokenStream};
 
 use crate::diagnostic::Diagnostics;
 use crate::source::SourceFile;

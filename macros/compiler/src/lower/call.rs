@@ -4,9 +4,9 @@ use super::recover::recovering;
 use super::settle::{has_room, is_owed, then_settle};
 use super::transition::has_list;
 use super::{
-    bottom_up, call, dialect, each_child, is_complete, is_old, only_if, regions, state, timer,
+    bottom_up, call, countdown, dialect, each_child, hooks, is_complete, is_old, only_if, regions,
+    state, timer,
 };
-use super::{countdown, hooks};
 use crate::model::{ROOT, StateId};
 use crate::plan::Plan;
 use crate::steps::{Arm, ENDED, Label, List, NEW, Op, Routine, Step, Steps, Subject, Test};

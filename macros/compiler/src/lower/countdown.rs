@@ -5,8 +5,7 @@
 
 use super::only_if;
 use crate::model::{Delay, ROOT, TransitionId, Trigger};
-use crate::plan::CountdownId;
-use crate::plan::{Counted, Plan};
+use crate::plan::{CountdownId, Counted, Plan};
 use crate::steps::{Op, Step, Steps, Test};
 
 /// Begins a tick: its step comes off each cooldown, and off each signal that is waiting.

@@ -19,9 +19,9 @@ mod tests;
 mod timer;
 mod transition;
 
-pub use transition::list_of;
-
 use std::collections::{BTreeMap, BTreeSet};
+
+pub use transition::list_of;
 
 use crate::model::{Kind, Model, ROOT, StateId};
 use crate::plan::Plan;

@@ -6,9 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::stack;
 use super::transition::{self, acts_before_commit, attempt, is_skipped};
-use super::{dialect, each_child, only_if, rules};
+use super::{dialect, each_child, only_if, rules, stack};
 use crate::model::{LaneId, ROOT, StateId, TransitionId};
 use crate::plan::{Fate, Group, Offer, OutcomeId, Plan};
 use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, Var};

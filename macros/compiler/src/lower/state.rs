@@ -3,12 +3,9 @@
 use super::transition::decide;
 use super::{call, dialect, each_child, each_child_backwards};
 use crate::lower::BTreeSet;
-use crate::model::HOST;
-use crate::model::{Delay, MachineMoment, Model, Moment, ROOT, StateId};
-use crate::plan::Below;
-use crate::plan::{Departure, Entry, OutcomeId, Plan, Scope};
-use crate::steps::Move;
-use crate::steps::{Arm, List, Op, Routine, Step, Steps, Subject};
+use crate::model::{Delay, HOST, MachineMoment, Model, Moment, ROOT, StateId};
+use crate::plan::{Below, Departure, Entry, OutcomeId, Plan, Scope};
+use crate::steps::{Arm, List, Move, Op, Routine, Step, Steps, Subject};
 use crate::syntax::UseId;
 
 pub fn has_hook(model: &Model, state: StateId, moment: Moment) -> bool {

@@ -1,12 +1,9 @@
 //! Timers: `after`, `every`, the time that is carried over, and the time to the next.
 
-use super::transition::{decide, take_phases};
-use super::transition::{is_enabled, is_unsilenced};
-use super::{countdown, stack};
-use super::{each_child, only_if};
+use super::transition::{decide, is_enabled, is_unsilenced, take_phases};
+use super::{countdown, each_child, only_if, stack};
 use crate::model::{Delay, LaneId, ROOT, StateId, TransitionId, Trigger};
-use crate::plan::StackChange;
-use crate::plan::{self, Member, OutcomeId, Plan};
+use crate::plan::{self, Member, OutcomeId, Plan, StackChange};
 use crate::steps::{Label, Op, Step, Steps, Test, Var};
 
 pub fn is_timed(plan: &Plan<'_>, state: StateId) -> bool {

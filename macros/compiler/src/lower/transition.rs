@@ -1,10 +1,8 @@
 //! Checking a transition, and taking it.
 
 use super::settle::has_room;
-use super::{countdown, is_complete, stack};
-use super::{dialect, only_if, rules, state, timer};
-use crate::model::Model;
-use crate::model::{MachineMoment, ROOT, StateId, TransitionId, Trigger};
+use super::{countdown, dialect, is_complete, only_if, rules, stack, state, timer};
+use crate::model::{MachineMoment, Model, ROOT, StateId, TransitionId, Trigger};
 use crate::plan::{self, Decision, Fate, OutcomeId, Plan, Skip};
 use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, Var, ends_in_jump};
 use crate::syntax::UseId;

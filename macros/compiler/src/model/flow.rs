@@ -2,9 +2,7 @@
 
 use std::ops::BitOr;
 
-use super::Choice;
-use super::Delay;
-use super::{Cond, Effect, Model, Piece};
+use super::{Choice, Cond, Delay, Effect, Model, Piece};
 
 /// What some code may do besides running to its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,8 +2,7 @@
 
 use proc_macro2::{Ident, Span};
 
-use super::Timer;
-use super::{FieldId, StateId};
+use super::{FieldId, StateId, Timer};
 use crate::names::ours_at;
 
 /// The scratch space of the current call.

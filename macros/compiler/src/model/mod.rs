@@ -12,15 +12,14 @@ mod tree;
 mod used;
 mod visit;
 
+use std::ops::Range;
+
 pub use flow::Flow;
 pub use operand::*;
+use proc_macro2::{Ident, TokenStream};
 pub use transition::*;
 pub use used::{Argument, Timer, Use};
 pub use visit::Piece;
-
-use std::ops::Range;
-
-use proc_macro2::{Ident, TokenStream};
 
 use crate::names::Name;
 use crate::source::Loc;

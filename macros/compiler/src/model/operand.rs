@@ -2,8 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::Timer;
-use super::{Cond, FieldId};
+use super::{Cond, FieldId, Timer};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::{Constant, Segment};

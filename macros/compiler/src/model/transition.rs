@@ -2,14 +2,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::OperandKind;
-use super::{Code, Effect, FieldId, Operand, StateId};
+use super::{Code, Effect, FieldId, Operand, OperandKind, StateId};
 use crate::names::Name;
 use crate::source::Loc;
-use crate::syntax::Comparison;
-use crate::syntax::Constant;
-use crate::syntax::Stacking;
-use crate::syntax::UseId;
+use crate::syntax::{Comparison, Constant, Stacking, UseId};
 use crate::tokens;
 use crate::tokens::LoneName;
 

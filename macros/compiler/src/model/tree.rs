@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use super::Hook;
-use super::Use;
-use super::{Field, FieldId, Kind, LaneId, Lint, Model, State, StateId, Transition, TransitionId};
+use super::{
+    Field, FieldId, Hook, Kind, LaneId, Lint, Model, State, StateId, Transition, TransitionId, Use,
+};
 use crate::diagnostic::Level;
-use crate::syntax::Moment;
-use crate::syntax::UseId;
+use crate::syntax::{Moment, UseId};
 
 index_by!(Model {
     states[StateId] -> State,

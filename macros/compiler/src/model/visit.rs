@@ -1,11 +1,9 @@
 //! Walks over the pieces of guards, effects and targets.
 
-use super::Choice;
 use super::{
-    Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous, StateId,
-    Target, Transition, Trigger, Value,
+    Choice, Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous,
+    StateId, Target, Transition, Trigger, Value,
 };
-
 use crate::source::Loc;
 
 /// A leaf of a guard, effect or value.

@@ -12,8 +12,9 @@ use super::tails;
 use super::weight::Scale;
 use crate::model::{ROOT, StateId, TransitionId, Trigger};
 use crate::plan::Plan;
-use crate::steps::each_sequence;
-use crate::steps::{Arm, Label, List, Op, Program, Routine, Step, Steps, Subject, Test};
+use crate::steps::{
+    Arm, Label, List, Op, Program, Routine, Step, Steps, Subject, Test, each_sequence,
+};
 
 /// The most lines that the copies may add to a call.
 const MOST_ADDED: usize = 1024;

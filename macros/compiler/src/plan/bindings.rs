@@ -6,8 +6,7 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::{Decision, Fate, OutcomeId, Plan, Test};
-use crate::model::Param;
-use crate::model::{Code, Cond, Piece, TransitionId, Value};
+use crate::model::{Code, Cond, Param, Piece, TransitionId, Value};
 use crate::names::unraw;
 use crate::tokens::{self, LoneName, Mentions};
 

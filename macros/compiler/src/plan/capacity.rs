@@ -1,7 +1,6 @@
 //! How many actions one call can return.
 
-use super::StackChange;
-use super::{Outcome, Plan, Skip};
+use super::{Outcome, Plan, Skip, StackChange};
 use crate::limits::CAPACITY;
 use crate::model::{Effect, Model, Moment, ROOT, StateId, Transition, TransitionId, Trigger};
 

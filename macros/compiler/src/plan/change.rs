@@ -1,7 +1,6 @@
 //! What a change of state exits, what it remembers, and which part of the storage it writes.
 
-use super::StackChange;
-use super::{Change, Member, MemoryId, MemoryKind, OutcomeId, Plan, Scope};
+use super::{Change, Member, MemoryId, MemoryKind, OutcomeId, Plan, Scope, StackChange};
 use crate::model::{FieldId, Piece, ROOT, StateId, Value};
 
 /// With more regions than this, a transition that leaves them all does not list them itself.

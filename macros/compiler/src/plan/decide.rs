@@ -1,13 +1,10 @@
 //! Turns a target into a decision among outcomes.
 
-use super::ChoiceId;
-use super::PlannedChoice;
-use super::StackChange;
 use super::entry::Aim;
 use super::{
-    Below, Change, Decision, Entry, Fate, Fill, Match, MatchArm, MatchId, MemoryKind, Next,
+    Below, Change, ChoiceId, Decision, Entry, Fate, Fill, Match, MatchArm, MatchId, MemoryKind,
+    Next, Outcome, OutcomeId, Plan, PlannedChoice, Scope, Skip, StackChange, Supplied, Test,
 };
-use super::{Outcome, OutcomeId, Plan, Scope, Skip, Supplied, Test};
 use crate::model::{
     Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId, Trigger,
 };

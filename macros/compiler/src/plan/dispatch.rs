@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use super::{OutcomeId, Plan};
-use crate::model::Previous;
-use crate::model::{Model, StateId, Target, TransitionId, Trigger};
+use crate::model::{Model, Previous, StateId, Target, TransitionId, Trigger};
 
 /// What the regions are offered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,8 +9,7 @@
 //! parallel, that enum has one variant, which stands for each of its regions and holds the data of them all.
 
 use super::{Entry, MemoryId, Plan};
-use crate::model::Timer;
-use crate::model::{Delay, FieldId, Model, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{Delay, FieldId, Model, ROOT, StateId, Timer, TransitionId, Trigger};
 
 /// The most variants that repeat a parent's data. Each use of it is a pattern with them all.
 const MOST_HEIRS: usize = 16;

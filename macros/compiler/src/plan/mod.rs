@@ -19,6 +19,9 @@ mod stack;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 pub use bindings::{Condition, ConditionId, Match, MatchArm, MatchId, let_names, mention};
 pub use capacity::count as count_actions;
 pub use change::{Departure, Write};
@@ -32,13 +35,9 @@ pub use outcome::{
     Change, ChoiceId, Decision, Fate, Next, Outcome, OutcomeId, PlannedChoice, Scope, Skip,
     StackChange, Supplied, Test,
 };
+use proc_macro2::Ident;
 pub use routes::Routes;
 pub use stack::Stack;
-
-use std::collections::HashSet;
-use std::ops::Range;
-
-use proc_macro2::Ident;
 
 use crate::model::{Flow, Model, ROOT, StateId, Transition, TransitionId, Trigger};
 use crate::syntax::Kind;

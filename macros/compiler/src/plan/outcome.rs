@@ -3,9 +3,9 @@
 use proc_macro2::Ident;
 
 use super::{ConditionId, Entry, MatchId, MemoryId};
-use crate::model::Choice;
-use crate::model::Destination;
-use crate::model::{Effect, FieldId, LaneId, Model, ROOT, StateId, TransitionId, Value};
+use crate::model::{
+    Choice, Destination, Effect, FieldId, LaneId, Model, ROOT, StateId, TransitionId, Value,
+};
 use crate::names::Name;
 use crate::source::Loc;
 

@@ -9,8 +9,7 @@ use crate::diagnostic::Diagnostics;
 use crate::model::{Construct, Effect, Hook, Model, ROOT, StateId, Target, TransitionId, Trigger};
 use crate::plan::Plan;
 use crate::source::{Loc, SourceFile};
-use crate::syntax::HOST;
-use crate::syntax::{Body, Enum, Kind, Request, State};
+use crate::syntax::{Body, Enum, HOST, Kind, Request, State};
 
 /// Reports that `what` is more than rules can change.
 pub fn rebuild(diags: &mut Diagnostics, loc: &Loc, what: &str) {

@@ -21,17 +21,15 @@ mod used;
 
 use std::collections::{HashMap, HashSet};
 
+use code::Place;
 use proc_macro2::{Ident, TokenStream};
+use table::Table;
 
 use crate::diagnostic::Diagnostics;
 use crate::model::{Limits, Model, ROOT, StateId};
 use crate::source::Loc;
-use crate::syntax::HOST;
-use crate::syntax::UseId;
-use crate::syntax::{self, MachineHook};
+use crate::syntax::{self, HOST, MachineHook, UseId};
 use crate::{names, tokens};
-use code::Place;
-use table::Table;
 
 struct Resolver<'a> {
     model: Model,

@@ -2,8 +2,7 @@
 
 use super::Resolver;
 use crate::diagnostic::nearest;
-use crate::model::Timer;
-use crate::model::{ROOT, StateId};
+use crate::model::{ROOT, StateId, Timer};
 use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax::Path;

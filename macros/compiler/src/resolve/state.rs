@@ -1,20 +1,17 @@
 //! The tree of states, their names and their fields.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::code::Place;
 use super::table::{Table, duplicate};
 use super::{Resolver, Scope};
 use crate::diagnostic::Diagnostics;
-use crate::model::Piece;
 use crate::model::{
-    Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, ROOT, State, StateId,
+    Cond, Field, FieldId, Finding, Hook, Kind, LaneId, Lint, Moment, Piece, ROOT, State, StateId,
 };
 use crate::names::{self, Name};
-use crate::syntax::HOST;
-use crate::syntax::UseId;
+use crate::syntax::{HOST, UseId};
 use crate::{limits, syntax};
-use std::collections::BTreeSet;
 
 /// Replaces a graph that is too large or too deep with an empty one.
 pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {

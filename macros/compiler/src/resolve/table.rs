@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use crate::diagnostic::{Diagnostics, Level, nearest};
 use crate::model::Lint;
 use crate::names::Name;
-use crate::syntax::HOST;
-use crate::syntax::UseId;
+use crate::syntax::{HOST, UseId};
 
 /// Declarations of one kind, in written order.
 pub(super) struct Table<T> {

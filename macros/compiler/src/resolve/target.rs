@@ -2,9 +2,9 @@
 
 use super::code::Place;
 use super::{Resolver, Scope};
-use crate::model::Choice;
 use crate::model::{
-    Destination, Finding, History, OperandKind, OriginKind, Previous, StateId, Target, Value,
+    Choice, Destination, Finding, History, OperandKind, OriginKind, Previous, StateId, Target,
+    Value,
 };
 use crate::source::Loc;
 use crate::syntax::Stacking;

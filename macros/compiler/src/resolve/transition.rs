@@ -1,12 +1,12 @@
 //! The entries of a state's list.
 
 use super::{Resolver, Scope, payload};
-use crate::model::Delay;
-use crate::model::{Finding, Kind, Lint, StateId, Target, Transition, TransitionId, Trigger};
+use crate::model::{
+    Delay, Finding, Kind, Lint, StateId, Target, Transition, TransitionId, Trigger,
+};
 use crate::names;
 use crate::source::Loc;
-use crate::syntax::HOST;
-use crate::syntax::{self, Item};
+use crate::syntax::{self, HOST, Item};
 
 impl<'a> Resolver<'a> {
     pub(super) fn item(&mut self, source: StateId, item: &'a Item) {

@@ -9,15 +9,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::names::numbered;
 use super::user_code::{At, UserCode, expression, states_asked, touch, value_of, without_mut_lint};
 use super::{flow, operand};
-use crate::describe;
-use crate::model::Value;
-use crate::model::{Cond, Model, Piece, generated};
+use crate::model::{Cond, Model, Piece, Value, generated};
 use crate::names::ours_at;
-use crate::plan::ChoiceId;
-use crate::plan::PlannedChoice;
-use crate::plan::{ConditionId, MatchId, Plan, let_names};
+use crate::plan::{ChoiceId, ConditionId, MatchId, Plan, PlannedChoice, let_names};
 use crate::rust::names::number;
-use crate::tokens;
+use crate::{describe, tokens};
 
 /// A tuple of `names`.
 pub fn tuple(names: &[Ident]) -> TokenStream {

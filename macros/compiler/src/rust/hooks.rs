@@ -4,13 +4,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::attributes::lints_around;
-use super::flow;
 use super::names::numbered;
 use super::signature::Method;
-use super::used;
 use super::user_code::{At, UserCode, as_operand, block, states_asked, touch};
-use crate::model::Field;
-use crate::model::{Effect, FieldId, Hook, MachineMoment, Model, Moment, Piece, ROOT, StateId};
+use super::{flow, used};
+use crate::model::{
+    Effect, Field, FieldId, Hook, MachineMoment, Model, Moment, Piece, ROOT, StateId,
+};
 use crate::steps::{Program, Routine};
 use crate::syntax::UseId;
 use crate::tokens;

@@ -10,8 +10,7 @@ use super::{countdown, signal, stack};
 use crate::Plan;
 use crate::model::{FieldId, Quantum, ROOT, StateId};
 use crate::names::unraw;
-use crate::plan::CountdownId;
-use crate::plan::Counted;
+use crate::plan::{CountdownId, Counted};
 use crate::syntax::GenericKind;
 use crate::tokens::{self, Mentions};
 

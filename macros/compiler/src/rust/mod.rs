@@ -42,12 +42,11 @@ pub mod user_code;
 mod views;
 
 pub use names::Names;
+use proc_macro2::TokenStream;
+use quote::quote;
 pub use report::{report, track};
 pub use storage::Storage;
 pub use user_code::UserCode;
-
-use proc_macro2::TokenStream;
-use quote::quote;
 
 use crate::steps::Program;
 

@@ -15,8 +15,7 @@ use crate::model::{LaneId, MachineMoment, Model, Moment, StateId};
 use crate::names::snake_case;
 use crate::plan::{Member, MemoryId, Plan};
 use crate::steps::{List, Routine};
-use crate::syntax::HOST;
-use crate::syntax::UseId;
+use crate::syntax::{HOST, UseId};
 
 /// The names, generics and attributes of one machine's items.
 pub struct Names<'p> {

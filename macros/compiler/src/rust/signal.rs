@@ -9,8 +9,7 @@ use super::names::Names;
 use super::types::Slot;
 use crate::model::{Model, Pattern, Trigger, Variant};
 use crate::names::ours_at;
-use crate::plan::Counted;
-use crate::plan::Plan;
+use crate::plan::{Counted, Plan};
 
 /// The machine's signals.
 pub fn all(model: &Model) -> &[Variant] {

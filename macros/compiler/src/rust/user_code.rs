@@ -1,26 +1,22 @@
 //! The user's code as expressions and statements, with the names that it sees.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use std::collections::BTreeMap;
 
 use super::names::{Names, number, numbered};
 use super::signature::{Method, Signature};
 use super::storage::{Binding, Storage};
-use super::used;
-use super::{flow, operand};
-use crate::model::Timer;
+use super::{flow, operand, used};
 use crate::model::{
-    Code, Cond, Construct, Effect, FieldId, Flow, Model, Origin, OriginKind, Piece, ROOT, generated,
+    Code, Cond, Construct, Effect, FieldId, Flow, Model, Origin, OriginKind, Piece, ROOT, StateId,
+    Timer, TransitionId, Trigger, generated,
 };
-use crate::model::{StateId, TransitionId, Trigger};
 use crate::names::{self, Name};
 use crate::plan::Plan;
 use crate::steps::{Program, Routine};
-use crate::syntax::HOST;
-use crate::syntax::Param;
-use crate::syntax::Passing;
-use crate::syntax::UseId;
+use crate::syntax::{HOST, Param, Passing, UseId};
 use crate::{steps, tokens};
 
 /// Prints the user's code of one machine.

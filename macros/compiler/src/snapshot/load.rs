@@ -8,8 +8,7 @@ use super::slots::Place;
 use crate::model::{ROOT, StateId, TransitionId};
 use crate::plan::{self, Member};
 use crate::rust::names::{number, numbered};
-use crate::rust::stack;
-use crate::rust::{Storage, event, kept, memory, signal, types};
+use crate::rust::{Storage, event, kept, memory, signal, stack, types};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let model = storage.model;

@@ -8,8 +8,7 @@ use super::slots::Place;
 use crate::model::{ROOT, StateId};
 use crate::plan::{self, Member};
 use crate::rust::names::number;
-use crate::rust::stack;
-use crate::rust::{Storage, event, kept, memory, signal};
+use crate::rust::{Storage, event, kept, memory, signal, stack};
 
 pub fn items(storage: &Storage<'_>, schema: &Schema) -> TokenStream {
     let model = storage.model;

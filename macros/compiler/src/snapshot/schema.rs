@@ -16,8 +16,7 @@ use crate::rust::names::number;
 use crate::rust::user_code::expression;
 use crate::rust::{Names, Storage, kept, signal};
 use crate::source::Loc;
-use crate::syntax::HOST;
-use crate::syntax::{Param, Variant};
+use crate::syntax::{HOST, Param, Variant};
 use crate::tokens::{self, Mentions};
 use crate::{describe, names};
 

@@ -9,6 +9,8 @@ mod routine;
 mod test;
 mod text;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 pub use flow::flows;
 pub use op::{Op, Phase, Var};
 pub use routine::{List, Move, Routine};
@@ -17,11 +19,8 @@ pub use test::Test;
 pub use text::assert_steps;
 pub use text::text;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::model::{StateId, TransitionId};
-use crate::plan::ChoiceId;
-use crate::plan::{MatchId, OutcomeId};
+use crate::plan::{ChoiceId, MatchId, OutcomeId};
 
 /// All the routines of one machine.
 #[derive(Clone, Debug)]

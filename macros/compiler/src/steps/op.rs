@@ -2,8 +2,7 @@
 
 use super::Routine;
 use crate::model::{LaneId, MachineMoment, Moment, StateId, TransitionId};
-use crate::plan::CountdownId;
-use crate::plan::{MemoryId, OutcomeId, Scope};
+use crate::plan::{CountdownId, MemoryId, OutcomeId, Scope};
 use crate::syntax::UseId;
 
 /// A number that lives for one run of a routine. It starts as 0.

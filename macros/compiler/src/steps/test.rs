@@ -2,8 +2,7 @@
 
 use super::{Routine, Var};
 use crate::model::{LaneId, StateId, TransitionId};
-use crate::plan::CountdownId;
-use crate::plan::{ConditionId, MemoryId};
+use crate::plan::{ConditionId, CountdownId, MemoryId};
 
 /// A question. Its parts are asked in order, and only until the answer is known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,9 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::Delay;
-use super::UseId;
-use super::{Attribute, Code, Cond, Path, Rate};
+use super::{Attribute, Code, Cond, Delay, Path, Rate, UseId};
 use crate::names::{Name, unraw};
 use crate::source::Loc;
 

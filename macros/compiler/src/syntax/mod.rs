@@ -8,17 +8,16 @@ mod time;
 mod transition;
 mod used;
 
+use std::collections::HashMap;
+
 pub use attribute::*;
 pub use declaration::*;
 pub use dialect::*;
 pub use operand::*;
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 pub use time::*;
 pub use transition::*;
 pub use used::*;
-
-use std::collections::HashMap;
-
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 
 use crate::names::{self, Name};
 use crate::source::Loc;

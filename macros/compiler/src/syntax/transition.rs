@@ -2,8 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::UseId;
-use super::{Code, Comparison, Effect, Operand};
+use super::{Code, Comparison, Effect, Operand, UseId};
 use crate::names::Name;
 use crate::source::Loc;
 

@@ -124,7 +124,10 @@ impl Chart {
         let is_leaf = state.children().next().is_none();
         let frame = if is_leaf { state.parent() } else { Some(state) };
         let mut title = match state.parent() {
-            Some(_) => state.short_name().to_owned(),
+            Some(_) => match state.uses() {
+                Some(used) => format!("{} = {used}", state.short_name()),
+                None => state.short_name().to_owned(),
+            },
             None => state.graph().name().to_owned(),
         };
         if state.kind() == StateKind::Parallel {
@@ -212,6 +215,9 @@ impl Chart {
                 EdgeKind::Stay => "(stay)",
                 EdgeKind::Pass => "(pass)",
                 EdgeKind::Within => "(within)",
+                EdgeKind::Push => "(push)",
+                EdgeKind::Pop => "(pop)",
+                EdgeKind::Unwind => "(unwind)",
                 _ => "",
             };
             let text = format!("{label} {} {kind}", edge.branch().unwrap_or(""));

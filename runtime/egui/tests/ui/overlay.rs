@@ -150,3 +150,51 @@ fn a_result_is_not_shown_beside_the_guard_that_replaced_it() {
     assert_shows(&screen, "false | when kitchen.heat > 900");
     assert_shows(&screen, "- | when kitchen.heat > 70");
 }
+
+#[test]
+fn a_game_shows_its_uses_stack_cooldowns_signals_and_scores() {
+    state_machine! {
+        machine Combat(fear: f32) {
+            state Chase { decide best { 1 => stay, fear => Fled }; }
+            final state Fled {}
+        }
+
+        machine Orc() {
+            clock dt: f32;
+            events { Stun }
+            signals { #[lasts(3s)] Taunt }
+            #[cooldown(5s)]
+            on Stun => push Stunned;
+            state Fight = Combat(0.25) { on signal Taunt => Fight; }
+            state Stunned { after 2s => pop; }
+        }
+    }
+    let mut screen = screen(Orc::new());
+    press(&mut screen, Key::A);
+    press(&mut screen, Key::B);
+    let game = screen.state_mut();
+    game.machine.observed(&mut game.panels).tick(0.0);
+    game.machine.observed(&mut game.panels).tick(0.5);
+    game.machine
+        .observed(&mut game.panels)
+        .handle(OrcEvent::Stun);
+    game.machine.signal(OrcSignal::Taunt);
+    game.machine.observed(&mut game.panels).tick(1.0);
+    screen.run();
+    assert_shows(&screen, "Root: | Fight, Fight.Chase");
+    assert_shows(&screen, "4.00 s | Root: on Stun (cooldown 5s)");
+    assert_shows(&screen, "2.00 s | Taunt");
+    assert_shows(&screen, "Fight.Chase: | stay 1.00, Fled 0.25");
+    assert!(
+        symbols(&screen)
+            .iter()
+            .any(|it| it.name == "state Fight = Combat")
+    );
+
+    let game = screen.state_mut();
+    game.machine.observed(&mut game.panels).tick(1.0);
+    screen.run();
+    assert_shows(&screen, "Chase | 0.50 s");
+    assert_shows(&screen, "Stunned → Fight.Chase");
+    assert!(!text(&screen).contains("Root: | Fight"));
+}

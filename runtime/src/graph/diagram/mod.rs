@@ -5,10 +5,10 @@
 mod dot;
 mod mermaid;
 
+use core::fmt::{self, Display, Write};
+
 pub use dot::Dot;
 pub use mermaid::Mermaid;
-
-use core::fmt::{self, Display, Write};
 
 use super::{Edge, EdgeKind, Graph, State, Transition, Trigger};
 

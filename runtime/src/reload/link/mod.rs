@@ -12,7 +12,9 @@ use std::vec::Vec;
 use tickstate_compiler::describe;
 use tickstate_compiler::diagnostic::Diagnostics;
 use tickstate_compiler::lower::{list_of, rules};
-use tickstate_compiler::model::{self, Construct, Effect, Model, StateId, TransitionId, Trigger};
+use tickstate_compiler::model::{
+    self, Construct, Effect, HOST, Model, StateId, TransitionId, Trigger,
+};
 use tickstate_compiler::plan::{self, Plan};
 use tickstate_compiler::reload::{self, Catalogue, Keyed};
 use tickstate_compiler::source::Loc;
@@ -20,7 +22,6 @@ use tickstate_compiler::source::Loc;
 use super::bound::Constant;
 use super::load::Compiled;
 use super::program::{Delay, END, Next, Program, Scope, State, Step, Test, Way};
-use tickstate_compiler::model::HOST;
 
 struct Linker<'a, 'm> {
     shapes: &'a Compiled,

@@ -5,8 +5,7 @@ use core::mem::replace;
 
 use serde::de::Error;
 
-use super::part::{COOLDOWNS, LEFT, STACK};
-use super::part::{FLOATS, NONES, PHASES, Part, STATUSES, UNITS};
+use super::part::{COOLDOWNS, FLOATS, LEFT, NONES, PHASES, Part, STACK, STATUSES, UNITS};
 use super::{After, Cause, Fault, Found, Layout, Record, Timer};
 use crate::__private::snapshot::part::{DEFERRED, DUE};
 use crate::Status;

@@ -2,17 +2,15 @@
 
 use core::fmt;
 
-use serde::ser::{Serialize, SerializeMap, SerializeStruct, Serializer};
+use serde::ser::{Serialize, SerializeMap, SerializeSeq, SerializeStruct, Serializer};
 
 use super::floats_to_text::ToText;
 use super::look::Findings;
-use super::part::{COOLDOWNS, LEFT, STACK};
-use super::part::{FLOATS, NONES, PHASES, Part, STATUSES};
+use super::part::{COOLDOWNS, FLOATS, LEFT, NONES, PHASES, Part, STACK, STATUSES};
 use super::{After, Field, Layout, Phase, Record, Save, Timer, VERSION};
 use crate::__private::Shape;
 use crate::__private::snapshot::part::{DEFERRED, DUE};
 use crate::Status;
-use serde::ser::SerializeSeq;
 
 pub fn write<M: Save, S: Serializer>(
     machine: &M,

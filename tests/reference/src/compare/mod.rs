@@ -8,17 +8,16 @@ mod reload;
 use std::panic::{self, AssertUnwindSafe};
 
 use fastrand::Rng;
+use input::Caller;
 pub use input::Input;
+use properties::Properties;
 pub use reload::loaded_rules_with_compiled;
 
-use crate::batch;
 use crate::chart::Chart;
 use crate::coverage::{Coverage, Feature};
 use crate::interpret::Interpreter;
 use crate::world::{self, Line, World};
-use crate::{generate, print};
-use input::Caller;
-use properties::Properties;
+use crate::{batch, generate, print};
 
 /// The calls that each machine gets.
 const STEPS: usize = 1000;

@@ -8,12 +8,12 @@ mod imported;
 mod transitions;
 
 use fastrand::Rng;
+use game::Game;
 
 use crate::batch::{self, Group};
 use crate::chart::{
     Chart, Clock, Events, Field, Kind, Limits, ROOT, Reach, State, StateId, Transition,
 };
-use game::Game;
 
 pub fn chart(seed: u64) -> Chart {
     generate(seed).chart

@@ -1,5 +1,7 @@
 //! Random transitions.
 
+use std::cmp::Reverse;
+
 use super::Generator;
 use super::code::Scope;
 use crate::chart::{
@@ -7,7 +9,6 @@ use crate::chart::{
     Transition, Tree, Trigger, Value,
 };
 use crate::world::Name;
-use std::cmp::Reverse;
 
 /// What the target of the transition being made must suit.
 #[derive(Clone, Copy)]

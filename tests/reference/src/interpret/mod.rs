@@ -17,6 +17,10 @@ mod xstate;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use arbiter::Requests;
+use countdown::Countdowns;
+use stack::{Stacking, Suspended};
+
 use self::cut::Cut;
 use self::kept::Kept;
 use self::time::Visit;
@@ -25,10 +29,6 @@ use crate::compare::Input;
 use crate::coverage::{Coverage, Feature};
 use crate::interpret::choose::{Change, Restore};
 use crate::world::{Line, Message, Name, World};
-use arbiter::Requests;
-use countdown::Countdowns;
-use stack::Stacking;
-use stack::Suspended;
 
 pub struct Interpreter<'c> {
     chart: &'c Chart,
@@ -313,12 +313,12 @@ impl<'c> Interpreter<'c> {
         self.forget();
         self.signals.clear();
         self.requests = Requests::new(self.chart);
-        self.countdowns = Countdowns::default();
     }
 
     fn forget(&mut self) {
         self.last_exit.fill(None);
         self.departures.clear();
+        self.countdowns.forget_cooldowns();
         self.kept.clear();
     }
 

@@ -4,9 +4,8 @@ use proc_macro2::{Delimiter, TokenTree};
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
-use crate::syntax::HOST;
 use crate::syntax::{
-    Attribute, Body, Item, Request, RequestKind, State, Subset, Target, Transition, Trigger,
+    Attribute, Body, HOST, Item, Request, RequestKind, State, Subset, Target, Transition, Trigger,
 };
 
 impl Parser<'_> {

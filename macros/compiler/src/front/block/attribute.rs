@@ -5,8 +5,7 @@ use quote::quote;
 
 use super::parser::Parser;
 use crate::diagnostic::Level;
-use crate::syntax::Delay;
-use crate::syntax::{Attribute, Lint, State};
+use crate::syntax::{Attribute, Delay, Lint, State};
 use crate::tokens;
 
 impl Parser<'_> {

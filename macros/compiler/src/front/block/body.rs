@@ -7,9 +7,7 @@ use super::attribute::take_checks;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised};
-use crate::syntax::HOST;
-use crate::syntax::Used;
-use crate::syntax::{Attribute, Body, Field, Hook, Kind, Moment, State};
+use crate::syntax::{Attribute, Body, Field, HOST, Hook, Kind, Moment, State, Used};
 use crate::tokens;
 
 const STATE_ITEMS: [&str; 23] = [

@@ -5,14 +5,12 @@ use quote::quote;
 
 use super::expression::Until;
 use super::parser::{Parsed, Parser};
-use crate::syntax::HOST;
-
 use super::ty;
 use crate::limits::CAPACITY;
 use crate::source::Loc;
 use crate::syntax::{
-    Attribute, Body, Clock, Enum, Format, Include, MachineHook, MachineMoment, PayloadField, Rate,
-    Variant,
+    Attribute, Body, Clock, Enum, Format, HOST, Include, MachineHook, MachineMoment, PayloadField,
+    Rate, Variant,
 };
 use crate::tokens;
 

@@ -21,6 +21,7 @@ mod transition;
 mod ty;
 mod used;
 
+use parser::Parser;
 use proc_macro2::{Delimiter, Span, TokenStream};
 
 use crate::diagnostic::Diagnostics;
@@ -28,7 +29,6 @@ use crate::front::block::parser::Context;
 use crate::limits::{BLOCK_NESTING, LEVELS};
 use crate::syntax::Machine;
 use crate::tokens;
-use parser::Parser;
 
 /// Reads every machine in one call of the macro.
 pub fn parse(input: TokenStream, diags: &mut Diagnostics) -> Vec<Machine> {

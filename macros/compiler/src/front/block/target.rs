@@ -6,9 +6,9 @@ use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::limits::BLOCK_NESTING;
 use crate::names::Name;
-use crate::syntax::Choice;
-use crate::syntax::Stacking;
-use crate::syntax::{Code, Destination, FieldValue, History, Path, Previous, Target, Value};
+use crate::syntax::{
+    Choice, Code, Destination, FieldValue, History, Path, Previous, Stacking, Target, Value,
+};
 use crate::tokens;
 
 const EXAMPLE: &str = "=> Attack { enemy }";

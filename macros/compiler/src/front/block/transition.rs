@@ -6,10 +6,9 @@ use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised, is_keyword};
 use crate::source::Loc;
-use crate::syntax::Attribute;
-use crate::syntax::Overrides;
 use crate::syntax::{
-    Construct, Delay, Effect, Item, Pattern, Target, Transition, Trigger, nanoseconds_in,
+    Attribute, Construct, Delay, Effect, Item, Overrides, Pattern, Target, Transition, Trigger,
+    nanoseconds_in,
 };
 use crate::tokens::{self, is_pair, is_punct};
 

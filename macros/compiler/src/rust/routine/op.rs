@@ -1,7 +1,7 @@
 //! Each operation as a statement.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::Printer;
 use crate::model::{Flow, MachineMoment, Moment, Quantum, ROOT, StateId};
@@ -10,14 +10,11 @@ use crate::plan::{Member, OutcomeId, Scope};
 use crate::rust::condition::{tuple, unpacked};
 use crate::rust::names::{number, numbered};
 use crate::rust::user_code::{blamed_on, touch, without_mut_lint};
-use crate::rust::{commit, event, hooks, initial, kept, memory, signal, timer, types};
-use crate::rust::{countdown, stack};
-use crate::steps::Move;
-use crate::steps::Routine;
-use crate::steps::{Op, Phase, Var};
-use crate::syntax::HOST;
-use crate::syntax::UseId;
-use quote::ToTokens;
+use crate::rust::{
+    commit, countdown, event, hooks, initial, kept, memory, signal, stack, timer, types,
+};
+use crate::steps::{Move, Op, Phase, Routine, Var};
+use crate::syntax::{HOST, UseId};
 
 /// A call of a method of `__call` with some numbers.
 fn tell(method: &TokenStream, numbers: &[usize]) -> TokenStream {

@@ -9,8 +9,7 @@ use crate::plan::Member;
 use crate::rust::condition::{self, Check};
 use crate::rust::names::number;
 use crate::rust::user_code::At;
-use crate::rust::{countdown, stack};
-use crate::rust::{memory, signal, timer};
+use crate::rust::{countdown, memory, signal, stack, timer};
 use crate::steps::{Test, Var};
 
 impl<'p> Printer<'p> {

@@ -1,11 +1,9 @@
 //! Tags, links, requests and subsets.
 
 use super::Reader;
-use crate::syntax::HOST;
-
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::Name;
-use crate::syntax::{Item, Request, RequestKind, State, Subset, Target, Transition, Trigger};
+use crate::syntax::{HOST, Item, Request, RequestKind, State, Subset, Target, Transition, Trigger};
 
 const REQUEST_KINDS: [(&str, RequestKind); 4] = [
     ("switch", RequestKind::Switch),

@@ -17,16 +17,15 @@ mod used;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use names::Used;
+use transition::Keys;
+
 use super::document::{self, Member, Node, Object};
 use crate::diagnostic::Diagnostics;
 use crate::limits::CAPACITY;
 use crate::names::Name;
 use crate::source::{Loc, SourceFile};
-use crate::syntax::Delay;
-use crate::syntax::HOST;
-use crate::syntax::{Body, Limits};
-use names::Used;
-use transition::Keys;
+use crate::syntax::{Body, Delay, HOST, Limits};
 
 /// The keys that the top level has beside those of any state.
 const MACHINE_KEYS: [&str; 8] = [

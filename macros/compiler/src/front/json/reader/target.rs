@@ -3,11 +3,10 @@
 use super::Reader;
 use crate::front::json::document::{Json, Node, Object};
 use crate::source::Loc;
-use crate::syntax::Choice;
-use crate::syntax::Operand;
-use crate::syntax::OperandKind;
-use crate::syntax::Stacking;
-use crate::syntax::{Destination, Effect, FieldValue, History, Previous, Target, Value};
+use crate::syntax::{
+    Choice, Destination, Effect, FieldValue, History, Operand, OperandKind, Previous, Stacking,
+    Target, Value,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {

@@ -8,8 +8,9 @@ use crate::front::json::document::{Json, Member, Node, Object};
 use crate::limits::JSON_NESTING;
 use crate::names::Name;
 use crate::source::Loc;
-use crate::syntax::UNITS;
-use crate::syntax::{Cond, Delay, Effect, Item, Overrides, Pattern, Target, Transition, Trigger};
+use crate::syntax::{
+    Cond, Delay, Effect, Item, Overrides, Pattern, Target, Transition, Trigger, UNITS,
+};
 
 const TRIGGERS: [&str; 7] = [
     "signal", "event", "after", "every", "done", "always", "error",

@@ -1,0 +1,5 @@
+tickstate::state_machine! {
+    machine Hero() { include "reloadable_game.json" reloadable; }
+}
+
+fn main() {}

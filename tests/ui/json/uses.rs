@@ -1,0 +1,5 @@
+tickstate::state_machine! {
+    machine Orc() { include "uses.json"; }
+}
+
+fn main() {}
