@@ -2,11 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use proc_macro2::Span;
-
-use crate::PathBuf;
 
 /// The decoded text of an included file.
 #[derive(Debug)]

@@ -12,6 +12,14 @@ pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World, 
 /// Includes a group of machines and defines its tests.
 #[macro_export]
 macro_rules! test_group {
+    ($file:literal, $features:ident, reloadable) => {
+        $crate::test_group!($file, $features);
+
+        #[test]
+        fn loaded_rules_do_what_compiled_ones_do() {
+            compare::loaded_rules_with_compiled(CASES);
+        }
+    };
     ($file:literal, $features:ident) => {
         use tickstate_reference::compare::{self, Case};
         use tickstate_reference::coverage::Feature;
@@ -26,11 +34,6 @@ macro_rules! test_group {
         #[test]
         fn tick_all_does_what_single_ticks_do() {
             compare::crowds_with_single_ticks(CASES);
-        }
-
-        #[test]
-        fn loaded_rules_do_what_compiled_ones_do() {
-            compare::loaded_rules_with_compiled(CASES);
         }
     };
 }

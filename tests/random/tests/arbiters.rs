@@ -1,3 +1,3 @@
 //! Random graphs of links, with requests and subsets.
 
-tickstate_random::test_group!("Arbiters.rs", ARBITERS);
+tickstate_random::test_group!("Arbiters.rs", ARBITERS, reloadable);

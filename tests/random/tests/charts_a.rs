@@ -1,3 +1,3 @@
 //! Half of the random statecharts.
 
-tickstate_random::test_group!("ChartsA.rs", STATECHARTS);
+tickstate_random::test_group!("ChartsA.rs", STATECHARTS, reloadable);

@@ -1,3 +1,3 @@
 //! The other half of the random statecharts.
 
-tickstate_random::test_group!("ChartsB.rs", STATECHARTS);
+tickstate_random::test_group!("ChartsB.rs", STATECHARTS, reloadable);

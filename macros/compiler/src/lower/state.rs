@@ -1,8 +1,9 @@
 //! Entering and exiting states.
 
+use std::collections::BTreeSet;
+
 use super::transition::decide;
 use super::{call, dialect, each_child, each_child_backwards};
-use crate::lower::BTreeSet;
 use crate::model::{Delay, HOST, MachineMoment, Model, Moment, ROOT, StateId};
 use crate::plan::{Below, Departure, Entry, OutcomeId, Plan, Scope};
 use crate::steps::{Arm, List, Move, Op, Routine, Step, Steps, Subject};

@@ -191,6 +191,8 @@ impl<'c> Interpreter<'c> {
                 return Some(choice);
             }
             if self.call.overflowed {
+                // Its `push` had no room.
+                self.completed.push(state);
                 break;
             }
         }

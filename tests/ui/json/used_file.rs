@@ -1,0 +1,5 @@
+tickstate::state_machine! {
+    machine Orc() { include "used_file.json"; }
+}
+
+fn main() {}
