@@ -347,3 +347,27 @@ fn a_name_that_is_a_slip_from_another_is_a_warning() {
         &["warning", "`togle`", "`toggle`"],
     );
 }
+
+#[test]
+fn a_used_file_or_machine_is_drawn_as_a_frame_with_its_name() {
+    let hall = r#"{ "states": { "Light": { "use": "parts/lamp.json" } } }"#;
+    let house = format!("state_machine! {{ {DOOR} machine House() {{ state Front = Door(); }} }}");
+    let folder = Folder::with(
+        "uses",
+        &[
+            ("hall.json", hall),
+            ("parts/lamp.json", LAMP),
+            ("house.rs", &house),
+        ],
+    );
+    assert_has(
+        &folder.run("diagram hall.json --format dot").out,
+        &["Light = lamp.json", "Off"],
+    );
+    assert_has(
+        &folder
+            .run("diagram house.rs --machine House --format dot")
+            .out,
+        &["Front = Door", "Shut"],
+    );
+}

@@ -1,6 +1,6 @@
 //! A machine as a state.
 
-use tickstate::state_machine;
+use tickstate::{Handles, state_machine};
 
 use crate::Log;
 
@@ -78,6 +78,7 @@ fn a_finished_root_takes_no_more_transitions() {
         let _ = orc.handle(event, &mut log, 0);
     }
     assert_eq!(orc.state(), OrcState::RematchWon);
+    assert!(!orc.accepts(&OrcEvent::Flee) && orc.accepts(&OrcEvent::Go));
 }
 
 #[test]

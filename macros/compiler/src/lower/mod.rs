@@ -141,16 +141,9 @@ fn bottom_up(model: &Model, state: StateId, own: &dyn Fn(StateId) -> Steps) -> S
 
 /// Whether `state` is active and complete.
 fn is_complete(model: &Model, state: StateId) -> Test {
-    let children = model[state].children.iter().copied();
-    if model[state].kind == Kind::Final {
-        Test::is_in(state)
-    } else if !model.can_complete(state) {
-        Test::Is(false)
-    } else if model.is_parallel(state) {
-        Test::all(children.map(|region| is_complete(model, region)))
-    } else {
-        let finals = children.filter(|&child| model[child].kind == Kind::Final);
-        Test::Active(finals.collect())
+    match model[state].kind == Kind::Final || model.can_complete(state) {
+        true => Test::all(model.endings(state).into_iter().map(Test::Active)),
+        false => Test::Is(false),
     }
 }
 

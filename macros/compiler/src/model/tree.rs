@@ -208,6 +208,22 @@ impl Model {
         }
     }
 
+    /// Groups of final states. `state` is complete while one of each group is active.
+    pub fn endings(&self, state: StateId) -> Vec<Vec<StateId>> {
+        let children = self[state].children.iter().copied();
+        match self[state].kind {
+            Kind::Final => vec![vec![state]],
+            _ if self.is_parallel(state) => {
+                children.flat_map(|region| self.endings(region)).collect()
+            }
+            _ => vec![
+                children
+                    .filter(|&child| self[child].kind == Kind::Final)
+                    .collect(),
+            ],
+        }
+    }
+
     /// The states that may have completed once the final `state` is entered, innermost first.
     pub fn completed_by(&self, state: StateId) -> impl Iterator<Item = StateId> {
         let parent = self[state]

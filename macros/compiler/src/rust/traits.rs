@@ -39,30 +39,49 @@ pub fn impls(code: &UserCode<'_>) -> TokenStream {
     output
 }
 
-/// A pattern that looks at the payload has an arm of its own. The others only add their state to a
-/// table for their variant, which rustc checks much faster.
+/// A pattern that looks at the payload has an arm of its own, and so has one that stops when its used
+/// machine finishes. The others only add their state to a table for their variant, which rustc checks much faster.
 fn handles(code: &UserCode<'_>) -> TokenStream {
     let model = code.model;
     let names = code.names;
     let path = model.event_path();
+    let variants = event::variants(model);
     let mut arms = TokenStream::new();
     let mut takers: BTreeMap<usize, BTreeSet<StateId>> = BTreeMap::new();
     let mut of_any = BTreeSet::new();
-    for transition in &model.transitions {
+    for id in model.transition_ids() {
+        let transition = &model[id];
         let Trigger::Event(pattern) = &transition.trigger else {
             continue;
         };
-        of_any.extend(pattern.alternatives.is_empty().then_some(transition.source));
+        let state = names.state(transition.source);
+        let finished: Vec<TokenStream> = model
+            .transition_silenced_by(id)
+            .map(|root| {
+                let groups = model.endings(root).into_iter();
+                let groups =
+                    groups.map(|finals| code.storage.any_active(&finals, &quote!(self.__state)));
+                quote!(#(#groups)&&*)
+            })
+            .collect();
+        let is_heard = quote!(self.is_in(#state) #(&& !(#finished))*);
+        if pattern.alternatives.is_empty() && finished.is_empty() {
+            of_any.insert(transition.source);
+        } else if pattern.alternatives.is_empty() {
+            arms.extend(quote!(_ if #is_heard => return true,));
+        }
         for one in &pattern.alternatives {
-            if one.is_whole() {
+            if one.is_whole() && finished.is_empty() {
                 takers
                     .entry(one.variant)
                     .or_default()
                     .insert(transition.source);
+            } else if one.is_whole() {
+                let pattern = tokens::all_ours(&variants[&one.variant]);
+                arms.extend(quote!(#pattern if #is_heard => return true,));
             } else {
                 let pattern = through_a_reference(one);
-                let state = names.state(transition.source);
-                arms.extend(quote!(#path::#pattern if self.is_in(#state) => return true,));
+                arms.extend(quote!(#path::#pattern if #is_heard => return true,));
             }
         }
     }
@@ -72,7 +91,7 @@ fn handles(code: &UserCode<'_>) -> TokenStream {
             .flat_map(|it| (it.0 as u16).to_le_bytes());
         Literal::byte_string(&bytes.collect::<Vec<u8>>())
     };
-    let variants = event::variants(model);
+
     for (variant, states) in &takers {
         let pattern = tokens::all_ours(&variants[variant]);
         let table = table(states);

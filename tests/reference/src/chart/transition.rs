@@ -191,6 +191,20 @@ impl Tree {
         }
     }
 
+    /// Whether it has a choice that may find no arm.
+    pub fn may_lead_nowhere(&self) -> bool {
+        match self {
+            Self::Leaf(_) | Self::Do(..) => false,
+            Self::If(_, yes, no) => {
+                yes.may_lead_nowhere() || no.as_ref().is_none_or(|no| no.may_lead_nowhere())
+            }
+            Self::Match(_, arms) => arms.iter().any(Self::may_lead_nowhere),
+            Self::Choice {
+                arms, otherwise, ..
+            } => otherwise.is_none() || arms.iter().any(|arm| arm.1.may_lead_nowhere()),
+        }
+    }
+
     fn effects(&self) -> Vec<&Hook> {
         match self {
             Self::Leaf(_) => Vec::new(),

@@ -21,10 +21,6 @@ impl Countdowns {
         self.signals[signal as usize] = 0;
     }
 
-    pub fn forget_cooldowns(&mut self) {
-        self.cooldowns.clear();
-    }
-
     pub fn is_cooling(&self, transition: &Transition) -> bool {
         self.cooldowns
             .get(&std::ptr::from_ref(transition))

@@ -318,7 +318,7 @@ impl<'c> Interpreter<'c> {
     fn forget(&mut self) {
         self.last_exit.fill(None);
         self.departures.clear();
-        self.countdowns.forget_cooldowns();
+        self.countdowns = Countdowns::default();
         self.kept.clear();
     }
 

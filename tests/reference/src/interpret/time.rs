@@ -89,7 +89,7 @@ impl<'c> Interpreter<'c> {
         ends_list
     }
 
-    /// Whether an `after` has a guard, or stands behind a transition that can end the list and keep the state.
+    /// Whether an `after` may not be enabled, or stands behind a transition that can end the list and keep the state.
     fn may_be_held(&self, state: StateId, index: usize) -> bool {
         let chart = self.chart;
         let transitions = &chart.states[state].transitions;
@@ -112,6 +112,10 @@ impl<'c> Interpreter<'c> {
         };
         transitions[index].guard.is_some()
             || transitions[index].cooldown.is_some()
+            || transitions[index]
+                .target
+                .iter()
+                .any(|tree| tree.may_lead_nowhere())
             || transitions[..index]
                 .iter()
                 .any(|it| it.trigger.is_polled() && holds(it))
