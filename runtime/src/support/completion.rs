@@ -25,16 +25,10 @@ impl Completion {
         *self = Self::BeingOffered;
     }
 
-    /// Whether an offer has been made or is being made, for a state that is about to be suspended.
+    /// Takes back what a state noted as it was suspended.
     #[inline(always)]
-    pub fn has_begun(self) -> bool {
-        self != Self::Owed
-    }
-
-    /// Takes that answer back from a state that resumes.
-    #[inline(always)]
-    pub fn resume(&mut self, has_begun: &mut bool) {
-        *self = if core::mem::take(has_begun) {
+    pub fn resume(&mut self, was_offered: &mut bool) {
+        *self = if core::mem::take(was_offered) {
             Self::Offered
         } else {
             Self::Owed

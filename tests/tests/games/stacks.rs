@@ -94,3 +94,25 @@ fn a_stack_has_no_more_room_than_it_can_need() {
     // The active state and one suspended state, each with a `u64` and a tag, and the height.
     assert!(size_of::<Once>() <= 40, "{}", size_of::<Once>());
 }
+
+#[test]
+fn a_completion_that_is_owed_waits_on_the_stack() {
+    state_machine! {
+        machine Errand(stunned: bool) {
+            limits { cascade: 1 }
+            when stunned => push Stunned;
+            state Work {
+                on done if !stunned => Home;
+                state Begin { always => End; }
+                final state End {}
+            }
+            state Stunned { after 1 => pop; }
+            final state Home {}
+        }
+    }
+    let mut errand = Errand::new();
+    assert!(errand.start(false).overflowed());
+    errand.tick(true);
+    errand.tick(false);
+    assert_eq!(errand.state(), ErrandState::Home);
+}

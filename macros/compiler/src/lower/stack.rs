@@ -51,7 +51,7 @@ pub fn below(model: &Model, way: Move, state: StateId) -> Steps {
 }
 
 /// `op` for each active state below `top` that takes the offer of its completion onto the stack.
-fn each_offered(plan: &Plan<'_>, top: StateId, op: fn(StateId) -> Op) -> Steps {
+fn each_offered(plan: &Plan<'_>, top: StateId, op: &dyn Fn(StateId) -> Op) -> Steps {
     each_child(plan.model, top, |child| {
         let own = plan
             .layout
@@ -64,9 +64,14 @@ fn each_offered(plan: &Plan<'_>, top: StateId, op: fn(StateId) -> Op) -> Steps {
 }
 
 /// The steps before the states of a change are left.
-pub fn before_exits(plan: &Plan<'_>, change: &Change<'_>) -> Steps {
+pub fn before_exits(plan: &Plan<'_>, id: OutcomeId, change: &Change<'_>) -> Steps {
+    let transition = &plan.model[plan[id].transition];
+    let is_taking =
+        |state: StateId| matches!(transition.trigger, Trigger::Done) && transition.source == state;
     match change.stack {
-        StackChange::Push => each_offered(plan, change.scope.top, Op::HoldOffered),
+        StackChange::Push => each_offered(plan, change.scope.top, &|state| {
+            Op::HoldOffered(state, is_taking(state))
+        }),
         _ => Vec::new(),
     }
 }
@@ -89,7 +94,7 @@ pub fn after_exits(change: &Change<'_>, is_chosen_together: bool) -> Steps {
 /// The steps after its commit.
 pub fn after_commit(plan: &Plan<'_>, change: &Change<'_>) -> Steps {
     match change.stack {
-        StackChange::Pop => each_offered(plan, change.scope.top, Op::ResumeOffered),
+        StackChange::Pop => each_offered(plan, change.scope.top, &Op::ResumeOffered),
         StackChange::Unwind(owner) => vec![Op::ClearStack(owner).into()],
         _ => Vec::new(),
     }

@@ -295,7 +295,7 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
     let mut steps: Steps = Vec::new();
     match (phase, &plan[id].change) {
         (Phase::Exit, Some(change)) => {
-            steps = stack::before_exits(plan, change);
+            steps = stack::before_exits(plan, id, change);
             steps.extend(state::exits(plan, change.scope, source, Some(id)));
             steps.extend(stack::after_exits(
                 change,

@@ -118,7 +118,8 @@ pub enum Op {
     /// Drops what is on the stack of a state.
     ClearStack(StateId),
     /// Notes in an active state whether it has been offered its completion.
-    HoldOffered(StateId),
+    /// With `true`, the `push` is itself what takes that completion.
+    HoldOffered(StateId, bool),
     /// Makes that count again.
     ResumeOffered(StateId),
     /// [`Test::Departs`](super::Test::Departs) for the row that was picked, which has no guard.

@@ -115,12 +115,13 @@ impl Printer<'_> {
                 let stack = stack::of(storage, owner, &quote!(&mut self.__state));
                 quote!(*#stack = __rt::Stack::EMPTY;)
             }
-            Op::HoldOffered(state) | Op::ResumeOffered(state) => {
+            Op::HoldOffered(state, _) | Op::ResumeOffered(state) => {
                 let completion = self.completion(state);
                 let held =
                     storage.member(state, Member::Offered(state), &quote!(&mut self.__state));
                 match op {
-                    Op::HoldOffered(_) => quote!(*#held = #completion.has_begun();),
+                    Op::HoldOffered(_, true) => quote!(*#held = true;),
+                    Op::HoldOffered(_, false) => quote!(*#held = !#completion.is_owed();),
                     _ => quote!(#completion.resume(#held);),
                 }
             }
