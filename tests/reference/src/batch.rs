@@ -34,7 +34,7 @@ pub(crate) fn is_default() -> bool {
 /// Whether the machine with this seed gets serde's derives, which are slow to compile.
 pub(crate) fn is_saved(seed: u64) -> bool {
     seed % 13 == 1
-        || is_game(seed) && seed % 4 == 0
+        || is_game(seed) && seed.is_multiple_of(4)
         || seed % 20 == 7
         || env::var_os(SAVE_ALL).is_some()
 }

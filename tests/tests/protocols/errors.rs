@@ -329,7 +329,7 @@ fn return_keeps_its_meaning() {
         machine Early(n: u8, log: &mut Log) {
             error Fault;
             state A {
-                tick { if n == 1 { return; } if n == 2 { return fault("two"); } log.push([n].map(|n| { if n > 9 { return 9; } n })[0]); }
+                tick { if n == 1 { return; } else if n == 2 { return fault("two"); } log.push([n].map(|n| { if n > 9 { return 9; } n })[0]); }
                 tick { log.push("second"); }
                 when { if n < 4 { return false; } log.run("guard")? } => B;
             }
