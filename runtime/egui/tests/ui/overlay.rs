@@ -181,10 +181,10 @@ fn a_game_shows_its_uses_stack_cooldowns_signals_and_scores() {
     game.machine.signal(OrcSignal::Taunt);
     game.machine.observed(&mut game.panels).tick(1.0);
     screen.run();
-    assert_shows(&screen, "Root: | Fight, Fight.Chase");
+    assert_shows(&screen, "Root: | Fight, FightChase");
     assert_shows(&screen, "4.00 s | Root: on Stun (cooldown 5s)");
     assert_shows(&screen, "2.00 s | Taunt");
-    assert_shows(&screen, "Fight.Chase: | stay 1.00, Fled 0.25");
+    assert_shows(&screen, "FightChase: | stay 1.00, FightFled 0.25");
     assert!(
         symbols(&screen)
             .iter()
@@ -195,6 +195,6 @@ fn a_game_shows_its_uses_stack_cooldowns_signals_and_scores() {
     game.machine.observed(&mut game.panels).tick(1.0);
     screen.run();
     assert_shows(&screen, "Chase | 0.50 s");
-    assert_shows(&screen, "Stunned → Fight.Chase");
+    assert_shows(&screen, "Stunned → FightChase");
     assert!(!text(&screen).contains("Root: | Fight"));
 }
