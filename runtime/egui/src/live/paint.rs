@@ -86,7 +86,10 @@ impl Canvas<'_> {
         self.lines(notes, &node.notes, color);
 
         if node.role != Role::Fork {
-            let name = || format!("state {state}");
+            let name = || match state.uses() {
+                Some(used) => format!("state {state} = {used}"),
+                None => format!("state {state}"),
+            };
             let response = self.widget(("node", index), rect, is_lit, name);
             response.on_hover_ui(|ui| describe(ui, state));
         }
