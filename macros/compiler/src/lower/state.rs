@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use super::transition::decide;
 use super::{call, dialect, each_child, each_child_backwards};
-use crate::model::{Delay, HOST, MachineMoment, Model, Moment, ROOT, StateId};
+use crate::model::{Delay, HOST, MachineMoment, Model, Moment, ROOT, StateId, UseId};
 use crate::plan::{Below, Departure, Entry, OutcomeId, Plan, Scope};
 use crate::steps::{Arm, List, Move, Op, Routine, Step, Steps, Subject};
-use crate::syntax::UseId;
 
 pub fn has_hook(model: &Model, state: StateId, moment: Moment) -> bool {
     model[state].hooks.iter().any(|hook| hook.moment == moment)

@@ -2,10 +2,9 @@
 
 use super::settle::has_room;
 use super::{countdown, dialect, is_complete, only_if, rules, stack, state, timer};
-use crate::model::{MachineMoment, Model, ROOT, StateId, TransitionId, Trigger};
+use crate::model::{MachineMoment, Model, ROOT, StateId, TransitionId, Trigger, UseId};
 use crate::plan::{self, Decision, Fate, OutcomeId, Plan, Skip};
 use crate::steps::{Arm, Label, List, Op, Phase, Step, Steps, Subject, Test, Var, ends_in_jump};
-use crate::syntax::UseId;
 
 /// The list that a transition is in.
 pub fn list_of(trigger: &Trigger) -> List {

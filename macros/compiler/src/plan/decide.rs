@@ -6,10 +6,10 @@ use super::{
     Next, Outcome, OutcomeId, Plan, PlannedChoice, Scope, Skip, StackChange, Supplied, Test,
 };
 use crate::model::{
-    Cond, Destination, FieldId, Model, Previous, ROOT, StateId, Target, TransitionId, Trigger,
+    Cond, Destination, FieldId, Model, Previous, ROOT, Stacking, StateId, Target, TransitionId,
+    Trigger,
 };
 use crate::source::Loc;
-use crate::syntax::Stacking;
 
 impl<'m> Plan<'m> {
     /// Where there is no `target`, as for an `else` that was left out, the transition is not enabled.

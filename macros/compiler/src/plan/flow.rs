@@ -1,8 +1,9 @@
 //! Whether the code behind each id can fail, and whether it can await.
 
 use super::{Entry, MatchId, OutcomeId, Plan};
-use crate::model::{Cond, Delay, Flow, MachineMoment, Moment, ROOT, StateId, Target, TransitionId};
-use crate::syntax::UseId;
+use crate::model::{
+    Cond, Delay, Flow, MachineMoment, Moment, ROOT, StateId, Target, TransitionId, UseId,
+};
 
 impl Plan<'_> {
     /// One group of the hooks of `state`.

@@ -39,8 +39,7 @@ use proc_macro2::Ident;
 pub use routes::Routes;
 pub use stack::Stack;
 
-use crate::model::{Flow, Model, ROOT, StateId, Transition, TransitionId, Trigger};
-use crate::syntax::Kind;
+use crate::model::{Flow, Kind, Model, ROOT, StateId, Transition, TransitionId, Trigger};
 
 /// The plan of one machine.
 #[derive(Debug)]

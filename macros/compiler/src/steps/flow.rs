@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Move, Op, Program, Routine, Step, Subject, Test, each_step};
-use crate::model::Flow;
+use crate::model::{Flow, HOST, Moment};
 use crate::plan::Plan;
-use crate::syntax::{HOST, Moment};
 
 /// The flow of each routine: that of its own code, and of the routines that it calls.
 pub fn flows(plan: &Plan<'_>, program: &Program) -> BTreeMap<Routine, Flow> {

@@ -1,9 +1,8 @@
 //! The things that a step can do.
 
 use super::Routine;
-use crate::model::{LaneId, MachineMoment, Moment, StateId, TransitionId};
+use crate::model::{LaneId, MachineMoment, Moment, StateId, TransitionId, UseId};
 use crate::plan::{CountdownId, MemoryId, OutcomeId, Scope};
-use crate::syntax::UseId;
 
 /// A number that lives for one run of a routine. It starts as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
