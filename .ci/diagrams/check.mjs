@@ -32,7 +32,9 @@ function run(program, args, input) {
 
 function output(program, args, input) {
   const { status, stdout, stderr } = run(program, args, input);
-  if (status !== 0 || stderr) throw new Error(`${program} ${args.join(" ")}: ${stderr}`);
+  // The command cannot see into a machine that is used from another file, and warns of that.
+  const complaints = stderr.replace(/^warning: .* declared elsewhere\n(.+\n)*\n?/gm, "");
+  if (status !== 0 || complaints) throw new Error(`${program} ${args.join(" ")}: ${stderr}`);
   return stdout;
 }
 

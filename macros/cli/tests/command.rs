@@ -371,3 +371,12 @@ fn a_used_file_or_machine_is_drawn_as_a_frame_with_its_name() {
         &["Front = Door", "Shut"],
     );
 }
+
+#[test]
+fn an_event_may_come_from_a_machine_that_is_declared_elsewhere() {
+    let orc =
+        "state_machine! { machine Orc() { on Stun => Dazed; state Dazed = parts::Stunned(); } }";
+    let done = Folder::with("elsewhere", &[("orc.rs", orc)]).run("check orc.rs");
+    assert_eq!(done.status, 0, "{}", done.err);
+    assert_has(&done.err, &["declared elsewhere"]);
+}

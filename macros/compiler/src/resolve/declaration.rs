@@ -165,10 +165,19 @@ impl<'a> Resolver<'a> {
             .is_some_and(|one| one.external.is_some())
     }
 
+    /// Whether a used machine is out of sight, which is no error for the command. That machine may declare
+    /// what this one lacks.
+    fn lacks_a_used_machine(&self) -> bool {
+        self.model.partial && self.diags.errors() == 0
+    }
+
     /// Reports at `loc` if the machine has no such enum.
     pub(super) fn require_enum(&mut self, kind: EnumKind, loc: &Loc) -> Option<()> {
         if self.declared(kind).is_some() {
             return Some(());
+        }
+        if self.lacks_a_used_machine() {
+            return None;
         }
         let kind = self.variants[kind as usize].kind;
         let message = format!("this machine has no {kind}s");
@@ -179,9 +188,10 @@ impl<'a> Resolver<'a> {
 
     /// The index of a variant. An unknown one is reported.
     pub(super) fn variant(&mut self, kind: EnumKind, name: &Name) -> Option<usize> {
+        let is_whole = !self.lacks_a_used_machine();
         let table = &mut self.variants[kind as usize];
         let found = table.find(name);
-        if found.is_none() {
+        if found.is_none() && is_whole {
             let fix = format!("declare it: `{}s {{ {} }}`", table.kind, name.rust);
             table.unknown(name, fix, self.diags);
         }
