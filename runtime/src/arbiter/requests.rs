@@ -34,39 +34,76 @@ impl Intent {
     }
 }
 
-/// The state of a machine's `N` requests.
+/// The state of a machine's `N` requests. `AGES` is `N` too, or 0 if none of them can lapse.
 #[derive(Clone, Copy, Debug, Eq)]
-pub struct Requests<const N: usize> {
+pub struct Requests<const N: usize, const AGES: usize> {
     status: [Status; N],
     /// Ticks since each pending request was last renewed.
-    age: [u32; N],
+    age: Ages<AGES>,
     /// The pending requests in the order that they win among equals, and then zeros.
     queue: [u8; N],
+    work: Work,
+}
+
+/// What the next tick has to do. The two lie side by side, so that one comparison asks about both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+struct Work {
     pending: u8,
     /// Some status is `Done`, and the next tick must clear it.
     any_done: bool,
 }
 
+/// As bytes, they need no alignment, even where there are none.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Ages<const N: usize>([[u8; 4]; N]);
+
+impl<const N: usize> Ages<N> {
+    const NONE: Self = Self([[0; 4]; N]);
+
+    #[inline]
+    fn get(&self, request: usize) -> u32 {
+        self.0
+            .get(request)
+            .map_or(0, |&age| u32::from_ne_bytes(age))
+    }
+
+    #[inline]
+    fn set(&mut self, request: usize, age: u32) {
+        if let Some(place) = self.0.get_mut(request) {
+            *place = age.to_ne_bytes();
+        }
+    }
+}
+
+impl<const N: usize> core::fmt::Debug for Ages<N> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.0.map(u32::from_ne_bytes).fmt(f)
+    }
+}
+
 // `any_done` may outlast the last `Done`, so it must not tell equal machines apart.
-impl<const N: usize> PartialEq for Requests<N> {
+impl<const N: usize, const AGES: usize> PartialEq for Requests<N, AGES> {
     fn eq(&self, other: &Self) -> bool {
         (self.status, self.age, self.queue) == (other.status, other.age, other.queue)
     }
 }
 
-impl<const N: usize> core::hash::Hash for Requests<N> {
+impl<const N: usize, const AGES: usize> core::hash::Hash for Requests<N, AGES> {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
         (self.status, self.age, self.queue).hash(state);
     }
 }
 
-impl<const N: usize> Requests<N> {
+impl<const N: usize, const AGES: usize> Requests<N, AGES> {
     pub const NONE: Self = Self {
         status: [Status::Idle; N],
-        age: [0; N],
+        age: Ages::NONE,
         queue: [0; N],
-        pending: 0,
-        any_done: false,
+        work: Work {
+            pending: 0,
+            any_done: false,
+        },
     };
 
     #[inline]
@@ -89,7 +126,7 @@ impl<const N: usize> Requests<N> {
             }
             self.enqueue(request, false);
         }
-        self.age[at] = 0;
+        self.age.set(at, 0);
         self.status[at]
     }
 
@@ -105,14 +142,14 @@ impl<const N: usize> Requests<N> {
     /// Whether [`Self::age`] has nothing to do.
     #[inline]
     pub fn is_quiet(&self) -> bool {
-        self.pending == 0 && !self.any_done
+        u16::from_ne_bytes([self.work.pending, self.work.any_done.into()]) == 0
     }
 
     /// Starts a tick: forgets completions, and lets unrenewed jobs and actions lapse.
     #[inline]
     pub fn age(&mut self, rules: &[Rule<'_>], tagged: impl Fn(u8) -> bool) {
-        if self.any_done {
-            self.any_done = false;
+        if self.work.any_done {
+            self.work.any_done = false;
             for status in &mut self.status {
                 *status = if *status == Status::Done {
                     Status::Idle
@@ -121,14 +158,17 @@ impl<const N: usize> Requests<N> {
                 };
             }
         }
+        if AGES == 0 {
+            return;
+        }
         let oldest_first = self.queue;
-        for &request in &oldest_first[..usize::from(self.pending)] {
+        for &request in &oldest_first[..usize::from(self.work.pending)] {
             let at = usize::from(request);
             if matches!(rules[at].kind, RequestKind::Job | RequestKind::Action) {
-                if self.age[at] > rules[at].duration {
+                if self.age.get(at) > rules[at].duration {
                     self.cancel(rules, request, &tagged);
                 } else {
-                    self.age[at] = self.age[at].saturating_add(1);
+                    self.age.set(at, self.age.get(at).saturating_add(1));
                 }
             }
         }
@@ -182,7 +222,7 @@ impl<const N: usize> Requests<N> {
     fn winner(&mut self, rules: &[Rule<'_>], lane: u16, row: Row<'_>) -> Option<u8> {
         let caught = row.escape() != NONE;
         let mut best: Option<(u8, i32)> = None;
-        for &request in &self.queue[..usize::from(self.pending)] {
+        for &request in &self.queue[..usize::from(self.work.pending)] {
             let rule = &rules[usize::from(request)];
             if rule.lane != lane {
                 continue;
@@ -238,7 +278,7 @@ impl<const N: usize> Requests<N> {
     /// The lane is not active, so none of its requests has a route.
     #[inline]
     pub fn block(&mut self, rules: &[Rule<'_>], lane: u16) {
-        for &request in &self.queue[..usize::from(self.pending)] {
+        for &request in &self.queue[..usize::from(self.work.pending)] {
             if rules[usize::from(request)].lane == lane {
                 self.status[usize::from(request)] = Status::Blocked;
             }
@@ -249,7 +289,7 @@ impl<const N: usize> Requests<N> {
     #[inline]
     pub fn complete(&mut self, request: u8) {
         self.remove(request, Status::Done);
-        self.any_done = true;
+        self.work.any_done = true;
     }
 
     #[inline]
@@ -264,24 +304,24 @@ impl<const N: usize> Requests<N> {
 
     fn enqueue(&mut self, request: u8, at_front: bool) {
         self.remove(request, Status::Waiting);
-        let end = usize::from(self.pending);
+        let end = usize::from(self.work.pending);
         self.queue[end] = request;
-        self.pending += 1;
+        self.work.pending += 1;
         if at_front {
             self.queue[..=end].rotate_right(1);
         }
     }
 
     fn remove(&mut self, request: u8, status: Status) {
-        let end = usize::from(self.pending);
+        let end = usize::from(self.work.pending);
         if let Some(place) = self.queue[..end].iter().position(|&other| other == request) {
             for at in place + 1..end {
                 self.queue[at - 1] = self.queue[at];
             }
             self.queue[end - 1] = 0;
-            self.pending -= 1;
+            self.work.pending -= 1;
         }
         self.status[usize::from(request)] = status;
-        self.age[usize::from(request)] = 0;
+        self.age.set(usize::from(request), 0);
     }
 }

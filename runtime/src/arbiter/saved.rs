@@ -24,15 +24,15 @@ impl Standing {
     }
 }
 
-impl<const N: usize> Requests<N> {
+impl<const N: usize, const AGES: usize> Requests<N, AGES> {
     pub fn standing(&self, request: usize) -> Standing {
-        let queue = &self.queue[..usize::from(self.pending)];
+        let queue = &self.queue[..usize::from(self.work.pending)];
         let place = queue
             .iter()
             .position(|&other| usize::from(other) == request);
         Standing {
             status: self.status[request],
-            age: self.age[request],
+            age: self.age.get(request),
             place: place.unwrap_or(0) as u32,
         }
     }
@@ -42,15 +42,15 @@ impl<const N: usize> Requests<N> {
         let mut requests = Self::NONE;
         for (at, standing) in standings.iter().enumerate() {
             requests.status[at] = standing.status;
-            requests.any_done |= standing.status == Status::Done;
+            requests.work.any_done |= standing.status == Status::Done;
             if let Some(place) = standing.place() {
                 let ahead = standings
                     .iter()
                     .filter_map(|other| other.place())
                     .filter(|&other| other < place);
                 requests.queue[ahead.count()] = at as u8;
-                requests.age[at] = standing.age;
-                requests.pending += 1;
+                requests.age.set(at, standing.age);
+                requests.work.pending += 1;
             }
         }
         requests

@@ -29,7 +29,7 @@ impl<T: Format, const N: usize> Format for super::Stack<T, N> {
     }
 }
 
-impl<const N: usize> Format for Requests<N> {
+impl<const N: usize, const AGES: usize> Format for Requests<N, AGES> {
     fn format(&self, f: Formatter<'_>) {
         let statuses: [Status; N] = core::array::from_fn(|request| self.status(request as u8));
         defmt::write!(f, "{}", statuses.as_slice());

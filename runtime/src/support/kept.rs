@@ -24,8 +24,10 @@ impl<K, const N: usize> Kept<K, N> {
         };
         self.events[end] = Some(event);
         self.due[end] = is_due;
+        // `rotate_right` would do, but is several times the code on a microcontroller.
         for at in (place..end).rev() {
-            self.swap_with_next(at);
+            self.events.swap(at, at + 1);
+            self.due.swap(at, at + 1);
         }
         Ok(())
     }
@@ -33,6 +35,9 @@ impl<K, const N: usize> Kept<K, N> {
     /// Makes every event due, since a state has changed.
     #[inline]
     pub fn renew(&mut self) {
+        if self.events.first().is_none_or(Option::is_none) {
+            return;
+        }
         for (due, event) in self.due.iter_mut().zip(&self.events) {
             *due = event.is_some();
         }
@@ -46,25 +51,22 @@ impl<K, const N: usize> Kept<K, N> {
     /// Takes out the oldest event that is due, and tells the place that it had.
     #[inline]
     pub(super) fn take_due(&mut self) -> Option<(usize, K)> {
-        let place = self.due.iter().position(|&due| due)?;
-        let event = self.events[place].take()?;
-        self.due[place] = false;
-        for at in place..N - 1 {
-            self.swap_with_next(at);
+        if !self.any_due() {
+            return None;
         }
-        Some((place, event))
+        let place = self.due.iter().position(|&due| due)?;
+        // From the end, each event takes the place of the one before it.
+        let (mut event, mut is_due) = (None, false);
+        for at in (place..N).rev() {
+            core::mem::swap(&mut self.events[at], &mut event);
+            core::mem::swap(&mut self.due[at], &mut is_due);
+        }
+        Some((place, event?))
     }
 
     /// The event at `place`, and whether it is due.
     #[inline]
     pub fn get(&self, place: usize) -> Option<(&K, bool)> {
         Some((self.events.get(place)?.as_ref()?, self.due[place]))
-    }
-
-    /// `rotate_left` would do, but is several times the code on a microcontroller.
-    #[inline]
-    fn swap_with_next(&mut self, at: usize) {
-        self.events.swap(at, at + 1);
-        self.due.swap(at, at + 1);
     }
 }

@@ -34,20 +34,21 @@ impl<T, const N: usize> Stack<T, N> {
     /// Adds a level, for which there is room.
     #[inline]
     pub fn push(&mut self, states: T) {
-        self.levels[self.height()] = Some(states);
+        if let Some(level) = self.levels.iter_mut().find(|it| it.is_none()) {
+            *level = Some(states);
+        }
     }
 
     /// Takes off the last level, which is there.
     #[inline]
     pub fn pop(&mut self) -> T {
-        self.levels[self.height() - 1]
-            .take()
-            .unwrap_or_else(|| impossible())
+        let last = self.levels.iter_mut().rfind(|it| it.is_some());
+        last.and_then(Option::take).unwrap_or_else(|| impossible())
     }
 
     #[inline]
     pub fn last(&self) -> Option<&T> {
-        self.levels[..self.height()].last()?.as_ref()
+        self.levels.iter().rev().find_map(Option::as_ref)
     }
 
     /// Exchanges a level with the active states.

@@ -2,6 +2,7 @@
 
 pub mod arbiter;
 mod flat;
+pub mod mixed;
 mod nested;
 mod parallel;
 pub mod robot;
@@ -51,6 +52,7 @@ pub fn all() -> Vec<Workload> {
         swarm::large::workload("swarm-large", Mixed, CROWD),
         arbiter::workload(),
     ];
+    all.extend(mixed::all().into_iter().map(|pair| pair.workload));
     all.extend(SCALE.map(|robots| robot::plain(&format!("scale-{robots}"), Mixed, robots)));
     all
 }

@@ -25,7 +25,7 @@ pub use transition::list_of;
 
 use crate::model::{Kind, Model, ROOT, StateId};
 use crate::plan::Plan;
-use crate::steps::{self, Arm, List, Op, Program, Routine, Step, Steps, Subject, Test};
+use crate::steps::{self, Arm, List, Op, Program, Room, Routine, Step, Steps, Subject, Test};
 
 /// The routines of the public calls, and all that they call.
 pub fn program(plan: &Plan<'_>) -> Program {
@@ -53,6 +53,10 @@ pub fn program(plan: &Plan<'_>) -> Program {
         entries,
         finished: Test::any([Test::Stopped, is_complete(plan.model, ROOT)]),
         inlined: BTreeSet::new(),
+        room: Room {
+            actions: plan.action_capacity,
+            queue: usize::from(plan.model.raises) * plan.model.limits.queue,
+        },
     }
 }
 
@@ -85,9 +89,12 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
         Routine::BusyBelow(state) => arbiter::busy_below(plan.model, state),
         Routine::Effects(_, id) => vec![Op::Effects(id).into()],
         // Only passes call these, and they write the steps themselves.
-        Routine::TickIn(_) | Routine::Condition(..) | Routine::Commit(..) | Routine::Rows(_) => {
-            Vec::new()
-        }
+        Routine::TickIn(_)
+        | Routine::Settling(_)
+        | Routine::Offering(_)
+        | Routine::Condition(..)
+        | Routine::Commit(..)
+        | Routine::Rows(_) => Vec::new(),
     }
 }
 

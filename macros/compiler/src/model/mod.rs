@@ -264,8 +264,19 @@ pub struct Code {
     pub flow: Flow,
     /// Fields that it consumes with `take!`, and where.
     pub takes: Vec<(FieldId, Loc)>,
+    /// The events that it may raise.
+    pub raises: Vec<Raise>,
     /// Where it starts.
     pub loc: Loc,
+}
+
+/// One place that raises an event.
+#[derive(Clone, Debug)]
+pub struct Raise {
+    /// The variant's name in Rust, unless the event is any expression.
+    pub variant: Option<String>,
+    /// Whether it may run more than once each time that its hook or its `do` runs.
+    pub repeats: bool,
 }
 
 /// One request.

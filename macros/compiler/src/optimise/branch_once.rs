@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use super::fold::Folder;
+use super::fold::{Folder, can_fold_settling};
 use super::known::Known;
 use super::tails;
 use super::weight::Scale;
@@ -17,7 +17,7 @@ use crate::steps::{
 };
 
 /// The most lines that the copies may add to a call.
-const MOST_ADDED: usize = 1024;
+pub const MOST_ADDED: usize = 1024;
 
 /// The loops of a crowd may add more, as each is a function of its own.
 const MOST_ADDED_BY_LOOPS: usize = 8 * MOST_ADDED;
@@ -27,16 +27,19 @@ const MOST_LOOPS: usize = 256;
 
 /// The work that folding may do for one copy. All copies together get that twice, and a share for
 /// each state.
-const FUEL: usize = 16_000;
+pub const FUEL: usize = 16_000;
 const FUEL_FOR_A_STATE: usize = 400;
 
-/// The copy of `steps` for each case, where it can be made.
+/// The routines that a pass adds.
+pub type Added = Vec<(Routine, Steps)>;
+
+/// The copy of `steps` for each case, where it can be made, and the new routines that they call.
 pub fn copies<'p>(
     plan: &'p Plan<'p>,
     program: &'p Program,
     [steps, end]: [&'p [Step]; 2],
     cases: impl Iterator<Item = Known>,
-) -> Vec<Option<Steps>> {
+) -> (Vec<Option<Steps>>, Added) {
     let mut folder = Folder::new(plan, program);
     let mut fuel = 2 * FUEL + FUEL_FOR_A_STATE * plan.model.states.len();
     let copy = |known: Known| {
@@ -48,7 +51,8 @@ pub fn copies<'p>(
         tails::drop_last(&mut copy, &end[0]);
         Some(copy)
     };
-    cases.map(copy).collect()
+    let copies = cases.map(copy).collect();
+    (copies, folder.into_routines())
 }
 
 /// A switch among `copies`, with the plain steps for each key that has none, and the lines that it
@@ -82,12 +86,31 @@ fn by_leaf<'p>(
     plan: &'p Plan<'p>,
     program: &'p Program,
     steps: [&'p [Step]; 2],
+    known: &Known,
     runs: impl Fn(&StateId) -> bool,
-) -> Vec<(usize, Option<Steps>)> {
+) -> (Vec<(usize, Option<Steps>)>, Added) {
     let leaves: Vec<StateId> = plan.model.lane_leaves(ROOT).filter(runs).collect();
-    let known = |&leaf: &StateId| Known::default().with_active(plan.model, leaf);
-    let copies = copies(plan, program, steps, leaves.iter().map(known));
-    leaves.iter().map(|leaf| leaf.0).zip(copies).collect()
+    let known = |&leaf: &StateId| known.clone().with_active(plan.model, leaf);
+    let (copies, added) = copies(plan, program, steps, leaves.iter().map(known));
+    (
+        leaves.iter().map(|leaf| leaf.0).zip(copies).collect(),
+        added,
+    )
+}
+
+/// The same for the events that patterns name, and for any other.
+fn by_event<'p>(
+    plan: &'p Plan<'p>,
+    program: &'p Program,
+    steps: [&'p [Step]; 2],
+    known: &Known,
+) -> (Vec<(usize, Option<Steps>)>, Added) {
+    let variants = named_events(plan);
+    let known = variants
+        .iter()
+        .map(|&variant| known.clone().with_event(variant));
+    let (copies, added) = copies(plan, program, steps, known);
+    (variants.into_iter().zip(copies).collect(), added)
 }
 
 /// Also gives each leaf a routine of its own, for the loops of a crowd.
@@ -109,7 +132,10 @@ pub fn tick(plan: &Plan<'_>, program: &mut Program) -> bool {
     let end = [Step::Break(Label::Tail(0))];
     let wrap = |steps: Steps| [head, &tails::block(Label::Tail(0), steps), tail].concat();
 
-    let copies = by_leaf(plan, program, [plain, &end], |&it| !model.ends_machine(it));
+    let (copies, added) = by_leaf(plan, program, [plain, &end], &Known::default(), |&it| {
+        !model.ends_machine(it)
+    });
+    program.routines.extend(added);
     let works = |copy: &&Steps| !copy.is_empty() && model.lanes.len() == 1;
     let loops = copies.iter().filter_map(|(leaf, copy)| {
         let steps = wrap(copy.as_ref().filter(works)?.clone());
@@ -143,31 +169,78 @@ const OTHER_EVENT: usize = usize::MAX;
 pub fn dispatch(plan: &Plan<'_>, program: &mut Program) -> bool {
     let model = plan.model;
     let parent_takes_events = |routine: &Routine| matches!(routine, Routine::List(List::Events, state) if model.is_compound(*state));
-    let by_event = model.lanes.len() > 1;
+    let has_regions = model.lanes.len() > 1;
     if !program.routines.contains_key(&Routine::Dispatch)
-        || !(by_event || program.routines.keys().any(parent_takes_events))
+        || !(has_regions || program.routines.keys().any(parent_takes_events))
     {
         return false;
     }
     let mut changed = program.clone();
     let plain = outline(plan, &mut changed);
     let steps = [&plain[..], &[Step::Return(false)]];
-    let (subject, copies) = if by_event {
-        let variants = named_events(plan);
-        let known = variants.iter().map(|&variant| Known::of_event(variant));
-        let copies = copies(plan, &changed, steps, known);
-        (Subject::Event, variants.into_iter().zip(copies).collect())
-    } else {
+    let known = Known::default();
+    let (subject, (copies, _)) = match has_regions {
+        true => (Subject::Event, by_event(plan, &changed, steps, &known)),
         // A raised event may still come when the machine has finished.
-        (
+        false => (
             Subject::State(ROOT),
-            by_leaf(plan, &changed, steps, |_| true),
-        )
+            by_leaf(plan, &changed, steps, &known, |_| true),
+        ),
     };
     match switch(&mut Scale::new(plan, &changed), subject, copies, &plain) {
         Some((switch, added)) if added <= MOST_ADDED => {
             changed.routines.insert(Routine::Dispatch, vec![switch]);
             *program = changed;
+            true
+        }
+        _ => false,
+    }
+}
+
+/// In a machine that settles, branches on the leaf before the event is offered, and among regions on
+/// the event. Each copy then settles only what it can have caused.
+pub fn handle(plan: &Plan<'_>, program: &mut Program) -> bool {
+    let model = plan.model;
+    let Some(whole) = program.routines.get(&Routine::Handle).cloned() else {
+        return false;
+    };
+    let offers = |it: &Step| matches!(it, Step::Do(Op::Call(called)) if called.takes_event());
+    let (start, plain) = whole.split_at(whole.iter().position(offers).unwrap_or(0));
+    if !can_fold_settling(plan) || plain.len() < 2 {
+        return false;
+    }
+    let steps = [plain, &[Step::Return(false)]];
+    // The kept events that were due have been offered by now.
+    let mut known = Known::default();
+    known.pending.has_offered_kept = true;
+    let runs = |leaf: &StateId| !model.ends_machine(*leaf);
+    let (mut copies, added) = by_leaf(plan, program, steps, &known, runs);
+    program.routines.extend(added);
+    for (leaf, copy) in copies
+        .iter_mut()
+        .filter(|it| model.is_parallel(StateId(it.0)))
+    {
+        let known = known.clone().with_active(model, StateId(*leaf));
+        let (copies, added) = by_event(plan, program, steps, &known);
+        program.routines.extend(added);
+        let by_event = switch(
+            &mut Scale::new(plan, program),
+            Subject::Event,
+            copies,
+            plain,
+        );
+        *copy = by_event.map(|(step, _)| vec![step]).or(copy.take());
+    }
+    match switch(
+        &mut Scale::new(plan, program),
+        Subject::State(ROOT),
+        copies,
+        plain,
+    ) {
+        Some((switch, added)) if added <= MOST_ADDED => {
+            program
+                .routines
+                .insert(Routine::Handle, [start, &[switch]].concat());
             true
         }
         _ => false,

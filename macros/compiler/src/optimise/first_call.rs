@@ -4,23 +4,26 @@ use super::branch_once::copies;
 use super::known::Known;
 use crate::model::ROOT;
 use crate::plan::Plan;
-use crate::steps::{self, Label, Op, Program, Routine, Step, Subject, Test};
+use crate::steps::{self, Label, Op, Program, Routine, Step, Steps, Subject, Test};
 
 pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
+    let handle = program.routines.get_mut(&Routine::Handle);
+    let mut changed = handle.is_some_and(test_limits_where_they_are_met);
     // Where a start that fails can be recovered from, it may end anywhere.
     if plan.recovers {
-        return false;
+        return changed;
     }
-    let mut changed = false;
     for name in [Routine::Tick, Routine::Handle] {
-        let Some([Step::Loop(body), rest @ ..]) = program.routines.get(&name).map(|it| &it[..])
+        let steps = program.routines.get(&name).map_or(&[][..], |it| &it[..]);
+        let (before, [Step::Loop(body), rest @ ..]) =
+            steps.split_at(steps.iter().take_while(|it| offers_kept(it)).count())
         else {
             continue;
         };
         if let Some(first) =
-            test_running_first(plan).or_else(|| own_copy(plan, program, body, rest))
+            test_running_first(plan, body).or_else(|| own_copy(plan, program, body, rest))
         {
-            let steps = [&[first], rest].concat();
+            let steps = [before, &[first], rest].concat();
             program.routines.insert(name, steps);
             changed = true;
         }
@@ -28,17 +31,51 @@ pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
     changed
 }
 
+fn offers_kept(step: &Step) -> bool {
+    matches!(step, Step::If(Test::KeptDue, ..))
+}
+
+/// Only the start, and what an earlier call has left to settle, can run into a limit before the event
+/// is offered. So only those paths ask. Kept events go first, as only a machine that has started has any,
+/// and the test of whether it runs is then next to the branch on its state.
+fn test_limits_where_they_are_met(handle: &mut Steps) -> bool {
+    let end = Step::when(Test::Overflowed, vec![Step::Return(false)]);
+    let place = 1 + usize::from(handle.get(1).is_some_and(offers_kept));
+    if handle.get(place) != Some(&end) {
+        return false;
+    }
+    handle.remove(place);
+    handle[..place].reverse();
+    for step in &mut handle[..place] {
+        match step {
+            Step::If(_, offer, _) => offer.push(end.clone()),
+            Step::Loop(round) => steps::each_sequence(round, &mut |steps| {
+                if steps.last() == Some(&Step::Continue) {
+                    steps.insert(steps.len() - 1, end.clone());
+                }
+            }),
+            _ => {}
+        }
+    }
+    true
+}
+
 /// Where the root is one variant, rustc hides the tag in a member of it. To decode the whole tag is
 /// then dear, so a call asks only whether the machine runs.
-fn test_running_first(plan: &Plan<'_>) -> Option<Step> {
+fn test_running_first(plan: &Plan<'_>, body: &[Step]) -> Option<Step> {
+    let [Step::Switch(Subject::Running, arms, _)] = body else {
+        return None;
+    };
     let is_hidden = plan.layout.is_variant(ROOT) && !plan.model.can_complete(ROOT);
     is_hidden.then(|| {
-        Step::Loop(vec![
+        let mut round = vec![
             Step::when(Test::is_in(ROOT), vec![Step::Break(Label::Loop)]),
             Op::Rarely.into(),
             Step::when(!Test::New, vec![Step::Return(false)]),
-            Op::Call(Routine::Begin).into(),
-        ])
+        ];
+        let begin = &arms[steps::NEW].steps;
+        round.extend_from_slice(&begin[1..begin.len() - 1]);
+        Step::Loop(round)
     })
 }
 
@@ -66,7 +103,7 @@ fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) ->
         rest
     };
     let steps = [rest, &[Step::Return(false)]];
-    let mut copy = copies(plan, program, steps, known).pop()??;
+    let mut copy = copies(plan, program, steps, known).0.pop()??;
     // With a second caller, rustc does not join the lists of a leaf and its ancestors into one jump.
     if handles && steps::calls(&copy).len() != 1 {
         return None;

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::{Model, Transition};
+use super::weight::Scale;
+use crate::model::Transition;
+use crate::plan::Plan;
 use crate::steps::{List, Op, Program, Routine, Step, Steps, each_sequence, each_step};
 
 /// The most steps that are copied in place of a call.
@@ -11,6 +13,9 @@ const MOST_STEPS: usize = 6;
 
 /// With more states, one function that holds every list takes rustc too long to optimise.
 const MOST_STATES: usize = 256;
+
+/// The most lines of a call that is inlined whole.
+const MOST_LINES: usize = 512;
 
 /// Replaces the calls of short routines that enter or exit states. Those hold none of the user's
 /// code, and never return early.
@@ -51,7 +56,8 @@ fn length(steps: &[Step]) -> usize {
 }
 
 /// Marks the routines that must vanish for a call to cost what a hand-written one does.
-pub fn force(model: &Model, program: &mut Program) -> bool {
+pub fn force(plan: &Plan<'_>, program: &mut Program) -> bool {
+    let model = plan.model;
     let is_hot = |routine: &Routine| match routine {
         // Raised and kept events make a second caller.
         Routine::Dispatch => !model.raises && !model.transitions.iter().any(Transition::defers),
@@ -59,14 +65,28 @@ pub fn force(model: &Model, program: &mut Program) -> bool {
         | Routine::Handle
         | Routine::TickIn(_)
         | Routine::Arbitrate
+        | Routine::Settling(_)
+        | Routine::Offering(_)
         | Routine::List(List::Polled | List::Events, _)
         | Routine::Condition(..)
         | Routine::Commit(..)
         | Routine::Rows(_) => true,
         _ => false,
     };
+    // What a call keeps on the stack stays in registers only if no routine that is left is given it.
+    let mut scale = Scale::new(plan, program);
+    let calls = [Routine::Tick, Routine::Handle, Routine::Recover];
+    let calls = calls
+        .into_iter()
+        .filter(|it| program.routines.contains_key(it));
+    let keeps_much = plan.settles || plan.recovers || plan.routes.is_some();
+    let is_light = |call: &Routine| {
+        keeps_much && !model.is_open() && scale.weigh(&program.routines[call]) <= MOST_LINES
+    };
+    let whole = program.reached_from(calls.filter(is_light).collect());
     if model.states.len() <= MOST_STATES {
-        program.inlined = program.routines.keys().copied().filter(is_hot).collect();
+        let routines = program.routines.keys().copied();
+        program.inlined = routines.filter(is_hot).chain(whole).collect();
     }
     !program.inlined.is_empty()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::pending::Pending;
 use crate::model::{LaneId, Model, StateId};
 use crate::plan::Scope;
 use crate::steps::Var;
@@ -30,19 +31,30 @@ pub struct Known {
     pub event: Option<usize>,
     /// The variables that are not 0.
     pub vars: BTreeMap<Var, usize>,
+    /// What settling may find to do.
+    pub pending: Pending,
 }
 
 impl Known {
-    pub fn of_event(variant: usize) -> Self {
+    /// Learns the variant of the event.
+    pub fn with_event(self, variant: usize) -> Self {
         Self {
             event: Some(variant),
+            ..self
+        }
+    }
+
+    /// The start of a path on which only `pending` is known.
+    pub fn of_pending(pending: Pending) -> Self {
+        Self {
+            pending,
             ..Self::default()
         }
     }
 
     /// How much it costs to copy this.
     pub fn size(&self) -> usize {
-        self.began_in.len() + self.replaced.len() + self.vars.len()
+        self.began_in.len() + self.replaced.len() + self.vars.len() + self.pending.size()
     }
 
     fn replaced(&self, lane: LaneId) -> Replaced {
@@ -54,6 +66,7 @@ impl Known {
         if model[state].depth < self.replaced(model[state].lane).least {
             self.began_in.insert(model[state].lane, state);
         }
+        self.pending.keep(model, &[state]);
         self
     }
 
@@ -95,10 +108,34 @@ impl Known {
         }
     }
 
+    /// Learns that anything may have become of the states.
+    pub fn forget_states(&mut self, model: &Model) {
+        self.began_in.clear();
+        let anything = Replaced {
+            least: 0,
+            ..UNTOUCHED
+        };
+        self.replaced = model.lane_ids().map(|lane| (lane, anything)).collect();
+        self.pending.forget_states();
+    }
+
+    /// What is known after a path that began with nothing replaced, and ended with `end`.
+    pub fn followed_by(mut self, end: &Self) -> Self {
+        for (&lane, later) in &end.replaced {
+            let replaced = self.replaced.entry(lane).or_insert(UNTOUCHED);
+            replaced.least = replaced.least.min(later.least);
+            replaced.most = replaced.most.min(later.most);
+        }
+        self.pending = end.pending.clone();
+        self
+    }
+
     /// What is known after a call that ends with any one of `ends`.
     pub fn after_call<'k>(&self, ends: impl Iterator<Item = &'k Self> + Clone) -> Option<Self> {
         let mut known = self.clone();
-        ends.clone().next()?;
+        let mut pending = ends.clone().map(|end| &end.pending);
+        let first = pending.next()?.clone();
+        known.pending = pending.fold(first, Pending::or);
         known
             .replaced
             .extend(ends.clone().flat_map(|end| &end.replaced));

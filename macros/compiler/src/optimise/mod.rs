@@ -4,11 +4,16 @@ mod branch_once;
 mod first_call;
 mod flatten;
 mod fold;
+mod idle_arbiter;
 mod inline;
 mod known;
 mod one_future;
+mod output;
+mod pending;
 mod reports;
+mod room;
 mod rows;
+mod settle;
 mod tails;
 #[cfg(test)]
 mod tests;
@@ -33,10 +38,18 @@ pub enum Pass {
     Rows,
     /// Keeps the start of a new machine off the path of later calls.
     FirstCall,
-    /// Makes a tick branch on each lane's state once.
-    TickOnce,
+    /// Makes an arbiter with nothing to do cost one test.
+    IdleArbiter,
     /// Makes an event branch on each lane's state once.
     DispatchOnce,
+    /// Settles only what may be left to settle at each place in a call.
+    SettleKnown,
+    /// Makes a tick branch on each lane's state once.
+    TickOnce,
+    /// Makes `handle` branch before it offers an event, and settle by what it has learnt.
+    HandleOnce,
+    /// Gives a call only the room for actions and raised events that it can use.
+    Room,
     /// Joins a branch on the state with those directly inside it.
     Flatten,
     /// Writes the lists that await into the future of the call.
@@ -53,8 +66,13 @@ impl Pass {
         Self::Reports,
         Self::Rows,
         Self::FirstCall,
-        Self::TickOnce,
+        Self::IdleArbiter,
         Self::DispatchOnce,
+        Self::SettleKnown,
+        Self::Room,
+        Self::TickOnce,
+        Self::HandleOnce,
+        Self::Room,
         Self::Flatten,
         Self::Unread,
         Self::OneFuture,
@@ -72,9 +90,13 @@ pub fn run(plan: &Plan<'_>, program: &mut Program, passes: &[Pass]) -> BTreeSet<
         Pass::FirstCall => first_call::run(plan, program),
         Pass::TickOnce => branch_once::tick(plan, program),
         Pass::DispatchOnce => branch_once::dispatch(plan, program),
+        Pass::IdleArbiter => idle_arbiter::run(plan, program),
+        Pass::SettleKnown => settle::run(plan, program),
+        Pass::HandleOnce => branch_once::handle(plan, program),
+        Pass::Room => room::run(plan, program),
         Pass::Flatten => flatten::run(program),
         Pass::OneFuture => one_future::run(plan, program),
-        Pass::ForceInline => inline::force(plan.model, program),
+        Pass::ForceInline => inline::force(plan, program),
     };
     passes.iter().copied().filter(changes).collect()
 }

@@ -30,6 +30,11 @@ fn length(steps: &[Step]) -> usize {
     length
 }
 
+/// Whether the steps inside `step` have an event that those after it lack.
+fn binds(step: &Step) -> bool {
+    matches!(step, Step::If(Test::TakeRaised | Test::TakeKept, ..))
+}
+
 /// Adds the tails that occur more than once. A repeat is not searched again, as it will be gone.
 fn find<'s>(
     steps: &'s [Step],
@@ -45,7 +50,11 @@ fn find<'s>(
         if *count > 1 {
             return tails.extend((*count == 2).then_some(&steps[at..]));
         }
-        for inner in steps[at].children() {
+        for inner in steps[at]
+            .children()
+            .into_iter()
+            .filter(|_| !binds(&steps[at]))
+        {
             find(inner, counts, tails);
         }
     }
@@ -62,8 +71,9 @@ fn cut(steps: &[Step], tails: &[&[Step]], kept: usize) -> Steps {
             out.push(Step::Break(Label::Tail(tail + 1)));
             break;
         }
+        let keeps_its_steps = binds(step);
         let mut step = step.clone();
-        for inner in step.children_mut() {
+        for inner in step.children_mut().into_iter().filter(|_| !keeps_its_steps) {
             *inner = cut(inner, tails, 0);
         }
         out.push(step);

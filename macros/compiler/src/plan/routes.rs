@@ -139,6 +139,15 @@ impl Routes {
         }
     }
 
+    /// The leaves that the arbiter leaves with no request, where no subset applies.
+    pub fn leaves_with_then(&self, model: &Model) -> Vec<StateId> {
+        let rows = self.table.chunks(2 + model.requests.len());
+        let moves =
+            |(state, row): &(StateId, &[u16])| !model.is_compound(*state) && row[..2] != [NONE; 2];
+        let leaves = model.state_ids().zip(rows).filter(moves);
+        leaves.map(|(state, _)| state).collect()
+    }
+
     /// The table as the runtime reads it.
     pub fn bytes(&self) -> Vec<u8> {
         self.table.iter().flat_map(|it| it.to_le_bytes()).collect()

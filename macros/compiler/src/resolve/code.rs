@@ -44,6 +44,7 @@ impl Resolver<'_> {
             conditions: Vec::new(),
             flow: Flow::PLAIN,
             takes: Vec::new(),
+            raises: Vec::new(),
             loc: written.loc.clone(),
         };
         let mut rewriter = Rewriter {
@@ -86,6 +87,8 @@ impl Rewriter<'_, '_> {
         let mut changed = false;
         let mut at = 0;
         while let Some(token) = found.get(at) {
+            let raised = self.code.raises.len();
+            let start = at;
             if let [TokenTree::Ident(name), bang, TokenTree::Group(args), ..] = &found[at..]
                 && is_punct(Some(bang), '!')
                 && !(at >= 2 && is_pair(&found, at - 2, ':', ':'))
@@ -104,6 +107,9 @@ impl Rewriter<'_, '_> {
                 changed = true;
             } else {
                 output.push(token.clone());
+            }
+            for raise in &mut self.code.raises[raised..] {
+                raise.repeats |= may_repeat(&found[..start]);
             }
             at += 1;
         }
@@ -230,6 +236,7 @@ impl Rewriter<'_, '_> {
         self.code.conditions.extend(event.conditions);
         self.code.flow = self.code.flow | event.flow;
         self.code.takes.extend(event.takes);
+        self.code.raises.extend(event.raises);
         let call = generated::call();
         let event = event.tokens;
         Some(quote_spanned!(names::ours_at(span)=> #call.raise(#event)))
@@ -302,6 +309,32 @@ fn is_lone_value(found: &[TokenTree], at: usize) -> bool {
         || is_punct(next, ':')
         || is_assigned
         || is_called)
+}
+
+/// Whether what follows these tokens may be in a loop, a closure or a macro. In doubt, it may.
+fn may_repeat(before: &[TokenTree]) -> bool {
+    let statement = before.rsplit(|it| is_punct(Some(it), ';')).next();
+    let statement = statement.unwrap_or_default();
+    let ends_value = |token: Option<&TokenTree>| match token {
+        Some(TokenTree::Ident(word)) => {
+            !["move", "async", "return", "break", "mut"].contains(&&*word.to_string())
+        }
+        Some(TokenTree::Group(group)) => group.delimiter() == Delimiter::Parenthesis,
+        Some(TokenTree::Literal(_)) => true,
+        _ => false,
+    };
+    let is_macro = is_punct(before.last(), '!');
+    is_macro
+        || statement.iter().enumerate().any(|(at, token)| match token {
+            TokenTree::Ident(word) => {
+                ["for", "while", "loop", "macro_rules"].contains(&&*word.to_string())
+            }
+            TokenTree::Punct(punct) if punct.as_char() == '|' => {
+                let is_second = at > 0 && is_pair(statement, at - 1, '|', '|');
+                !is_second && !ends_value(statement[..at].last())
+            }
+            _ => false,
+        })
 }
 
 /// Whether the group at `at` is braces after a capitalised name, and no `if` or `while` wants them.

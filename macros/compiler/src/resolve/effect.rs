@@ -5,7 +5,7 @@ use quote::quote;
 use super::code::Place;
 use super::declaration::EnumKind;
 use super::{Resolver, Scope};
-use crate::model::{Construct, Effect};
+use crate::model::{Construct, Effect, Raise};
 use crate::{syntax, tokens};
 
 impl Resolver<'_> {
@@ -58,9 +58,15 @@ impl Resolver<'_> {
             }
         }
         self.model.raises |= kind == EnumKind::Event;
+        let raised = |variant: Option<String>| {
+            let repeats = false;
+            (kind == EnumKind::Event).then_some(Raise { variant, repeats })
+        };
         let (name, payload) = match written {
             syntax::Construct::Rust(code) => {
-                return Some(Construct::Rust(self.code(code, scope, place)));
+                let mut code = self.code(code, scope, place);
+                code.raises.extend(raised(None));
+                return Some(Construct::Rust(code));
             }
             syntax::Construct::Data(name, fields) => {
                 let fields = fields.iter();
@@ -83,6 +89,7 @@ impl Resolver<'_> {
         let mut code = self.code(&whole, scope, place);
         // A file's spelling need not be a token, so diagrams take it from the name.
         code.written = payload.clone();
+        code.raises.extend(raised(Some(name.rust.clone())));
         Some(match kind {
             EnumKind::Action => Construct::Variant(name.clone(), code),
             _ => Construct::Rust(code),

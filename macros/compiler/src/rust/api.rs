@@ -212,7 +212,7 @@ pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
     let mut ty = quote!(#runtime::Step);
     if let Some(actions) = &model.actions {
         let action = enum_type(model, actions, "Action").0;
-        let capacity = number(code.plan.action_capacity);
+        let capacity = number(code.signature.room.actions);
 
         ty = quote!(#runtime::ActionStep<#action, #capacity>);
     }

@@ -117,6 +117,8 @@ impl<'p> Names<'p> {
             Routine::Begin => format_ident!("__begin"),
             Routine::Dispatch => format_ident!("__dispatch"),
             Routine::Settle => format_ident!("__settle"),
+            Routine::Settling(at) => numbered("settle", at),
+            Routine::Offering(at) => numbered("dispatch", at),
             Routine::Recover => format_ident!("__recover"),
             Routine::RecoverTick => format_ident!("__recover_in_tick"),
             Routine::OfferError => format_ident!("__dispatch_error"),

@@ -9,7 +9,7 @@ use super::user_code::touch;
 use super::{Names, attributes, flow, kept};
 use crate::model::{Flow, Model, StateId};
 use crate::plan::{Plan, let_names};
-use crate::steps::Program;
+use crate::steps::{Program, Room};
 use crate::syntax::{Param, Passing};
 use crate::{names, tokens};
 
@@ -65,6 +65,8 @@ pub struct Signature {
     call: TokenStream,
     /// The alias that shortens that type, if one can.
     pub call_alias: TokenStream,
+    /// What it has room for.
+    pub room: Room,
     /// The event's type.
     pub event: TokenStream,
     /// The lifetimes in it.
@@ -155,6 +157,7 @@ impl Signature {
             elapsed: quote!(1),
             step_type: quote!(__rt::u32),
             event: quote!(()),
+            room: program.room,
             ..Self::default()
         };
         for (index, param) in model.header.params.iter().enumerate() {
@@ -201,8 +204,8 @@ impl Signature {
             &quote!(())
         };
         let sizes = [
-            plan.action_capacity,
-            usize::from(model.raises) * model.limits.queue,
+            program.room.actions,
+            program.room.queue,
             usize::from(program.notes_what_is_new()) * model.lanes.len(),
             plan.acting_initials.len(),
         ];

@@ -1,6 +1,6 @@
 //! The patterns and values that reach into the machine's nested enums.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
@@ -191,6 +191,16 @@ impl<'p> Storage<'p> {
             true => quote!(#states::__New),
             false => quote!(#states::__Vacant { .. } #(| #finals)*),
         }
+    }
+
+    /// A pattern that names each variant of the outermost enum, but for those of `states`.
+    pub fn other_variants(&self, states: &BTreeSet<StateId>) -> TokenStream {
+        let all = self.plan.layout.variants_in(self.model, None).into_iter();
+        let others = all
+            .filter(|it| !states.contains(it))
+            .map(|it| self.variant(it));
+        let name = self.names.storage_enum(None);
+        quote!(#(#others { .. } |)* #name::__New | #name::__Vacant { .. })
     }
 
     /// The value on entry of a member that is neither a field nor an enum.

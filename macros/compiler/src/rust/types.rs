@@ -10,8 +10,9 @@ use super::generics::marker_type;
 use super::names::number;
 use super::storage::{Members, Storage, parts};
 use super::{attributes, doc, kept, memory, signal};
-use crate::model::{Attribute, ROOT, StateId};
+use crate::model::{Attribute, ROOT, Request, StateId};
 use crate::plan::{Member, OutcomeId};
+use crate::syntax::RequestKind;
 use crate::tokens;
 
 /// One of the machine's own fields that the user did not declare.
@@ -36,10 +37,13 @@ pub fn slots(storage: &Storage<'_>) -> Vec<Slot> {
 /// The slot of the requests, if the machine has an arbiter.
 pub fn request_slot(storage: &Storage<'_>) -> Option<Slot> {
     let runtime = storage.names.runtime;
-    let count = number(storage.model.requests.len());
+    let requests = &storage.model.requests;
+    let lapses = |it: &Request| matches!(it.rule.kind, RequestKind::Job | RequestKind::Action);
+    let may_lapse = storage.model.is_open() || requests.iter().any(lapses);
+    let [count, ages] = [requests.len(), usize::from(may_lapse) * requests.len()].map(number);
     storage.plan.routes.as_ref().map(|_| Slot {
         name: format_ident!("__requests"),
-        ty: quote!(#runtime::__private::Requests<#count>),
+        ty: quote!(#runtime::__private::Requests<#count, #ages>),
         empty: quote!(__rt::Requests::NONE),
     })
 }

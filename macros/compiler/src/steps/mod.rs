@@ -33,6 +33,16 @@ pub struct Program {
     pub finished: Test,
     /// The routines that rustc must inline. It decides about the others itself.
     pub inlined: BTreeSet<Routine>,
+    pub room: Room,
+}
+
+/// What one call has room for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Room {
+    /// The actions of its step.
+    pub actions: usize,
+    /// The raised events that wait at one time.
+    pub queue: usize,
 }
 
 /// Steps that run one after another.

@@ -58,6 +58,10 @@ pub enum Routine {
     OfferError,
     /// Takes `always`, `on done` and raised events, until none is left.
     Settle,
+    /// One round of `Settle` where something is known of what there is to settle, and then the next.
+    Settling(usize),
+    /// `Dispatch` where something is known of the event or of the active states.
+    Offering(usize),
     /// Takes the `always` that the regions choose together, and answers whether there was any.
     AlwaysTogether,
     /// Handles the event of each alarm that is due.
@@ -129,7 +133,11 @@ impl Routine {
     pub fn takes_event(self) -> bool {
         matches!(
             self,
-            Self::Handle | Self::Dispatch | Self::List(List::Events, _) | Self::Rows(_)
+            Self::Handle
+                | Self::Dispatch
+                | Self::Offering(_)
+                | Self::List(List::Events, _)
+                | Self::Rows(_)
         ) || self.takes_error()
     }
 
@@ -165,6 +173,7 @@ impl Routine {
         matches!(
             self,
             Self::Dispatch
+                | Self::Offering(_)
                 | Self::OfferError
                 | Self::AlwaysTogether
                 | Self::Follow

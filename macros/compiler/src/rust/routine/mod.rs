@@ -429,8 +429,17 @@ impl<'p> Printer<'p> {
             let steps = self.steps(&arm.steps);
             printed.extend(quote!(#(#patterns)|* => { #steps }));
         }
+        // With a `_`, a jump through a table first tests that the tag is in its range.
+        let others = match subject {
+            Subject::State(ROOT) if arms.len() > 2 => {
+                let keys = arms.iter().flat_map(|arm| &arm.keys);
+                code.storage
+                    .other_variants(&keys.map(|&it| StateId(it)).collect())
+            }
+            _ => quote!(_),
+        };
         let last = self.steps(last);
-        quote!(#before match #value { #printed _ => { #last } })
+        quote!(#before match #value { #printed #others => { #last } })
     }
 
     fn rows(&mut self, leaves: &[(StateId, Vec<Row>)], shared: &[Step]) -> TokenStream {

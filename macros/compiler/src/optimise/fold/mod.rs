@@ -4,15 +4,27 @@
 //! keeps what it has learnt. The user's code is never copied: it stays in the routines that hold it,
 //! which are only read, to learn what each of their answers implies.
 
+mod call;
+mod settle;
+mod test;
+
 use std::collections::BTreeSet;
 
+use settle::Made;
+pub use settle::can_fold_settling;
+use test::Folded;
+
 use super::known::Known;
+use super::output::Outputs;
 use crate::model::StateId;
-use crate::plan::Plan;
-use crate::steps::{self, Arm, Label, Op, Program, Routine, Step, Steps, Subject, Test};
+use crate::plan::{OutcomeId, Plan, Scope};
+use crate::steps::{Arm, Label, Move, Op, Program, Routine, Step, Steps, Subject, Test};
 
 /// The most undecided branches on one path, which bounds the stack.
 const DEEPEST: usize = 48;
+
+/// What follows the last step of a routine.
+const END: &[Step] = &[Step::Return(false)];
 
 /// A part of what is still to run on a path.
 #[derive(Clone, Copy)]
@@ -22,58 +34,46 @@ enum Rest<'p> {
     End(Label),
 }
 
-/// A test with its decided parts folded, and what is known if it passes and if it fails. An answer
-/// that cannot be has nothing.
-struct Folded(Test, [Option<Known>; 2]);
-
 pub struct Folder<'p> {
     plan: &'p Plan<'p>,
     program: &'p Program,
-    /// The routines that can change state.
+    outputs: Outputs<'p>,
+    /// The routines that can change state or raise an event.
     changing: BTreeSet<Routine>,
     /// The work that may still be done. When it runs out, folding gives up.
     pub fuel: usize,
     depth: usize,
-    /// While a called routine is read: each answer so far, with what is known there.
-    answers: Option<Vec<(bool, Known)>>,
+    /// Whether the steps are only read, and what is left of them is not kept.
+    only_reads: bool,
+    /// Whether they are a part of settling.
+    is_settling: bool,
+    /// Each answer of the routine so far, with what is known there.
+    answers: Vec<(bool, Known)>,
+    /// The routines that have been made for what was known where the machine settles.
+    made: Made,
 }
 
 impl<'p> Folder<'p> {
     pub fn new(plan: &'p Plan<'p>, program: &'p Program) -> Self {
-        let mut changing = BTreeSet::new();
-        let mut callers = Vec::new();
-        for (&routine, body) in &program.routines {
-            steps::each_step(body, &mut |step| {
-                if let Step::Do(Op::Commit(_) | Op::EffectsAndCommit(_) | Op::RowCommit)
-                | Step::Switch(Subject::Rules(..), ..) = step
-                {
-                    changing.insert(routine);
-                }
-            });
-            callers.extend(steps::calls(body).into_iter().map(|it| (routine, it)));
-        }
-        let mut count = 0;
-        while count < changing.len() {
-            count = changing.len();
-            for (caller, called) in &callers {
-                if changing.contains(called) {
-                    changing.insert(*caller);
-                }
-            }
-        }
+        let outputs = Outputs::new(plan);
         Self {
             plan,
             program,
-            changing,
+            changing: call::changing(program, &outputs),
+            outputs,
             fuel: 0,
             depth: 0,
-            answers: None,
+            only_reads: false,
+            is_settling: false,
+            answers: Vec::new(),
+            made: Made::new(program),
         }
     }
 
     /// `steps` as they run where `known` holds, with the jump `end` after each path that has none.
     /// It gives nothing if that would copy the user's code or a loop, or takes too long.
     pub fn fold(&mut self, steps: &'p [Step], end: &'p [Step], known: Known) -> Option<Steps> {
+        self.answers.clear();
         self.path(vec![Rest::Steps(end), Rest::Steps(steps)], known)
     }
 
@@ -84,7 +84,7 @@ impl<'p> Folder<'p> {
 
     /// Fails if the steps that are being written would hold a copy of the user's code.
     fn allow_code(&self) -> Option<()> {
-        self.answers.as_ref().map(|_| ())
+        self.only_reads.then_some(())
     }
 
     /// `first` and then `rest`, on a path of their own.
@@ -112,6 +112,21 @@ impl<'p> Folder<'p> {
             rest.push(Rest::Steps(more));
             self.spend(1)?;
             let (inner, after): (&'p [Step], Known) = match step {
+                Step::Do(Op::Call(Routine::Settle | Routine::Settling(_))) => {
+                    (&[], self.settle(known, &mut out)?)
+                }
+                Step::Continue if self.is_settling => {
+                    rest.clear();
+                    (END, self.settle(known, &mut out)?)
+                }
+                Step::Do(Op::Call(Routine::Dispatch | Routine::Offering(_)))
+                    if self.plan.settles =>
+                {
+                    (&[], self.dispatch(known, &mut out)?)
+                }
+                Step::If(Test::TakeRaised, then, otherwise) => {
+                    (otherwise, self.take_raised(then, &rest, known, &mut out)?)
+                }
                 Step::Do(Op::Call(routine)) if routine.answers() => {
                     let test = Test::Call(*routine);
                     self.fold_if(step, &test, [&[], &[]], &rest, known, &mut out)?
@@ -138,9 +153,7 @@ impl<'p> Folder<'p> {
                     (&[], known)
                 }
                 Step::Return(answer) => {
-                    if let Some(answers) = &mut self.answers {
-                        answers.push((*answer, known));
-                    }
+                    self.answers.push((*answer, known));
                     out.push(step.clone());
                     break;
                 }
@@ -154,7 +167,21 @@ impl<'p> Folder<'p> {
 
     /// What is known after `op`.
     fn apply(&mut self, op: Op, mut known: Known) -> Option<Known> {
+        let model = self.plan.model;
+        for (variant, count) in self.outputs.of(op).raised {
+            known.pending.raise(variant, count);
+        }
         match op {
+            Op::RenewKept => known.pending.has_offered_kept = false,
+            Op::CommitInitial => known.pending.enter(model, Scope::ALL, &self.plan.start),
+            Op::ExitSuspended(owner) => {
+                self.skim(Routine::MoveBelow(Move::Unwind, owner), true, &mut known)?;
+            }
+            // So few ticks get here that they can all share what follows.
+            Op::Call(Routine::Arbitrate) => {
+                self.skim(Routine::Arbitrate, false, &mut known)?;
+                known.forget_states(model);
+            }
             Op::Set(var, value) => drop(known.vars.insert(var, value)),
             Op::Call(routine) if self.changing.contains(&routine) => {
                 let (_, answers) = self.read(routine, &known)?;
@@ -165,8 +192,7 @@ impl<'p> Folder<'p> {
                 if !change.supplied.is_empty() || op != Op::Commit(id) {
                     self.allow_code()?;
                 }
-                known.replace(self.plan.model, change.scope);
-                self.spend(known.size() / 4)?;
+                self.commit(id, &mut known)?;
             }
             Op::Effects(_) | Op::Hold(..) | Op::Resume(..) => self.allow_code()?,
             // Which choice wins a conflict is left to run time.
@@ -176,18 +202,15 @@ impl<'p> Folder<'p> {
         Some(known)
     }
 
-    /// Reads a called routine. It gives what is left of it, and each way in which it can end.
-    fn read(&mut self, routine: Routine, known: &Known) -> Option<(Steps, Vec<(bool, Known)>)> {
-        let mut known = known.clone();
-        known.vars.clear();
-        let outer = self.answers.replace(Vec::new());
-        let steps = self.fold(
-            &self.program.routines[&routine],
-            &[Step::Return(false)],
-            known,
-        );
-        let answers = std::mem::replace(&mut self.answers, outer);
-        steps.zip(answers)
+    fn commit(&mut self, id: OutcomeId, known: &mut Known) -> Option<()> {
+        let model = self.plan.model;
+        if let Some(change) = &self.plan[id].change {
+            known.replace(model, change.scope);
+            if self.plan.settles {
+                known.pending.enter(model, change.scope, &change.entry);
+            }
+        }
+        self.spend(known.size() / 4)
     }
 
     /// Writes what is left of an `If`. It returns the steps with which this path goes on.
@@ -232,18 +255,18 @@ impl<'p> Folder<'p> {
         let Step::Switch(subject, arms, last) = step else {
             return None;
         };
-        let arm = |key: usize| {
+        let find = |key: usize| {
             // Arms are in the order of their keys, unless they have several.
             let near = arms
                 .partition_point(|arm| arm.keys[0] <= key)
                 .checked_sub(1);
             let mut candidates = near.map(|at| &arms[at]).into_iter();
-            let found = match subject {
+            match subject {
                 Subject::State(_) => candidates.find(|arm| arm.keys.contains(&key)),
                 _ => arms.iter().find(|arm| arm.keys.contains(&key)),
-            };
-            &found.map_or(last, |arm| &arm.steps)[..]
+            }
         };
+        let arm = |key: usize| &find(key).map_or(last, |arm| &arm.steps)[..];
         let parent = match (*subject, known.event) {
             (Subject::Var(var), _) => {
                 return Some((arm(known.vars.get(&var).copied().unwrap_or(0)), known));
@@ -270,13 +293,18 @@ impl<'p> Folder<'p> {
             _ => return None,
         };
         let is_child = |arm: &Arm| model[StateId(arm.keys[0])].parent == Some(parent);
+        if self.is_settling {
+            return self.switch_while_settling(step, rest, known, out);
+        }
         let active = known.active(model, model[parent].lane);
         if let Some(active) = active.filter(|&state| model.is_below(state, parent)) {
-            let child = model.child_toward(parent, active);
-            return arms
-                .first()
-                .is_none_or(is_child)
-                .then(|| (arm(child.0), known));
+            // An earlier pass may have made the keys leaves.
+            let mut below = model.upwards(active).take_while(|&it| it != parent);
+            let key = below.find(|it| find(it.0).is_some()).unwrap_or(active);
+            let mut keys = arms.iter().flat_map(|arm| &arm.keys);
+            let is_decided = !model.is_compound(active)
+                || !keys.any(|&key| model.is_below(StateId(key), active));
+            return is_decided.then(|| (arm(key.0), known));
         }
         // The last child needs no test, and this path goes on with it.
         let is_idle = self.teaches_nothing(step)?;
@@ -298,10 +326,23 @@ impl<'p> Folder<'p> {
     /// copies.
     fn teaches_nothing(&mut self, step: &Step) -> Option<bool> {
         self.spend(1)?;
-        let is_read = |routine: &Routine| self.changing.contains(routine) || routine.takes_event();
+        let is_read = |routine: &Routine| {
+            self.changing.contains(routine)
+                || routine.takes_event()
+                || matches!(routine, Routine::Settle | Routine::Settling(_))
+        };
         let mut teaches = match step {
             Step::Do(Op::Call(routine)) => is_read(routine),
-            Step::Do(op) => matches!(op, Op::Set(..) | Op::Commit(_) | Op::EffectsAndCommit(_)),
+            Step::Do(op) => {
+                matches!(
+                    op,
+                    Op::Set(..)
+                        | Op::Commit(_)
+                        | Op::EffectsAndCommit(_)
+                        | Op::RenewKept
+                        | Op::ExitSuspended(_)
+                ) || !self.outputs.of(*op).raised.is_empty()
+            }
             Step::If(..) | Step::Switch(Subject::State(_), ..) => false,
             _ => true,
         };
@@ -315,104 +356,5 @@ impl<'p> Folder<'p> {
             }
         }
         Some(true)
-    }
-
-    fn test(&mut self, test: &Test, known: Known) -> Option<Folded> {
-        let model = self.plan.model;
-        self.spend(1 + known.size() / 4)?;
-        let value = match test {
-            Test::Is(value) => Some(*value),
-            Test::IsSet(var) => Some(known.vars.get(var).is_some_and(|&value| value != 0)),
-            Test::New | Test::Stopped => Some(false),
-            Test::Active(states) => {
-                let each = || states.iter().map(|&state| known.is_active(model, state));
-                let is_decided = each().any(|it| it == Some(true)) || each().all(|it| it.is_some());
-                is_decided.then(|| each().any(|it| it == Some(true)))
-            }
-            Test::Finished => match self.test(&self.program.finished, known.clone())?.0 {
-                Test::Is(value) => Some(value),
-                _ => None,
-            },
-            Test::Old { lane, depth } => match known.split_by_age(*lane, *depth) {
-                answers @ [Some(_), Some(_)] => return Some(Folded(test.clone(), answers)),
-                [old, _] => Some(old.is_some()),
-            },
-            Test::Not(inner) => {
-                let Folded(inner, [yes, no]) = self.test(inner, known)?;
-                return Some(Folded(!inner, [no, yes]));
-            }
-            Test::All(parts) => return self.chain(parts, true, known),
-            Test::Any(parts) => return self.chain(parts, false, known),
-            Test::Checked(id, inner) | Test::Departs(id, inner) => {
-                let report = match test {
-                    Test::Checked(..) => Test::Checked,
-                    _ => Test::Departs,
-                };
-                let Folded(inner, answers) = self.test(inner, known)?;
-                return Some(Folded(report(*id, Box::new(inner)), answers));
-            }
-            Test::Pattern {
-                transition, guard, ..
-            } => {
-                let pattern = model[*transition].trigger.pattern()?;
-                if known.event.is_some_and(|variant| !pattern.covers(variant)) {
-                    return self.test(&Test::Is(false), known);
-                }
-                let mut alternatives = pattern.alternatives.iter();
-                if !self.plan.payload_names(*transition).is_empty() {
-                    self.allow_code()?;
-                } else if known.event.is_some() && alternatives.all(|one| one.payload.is_empty()) {
-                    return self.test(guard, known);
-                }
-                self.test(guard, known.clone())?;
-                None
-            }
-            Test::Call(routine) if self.changing.contains(routine) || routine.takes_event() => {
-                return self.call(*routine, known);
-            }
-            Test::Condition(_) => self.allow_code().map(|()| None)?,
-            _ => None,
-        };
-        let answers = [true, false].map(|it| (value != Some(!it)).then(|| known.clone()));
-        Some(Folded(
-            value.map_or_else(|| test.clone(), Test::Is),
-            answers,
-        ))
-    }
-
-    /// `&&` of `parts` if each must pass to go on, and `||` if each must fail.
-    fn chain(&mut self, parts: &[Test], goes_on: bool, known: Known) -> Option<Folded> {
-        let mut left = Vec::new();
-        let mut stops = Vec::new();
-        let mut going = Some(known.clone());
-        for part in parts {
-            let Some(here) = going else { break };
-            let Folded(part, [yes, no]) = self.test(part, here)?;
-            let stop;
-            (going, stop) = if goes_on { (yes, no) } else { (no, yes) };
-            stops.extend(stop);
-            left.push(part);
-        }
-        let stopped = known.after_call(stops.iter());
-        Some(match goes_on {
-            true => Folded(Test::all(left), [going, stopped]),
-            false => Folded(Test::any(left), [stopped, going]),
-        })
-    }
-
-    fn call(&mut self, routine: Routine, known: Known) -> Option<Folded> {
-        let (left, ends) = self.read(routine, &known)?;
-        if let [Step::Return(false)] = left[..] {
-            return self.test(&Test::Is(false), known);
-        }
-        let answers = [true, false].map(|answer| {
-            let ends = ends.iter().filter(|(it, _)| *it == answer);
-            // rustc must see a way on both with the event and without it.
-            let unreached = || routine.takes_event().then(|| known.clone());
-            known
-                .after_call(ends.map(|(_, end)| end))
-                .or_else(unreached)
-        });
-        Some(Folded(Test::Call(routine), answers))
     }
 }
