@@ -6,7 +6,7 @@ use std::time::Duration;
 use criterion::measurement::WallTime;
 use criterion::{BatchSize, BenchmarkGroup, Criterion, Throughput};
 use tickstate_benches::{
-    Brain, Crowd, DELTA, Mix, Scenario, Solo, TICKS_PER_SIGNAL, by_hand, from_file,
+    Brain, DELTA, Mix, Robots, Scenario, Solo, TICKS_PER_SIGNAL, by_hand, from_file,
 };
 use tickstate_examples::robot::{Character, World, block};
 
@@ -37,8 +37,10 @@ fn crowd<R: Brain + Default>(
     scenario: &Scenario,
     frame: impl Fn(&mut [R], &mut [Character], &World),
 ) -> u32 {
-    let job = || Crowd::new(scenario, R::default, &frame);
-    let run = |crowd: &mut Crowd<R>| crowd.run(scenario.frames, &frame);
+    let frame =
+        |robots: &mut Vec<R>, bodies: &mut [Character], world: &World| frame(robots, bodies, world);
+    let job = || Robots::new(scenario, R::default, &frame);
+    let run = |crowd: &mut Robots<Vec<R>>| crowd.run(scenario.frames, &frame);
     group.bench_function(name, |bencher| {
         bencher.iter_batched_ref(job, run, BatchSize::PerIteration);
     });

@@ -1,13 +1,13 @@
 //! The robot written by hand, and the jobs on which every kind of robot is timed.
 
 pub mod by_hand;
-mod crowd;
 pub mod from_file;
+mod robots;
 mod solo;
 
 use tickstate_examples::robot::{self, Character, Waste};
 
-pub use crowd::{Crowd, Mix, Scenario, Start};
+pub use robots::{Brains, Mix, Robots, Scenario, Start};
 pub use solo::Solo;
 
 /// The time step of every tick, in seconds.

@@ -39,6 +39,7 @@ fn expand(input: TokenStream, own_name: &'static str, passes: &'static [Pass]) -
     let host = Host {
         features: Features {
             no_json: !has("json"),
+            alloc: has("alloc"),
             serde: has("serde"),
             reload: has("reload"),
             inspect: has("inspect"),

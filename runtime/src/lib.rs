@@ -56,6 +56,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `json` (default) | `include "file.json";`, at compile time only |
+//! | `alloc` | `Crowd`, a collection that ticks only the machines with something to do. It needs a heap. |
 //! | `animation` | `animation::Selector`, which reads a clip file. It needs `std`. |
 //! | `reload` | `include "file.json" reloadable;`: rules that a running program reads and follows. It needs `std`. |
 //! | `serde` | Snapshots, by `#[derive(Serialize, Deserialize)]` on a machine |
@@ -66,12 +67,16 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
 #[cfg(any(feature = "animation", feature = "reload"))]
 extern crate std;
 
 pub mod animation;
 #[allow(missing_docs)]
 mod arbiter;
+#[cfg(feature = "alloc")]
+mod crowd;
 mod failed;
 pub mod graph;
 #[cfg(feature = "inspect")]
@@ -93,6 +98,8 @@ mod tracer;
 pub mod __private;
 
 pub use arbiter::Status;
+#[cfg(feature = "alloc")]
+pub use crowd::{Crowd, CrowdKey, CrowdMember};
 pub use failed::Failed;
 pub use graph::Graph;
 pub use log::Log;
@@ -108,6 +115,6 @@ pub use tracer::Tracer;
 macro_rules! state_machine {
     // Passing `$crate` lets the dependency be renamed, and this macro be re-exported.
     ($($machines:tt)*) => {
-        $crate::__private::features::json! { json [serde reload inspect defmt compile] [] $crate { $($machines)* } }
+        $crate::__private::features::json! { json [alloc serde reload inspect defmt compile] [] $crate { $($machines)* } }
     };
 }

@@ -25,6 +25,7 @@ impl Call<'_> {
     fn settings(&self) -> TokenStream {
         let Features {
             no_json,
+            alloc,
             serde,
             reload,
             inspect,
@@ -32,6 +33,7 @@ impl Call<'_> {
         } = self.host.features;
         let features = [
             (!no_json, "json"),
+            (alloc, "alloc"),
             (serde, "serde"),
             (reload, "reload"),
             (inspect, "inspect"),

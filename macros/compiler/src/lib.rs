@@ -60,6 +60,8 @@ use proc_macro2::{Span, TokenStream};
 pub struct Features {
     /// `json`, which is on by default, is off.
     pub no_json: bool,
+    /// `Crowd`.
+    pub alloc: bool,
     /// Snapshots.
     pub serde: bool,
     /// Rules read at run time.
@@ -155,6 +157,9 @@ fn print(
     diags: &mut Diagnostics,
 ) -> TokenStream {
     let mut program = lower::program(plan);
+    if host.features.alloc {
+        lower::add_sleep(plan, &mut program);
+    }
     optimise::run(plan, &mut program, host.passes);
     let names = rust::Names::new(plan, runtime, host.features.defmt);
     let storage = rust::Storage::new(plan, &names);
@@ -163,6 +168,9 @@ fn print(
     extras
         .impls
         .extend(snapshot::impls(&storage, host.features.serde, diags));
+    if host.features.alloc {
+        extras.impls.extend(rust::crowd::member(&code, &program));
+    }
     if host.features.inspect {
         extras.impls.extend(rust::inspect::implementation(&storage));
     }

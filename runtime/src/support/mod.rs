@@ -29,7 +29,7 @@ use core::fmt::{self, Formatter};
 pub use core::marker::PhantomData;
 pub use core::mem::replace;
 pub use core::option::Option::{self, None, Some};
-pub use core::primitive::{bool, str, u8, u16, u32, usize};
+pub use core::primitive::{bool, str, u8, u16, u32, u64, u128, usize};
 pub use core::result::Result::{self, Err, Ok};
 
 pub use call::Call;

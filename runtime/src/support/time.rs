@@ -43,7 +43,19 @@ pub trait Clock {
         Self::until(Self::ZERO, left)
     }
     fn bits(sum: Self::Sum) -> u128;
+    /// A sum in the unit in which a crowd adds up time, with no rounding.
+    #[inline(always)]
+    fn to_length(sum: Self::Sum) -> u128 {
+        Self::bits(sum)
+    }
+    #[inline(always)]
+    fn from_length(length: u128) -> Self::Sum {
+        Self::fixed(length)
+    }
 }
+
+/// The length of a second in a crowd of machines with a float clock.
+const SECOND: f64 = (1_u128 << 64) as f64;
 
 macro_rules! float_clock {
     ($float:ty, $slack:expr) => {
@@ -104,6 +116,14 @@ macro_rules! float_clock {
             }
             fn bits(sum: f64) -> u128 {
                 sum.to_bits().into()
+            }
+            #[inline]
+            fn to_length(sum: f64) -> u128 {
+                (sum * SECOND) as u128
+            }
+            #[inline]
+            fn from_length(length: u128) -> f64 {
+                length as f64 / SECOND
             }
         }
     };
@@ -356,6 +376,27 @@ impl<C: Clock> Time<C> {
     #[inline(always)]
     pub fn elapsed(self) -> C::Step {
         Self::ZERO.until(self)
+    }
+
+    #[inline(always)]
+    pub fn to_length(self) -> u128 {
+        C::to_length(self.0)
+    }
+
+    /// The length after which it has reached `limit`.
+    #[inline(always)]
+    pub fn length_to(self, limit: Self) -> u128 {
+        limit.countdown().minus(self).to_length()
+    }
+
+    #[inline(always)]
+    pub fn gain(&mut self, more: Self) {
+        *self = self.plus(more);
+    }
+
+    #[inline(always)]
+    pub fn from_length(length: u128) -> Self {
+        Self(C::from_length(length))
     }
 
     /// How late a timer that is due is, if `step` is what made it due, and otherwise zero.

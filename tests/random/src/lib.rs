@@ -1,9 +1,14 @@
 //! What the source of a random machine refers to, and the tests that each group of them gets.
 
+mod keeper;
+
 pub use std::time::Duration;
+
+pub use keeper::keeper;
 
 use serde::de::DeserializeOwned;
 pub use serde::{Deserialize, Serialize};
+pub use tickstate::CrowdMember;
 use tickstate::{ActionStep, Status};
 pub use tickstate_reference::compare::{Crowd, Format, Input};
 use tickstate_reference::world;
@@ -35,6 +40,11 @@ macro_rules! test_group {
         fn tick_all_does_what_single_ticks_do() {
             compare::crowds_with_single_ticks(CASES);
         }
+
+        #[test]
+        fn a_crowd_does_what_single_ticks_do() {
+            compare::sleepers_with_single_ticks(CASES, $crate::keeper);
+        }
     };
 }
 
@@ -42,7 +52,7 @@ macro_rules! test_group {
 #[macro_export]
 macro_rules! without_passes {
     ($($machines:tt)*) => {
-        tickstate::__private::features::json! { json [serde reload inspect defmt compile_without_passes] [] tickstate { $($machines)* } }
+        tickstate::__private::features::json! { json [alloc serde reload inspect defmt compile_without_passes] [] tickstate { $($machines)* } }
     };
 }
 

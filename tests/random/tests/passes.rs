@@ -27,5 +27,7 @@ fn each_pass_changes_many_of_the_default_machines() {
     println!("{counts:?}");
     // These two need states with no hooks. The behaviour tests of the passes cover them.
     counts.retain(|pass, _| !matches!(pass, Pass::Reports | Pass::Rows));
+    // Few random machines have no ring of `always` or of raised events.
+    assert!(counts.remove(&Pass::Room) >= Some(4), "{counts:?}");
     assert!(counts.values().all(|&count| count >= 10), "{counts:?}");
 }

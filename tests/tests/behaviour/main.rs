@@ -9,6 +9,7 @@ mod attributes;
 mod calls;
 mod clocks;
 mod combined;
+mod crowd;
 mod cut_short;
 mod headers;
 mod hygiene;

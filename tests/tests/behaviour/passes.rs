@@ -16,6 +16,13 @@ macro_rules! with_steps {
     };
 }
 
+/// As `state_machine!`, with none of the passes.
+macro_rules! without_passes {
+    ($($machine:tt)*) => {
+        tickstate::__private::features::json! { json [compile_without_passes] [] tickstate { $($machine)* } }
+    };
+}
+
 fn steps(block: &str) -> String {
     let mut diags = Diagnostics::default();
     let machine = front::block::parse(block.parse().unwrap(), &mut diags).remove(0);
@@ -165,8 +172,8 @@ fn a_parent_with_a_scalar_costs_no_second_tag() {
 #[test]
 fn regions_are_all_polled_before_any_hook_runs() {
     macro_rules! body {
-        ($name:ident, $steps:ident, $($idle:tt)*) => {
-            with_steps! { $steps:
+        ($compile:ident, $name:ident $(, $steps:ident)?) => {
+            $compile! { $($steps:)?
                 machine $name(die: u8, log: &mut Log) {
                     tick { log.push("root"); }
                     #[deny(unreachable_code)]
@@ -194,22 +201,16 @@ fn regions_are_all_polled_before_any_hook_runs() {
                         }
                         state Head { tick { log.push("head"); } when die % 4 == 1 do { log.push("nod"); }; }
                     }
-                    state Asleep { tick { log.push("zzz"); } when die < 99 => Awake; $($idle)* }
+                    state Asleep { tick { log.push("zzz"); } when die < 99 => Awake; }
                 }
             }
         };
     }
-    body!(Once, once_steps,);
-    // A machine with an `always` settles between the polls and the hooks.
-    body!(Twice, twice_steps, always if false => Awake;);
+    body!(with_steps, Once, once_steps);
+    body!(without_passes, Twice);
     // Only folded copies share their tails.
     assert!(once_steps.contains("block Tail"), "{once_steps}");
-    assert!(!twice_steps.contains("block Tail"), "{twice_steps}");
-    let idle = format!("{} false", Twice::GRAPH.transitions().count() - 1);
-    let mut twice = trace!(Twice, |machine, die, log| machine.tick(die, log));
-    for turn in &mut twice {
-        *turn = turn.replace(&format!(", {idle}"), "");
-    }
+    let twice = trace!(Twice, |machine, die, log| machine.tick(die, log));
     assert_twins(
         &trace!(Once, |machine, die, log| machine.tick(die, log)),
         &twice,
@@ -318,4 +319,39 @@ fn rows_with_no_code_report_as_the_plain_steps_do() {
             "exit A, take 1, enter A",
         ],
     );
+}
+
+/// The passes count each `raise!` once, unless it may run more often.
+#[test]
+fn a_raise_that_repeats_keeps_its_room() {
+    macro_rules! thrice {
+        ($($code:tt)*) => { $($code)*; $($code)*; $($code)*; };
+    }
+    macro_rules! echoes {
+        ($($code:tt)*) => {{
+            state_machine! {
+                machine Cave() {
+                    events { Shout, Echo }
+                    actions { Hear }
+                    state Open { on Shout do { $($code)* }; on Echo do [Hear]; }
+                }
+            }
+            let step = Cave::new().handle(CaveEvent::Shout);
+            (step.actions().count(), step.overflowed())
+        }};
+    }
+    let found = [
+        echoes!(raise!(Echo); raise!(Echo); raise!(Echo);),
+        echoes!(for _ in 0..3 {
+            let _first = ();
+            raise!(Echo);
+        }),
+        echoes!(let mut left = 3; while { raise!(Echo); left -= 1; left > 0 } {}),
+        echoes!(let mut left = 3; loop { if left == 0 { break; } left -= 1; raise!(Echo); }),
+        echoes!((0..3).for_each(|_| raise!(Echo));),
+        echoes!(let mut echo = || { raise!(Echo); }; echo(); echo(); echo();),
+        echoes!(thrice! { raise!(Echo) }),
+        echoes!(thrice!(if true { raise!(Echo) });),
+    ];
+    assert_eq!(found, [(3, false); 8]);
 }

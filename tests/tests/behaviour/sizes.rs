@@ -89,3 +89,21 @@ fn many_previous_each_remember_for_themselves() {
     house.handle(HouseEvent::Back);
     assert_eq!(*house.as_f().unwrap().mark, 5);
 }
+
+#[test]
+fn a_raised_event_costs_a_step_only_the_actions_that_it_can_cause() {
+    state_machine! {
+        machine Modem() {
+            events { Dial, Failed }
+            actions { Send([u8; 64]), Report }
+            state Idle { on Dial => Dialling; }
+            state Dialling { enter [Send([0; 64])]; enter { raise!(Failed); } on Failed => Idle do [Report]; }
+        }
+    }
+    assert_eq!(
+        size_of::<ModemStep>(),
+        size_of::<tickstate::ActionStep<ModemAction, 2>>()
+    );
+    let step = Modem::new().handle(ModemEvent::Dial);
+    assert_eq!((step.actions().count(), step.overflowed()), (2, false));
+}

@@ -7,6 +7,7 @@ mod nested;
 mod parallel;
 pub mod robot;
 mod sentry;
+mod sleepers;
 mod stream;
 mod swarm;
 pub mod used;
@@ -22,6 +23,7 @@ use crate::measure::Workload;
 pub const HAND: &str = "by hand";
 pub const AGAIN: &str = "by hand, second copy";
 pub const OURS: &str = "tickstate";
+pub const IN_CROWD: &str = "tickstate `Crowd`";
 pub const FILE: &str = "tickstate from JSON";
 
 /// The sizes of crowd for which the cost per robot is reported, as `scale-N`.
@@ -44,7 +46,10 @@ pub fn all() -> Vec<Workload> {
         robot::against_dynamic_designs(),
         robot::plain("robots-sorted", Sorted, CROWD),
         robot::plain("robots-uniform", Uniform, CROWD),
+        robot::signalled(),
+        robot::sharing::workload(),
         robot::against_engines(),
+        sleepers::workload(),
         swarm::small::workload("swarm-mixed", Mixed, CROWD),
         swarm::small::workload("swarm-sorted", Sorted, CROWD),
         swarm::small::workload("swarm-uniform", Uniform, CROWD),

@@ -16,6 +16,13 @@ pub fn arbitrate(plan: &Plan<'_>) -> Steps {
     steps
 }
 
+/// Whether the arbiter, if there is one, has anything to do where no subset applies.
+pub fn has_work(plan: &Plan<'_>) -> Option<Test> {
+    let leaves = plan.routes.as_ref()?.leaves_with_then(plan.model);
+    let has_then = (!leaves.is_empty()).then_some(Test::Active(leaves));
+    Some(Test::any(has_then.into_iter().chain([Test::HasRequests])))
+}
+
 /// A lane takes at most one link, and only in a tick in which nothing else has moved it.
 fn arbitrate_lane(plan: &Plan<'_>, lane: LaneId) -> Steps {
     let model = plan.model;

@@ -12,6 +12,7 @@ mod recover;
 mod regions;
 pub mod rules;
 mod settle;
+mod sleep;
 mod stack;
 mod state;
 #[cfg(test)]
@@ -21,6 +22,7 @@ mod transition;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use arbiter::has_work as arbiter_has_work;
 pub use transition::list_of;
 
 use crate::model::{Kind, Model, ROOT, StateId};
@@ -60,6 +62,14 @@ pub fn program(plan: &Plan<'_>) -> Program {
     }
 }
 
+/// Adds the routines that a `Crowd` calls. They call no others.
+pub fn add_sleep(plan: &Plan<'_>, program: &mut Program) {
+    for name in [Routine::Sleep, Routine::CatchUp] {
+        program.entries.push(name);
+        program.routines.insert(name, routine(plan, name));
+    }
+}
+
 /// The steps of one routine.
 fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
     match name {
@@ -68,6 +78,8 @@ fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
         Routine::Tick => call::tick(plan),
         Routine::Handle => call::handle(plan),
         Routine::Deadline(with_rules) => timer::deadline(plan, with_rules),
+        Routine::Sleep => sleep::sleep(plan),
+        Routine::CatchUp => sleep::catch_up(plan),
         Routine::Begin => call::begin(plan),
         Routine::Dispatch => call::dispatch(plan),
         Routine::Settle => settle::settle(plan),

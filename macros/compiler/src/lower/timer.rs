@@ -11,7 +11,7 @@ pub fn is_timed(plan: &Plan<'_>, state: StateId) -> bool {
 }
 
 /// `op` for each active state with a timer, from `state` down.
-fn each_timed(plan: &Plan<'_>, state: StateId, op: fn(StateId) -> Op) -> Steps {
+pub fn each_timed(plan: &Plan<'_>, state: StateId, op: fn(StateId) -> Op) -> Steps {
     let mut steps = Vec::from_iter(is_timed(plan, state).then(|| op(state).into()));
     steps.extend(each_child(plan.model, state, |child| {
         each_timed(plan, child, op)
@@ -33,7 +33,7 @@ pub fn advance(plan: &Plan<'_>, state: StateId) -> Option<Step> {
 }
 
 /// Whether an `after` is still to be taken in this visit.
-fn is_pending(plan: &Plan<'_>, id: TransitionId) -> Test {
+pub fn is_pending(plan: &Plan<'_>, id: TransitionId) -> Test {
     match plan.layout.has(plan.model[id].source, Member::Fired(id)) {
         true => !Test::Fired(id),
         false => Test::Is(true),
@@ -42,7 +42,7 @@ fn is_pending(plan: &Plan<'_>, id: TransitionId) -> Test {
 
 /// Whether the delay of a timer is known. A loaded machine, or one whose entry was cut short, may still
 /// have to evaluate it.
-fn is_armed(plan: &Plan<'_>, id: TransitionId) -> Test {
+pub fn is_armed(plan: &Plan<'_>, id: TransitionId) -> Test {
     match plan.model[id].trigger.delay() {
         Some(Delay::Fixed(_)) => Test::Is(true),
         _ => Test::Armed(id),

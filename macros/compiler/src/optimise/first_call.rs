@@ -87,6 +87,7 @@ fn own_copy(plan: &Plan<'_>, program: &Program, body: &[Step], rest: &[Step]) ->
     let is_known = model[leaf].children.is_empty()
         && model.lanes.len() == 1
         && !plan.settles
+        && plan.routes.is_none()
         && !model.is_open();
     let [Step::Switch(Subject::Running, arms, _)] = body else {
         return None;

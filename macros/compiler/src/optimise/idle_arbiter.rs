@@ -1,17 +1,14 @@
 //! Skips the arbiter's step while no request is pending and no active state has a `then`.
 
+use crate::lower;
 use crate::plan::Plan;
 use crate::steps::{Op, Program, Routine, Step, Test, Var, each_step};
 
 pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
     let model = plan.model;
-    let Some(routes) = plan.routes.as_ref().filter(|_| !model.is_open()) else {
+    let Some(has_work) = lower::arbiter_has_work(plan).filter(|_| !model.is_open()) else {
         return false;
     };
-    let leaves = routes.leaves_with_then(model);
-    let has_then = (!leaves.is_empty()).then_some(Test::Active(leaves));
-    let has_work = Test::any(has_then.into_iter().chain([Test::HasRequests]));
-
     // The conditions of subsets run in every tick, so then only the steps of the lanes are skipped.
     let (name, has_work) = match model.subsets.is_empty() {
         true => (Routine::Tick, has_work),

@@ -36,10 +36,10 @@ pub enum Pass {
     Reports,
     /// Turns transitions that differ only in their states into rows of one table.
     Rows,
-    /// Keeps the start of a new machine off the path of later calls.
-    FirstCall,
     /// Makes an arbiter with nothing to do cost one test.
     IdleArbiter,
+    /// Keeps the start of a new machine off the path of later calls.
+    FirstCall,
     /// Makes an event branch on each lane's state once.
     DispatchOnce,
     /// Settles only what may be left to settle at each place in a call.
@@ -65,8 +65,8 @@ impl Pass {
         Self::Unread,
         Self::Reports,
         Self::Rows,
-        Self::FirstCall,
         Self::IdleArbiter,
+        Self::FirstCall,
         Self::DispatchOnce,
         Self::SettleKnown,
         Self::Room,

@@ -170,9 +170,7 @@ fn regions_are_polled_and_then_run_their_hooks_with_no_second_branch() {
 }
 
 #[test]
-fn a_tick_that_settles_or_would_grow_too_much_stays_plain() {
-    let settles = "state A { tick {} when go() => B; } state B { always => A; }";
-    assert!(!try_pass(Pass::TickOnce, settles, Routine::Tick).0);
+fn a_tick_that_would_grow_too_much_stays_plain() {
     let region = |at: usize| {
         format!(
             "state R{at} {{ state A{at} {{ tick {{}} when go() => B{at}; }} state B{at} {{ tick {{}} }} }}"
@@ -282,4 +280,87 @@ fn a_list_that_awaits_is_written_into_the_call() {
     assert_eq!(handle(""), [Routine::Begin]);
     let own = Routine::List(crate::steps::List::Events, crate::model::StateId(2));
     assert_eq!(handle("#[allow(unused_must_use)]"), [Routine::Begin, own]);
+}
+
+/// The program after every pass.
+fn optimised(body: &str) -> Program {
+    let model = model(body);
+    let plan = Plan::new(&model);
+    let mut program = crate::lower::program(&plan);
+    run(&plan, &mut program, Pass::ALL);
+    program
+}
+
+const CHOICE: &str = "events { Go, Back }
+    state A { on Go => Choice; tick {} }
+    state Choice { always if go() => B; always => A; }
+    state B { on Back => A; }";
+
+#[test]
+fn a_tick_settles_only_where_something_can_be_left_to_settle() {
+    let tick = after(Pass::SettleKnown, CHOICE, Routine::Tick);
+    assert_eq!(tick.matches("Call(Settl").count(), 1, "{tick}");
+    assert!(!after(Pass::SettleKnown, CHOICE, Routine::Begin).contains("Settl"));
+    // A call that is cut short can leave the machine in `Choice`.
+    let tick = after(Pass::TickOnce, CHOICE, Routine::Tick);
+    let (in_a, in_choice) = running(&tick).split_once("case Choice").unwrap();
+    assert!(
+        !in_a.contains("Settl") && in_choice.contains("Settling"),
+        "{tick}"
+    );
+}
+
+#[test]
+fn an_event_is_followed_only_by_the_settling_that_it_can_cause() {
+    let handle = after(Pass::HandleOnce, CHOICE, Routine::Handle);
+    let (in_a, in_b) = handle.split_once("case B").unwrap();
+    assert!(
+        in_a.contains("Settling") && !in_b.contains("Settl"),
+        "{handle}"
+    );
+}
+
+#[test]
+fn the_loop_stays_only_where_rounds_can_go_on_for_ever() {
+    let loops = |body: &str| optimised(body).routines.contains_key(&Routine::Settle);
+    assert!(!loops(CHOICE));
+    assert!(loops(
+        "state A { always if go() => B; } state B { always if go() => A; }"
+    ));
+    let next = "events { Next } state A { on Next => B do { raise!(Next); }; }";
+    assert!(!loops(&format!("{next} state B {{ on Next => A; }}")));
+    assert!(loops(&format!(
+        "{next} state B {{ on Next => A do {{ raise!(Next); }}; }}"
+    )));
+}
+
+#[test]
+fn room_is_what_the_longest_path_needs() {
+    let room = |raises: &str| {
+        let room = optimised(&format!(
+            "events {{ Go, Ping, Pong }} actions {{ X }}
+            state A {{ on Go do {{ {raises} }}; on Ping do {{ raise!(Pong); }}; on Pong do [X, X]; }}"
+        ))
+        .room;
+        (room.actions, room.queue)
+    };
+    assert_eq!(room("raise!(Ping);"), (2, 1));
+    assert_eq!(
+        room("if a() || b() { raise!(Ping); } raise!(Pong);"),
+        (4, 2)
+    );
+    assert_eq!(room("raise!(Go);"), (32, 8));
+    assert_eq!(room("while go() { raise!(Ping); }"), (32, 8));
+}
+
+#[test]
+fn an_idle_arbiter_is_one_test() {
+    let body =
+        "requests { switch Up; } state A { link B; } state B { then C; } state C { tags [Up]; }";
+    assert_steps(
+        running(&after(Pass::IdleArbiter, body, Routine::Tick)),
+        "
+        if Any([Active([B]), HasRequests])
+          Call(Arbitrate)",
+    );
 }

@@ -78,7 +78,7 @@ impl Attributes {
                 "cfg" => attr.to_tokens(&mut sorted.conditions),
                 "states" => sorted.states.extend(attr.arguments()),
                 "storage" => storage.extend(attr.arguments()),
-                "expect" | "each_step" | "reusable" => {}
+                "expect" | "any_order" | "each_step" | "reusable" => {}
                 _ => {
                     for derive in derives(attr) {
                         sorted.add_derive(derive, is_standard, &mut shared);

@@ -1,4 +1,5 @@
-//! `tick_all`: a plain loop, which hands blocks of machines in mixed states to one loop per leaf.
+//! Many machines at once. `tick_all` is a plain loop, which hands blocks of machines in mixed states to
+//! one loop per leaf, and a `Crowd` needs a trait.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -101,13 +102,11 @@ impl Crowd {
 /// Whether `tick_all` hands each step to a closure.
 fn gives_steps(code: &UserCode<'_>) -> bool {
     let model = code.model;
-    model.actions.is_some()
-        || model.error.is_some()
-        || model
-            .header
-            .attrs
-            .iter()
-            .any(|attr| attr.name == "each_step")
+    model.actions.is_some() || model.error.is_some() || has_mark(code, "each_step")
+}
+
+fn has_mark(code: &UserCode<'_>, name: &str) -> bool {
+    code.model.header.attrs.iter().any(|attr| attr.name == name)
 }
 
 fn receiver_type(code: &UserCode<'_>) -> TokenStream {
@@ -130,7 +129,8 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     let receiver = gives_steps(code).then(|| quote!(mut each_step: #ty));
     let lent = gives_steps(code).then(|| quote!(&mut each_step));
     let is_shared = |param: &Param| matches!(param.passing, Passing::Mutable(_)) && !param.each;
-    let (divert, grouped) = (!model.header.is_async && !model.header.params.iter().any(is_shared))
+    let keeps_order = model.header.params.iter().any(is_shared) && !has_mark(code, "any_order");
+    let (divert, grouped) = (!model.header.is_async && !keeps_order)
         .then(|| {
             let keys = Keys::new(code, program);
             let count = number(keys.count);
@@ -159,7 +159,7 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     quote! {
         /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
         /// slice with one item per machine. The order is deterministic, and is that of the
-        /// slice where the machines share a `&mut` parameter or are `async`.
+        /// slice where the machines are `async`, or share a `&mut` parameter and lack `#[any_order]`.
         ///
         /// # Panics
         ///
@@ -257,6 +257,36 @@ fn in_blocks(code: &UserCode<'_>, crowd: &Crowd, keys: Keys) -> TokenStream {
             });
         }
     }
+}
+
+/// The trait through which a `Crowd` groups the machine and lets it sleep.
+pub fn member(code: &UserCode<'_>, program: &Program) -> TokenStream {
+    let names = code.names;
+    let runtime = names.runtime;
+    let clock = &code.storage.clock;
+    let step = &code.signature.step_type;
+    let elapsed = match code.model.clock.step {
+        Some(_) => quote!(__step),
+        None => quote!(1),
+    };
+    let key = Keys::new(code, program).key;
+    let [sleep, catch_up] = [Routine::Sleep, Routine::CatchUp].map(|it| names.routine(it));
+    let items = quote! {
+        #[inline]
+        fn __length(__step: #step) -> __rt::u128 { __rt::Time::<#clock>::of(#elapsed).to_length() }
+        #[inline(always)]
+        fn __group(&self) -> __rt::usize { #key }
+        #[inline(always)]
+        fn __sleep(&self) -> __rt::Option<__rt::u128> {
+            let mut __length = __rt::u128::MAX;
+            if self.#sleep(&mut __length) { __rt::Some(__length) } else { __rt::None }
+        }
+        #[inline]
+        fn __catch_up(&mut self, __time: __rt::u128, __ticks: __rt::u64) {
+            self.#catch_up(__rt::Time::from_length(__time), __rt::Time::ticks(__ticks as __rt::u128));
+        }
+    };
+    names.implement(&quote!(#runtime::CrowdMember), &items)
 }
 
 /// What a crowd is grouped by.

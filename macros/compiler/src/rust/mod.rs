@@ -12,7 +12,7 @@ pub mod attributes;
 mod commit;
 pub mod condition;
 pub mod countdown;
-mod crowd;
+pub mod crowd;
 mod doc;
 pub mod entry;
 mod enums;

@@ -114,6 +114,8 @@ impl<'p> Names<'p> {
             Routine::Handle => format_ident!("__handle"),
             Routine::Deadline(true) => format_ident!("__deadline"),
             Routine::Deadline(false) => format_ident!("__deadline_of_block"),
+            Routine::Sleep => format_ident!("__may_sleep"),
+            Routine::CatchUp => format_ident!("__add_missed"),
             Routine::Begin => format_ident!("__begin"),
             Routine::Dispatch => format_ident!("__dispatch"),
             Routine::Settle => format_ident!("__settle"),

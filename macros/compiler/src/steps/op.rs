@@ -144,6 +144,12 @@ pub enum Op {
     DueNow,
     /// Lowers it to the time that a countdown has left.
     CountdownDeadline(CountdownId),
+    /// Ends a machine's sleep no later than a timer falls due.
+    WakeFor(TransitionId),
+    /// Adds what a sleeper has missed to a state's time and to its ticks.
+    CatchUp(StateId),
+    /// Takes it off a cooldown.
+    CatchUpCooldown(CountdownId),
     /// Evaluates the delay of a countdown, and starts it.
     StartCountdown(CountdownId),
     /// Takes the clock's step off a countdown.

@@ -44,6 +44,10 @@ pub enum Routine {
     Handle,
     /// The questions `next_deadline` and `next_wake`. With `false`, it leaves out the timers of a reloadable file.
     Deadline(bool),
+    /// Answers whether a machine in a crowd may sleep, and if so for how long.
+    Sleep,
+    /// Gives a sleeper the time that it has missed.
+    CatchUp,
     /// Enters the initial states.
     Begin,
     /// The tick of a machine that is known to be in this leaf.
@@ -174,6 +178,7 @@ impl Routine {
             self,
             Self::Dispatch
                 | Self::Offering(_)
+                | Self::Sleep
                 | Self::OfferError
                 | Self::AlwaysTogether
                 | Self::Follow

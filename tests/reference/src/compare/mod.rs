@@ -4,6 +4,7 @@ mod crowd;
 mod input;
 mod properties;
 mod reload;
+mod sleep;
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -12,6 +13,7 @@ use input::Caller;
 pub use input::Input;
 use properties::Properties;
 pub use reload::loaded_rules_with_compiled;
+pub use sleep::{Keeper, sleepers_with_single_ticks};
 
 use crate::chart::Chart;
 use crate::coverage::{Coverage, Feature};
@@ -36,6 +38,14 @@ pub trait Crowd {
     fn show(&self, index: usize, world: &World);
     /// Calls `tick_all`, and traces the steps that it hands back in `steps`.
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]);
+    /// What a `tickstate::Crowd` counts for a tick.
+    fn length(&self, dt: i32) -> u128;
+    /// The group in which it would put the first machine.
+    fn group(&self) -> usize;
+    /// For how long it would let that sleep.
+    fn sleep(&self) -> Option<u128>;
+    /// Gives that the time that it has slept through.
+    fn catch_up(&mut self, time: u128, ticks: u64);
     /// Replaces the first machine with what its snapshot loads as, if it has serde's derives.
     fn save_and_load(&mut self, _: Format) -> Result<(), String> {
         Err("it cannot be saved".into())

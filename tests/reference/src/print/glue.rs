@@ -12,6 +12,7 @@ const LOAD_RULES: &str = "fn load_rules(&mut self, text: &str) -> Result<(), Str
 pub fn crowd(chart: &Chart) -> String {
     let dt = format!("{}::from_ms(dt), ", code::clock_type(chart.clock));
     let dt = when(chart.clock != Clock::Ticks, &dt);
+    let step = if dt.is_empty() { "dt as u32" } else { dt };
     let mut arguments = chart
         .fields
         .iter()
@@ -90,6 +91,10 @@ impl Crowd for Machines {{
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
         {drive}(M::tick_all(&mut self.0, {dt}{worlds}{each_step}));
     }}
+    fn length(&self, dt: i32) -> u128 {{ M::__length({step}) }}
+    fn group(&self) -> usize {{ self.0[0].__group() }}
+    fn sleep(&self) -> Option<u128> {{ self.0[0].__sleep() }}
+    fn catch_up(&mut self, time: u128, ticks: u64) {{ self.0[0].__catch_up(time, ticks) }}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
         {with_rules}

@@ -2,6 +2,8 @@
 
 mod boxed;
 mod engines;
+mod in_crowd;
+pub mod sharing;
 mod tables;
 mod walker;
 
@@ -9,7 +11,7 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use tickstate_benches::{
-    Brain, Crowd, DELTA, Mix, Scenario, Solo, TICKS_PER_SIGNAL, by_hand, from_file,
+    Brain, Brains, DELTA, Mix, Robots, Scenario, Solo, TICKS_PER_SIGNAL, by_hand, from_file,
 };
 use tickstate_examples::robot::{Character, Robot, RobotRules, Waste, World, block};
 
@@ -83,14 +85,26 @@ fn crowd<R: Brain + Default + 'static>(
     scenario: &Rc<Scenario>,
     frame: impl Fn(&mut [R], &mut [Character], &World) + 'static,
 ) -> Variant {
+    robots(
+        name,
+        scenario,
+        move |robots: &mut Vec<R>, characters, world| frame(robots, characters, world),
+    )
+}
+
+fn robots<B: Brains<Robot: Default> + 'static>(
+    name: &'static str,
+    scenario: &Rc<Scenario>,
+    frame: impl Fn(&mut B, &mut [Character], &World) + 'static,
+) -> Variant {
     let (scenario, frames) = (Rc::clone(scenario), scenario.frames);
     let frame = Rc::new(frame);
     let warm_up = Rc::clone(&frame);
     Variant::new(
         name,
-        move || Crowd::new(&scenario, R::default, &*warm_up),
+        move || Robots::new(&scenario, B::Robot::default, &*warm_up),
         move |crowd| crowd.run(frames, &*frame),
-        Crowd::checksum,
+        Robots::checksum,
     )
 }
 
@@ -111,11 +125,11 @@ fn looped<R: Brain + Default + 'static>(
 fn crowds(
     id: &str,
     mix: Mix,
-    robots: usize,
-    frames: usize,
+    scenario: Scenario,
     others: impl FnOnce(&Rc<Scenario>) -> Vec<Variant>,
 ) -> Workload {
-    let scenario = &Rc::new(Scenario::new(mix, robots, frames));
+    let (robots, frames) = (scenario.starts.len(), scenario.frames);
+    let scenario = &Rc::new(scenario);
     let mut variants = vec![
         crowd(HAND, scenario, by_hand::Robot::tick_each),
         looped::<Again>(AGAIN, scenario, |robot, body, world| {
@@ -135,33 +149,55 @@ fn crowds(
 }
 
 pub fn plain(id: &str, mix: Mix, robots: usize) -> Workload {
-    crowds(id, mix, robots, frames_for(robots), |_| Vec::new())
+    let scenario: Scenario = Scenario::new(mix, robots, frames_for(robots));
+    crowds(id, mix, scenario, |it| vec![in_crowd::variant(it)])
+}
+
+/// In each frame, one robot of fifty is told of waste.
+pub fn signalled() -> Workload {
+    let scenario: Scenario = Scenario {
+        ticks_per_signal: 50,
+        ..Scenario::new(Mix::Mixed, 100_000, 2)
+    };
+    let mut workload: Workload = crowds("robots-signalled", Mix::Mixed, scenario, |it| {
+        vec![in_crowd::variant(it)]
+    });
+    workload.title += ", 2% signalled";
+    workload
 }
 
 pub fn against_dynamic_designs() -> Workload {
     let table = tables::Table::default();
-    crowds("robots-mixed", Mix::Mixed, 100_000, 2, |scenario| {
-        vec![
-            crowd(FILE, scenario, |robots, characters, world| {
-                from_file::Robot::tick_all(robots, DELTA, characters, world);
-            }),
-            looped::<boxed::Robot>(BOXED, scenario, |robot, body, world| {
-                robot.tick(DELTA, body, world);
-            }),
-            looped::<tables::Robot>(TABLES, scenario, move |robot, body, world| {
-                robot.tick(&table, DELTA, body, world);
-            }),
-            looped::<walker::Robot>(WALKER, scenario, |robot, body, world| {
-                robot.tick(DELTA, body, world);
-            }),
-        ]
-    })
+    crowds(
+        "robots-mixed",
+        Mix::Mixed,
+        Scenario::new(Mix::Mixed, 100_000, 2),
+        |scenario| {
+            vec![
+                crowd(FILE, scenario, |robots, characters, world| {
+                    from_file::Robot::tick_all(robots, DELTA, characters, world);
+                }),
+                looped::<boxed::Robot>(BOXED, scenario, |robot, body, world| {
+                    robot.tick(DELTA, body, world);
+                }),
+                looped::<tables::Robot>(TABLES, scenario, move |robot, body, world| {
+                    robot.tick(&table, DELTA, body, world);
+                }),
+                looped::<walker::Robot>(WALKER, scenario, |robot, body, world| {
+                    robot.tick(DELTA, body, world);
+                }),
+            ]
+        },
+    )
 }
 
 pub fn against_engines() -> Workload {
-    crowds("robots-engines", Mix::Mixed, 2_000, 20, |scenario| {
-        engines::variants(scenario).into()
-    })
+    crowds(
+        "robots-engines",
+        Mix::Mixed,
+        Scenario::new(Mix::Mixed, 2_000, 20),
+        |scenario| engines::variants(scenario).into(),
+    )
 }
 
 pub const SIZES: [Size; 2] = [

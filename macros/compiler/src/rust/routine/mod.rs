@@ -50,6 +50,13 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
             Routine::Deadline(_) => {
                 return quote!(#[inline] fn #name(&self, __waking: __rt::bool) -> __rt::Option<#step> { #body });
             }
+            Routine::Sleep => {
+                return quote!(#[inline(always)] fn #name(&self, __length: &mut __rt::u128) -> __rt::bool { #body });
+            }
+            Routine::CatchUp => {
+                let clock = &code.storage.clock;
+                return quote!(#[inline] fn #name(&mut self, __time: __rt::Time<#clock>, __ticks: __rt::Time<#clock>) { #body });
+            }
             Routine::List(List::Initial, state) => {
                 return initial::function(code, state, &body).unwrap_or_default();
             }

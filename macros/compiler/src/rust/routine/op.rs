@@ -156,7 +156,7 @@ impl Printer<'_> {
             Op::RowCommit if self.rows_have_ids => quote!(self.__state = __row.0;),
             Op::RowCommit => quote!(self.__state = __row;),
 
-            Op::AdvanceTimer(state) => {
+            Op::AdvanceTimer(state) | Op::CatchUp(state) => {
                 let own = |member: Member| {
                     plan.layout
                         .has(state, member)
@@ -165,7 +165,10 @@ impl Printer<'_> {
                 let [time, ticks] =
                     [Member::Time(state), Member::Ticks(state)].map(|it| own(it).into_iter());
                 let elapsed = &code.signature.elapsed;
-                quote!(#(#time.advance(#elapsed);)* #(#ticks.count_tick();)*)
+                match op {
+                    Op::CatchUp(_) => quote!(#(#time.gain(__time);)* #(#ticks.gain(__ticks);)*),
+                    _ => quote!(#(#time.advance(#elapsed);)* #(#ticks.count_tick();)*),
+                }
             }
             Op::Arm(id) => run(
                 &timer::arm_name(names, id),
@@ -183,6 +186,18 @@ impl Printer<'_> {
                 let wait =
                     timer::with_limit(storage, id, |time, limit| quote!(#time.until(#limit)));
                 quote!(__rt::sooner(&mut #nearest, #wait);)
+            }
+            Op::WakeFor(id) => {
+                let wait =
+                    timer::with_limit(storage, id, |time, limit| quote!(#time.length_to(#limit)));
+                quote!(*__length = __rt::u128::min(*__length, #wait);)
+            }
+            Op::CatchUpCooldown(id) => {
+                let left = countdown::left(id);
+                match model[plan[id].written_in].counts_ticks {
+                    true => quote!(#left = #left.minus(__ticks);),
+                    false => quote!(#left = #left.minus(__time);),
+                }
             }
             Op::DueNow => {
                 let nearest = self.optional(format_ident!("__nearest"));

@@ -74,6 +74,8 @@ pub struct Scenario {
     pub wastes: [Waste; 64],
     /// The frames that are timed.
     pub frames: usize,
+    /// One robot of so many is told of waste in each frame.
+    pub ticks_per_signal: usize,
 }
 
 impl Scenario {
@@ -88,28 +90,55 @@ impl Scenario {
             starts: mix.states(robots, 5).into_iter().map(start).collect(),
             wastes: std::array::from_fn(|_| Waste::random(&mut random)),
             frames,
+            ticks_per_signal: TICKS_PER_SIGNAL,
         }
     }
 }
 
+/// A collection of robots.
+pub trait Brains: From<Vec<Self::Robot>> {
+    /// One of them.
+    type Robot: Brain;
+
+    /// The robot with this index.
+    fn robot(&mut self, index: usize) -> &mut Self::Robot;
+
+    /// [`Brain::place`] of that robot.
+    fn place(&self, index: usize) -> u32;
+}
+
+impl<R: Brain> Brains for Vec<R> {
+    type Robot = R;
+
+    #[inline]
+    fn robot(&mut self, index: usize) -> &mut R {
+        &mut self[index]
+    }
+
+    fn place(&self, index: usize) -> u32 {
+        self[index].place()
+    }
+}
+
 /// Robots of one kind, in the middle of a [`Scenario`].
-pub struct Crowd<R> {
-    robots: Vec<R>,
+pub struct Robots<B> {
+    brains: B,
     characters: Vec<Character>,
     world: World,
     wastes: [Waste; 64],
+    ticks_per_signal: usize,
     /// How many signals have been sent.
     told: usize,
     /// Who is told next. It counts on from the end of one frame into the next.
     turn: usize,
 }
 
-impl<R: Brain> Crowd<R> {
-    /// A crowd that has had its warm-up.
+impl<B: Brains> Robots<B> {
+    /// Robots that have had their warm-up.
     pub fn new(
         scenario: &Scenario,
-        robot: impl Fn() -> R,
-        frame: &impl Fn(&mut [R], &mut [Character], &World),
+        robot: impl Fn() -> B::Robot,
+        frame: &impl Fn(&mut B, &mut [Character], &World),
     ) -> Self {
         let robot = |start: &Start| {
             let mut robot = robot();
@@ -119,30 +148,32 @@ impl<R: Brain> Crowd<R> {
             robot
         };
         let starts = scenario.starts.iter();
-        let mut crowd = Self {
-            robots: starts.clone().map(robot).collect(),
+        let mut robots = Self {
+            brains: Vec::from_iter(starts.clone().map(robot)).into(),
             characters: starts.map(|start| start.character).collect(),
             world: World::default(),
             wastes: scenario.wastes,
+            ticks_per_signal: scenario.ticks_per_signal,
             told: 0,
             turn: 0,
         };
-        crowd.run(Scenario::WARM_UP, frame);
-        crowd
+        robots.run(Scenario::WARM_UP, frame);
+        robots
     }
 
     /// Runs `frames` frames. In each, `frame` must tick every robot once.
     #[inline(never)]
-    pub fn run(&mut self, frames: usize, frame: &impl Fn(&mut [R], &mut [Character], &World)) {
+    pub fn run(&mut self, frames: usize, frame: &impl Fn(&mut B, &mut [Character], &World)) {
         for _ in 0..frames {
-            while let Some(robot) = self.robots.get_mut(self.turn) {
-                robot.tell(self.wastes[self.told % self.wastes.len()]);
+            while self.turn < self.characters.len() {
+                let waste: Waste = self.wastes[self.told % self.wastes.len()];
+                self.brains.robot(self.turn).tell(waste);
                 self.told += 1;
-                self.turn += TICKS_PER_SIGNAL;
+                self.turn += self.ticks_per_signal;
             }
-            self.turn -= self.robots.len();
+            self.turn -= self.characters.len();
             frame(
-                black_box(&mut self.robots),
+                black_box(&mut self.brains),
                 &mut self.characters,
                 &self.world,
             );
@@ -151,7 +182,7 @@ impl<R: Brain> Crowd<R> {
 
     /// Covers the state and body of every robot.
     pub fn checksum(&self) -> u32 {
-        let robots = self.robots.iter().zip(&self.characters);
-        checksum(robots.flat_map(|(robot, character)| words(robot.place(), character)))
+        let characters = self.characters.iter().enumerate();
+        checksum(characters.flat_map(|(index, it)| words(self.brains.place(index), it)))
     }
 }
