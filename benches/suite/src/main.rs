@@ -1,23 +1,30 @@
 //! Times tickstate beside hand-written code and other libraries, and rewrites the figures in
 //! `docs/performance.md`.
 
+mod budget;
 mod measure;
 mod paths;
 mod report;
 mod workloads;
 
-use std::time::Duration;
-
 use anyhow::{Result, bail, ensure};
 
-use measure::{Outcome, Workload, builds, callgrind};
+use measure::{Outcome, Workload, builds, callgrind, flash, runs};
 
 const USAGE: &str = "\
-usage: cargo run --release -p tickstate-suite [-- [--check] [WORKLOAD...]]
+usage: cargo run --release -p tickstate-suite [-- [OPTION] [WORKLOAD...]]
 
 With no arguments, measures everything and rewrites docs/performance.md.
 With workloads, measures those and prints their figures. `tick` stands for every `tick-*`.
-With --check, only compares the checksums of the variants that need no other program.";
+With --check, only compares the checksums of the variants that need no other program.
+With --budget, fails if an instruction count or a flash size is over 3% above budget.json.
+With --set-budget, rewrites that file.";
+
+/// The whole runs of which each time is the median.
+const RUNS: usize = 5;
+
+/// As `--check`, for only the variants that have a budget.
+const CHECK_BUDGETED: &str = "--check-budgeted";
 
 /// Keeps the workloads that `names` asks for.
 fn select(mut all: Vec<Workload>, names: &[String]) -> Result<Vec<Workload>> {
@@ -33,56 +40,77 @@ fn select(mut all: Vec<Workload>, names: &[String]) -> Result<Vec<Workload>> {
     Ok(all)
 }
 
-fn measure(workload: &mut Workload) -> Result<Outcome> {
-    let is_build = workload.calls == 1;
-    // One round that is not timed builds, installs and warms whatever the workload needs. A clean
-    // build needs nothing.
-    let is_clean_build = workload.id == "clean-build";
-    if !is_clean_build {
+/// Times the workloads in several whole runs, and counts their instructions.
+fn measure(workloads: &mut [Workload]) -> Result<Vec<Outcome>> {
+    ensure!(!cfg!(debug_assertions), "timing needs `--release`");
+    let mut outcomes: Vec<Outcome> = workloads.iter().map(Outcome::new).collect();
+    callgrind::count(workloads, &mut outcomes, "--check")?;
+    // This builds the dependencies, which only a clean build is to time.
+    for workload in workloads
+        .iter_mut()
+        .filter(|it| it.is_build() && it.id != "clean-build")
+    {
         measure::check(workload)?;
     }
-    let (seconds, min_rounds) = match (is_build, is_clean_build) {
-        (_, true) => (0, 3),
-        (true, false) => (20, 7),
-        (false, false) => (6, 9),
-    };
-    let mut outcome = measure::interleave(workload, Duration::from_secs(seconds), min_rounds)?;
-    if workload.variants.iter().all(|variant| variant.local) {
-        callgrind::count(workload, &mut outcome)?;
+    for run in 1..=RUNS {
+        eprintln!("run {run} of {RUNS}");
+        runs::add(&mut outcomes)?;
     }
-    report::print(&outcome);
-    Ok(outcome)
+    outcomes.iter().for_each(report::print);
+    Ok(outcomes)
+}
+
+/// Keeps the variants that `is_wanted`, if they need no other program.
+fn keep_local(workloads: &mut Vec<Workload>, is_wanted: fn(&str) -> bool) {
+    for workload in workloads.iter_mut() {
+        workload
+            .variants
+            .retain(|it| it.local && is_wanted(it.name));
+    }
+    workloads.retain(|workload| !workload.variants.is_empty());
+}
+
+/// The figures that have a budget.
+fn count_budgeted(mut workloads: Vec<Workload>) -> Result<budget::Figures> {
+    ensure!(!cfg!(debug_assertions), "counting needs `--release`");
+    keep_local(&mut workloads, budget::covers);
+    let mut outcomes: Vec<Outcome> = workloads.iter().map(Outcome::new).collect();
+    callgrind::count(&workloads, &mut outcomes, CHECK_BUDGETED)?;
+    Ok(budget::figures(&outcomes, &flash::all()?))
+}
+
+fn check(mut workloads: Vec<Workload>, is_wanted: fn(&str) -> bool) -> Result<()> {
+    keep_local(&mut workloads, is_wanted);
+    workloads.iter_mut().try_for_each(measure::check)?;
+    let variants: usize = workloads.iter().map(|it| it.variants.len()).sum();
+    println!("{variants} variants agree on their checksums");
+    Ok(())
 }
 
 fn main() -> Result<()> {
     let (flags, names): (Vec<_>, Vec<_>) =
         (std::env::args().skip(1)).partition(|argument| argument.starts_with('-'));
-    if flags.iter().any(|flag| flag == "--help" || flag == "-h") {
-        println!("{USAGE}");
-        return Ok(());
-    }
-    if let Some(flag) = flags.iter().find(|flag| *flag != "--check") {
-        bail!("`{flag}` is not an option\n\n{USAGE}");
-    }
     let mut all = workloads::all();
     all.extend(builds::checks());
     all.extend([builds::release(), builds::clean()]);
     let mut chosen = select(all, &names)?;
 
-    if !flags.is_empty() {
-        for workload in &mut chosen {
-            workload.variants.retain(|variant| variant.local);
-            measure::check(workload)?;
+    match (flags.join(" ").as_str(), names.is_empty()) {
+        ("", true) => {
+            // These come first, so that a missing tool does not waste the runs.
+            let (setting, flash) = (report::setting()?, flash::all()?);
+            report::write(&setting, &measure(&mut chosen)?, &flash)
         }
-        let variants: usize = chosen.iter().map(|workload| workload.variants.len()).sum();
-        println!("{variants} variants agree on their checksums");
-        return Ok(());
+        ("", false) => measure(&mut chosen).map(drop),
+        ("--check", _) => check(chosen, |_| true),
+        ("--budget", true) => budget::check(&count_budgeted(chosen)?),
+        ("--set-budget", true) => budget::set(&count_budgeted(chosen)?),
+        (CHECK_BUDGETED, _) => check(chosen, budget::covers),
+        (runs::ONE_RUN, _) => runs::print_one(chosen),
+        ("--help" | "-h", _) => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        (flags, _) => bail!("`{flags}` is not an option here\n\n{USAGE}"),
     }
-    ensure!(!cfg!(debug_assertions), "timing needs `--release`");
-    // Asked first, so that a missing tool does not waste a run.
-    let setting = names.is_empty().then(report::setting).transpose()?;
-    let outcomes: Vec<Outcome> = (chosen.into_iter())
-        .map(|mut workload| measure(&mut workload))
-        .collect::<Result<_>>()?;
-    setting.map_or(Ok(()), |setting| report::write(&setting, &outcomes))
 }

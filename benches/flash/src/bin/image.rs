@@ -39,7 +39,5 @@ mod firmware {
 
 #[cfg(not(target_os = "none"))]
 fn main() {
-    eprintln!(
-        "This is firmware for thumbv7em. `cargo run --release -p tickstate-suite -- flash` builds it."
-    );
+    eprintln!("This is firmware for thumbv7em. `tickstate-suite` builds it.");
 }

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, ensure};
 use super::{Outcome, Workload, child};
 use crate::paths;
 
-/// Runs this program's `--check` under callgrind, which writes one file for each variant.
-pub fn count(workload: &Workload, outcome: &mut Outcome) -> Result<()> {
-    let folder = paths::empty_scratch(&format!("callgrind/{}", workload.id))?;
+/// Runs this program under callgrind, which writes one file for each variant that it runs. With the
+/// option `check`, those must be the variants of `workloads` that need no other program.
+pub fn count(workloads: &[Workload], outcomes: &mut [Outcome], check: &str) -> Result<()> {
+    let folder = paths::empty_scratch("callgrind")?;
     let timed = "tickstate_suite::measure::timed";
     child::finish(
         Command::new("valgrind")
@@ -18,16 +19,22 @@ pub fn count(workload: &Workload, outcome: &mut Outcome) -> Result<()> {
             .arg(format!("--toggle-collect={timed}"))
             .arg(format!("--dump-after={timed}"))
             .arg(env::current_exe()?)
-            .args(["--check", &workload.id])
+            .arg(check)
+            .args(workloads.iter().map(|workload| &workload.id))
             .current_dir(&folder),
     )?;
-    for (at, measured) in outcome.variants.iter_mut().enumerate() {
-        let path = folder.join(format!("count.{}", at + 1));
-        let text = fs::read_to_string(&path).with_context(|| format!("{}", path.display()))?;
-        let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
-        let total: f64 = total.context("callgrind wrote no total")?.parse()?;
-        ensure!(total > 0.0, "callgrind did not find `{timed}`");
-        measured.instructions = Some(total / workload.calls as f64);
+    let mut number: usize = 0;
+    for (workload, outcome) in workloads.iter().zip(outcomes) {
+        let variants = workload.variants.iter().zip(&mut outcome.variants);
+        for (_, measured) in variants.filter(|(variant, _)| variant.local) {
+            number += 1;
+            let path = folder.join(format!("count.{number}"));
+            let text = fs::read_to_string(&path).with_context(|| format!("{}", path.display()))?;
+            let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
+            let total: f64 = total.context("callgrind wrote no total")?.parse()?;
+            ensure!(total > 0.0, "callgrind did not find `{timed}`");
+            measured.instructions = Some(total / workload.calls as f64);
+        }
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Measured, Outcome, Workload};
+use super::Workload;
 
 /// Runs each variant once, starting with variant `first`, and returns their times. It fails if
 /// two that do the same job disagree.
@@ -33,27 +33,21 @@ pub fn check(workload: &mut Workload) -> Result<()> {
     round(workload, 0).map(drop)
 }
 
-/// Times rounds until `budget` is spent and there are at least `min_rounds`. Each round starts
-/// with a different variant.
-pub fn interleave(workload: &mut Workload, budget: Duration, min_rounds: usize) -> Result<Outcome> {
-    let mut variants: Vec<Measured> = (workload.variants.iter())
-        .map(|variant| Measured {
-            name: variant.name,
-            nanos: Vec::new(),
-            instructions: None,
-        })
-        .collect();
+/// Times rounds until `budget` is spent and there are at least `min_rounds`, and returns each
+/// variant's nanoseconds per call in each. Each round starts with a different variant.
+pub fn interleave(
+    workload: &mut Workload,
+    budget: Duration,
+    min_rounds: usize,
+) -> Result<Vec<Vec<f64>>> {
+    let mut variants: Vec<Vec<f64>> = vec![Vec::new(); workload.variants.len()];
     let start = Instant::now();
     let mut rounds = 0;
     while rounds < min_rounds || start.elapsed() < budget {
-        for (measured, time) in variants.iter_mut().zip(round(workload, rounds)?) {
-            (measured.nanos).push(time.as_secs_f64() * 1e9 / workload.calls as f64);
+        for (nanos, time) in variants.iter_mut().zip(round(workload, rounds)?) {
+            nanos.push(time.as_secs_f64() * 1e9 / workload.calls as f64);
         }
         rounds += 1;
     }
-    Ok(Outcome {
-        id: workload.id.clone(),
-        title: workload.title.clone(),
-        variants,
-    })
+    Ok(variants)
 }

@@ -3,14 +3,16 @@
 pub mod builds;
 pub mod callgrind;
 pub mod child;
+pub mod flash;
 mod interleave;
+pub mod runs;
 mod sources;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-pub use interleave::{check, interleave};
+pub use interleave::check;
 
 /// One run of one variant.
 pub struct Sample {
@@ -69,26 +71,57 @@ pub struct Workload {
     pub variants: Vec<Variant>,
 }
 
+impl Workload {
+    /// Whether it times the compiler.
+    pub fn is_build(&self) -> bool {
+        self.calls == 1
+    }
+}
+
 /// What was measured of one variant, per call.
 pub struct Measured {
     pub name: &'static str,
-    /// One time for each round.
-    pub nanos: Vec<f64>,
+    /// For each whole run of the suite, the time in each of its rounds.
+    pub runs: Vec<Vec<f64>>,
     pub instructions: Option<f64>,
 }
 
+/// The median of the runs' figures, and their range.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub median: f64,
+    pub least: f64,
+    pub most: f64,
+}
+
+impl Spread {
+    fn of(runs: impl Iterator<Item = f64> + Clone) -> Self {
+        Self {
+            median: median(runs.clone()),
+            least: runs.clone().fold(f64::MAX, f64::min),
+            most: runs.fold(f64::MIN, f64::max),
+        }
+    }
+
+    pub fn inverse(self) -> Self {
+        Self {
+            median: 1.0 / self.median,
+            least: 1.0 / self.most,
+            most: 1.0 / self.least,
+        }
+    }
+}
+
 impl Measured {
-    pub fn median(&self) -> f64 {
-        median(self.nanos.iter().copied())
+    pub fn nanos(&self) -> Spread {
+        Spread::of(self.runs.iter().map(|run| median(run.iter().copied())))
     }
 
-    pub fn fastest(&self) -> f64 {
-        self.nanos.iter().copied().fold(f64::MAX, f64::min)
-    }
-
-    /// The median of the ratios within each round, which a drifting machine disturbs least.
-    pub fn time_over(&self, other: &Self) -> f64 {
-        median(self.nanos.iter().zip(&other.nanos).map(|(a, b)| a / b))
+    /// A run's figure is the median of the ratios within each round, which a drifting machine
+    /// disturbs least.
+    pub fn time_over(&self, other: &Self) -> Spread {
+        let runs = self.runs.iter().zip(&other.runs);
+        Spread::of(runs.map(|(own, other)| median(own.iter().zip(other).map(|(a, b)| a / b))))
     }
 
     pub fn instructions_over(&self, other: &Self) -> Option<f64> {
@@ -101,6 +134,22 @@ pub struct Outcome {
     pub id: String,
     pub title: String,
     pub variants: Vec<Measured>,
+}
+
+impl Outcome {
+    /// One in which nothing has been measured yet.
+    pub fn new(workload: &Workload) -> Self {
+        let variant = |variant: &Variant| Measured {
+            name: variant.name,
+            runs: Vec::new(),
+            instructions: None,
+        };
+        Self {
+            id: workload.id.clone(),
+            title: workload.title.clone(),
+            variants: workload.variants.iter().map(variant).collect(),
+        }
+    }
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {

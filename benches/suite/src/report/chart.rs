@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Outcomes, ratio};
 use crate::workloads::{AGAIN, FILE, HAND};
 
-const WORKLOADS: [&str; 11] = [
+const WORKLOADS: [&str; 12] = [
     "tick-robot",
     "tick-nested",
     "tick-parallel",
@@ -16,6 +16,7 @@ const WORKLOADS: [&str; 11] = [
     "handle-parallel",
     "robots-mixed",
     "robots-engines",
+    "sleepers",
     "swarm-mixed",
     "swarm-sorted",
     "check-bare",
@@ -57,7 +58,7 @@ pub fn draw(outcomes: Outcomes<'_>) -> Result<String> {
                 continue;
             }
             y += ROW;
-            let share = variant.time_over(hand);
+            let share = variant.time_over(hand).median;
             let (left, right) = (x(share).min(ORIGIN), x(share).max(ORIGIN));
             let (top, width) = (y - 11.0, (right - left).max(1.5));
             let fill = if name.starts_with("tickstate") {

@@ -9,7 +9,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::measure::{Measured, Outcome, child};
+use crate::measure::flash::Flash;
+use crate::measure::{Measured, Outcome, Spread, child};
 use crate::paths;
 
 #[derive(Clone, Copy)]
@@ -50,6 +51,17 @@ fn ratio(share: f64) -> String {
     short(share) + "×"
 }
 
+/// The median of the runs, and their range.
+fn ratios(
+    Spread {
+        median,
+        least,
+        most,
+    }: Spread,
+) -> String {
+    format!("{} ({}–{})", ratio(median), short(least), short(most))
+}
+
 fn duration(nanos: f64) -> String {
     match nanos {
         ..1e6 => short(nanos) + " ns",
@@ -59,24 +71,16 @@ fn duration(nanos: f64) -> String {
 
 /// Shows one workload on the terminal.
 pub fn print(outcome: &Outcome) {
-    let first = &outcome.variants[0];
-    println!(
-        "{}: {} ({} rounds)",
-        outcome.id,
-        outcome.title,
-        first.nanos.len()
-    );
+    println!("{}: {}", outcome.id, outcome.title);
     for variant in &outcome.variants {
         let count = variant
             .instructions
             .map(|count| format!("{count:9.2} instructions"));
         println!(
-            "  {:30}{:>10}{:>8}, at best{:>10}{:>8}{}",
+            "  {:30}{:>10}{:>26}{}",
             variant.name,
-            duration(variant.median()),
-            ratio(variant.time_over(first)),
-            duration(variant.fastest()),
-            ratio(variant.fastest() / first.fastest()),
+            duration(variant.nanos().median),
+            ratios(variant.time_over(&outcome.variants[0])),
             count.unwrap_or_default(),
         );
     }
@@ -103,27 +107,34 @@ pub fn setting() -> Result<String> {
 /// Replaces what stands between `<!-- name -->` and the next `<!-- end -->`.
 fn fill(page: &mut String, name: &str, text: &str) -> Result<()> {
     let (open, close) = (format!("<!-- {name} -->\n"), "<!-- end -->");
-    let lacks = |mark: &str| format!("docs/performance.md lacks `{}`", mark.trim());
+    let lacks = |mark: &str| format!("a page lacks `{}`", mark.trim());
     let start = page.find(&open).with_context(|| lacks(&open))? + open.len();
     let length = page[start..].find(close).with_context(|| lacks(close))?;
     page.replace_range(start..start + length, &format!("\n{text}\n"));
     Ok(())
 }
 
-/// Rewrites the page's tables and chart, and leaves its prose alone.
-pub fn write(setting: &str, outcomes: &[Outcome]) -> Result<()> {
+/// Rewrites the page's tables and chart and the README's table, and leaves their prose alone.
+pub fn write(setting: &str, outcomes: &[Outcome], flash: &[Flash]) -> Result<()> {
     let outcomes = Outcomes(outcomes);
     let path = paths::root("docs/performance.md");
     let page = fs::read_to_string(&path).with_context(|| format!("reading {}", path.display()))?;
     let mut page = page.replace("\r\n", "\n");
     fill(&mut page, "setting", setting)?;
     fill(&mut page, "targets", &tables::targets(outcomes)?)?;
+    fill(&mut page, "mixed", &tables::mixed(outcomes)?)?;
+    fill(&mut page, "flash", &tables::flash(flash))?;
     fill(&mut page, "scale", &tables::scale(outcomes)?)?;
     fill(&mut page, "sizes", &tables::sizes())?;
     fill(&mut page, "futures", &tables::futures())?;
     fill(&mut page, "variants", &tables::variants(outcomes))?;
     fs::write(path.with_extension("svg"), chart::draw(outcomes)?)?;
     fs::write(&path, page)?;
-    println!("wrote docs/performance.md and docs/performance.svg");
+
+    let path = paths::root("README.md");
+    let mut page = fs::read_to_string(&path)?.replace("\r\n", "\n");
+    fill(&mut page, "headlines", &tables::headlines(outcomes, flash)?)?;
+    fs::write(&path, page)?;
+    println!("wrote docs/performance.md, docs/performance.svg and README.md");
     Ok(())
 }

@@ -2,11 +2,19 @@
 
 use self::Bound::{AtMost, Counted, Faster, Level, Open};
 use crate::measure::builds;
+use crate::workloads::robot::sharing::ANY_ORDER;
 use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
-use crate::workloads::{FILE, HAND, OURS, arbiter, used};
+use crate::workloads::{FILE, HAND, IN_CROWD, OURS, arbiter, used};
 
 /// What counts as the cost of hand-written code.
 pub const LEVEL: f64 = 1.02;
+
+/// The most instructions of a machine that mixes features, over those of its twin. Their geometric
+/// mean is held to [`LEVEL`].
+pub const MIXED: f64 = 1.15;
+
+/// The most flash of a driver, over that of the one by hand.
+pub const FLASH: f64 = 1.15;
 
 #[derive(Clone, Copy)]
 pub enum Bound {
@@ -42,7 +50,11 @@ pub const TARGETS: &[Target] = &[
     ("handle-fallible", OURS, HAND, Counted(1.05)),
     ("handle-async", OURS, HAND, Counted(1.10)),
     ("handle-async", OURS, "statig", Faster(1.0)),
-    ("robots-mixed", OURS, HAND, AtMost(0.60)),
+    ("robots-mixed", OURS, HAND, AtMost(0.55)),
+    ("robots-signalled", OURS, HAND, AtMost(0.55)),
+    ("robots-sharing", ANY_ORDER, HAND, AtMost(0.55)),
+    ("scale-1000000", OURS, HAND, AtMost(0.70)),
+    ("sleepers", IN_CROWD, HAND, AtMost(0.10)),
     ("robots-mixed", OURS, BOXED, Faster(3.0)),
     ("robots-mixed", OURS, TABLES, Faster(3.0)),
     ("robots-mixed", OURS, WALKER, Faster(80.0)),
@@ -65,4 +77,32 @@ pub const TARGETS: &[Target] = &[
     ("clean-build", OURS, "statig", AtMost(2.0)),
     ("clean-build", builds::WITHOUT_JSON, "statig", Open),
     ("clean-build", builds::WITH_SERDE, builds::SERDE, Open),
+];
+
+/// The times that the README quotes: a title, and then as in a [`Target`].
+pub const HEADLINES: &[(&str, &str, &str, &str)] = &[
+    ("The robot's `tick`, from JSON", "tick-robot", FILE, HAND),
+    (
+        "`tick` in three levels with timers",
+        "tick-nested",
+        OURS,
+        HAND,
+    ),
+    ("`handle` in three levels", "handle-nested", OURS, HAND),
+    ("`tick` in three regions", "tick-parallel", OURS, HAND),
+    ("`handle` in three regions", "handle-parallel", OURS, HAND),
+    (
+        "`tick_all` on 100,000 robots in mixed states",
+        "robots-mixed",
+        OURS,
+        HAND,
+    ),
+    ("The same on a million", "scale-1000000", OURS, HAND),
+    (
+        "A `Crowd` of 100,000, of which 95% wait",
+        "sleepers",
+        IN_CROWD,
+        HAND,
+    ),
+    ("`cargo check` of 200 states", "check-bare", OURS, HAND),
 ];
