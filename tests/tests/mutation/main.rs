@@ -35,6 +35,7 @@ fn host(all_features: bool) -> Host {
             inspect: all_features,
             defmt: all_features,
             no_json: false,
+            alloc: all_features,
         },
         ..Default::default()
     }

@@ -172,7 +172,15 @@ impl Search<'_> {
                 return either(paths, self.steps(shared, picked, event, run));
             }
             Step::Block(label, steps) => return self.block(*label, steps, paths, event, run),
-            Step::Loop(steps) => return self.repeat(steps, used, event, run),
+            Step::Loop(steps) => {
+                let Some(arms) = step.turns_of_choices() else {
+                    return self.repeat(steps, used, event, run);
+                };
+                // Each outcome has one turn at most, and what it puts out only adds to what is used.
+                return arms.iter().fold(paths, |paths, arm| {
+                    self.steps(&arm.steps, paths, event, run)
+                });
+            }
             Step::Break(label) => &mut run.blocks.iter_mut().rfind(|it| it.0 == *label)?.1,
             Step::Continue => &mut run.again,
             Step::Return(answer) => &mut run.ends.answers[usize::from(*answer)],

@@ -163,6 +163,17 @@ impl Step {
         )
     }
 
+    /// If this is the loop in which each choice of the regions has its turn: the steps for each outcome.
+    pub fn turns_of_choices(&self) -> Option<&[Arm]> {
+        match self {
+            Self::Loop(round) => match &round[..] {
+                [_, Self::Switch(Subject::Var(Var::Current), arms, _)] => Some(arms),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// The steps directly inside this one.
     pub fn children(&self) -> Vec<&Steps> {
         match self {

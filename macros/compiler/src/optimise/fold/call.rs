@@ -69,12 +69,12 @@ impl<'p> Folder<'p> {
 
     fn read_steps(&mut self, steps: &'p [Step], known: &Known) -> Option<Reading> {
         // Half of the fuel is kept, in case the paths are too many to follow.
-        let kept = usize::from(self.plan.settles && self.depth < 2) * self.fuel / 2;
+        let kept = usize::from(self.settles && self.depth < 2) * self.fuel / 2;
         self.fuel -= kept;
         let rest = vec![Rest::Steps(END), Rest::Steps(steps)];
         let reading = self.apart(rest, known.clone(), true);
         self.fuel += kept;
-        if reading.is_some() || !self.plan.settles {
+        if reading.is_some() || !self.settles {
             return reading;
         }
         let mut end = known.clone();

@@ -18,7 +18,7 @@ use super::known::Known;
 use super::output::Outputs;
 use crate::model::StateId;
 use crate::plan::{OutcomeId, Plan, Scope};
-use crate::steps::{Arm, Label, Move, Op, Program, Routine, Step, Steps, Subject, Test};
+use crate::steps::{Arm, Label, Move, Op, Program, Routine, Step, Steps, Subject, Test, Var};
 
 /// The most undecided branches on one path, which bounds the stack.
 const DEEPEST: usize = 48;
@@ -40,6 +40,8 @@ pub struct Folder<'p> {
     outputs: Outputs<'p>,
     /// The routines that can change state or raise an event.
     changing: BTreeSet<Routine>,
+    /// Whether the machine settles, in a way that can be folded.
+    settles: bool,
     /// The work that may still be done. When it runs out, folding gives up.
     pub fuel: usize,
     depth: usize,
@@ -61,6 +63,7 @@ impl<'p> Folder<'p> {
             program,
             changing: call::changing(program, &outputs),
             outputs,
+            settles: can_fold_settling(plan),
             fuel: 0,
             depth: 0,
             only_reads: false,
@@ -119,13 +122,36 @@ impl<'p> Folder<'p> {
                     rest.clear();
                     (END, self.settle(known, &mut out)?)
                 }
-                Step::Do(Op::Call(Routine::Dispatch | Routine::Offering(_)))
-                    if self.plan.settles =>
-                {
+                Step::Do(Op::Call(Routine::Dispatch | Routine::Offering(_))) if self.settles => {
                     (&[], self.dispatch(known, &mut out)?)
                 }
                 Step::If(Test::TakeRaised, then, otherwise) => {
                     (otherwise, self.take_raised(then, &rest, known, &mut out)?)
+                }
+                // Any choice may lose a conflict, and those that are left each have their turn.
+                Step::Do(Op::Propose(id, true)) if self.only_reads && self.settles => {
+                    let source = self.plan.model[self.plan[*id].transition].source;
+                    let chosen = Var::Chosen(self.plan.model[source].lane);
+                    known.vars.insert(chosen, id.0 + 1);
+                    out.push(step.clone());
+                    (&[], known)
+                }
+                Step::Do(Op::ReadChoice(lane)) if self.only_reads && self.settles => {
+                    let mut lost = known.clone();
+                    if lost.vars.remove(&Var::Chosen(*lane)).is_some() {
+                        self.branch(&[], &rest, lost)?;
+                    }
+                    (&[], known)
+                }
+                Step::Loop(_) if self.only_reads => {
+                    let chosen = known
+                        .vars
+                        .iter()
+                        .filter(|it| matches!(it.0, Var::Chosen(_)));
+                    let is_chosen = |arm: &&Arm| chosen.clone().any(|it| arm.keys == [*it.1]);
+                    let arms = step.turns_of_choices()?.iter().filter(is_chosen);
+                    rest.extend(arms.map(|arm| Rest::Steps(&arm.steps)));
+                    (&[], known)
                 }
                 Step::Do(Op::Call(routine)) if routine.answers() => {
                     let test = Test::Call(*routine);
@@ -206,7 +232,7 @@ impl<'p> Folder<'p> {
         let model = self.plan.model;
         if let Some(change) = &self.plan[id].change {
             known.replace(model, change.scope);
-            if self.plan.settles {
+            if self.settles {
                 known.pending.enter(model, change.scope, &change.entry);
             }
         }
@@ -337,6 +363,7 @@ impl<'p> Folder<'p> {
                 matches!(
                     op,
                     Op::Set(..)
+                        | Op::Propose(..)
                         | Op::Commit(_)
                         | Op::EffectsAndCommit(_)
                         | Op::RenewKept

@@ -17,11 +17,18 @@ use crate::steps::{self, Arm, Label, Op, Program, Routine, Step, Steps, Subject,
 /// The most rounds that follow one another without the loop.
 const MOST_ROUNDS: usize = 10;
 
+/// With more states, folding takes the compiler longer than it is worth.
+const MOST_STATES: usize = 256;
+
 /// Whether [`Pending`] tells all about how the machine settles. That of an XState chart has more to
 /// it, and rules that are read at run time can do anything.
 pub fn can_fold_settling(plan: &Plan<'_>) -> bool {
     let model = plan.model;
-    plan.settles && !model.is_open() && !model.dialect.always_rests && !model.exits_on_finish()
+    plan.settles
+        && model.states.len() <= MOST_STATES
+        && !model.is_open()
+        && !model.dialect.always_rests
+        && !model.exits_on_finish()
 }
 
 /// How the machine settles from one place.
@@ -40,6 +47,7 @@ pub struct Made {
     routines: [HashMap<Steps, usize>; 2],
     next_number: usize,
     ways: HashMap<Pending, Way>,
+    by_the_loop: Option<Way>,
     /// What is pending in each round that is being folded, and whether it may come to the loop.
     open: Vec<(Pending, bool)>,
     /// Whether starting over ends a path, as it does while the loop itself is read.
@@ -52,6 +60,7 @@ impl Made {
             routines: Default::default(),
             next_number: 0,
             ways: HashMap::new(),
+            by_the_loop: None,
             open: Vec::new(),
             reads_loop: false,
         };
@@ -86,7 +95,7 @@ impl<'p> Folder<'p> {
 
     /// Writes the call that settles the machine, if there may be anything to settle.
     pub fn settle(&mut self, known: Known, out: &mut Steps) -> Option<Known> {
-        if !can_fold_settling(self.plan) {
+        if !self.settles {
             return None;
         }
         if self.made.reads_loop || known.pending.is_past_settling(self.plan.model) {
@@ -135,6 +144,9 @@ impl<'p> Folder<'p> {
 
     /// The loop ends as one of its rounds does, and that may have begun in any state.
     fn by_the_loop(&mut self) -> Option<Way> {
+        if self.made.by_the_loop.is_some() {
+            return self.made.by_the_loop.clone();
+        }
         let mut idle = Pending::default();
         idle.has_offered_kept = true;
         let outer = std::mem::replace(&mut self.made.reads_loop, true);
@@ -143,11 +155,12 @@ impl<'p> Folder<'p> {
         let mut end = Known::default();
         end.forget_states(self.plan.model);
         end.pending = last_round.map_or(idle, |(_, it)| it.pending);
-        Some(Way {
+        self.made.by_the_loop = Some(Way {
             routine: Some(Routine::Settle),
             loops: true,
             end,
-        })
+        });
+        self.made.by_the_loop.clone()
     }
 
     /// What is left of one round, and what is known once the machine has settled.
