@@ -54,6 +54,11 @@ pub(crate) fn is_driver(seed: u64) -> bool {
     seed % 2 == 1 && !is_imported(seed) || seed % 20 == 2
 }
 
+/// Whether the machine with this seed has timers, and none of what would keep it awake in a crowd.
+pub(crate) fn is_sleepy(seed: u64) -> bool {
+    seed % 11 == 4
+}
+
 /// Whether the machine with this seed is also compiled with no passes.
 pub(crate) fn has_both_modes(seed: u64) -> bool {
     seed % 7 < 2 || env::var_os(BOTH_MODES).is_some()

@@ -22,7 +22,6 @@ mod transition;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use arbiter::has_work as arbiter_has_work;
 pub use transition::list_of;
 
 use crate::model::{Kind, Model, ROOT, StateId};
@@ -54,6 +53,7 @@ pub fn program(plan: &Plan<'_>) -> Program {
         routines,
         entries,
         finished: Test::any([Test::Stopped, is_complete(plan.model, ROOT)]),
+        arbiter_has_work: arbiter::has_work(plan),
         inlined: BTreeSet::new(),
         room: Room {
             actions: plan.action_capacity,

@@ -1,12 +1,15 @@
 //! Skips the arbiter's step while no request is pending and no active state has a `then`.
 
-use crate::lower;
 use crate::plan::Plan;
 use crate::steps::{Op, Program, Routine, Step, Test, Var, each_step};
 
 pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
     let model = plan.model;
-    let Some(has_work) = lower::arbiter_has_work(plan).filter(|_| !model.is_open()) else {
+    let Some(has_work) = program
+        .arbiter_has_work
+        .clone()
+        .filter(|_| !model.is_open())
+    else {
         return false;
     };
     // The conditions of subsets run in every tick, so then only the steps of the lanes are skipped.

@@ -7,6 +7,9 @@ use crate::steps::{Label, Step, Steps, Test, each_step, ends_in_jump};
 /// Each shared tail is one more block around the steps, so their number bounds the depth.
 pub const MOST_TAILS: usize = 32;
 
+/// Comparing every tail of a longer sequence would take time in the square of its length.
+const LONGEST_TAIL: usize = 48;
+
 /// `steps`, in which every path ends in a jump, with each repeated tail after a block that its
 /// paths leave. Their labels start at `Tail(1)`.
 pub fn share(steps: &[Step]) -> Steps {
@@ -45,10 +48,12 @@ fn find<'s>(
         return;
     }
     for at in 0..steps.len() - 1 {
-        let count = counts.entry(&steps[at..]).or_default();
-        *count += 1;
-        if *count > 1 {
-            return tails.extend((*count == 2).then_some(&steps[at..]));
+        if steps.len() - at <= LONGEST_TAIL {
+            let count = counts.entry(&steps[at..]).or_default();
+            *count += 1;
+            if *count > 1 {
+                return tails.extend((*count == 2).then_some(&steps[at..]));
+            }
         }
         for inner in steps[at]
             .children()

@@ -31,6 +31,8 @@ pub struct Program {
     pub entries: Vec<Routine>,
     /// What [`Test::Finished`] stands for.
     pub finished: Test,
+    /// Whether the arbiter, if there is one, has anything to do where no subset applies.
+    pub arbiter_has_work: Option<Test>,
     /// The routines that rustc must inline. It decides about the others itself.
     pub inlined: BTreeSet<Routine>,
     pub room: Room,

@@ -8,12 +8,14 @@ const SUBSETS: usize = 2;
 
 impl Generator {
     pub(super) fn arbiter(&mut self) {
+        let is_sleepy: bool = self.style.is_sleepy;
         self.style = Style {
             finals: self.percent(20),
             fields: self.percent(20),
-            polled: true,
-            timers: self.percent(30),
-            always: self.percent(10),
+            polled: !is_sleepy,
+            timers: self.percent(30) || is_sleepy,
+            always: self.percent(10) && !is_sleepy,
+            is_sleepy,
             ..Style::default()
         };
         self.driver = Driver::default();
@@ -35,11 +37,15 @@ impl Generator {
             self.add_request();
         }
         self.relate_requests();
-        self.add_behaviour(&[0, 0, 0, 0, 0, 0, 1]);
+        self.add_behaviour(if is_sleepy {
+            &[0, 1]
+        } else {
+            &[0, 0, 0, 0, 0, 0, 1]
+        });
         for region in regions {
             self.add_links(region);
         }
-        for _ in 0..self.rng.usize(..=SUBSETS) {
+        for _ in 0..self.rng.usize(..=SUBSETS) * usize::from(!is_sleepy) {
             self.add_subset();
         }
     }

@@ -169,6 +169,8 @@ impl Generator {
         let tick = has_tick.then(|| self.code(&in_tick));
         self.chart.states[state].enter = self.hooks(enter, &scope);
         self.chart.states[state].exit = self.hooks(exit, &scope);
-        self.chart.states[state].tick = self.hooks(tick, &in_tick);
+        if !self.style.is_sleepy {
+            self.chart.states[state].tick = self.hooks(tick, &in_tick);
+        }
     }
 }

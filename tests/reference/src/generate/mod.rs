@@ -33,7 +33,7 @@ pub fn edited(seed: u64) -> Chart {
 fn generate(seed: u64) -> Generator {
     let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let mut generator = Generator {
-        style: Style::new(&mut rng),
+        style: Style::new(&mut rng, batch::is_sleepy(seed)),
         rng,
         driver: if batch::is_driver(seed) {
             Driver::new(seed)
@@ -101,6 +101,7 @@ struct Style {
     trees: bool,
     take: bool,
     templates: bool,
+    is_sleepy: bool,
 }
 
 /// The same for the features that drivers need.
@@ -138,15 +139,16 @@ impl Driver {
 }
 
 impl Style {
-    fn new(rng: &mut Rng) -> Self {
+    fn new(rng: &mut Rng, is_sleepy: bool) -> Self {
         let mut percent = |share| rng.u32(..100) < share;
         Self {
             regions: percent(65),
             finals: percent(50),
             fields: percent(70),
-            polled: percent(85),
-            timers: percent(50),
-            always: percent(35),
+            polled: percent(85) && !is_sleepy,
+            timers: percent(50) || is_sleepy,
+            always: percent(35) && !is_sleepy,
+            is_sleepy,
             raise: percent(40),
             history: percent(45),
             previous: percent(45),

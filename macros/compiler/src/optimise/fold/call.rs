@@ -144,6 +144,8 @@ impl<'p> Folder<'p> {
     }
 
     fn may_commit(&mut self, id: OutcomeId, known: &mut Known) -> Option<()> {
+        // Joining two paths compares all the leaves that each may be in.
+        self.spend(4 * known.size())?;
         let mut changed = known.clone();
         self.commit(id, &mut changed)?;
         *known = known.after_call([&*known, &changed].into_iter())?;
