@@ -430,7 +430,7 @@ const _: () = {
         }
         /// Ticks every machine once, faster than a loop does. A parameter marked `#[each]` is a
         /// slice with one item per machine. The order is deterministic, and is that of the
-        /// slice where the machines share a `&mut` parameter or are `async`.
+        /// slice where the machines are `async`, or share a `&mut` parameter and lack `#[any_order]`.
         ///
         /// # Panics
         ///

@@ -352,7 +352,7 @@ fn room_is_bounded_through_raised_events() {
         (4..=16).contains(&actions) && (2..=4).contains(&queue),
         "{actions} {queue}"
     );
-    assert_eq!(room("raise!(Go);"), (32, 8));
+    assert_eq!(room("raise!(Go);"), (32, 1));
     assert_eq!(room("while go() { raise!(Ping); }"), (32, 8));
 }
 
