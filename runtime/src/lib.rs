@@ -81,6 +81,10 @@ mod failed;
 pub mod graph;
 #[cfg(feature = "inspect")]
 pub mod inspect;
+#[cfg(feature = "reload")]
+mod interpret;
+#[cfg(feature = "reload")]
+mod live;
 pub mod log;
 mod machine;
 mod observer;

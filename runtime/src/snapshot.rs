@@ -18,8 +18,15 @@ use crate::__private::snapshot::{Cause, Load};
 // The message is inline because there may be no heap.
 #[allow(clippy::result_large_err)]
 pub fn load<'de, M: Load<'de>, D: Deserializer<'de>>(from: D) -> Result<M, Error<D::Error>> {
+    with_cause(|cause| M::load(from, cause))
+}
+
+#[allow(clippy::result_large_err)]
+pub(crate) fn with_cause<M, E>(
+    load: impl FnOnce(&mut Cause) -> Result<M, E>,
+) -> Result<M, Error<E>> {
     let mut cause = Cause::NONE;
-    M::load(from, &mut cause).map_err(|format| Error { format, cause })
+    load(&mut cause).map_err(|format| Error { format, cause })
 }
 
 /// Why [`load`] failed. It displays the cause.

@@ -1,6 +1,7 @@
 //! A cleaning robot. `machines/robot.json` holds its graph, and this file its types and hooks.
 
 pub mod block;
+pub mod live;
 mod room;
 #[cfg(test)]
 mod tests;

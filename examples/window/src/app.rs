@@ -1,13 +1,13 @@
 //! What both scenes share: the toolbar, the pace of ticks, and the places of the panels.
 
 use std::error::Error;
-use std::path::Path;
 
 use egui::{Button, Panel, Ui};
 use tickstate::Graph;
 use tickstate::inspect::Inspect;
 use tickstate_egui::Panels;
 
+use crate::brain::Brain;
 use crate::robot::RobotScene;
 use crate::soldier::SoldierScene;
 
@@ -32,12 +32,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(tab: Tab, rules: Option<&Path>) -> Result<Self, Box<dyn Error>> {
+    pub fn new(tab: Tab, brain: Brain) -> Result<Self, Box<dyn Error>> {
         Ok(Self {
             tab,
             paused: false,
             owed: 0.0,
-            robot: RobotScene::new(rules),
+            robot: RobotScene::new(brain),
             soldier: SoldierScene::new()?,
         })
     }

@@ -3,6 +3,7 @@
 //! Run it with `cargo run -p tickstate-window`.
 
 mod app;
+mod brain;
 mod figure;
 mod floor;
 mod robot;
@@ -11,12 +12,13 @@ mod soldier;
 mod tests;
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
 
 use app::{App, Tab};
+use brain::Brain;
 
-const USAGE: &str = "usage: tickstate-window [--soldier] [--rules FILE]";
+const USAGE: &str = "usage: tickstate-window [--soldier] [--rules FILE | --live FILE]";
 
 fn main() -> ExitCode {
     match run() {
@@ -30,16 +32,21 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Box<dyn Error>> {
     let mut tab = Tab::Robot;
-    let mut rules = None;
+    let mut brain: Brain = Brain::compiled();
     let mut arguments = std::env::args_os().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.to_str() {
             Some("--soldier") => tab = Tab::Soldier,
-            Some("--rules") => {
+            Some(option @ ("--rules" | "--live")) => {
                 let file = arguments
                     .next()
-                    .ok_or(format!("--rules needs a file\n{USAGE}"))?;
-                rules = Some(PathBuf::from(file));
+                    .ok_or(format!("{option} needs a file\n{USAGE}"))?;
+                let follow: fn(&Path) -> Brain = if option == "--live" {
+                    Brain::live
+                } else {
+                    Brain::with_rules
+                };
+                brain = follow(file.as_ref());
             }
             Some("-h" | "--help") => {
                 println!("{USAGE}");
@@ -49,7 +56,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let mut app = App::new(tab, rules.as_deref())?;
+    let mut app = App::new(tab, brain)?;
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1280.0, 800.0]),
         ..Default::default()

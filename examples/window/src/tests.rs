@@ -10,6 +10,7 @@ use tickstate_examples::robot::RobotState;
 use tickstate_examples::soldier::SoldierState;
 
 use crate::app::{App, STEP, Tab};
+use crate::brain::Brain;
 
 /// Four frames make a second.
 fn window(app: App) -> Harness<'static, App> {
@@ -24,11 +25,11 @@ fn click(window: &mut Harness<'_, App>, label: &str) {
 
 #[test]
 fn a_click_drops_waste_and_single_steps_go_for_it() {
-    let mut window = window(App::new(Tab::Robot, None).unwrap());
+    let mut window = window(App::new(Tab::Robot, Brain::compiled()).unwrap());
     click(&mut window, "Pause");
     let scene = &mut window.state_mut().robot;
     scene.room.litter.clear();
-    scene.robot = Default::default();
+    scene.robot = Brain::compiled();
     let start = scene.room.character.position;
 
     let floor = window.get_by_label("Floor").rect();
@@ -53,7 +54,7 @@ fn a_click_drops_waste_and_single_steps_go_for_it() {
 
 #[test]
 fn a_and_b_close_the_docked_panels() {
-    let mut window = window(App::new(Tab::Robot, None).unwrap());
+    let mut window = window(App::new(Tab::Robot, Brain::compiled()).unwrap());
     for (key, label) in [(Key::A, "state Idle"), (Key::B, "Active states")] {
         assert!(window.query_by_label(label).is_some());
         window.key_press(key);
@@ -64,7 +65,7 @@ fn a_and_b_close_the_docked_panels() {
 
 #[test]
 fn buttons_steer_the_soldier() {
-    let mut window = window(App::new(Tab::Soldier, None).unwrap());
+    let mut window = window(App::new(Tab::Soldier, Brain::compiled()).unwrap());
     for (button, state) in [
         ("Lie", SoldierState::Lying),
         ("Repair", SoldierState::Repairing),
@@ -84,7 +85,7 @@ fn the_robot_and_its_panels_follow_a_file_of_rules() {
     let file = env::temp_dir().join(format!("tickstate-window-{}.json", process::id()));
     let original = include_str!("../../machines/robot.json");
     fs::write(&file, original).unwrap();
-    let mut window = window(App::new(Tab::Robot, Some(&file)).unwrap());
+    let mut window = window(App::new(Tab::Robot, Brain::with_rules(&file)).unwrap());
     let mut save = |text: &str| {
         fs::write(&file, text).unwrap();
         window.run_steps(2);
@@ -98,5 +99,29 @@ fn the_robot_and_its_panels_follow_a_file_of_rules() {
     assert_eq!(save(&edited), (true, false, RobotState::GoToBattery));
     assert_eq!(save(&edited[..200]), (true, true, RobotState::GoToBattery));
     assert_eq!(save(original), (false, false, RobotState::GoToBattery));
+    fs::remove_file(file).unwrap();
+}
+
+#[test]
+fn the_live_robot_does_a_new_state_and_the_graph_shows_it() {
+    let file = env::temp_dir().join(format!("tickstate-live-{}.json", process::id()));
+    let original = include_str!("../../machines/robot.json");
+    fs::write(&file, original).unwrap();
+    let mut window = window(App::new(Tab::Robot, Brain::live(&file)).unwrap());
+    window.run_steps(1);
+    assert!(window.query_by_label("state Park").is_none());
+
+    let park = r#""Park": { "tick": [{ "call": "drive_to", "args": [{ "value": 2 }, { "value": 3 }] }] },
+        "Idle": { "transitions": [{ "conditions": ["metres_to(2, 3) > 1"], "target": "Park" },"#;
+    fs::write(
+        &file,
+        original.replacen("\"Idle\": {\n      \"transitions\": [", park, 1),
+    )
+    .unwrap();
+    window.run_steps(16);
+    assert!(window.query_by_label("state Park").is_some());
+    let scene = &window.state().robot;
+    assert!(matches!(&scene.robot, Brain::Live(robot, _) if robot.state() == "Park"));
+    assert_eq!(scene.room.character.position, Vec2::new(2.0, 3.0));
     fs::remove_file(file).unwrap();
 }

@@ -37,6 +37,8 @@ pub struct Input {
 pub struct Machine {
     words: Vec<u8>,
     text: String,
+    /// The functions that it offers to its file.
+    pub exposed: Vec<syntax::Exposed>,
 }
 
 impl Machine {
@@ -160,7 +162,16 @@ impl Input {
             let plan = Plan::new(&model);
             check::run(&plan, &mut own);
             let (words, text) = describe::graph(&plan);
-            self.machines.push(Machine { words, text });
+            let exposed = model
+                .exposed
+                .iter()
+                .filter(|it| it.written_in == syntax::HOST);
+            let exposed: Vec<syntax::Exposed> = exposed.map(|it| it.written.clone()).collect();
+            self.machines.push(Machine {
+                words,
+                text,
+                exposed,
+            });
             blame.add(&own, &model, &sources, Some(&folders));
         }
         blame.finish(diags);

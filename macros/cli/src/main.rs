@@ -4,6 +4,7 @@ mod blocks;
 mod cfg;
 mod input;
 mod report;
+mod vocabulary;
 
 use crate::cfg::Configuration;
 use std::io::{self, Write};
@@ -49,7 +50,12 @@ enum Command {
         configuration: Configuration,
     },
     /// Prints the JSON Schema of a machine file, for an editor to complete and check against.
-    Schema,
+    Schema {
+        /// A Rust file. The schema then lists the functions that its machines expose.
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        configuration: Configuration,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -81,7 +87,13 @@ fn main() -> ExitCode {
             machine,
             configuration,
         } => diagram(&file, format, machine.as_deref(), &configuration),
-        Command::Schema => print(tickstate_compiler::front::json::SCHEMA).map(|()| true),
+        Command::Schema { file: None, .. } => {
+            print(tickstate_compiler::front::json::SCHEMA).map(|()| true)
+        }
+        Command::Schema {
+            file: Some(file),
+            configuration,
+        } => schema(&file, &configuration),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
@@ -149,6 +161,22 @@ fn diagram(
             "note: these are {names}; `--machine NAME` draws one\n"
         ));
     }
+    Ok(true)
+}
+
+/// A mistake in the machine's file is no obstacle, since the schema is what helps to mend it.
+fn schema(file: &Path, configuration: &Configuration) -> io::Result<bool> {
+    let mut input = Input::read(file, configuration);
+    input.require_a_machine();
+    if input.machines.is_empty() {
+        complain(&report::problems(&input));
+        return Ok(false);
+    }
+    let exposed = input.machines.iter().flat_map(|it| &it.exposed);
+    print(&format!(
+        "{:#}\n",
+        vocabulary::schema(&Vec::from_iter(exposed))?
+    ))?;
     Ok(true)
 }
 

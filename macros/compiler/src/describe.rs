@@ -293,8 +293,13 @@ pub fn delay(model: &Model, delay: &Delay, written_in: UseId) -> String {
 }
 
 fn action(model: &Model, effect: &Effect) -> Option<String> {
-    let Effect::Action(action) = effect else {
-        return None;
+    let action = match effect {
+        Effect::Action(action) => action,
+        Effect::Set(variable, value) => {
+            return Some(format!("{} = {}", variable.text, operand(model, value)));
+        }
+        Effect::Call(call) => return Some(operand(model, call)),
+        Effect::Run(_) | Effect::Raise(_) => return None,
     };
     Some(match action {
         Construct::Rust(code) => tokens::text(&code.written),
@@ -359,6 +364,23 @@ pub fn operand(model: &Model, value: &Operand) -> String {
             format!("{}({})", function.name, joined(args, ", "))
         }
         OperandKind::Test(cond) => format!("({})", condition(model, cond)),
+        OperandKind::Given(..) => "_".to_owned(),
+        OperandKind::Arithmetic(sides) => {
+            let side = |side: &Operand, is_right: bool| match &side.kind {
+                OperandKind::Arithmetic(inner)
+                    if (inner.1.is_sum(), is_right) > (sides.1.is_sum(), false) =>
+                {
+                    format!("({})", operand(model, side))
+                }
+                _ => operand(model, side),
+            };
+            format!(
+                "{} {} {}",
+                side(&sides.0, false),
+                sides.1.symbol(),
+                side(&sides.2, true)
+            )
+        }
     }
 }
 

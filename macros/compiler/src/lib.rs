@@ -30,6 +30,8 @@ pub mod diagnostic;
 pub mod expand;
 pub mod front;
 pub mod limits;
+#[cfg(feature = "reload")]
+pub mod live;
 pub mod lower;
 pub mod model;
 pub mod names;
@@ -40,7 +42,7 @@ pub mod plan;
 pub mod reload;
 pub mod resolve;
 pub mod rust;
-mod snapshot;
+pub mod snapshot;
 pub mod source;
 pub mod steps;
 pub mod syntax;
@@ -139,7 +141,7 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
         reload::refuse_what_rules_lack(&mut model, &mut own);
         let plan = Plan::new(&model);
         check::run(&plan, &mut own);
-        output.extend(print(&plan, &runtime, host, &mut own));
+        output.extend(print(&plan, (&library, &sources), &runtime, host, &mut own));
         output.extend(sources.files.iter().map(|file| rust::track(file)));
         blame.add(&own, &model, &sources, folders);
     }
@@ -152,6 +154,10 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
 /// The items of one machine, with those that its features add.
 fn print(
     plan: &Plan<'_>,
+    #[cfg_attr(not(feature = "reload"), expect(unused_variables))] written: (
+        &Library,
+        &expand::Sources<'_>,
+    ),
     runtime: &TokenStream,
     host: Host,
     diags: &mut Diagnostics,
@@ -178,6 +184,14 @@ fn print(
     {
         reload::check(plan, diags);
         reload::print::add(&code, &mut extras);
+        if host.features.reload && live::check(plan.model, diags) && diags.errors() == 0 {
+            live::print::add(
+                &code,
+                written,
+                [host.features.serde, host.features.inspect],
+                &mut extras,
+            );
+        }
     }
     rust::machine(&code, &program, extras)
 }

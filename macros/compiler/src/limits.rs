@@ -22,6 +22,8 @@ pub const EXPANDED_TERMS: usize = 250_000;
 pub const PLANNED_ENTRIES: usize = 1_000_000;
 /// `after` transitions in one state of a reloadable file.
 pub const RULE_TIMERS: usize = 32;
+/// Fields, times and numbers that one live machine holds, with those that its stacks and its history can.
+pub const LIVE_VALUES: usize = 1 << 20;
 /// Requests in one machine.
 pub const REQUESTS: usize = 255;
 /// Subsets in one machine.

@@ -6,7 +6,7 @@ use std::path::Path;
 /// What every stage may use.
 const BASE: &str = "diagnostic limits names order source tokens";
 
-const STAGES: [(&str, &str); 16] = [
+const STAGES: [(&str, &str); 17] = [
     ("syntax", ""),
     ("front", "syntax"),
     ("expand", "syntax front"),
@@ -22,6 +22,10 @@ const STAGES: [(&str, &str); 16] = [
     ("optimise", "model plan steps"),
     ("rust", "syntax model plan describe steps"),
     ("snapshot", "syntax model plan describe rust"),
+    (
+        "live",
+        "syntax front expand model resolve plan describe rust snapshot",
+    ),
     (
         "reload",
         "syntax front expand model resolve plan describe steps lower rust",

@@ -3,7 +3,7 @@
 mod requests;
 mod routes;
 
-#[cfg(feature = "serde")]
+#[cfg(any(feature = "serde", feature = "reload"))]
 pub use requests::saved::Standing;
 pub use requests::{Intent, Requests};
 pub use routes::{Routes, Rule};

@@ -1,6 +1,6 @@
 //! The requests that are pending in one machine, and the choice among them.
 
-#[cfg(feature = "serde")]
+#[cfg(any(feature = "serde", feature = "reload"))]
 #[path = "saved.rs"]
 pub(super) mod saved;
 

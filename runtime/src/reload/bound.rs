@@ -33,27 +33,16 @@ pub fn detached(value: Value<'_>) -> Value<'static> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Constant(pub(super) syntax::Constant);
+pub struct Constant(pub(crate) syntax::Constant);
 
 impl Constant {
-    pub(super) fn value(&self) -> Value<'_> {
+    pub(crate) fn value(&self) -> Value<'_> {
         match &self.0 {
             syntax::Constant::Null => Value::Null,
             syntax::Constant::Bool(value) => Value::Bool(*value),
             syntax::Constant::Integer(value) => Value::Signed(*value),
             syntax::Constant::Float(value) => Value::Literal(*value),
             syntax::Constant::Text(text) => Value::Text(text),
-        }
-    }
-
-    fn whole(&self) -> Option<i128> {
-        match self.0 {
-            syntax::Constant::Integer(whole) => Some(whole),
-            // Some exporters write every number with a fraction.
-            syntax::Constant::Float(float) => {
-                (float.fract() == 0.0 && float.abs() < i128::MAX as f64).then_some(float as i128)
-            }
-            _ => None,
         }
     }
 
@@ -78,7 +67,7 @@ macro_rules! primitives {
 
         impl Constant {
             /// Whether this is a value of the primitive type with that name, or of an `Option` of one.
-            pub(super) fn is_a(&self, name: &str) -> bool {
+            pub(crate) fn is_a(&self, name: &str) -> bool {
                 match name.strip_prefix("Option<") {
                     Some(inner) => self.0 == syntax::Constant::Null || self.is_a(inner.trim_end_matches('>')),
                     None => false $($(|| (name == stringify!($type) && <$type>::of(self).is_some()))+)*,
@@ -89,8 +78,8 @@ macro_rules! primitives {
 }
 
 primitives! {
-    u8 u16 u32 u64 u128 usize i8 i16 i32 i64 isize => |constant| constant.whole()?.try_into().ok();
-    i128 => |constant| constant.whole();
+    u8 u16 u32 u64 u128 usize i8 i16 i32 i64 isize => |constant| constant.0.whole()?.try_into().ok();
+    i128 => |constant| constant.0.whole();
     f32 f64 => |constant| match constant.0 {
         syntax::Constant::Integer(whole) => Some(whole as Self),
         syntax::Constant::Float(float) => Some(float as Self),
@@ -126,8 +115,10 @@ pub struct Bound {
 }
 
 /// The first and last of `keys` whose values `op` admits; the wrong way round if it admits none.
+/// `guess` is a key that is likely to lie near the constant, which only shortens the search.
 fn interval(
     keys: (i64, i64),
+    guess: i64,
     value: impl Fn(i64) -> Value<'static>,
     op: Op,
     constant: Value<'_>,
@@ -135,8 +126,11 @@ fn interval(
     // The first key at which a comparison that only ever turns true does so.
     let first = |op: Op| {
         let (mut low, mut high) = (i128::from(keys.0), i128::from(keys.1) + 1);
+        let mut near = [-2, 2].into_iter().map(|by| i128::from(guess) + by);
         while low < high {
-            let middle = (low + high) >> 1;
+            let middle = near
+                .find(|it| (low..high).contains(it))
+                .unwrap_or((low + high) >> 1);
             if compare(value(middle as i64), op, constant) {
                 high = middle
             } else {
@@ -161,7 +155,7 @@ fn interval(
 }
 
 impl Bound {
-    pub(super) fn new(op: Op, constant: Constant) -> Self {
+    pub(crate) fn new(op: Op, constant: Constant) -> Self {
         // Floats are in order when their sign and magnitude are read as an integer.
         let single = |key: i64| f32::from_bits(key.unsigned_abs() as u32).copysign(key as f32);
         let double = |key: i64| f64::from_bits(key.unsigned_abs()).copysign(key as f64);
@@ -170,20 +164,26 @@ impl Bound {
             f64::INFINITY.to_bits().cast_signed(),
         );
         let value = constant.value();
+        let number: f64 = value.rounded();
+        let sign: i64 = number.signum() as i64;
+        let single_key = |number: f64| i64::from((number as f32).abs().to_bits());
         let singles = interval(
             (-most_single, most_single),
+            sign * single_key(number),
             |key| Value::F32(single(key)),
             op,
             value,
         );
         let squares = interval(
             (0, most_single),
+            single_key(number * number),
             |key| Value::RootF32(single(key)),
             op,
             value,
         );
         let doubles = interval(
             (-most_double, most_double),
+            sign * number.abs().to_bits().cast_signed(),
             |key| Value::F64(double(key)),
             op,
             value,
@@ -194,6 +194,7 @@ impl Bound {
             doubles: (double(doubles.0), double(doubles.1)),
             integers: interval(
                 (i64::MIN, i64::MAX),
+                number as i64,
                 |key| Value::Signed(key.into()),
                 op,
                 value,

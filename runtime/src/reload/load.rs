@@ -2,7 +2,7 @@
 
 use core::fmt;
 use std::format;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::string::{String, ToString};
 use std::sync::Arc;
@@ -15,9 +15,9 @@ use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
 use tickstate_compiler::{check, reload};
 
+use super::link;
 use super::program::Program;
 use super::shape::{Shape, Traits};
-use super::{Watcher, link};
 
 /// Why a file was not loaded. It displays as the compiler would report it: each mistake with
 /// `file:line:column`, the line, and the fix.
@@ -95,41 +95,75 @@ pub struct Compiled {
     pub requests: &'static [crate::__private::Rule<'static>],
 }
 
+/// Where a file comes from.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// The disk.
+    File(&'a Path),
+    /// The caller.
+    Text(&'a [u8]),
+    /// The text that was compiled.
+    Compiled,
+}
+
+/// What has come of reading a file.
+pub struct Read<T> {
+    /// The rules or the chart.
+    pub result: Result<T, Error>,
+    /// The other files that it has asked for.
+    pub used: Vec<PathBuf>,
+}
+
+impl<T> Read<T> {
+    /// The same, as another type.
+    pub fn map<U>(self, wrap: impl FnOnce(T) -> U) -> Read<U> {
+        Read {
+            result: self.result.map(wrap),
+            used: self.used,
+        }
+    }
+
+    /// Decodes the file at `source`, and has `make` read it. Messages call a text by the name `unnamed`.
+    pub(crate) fn new(
+        source: Source<'_>,
+        [compiled, unnamed]: [&str; 2],
+        make: impl FnOnce(Rc<SourceFile>, &mut Diagnostics) -> (Option<T>, Vec<PathBuf>),
+    ) -> Self {
+        let mut diags = Diagnostics::default();
+        let shown: String = match source {
+            Source::File(path) => path.display().to_string(),
+            _ => unnamed.to_string(),
+        };
+        let file: Option<Rc<SourceFile>> = match source {
+            Source::File(path) => json::load(path, &shown, Span::call_site(), &mut diags),
+            Source::Text(bytes) => json::file::decode(bytes, &shown, Span::call_site(), &mut diags),
+            Source::Compiled => Some(SourceFile::new(
+                shown.clone(),
+                compiled.to_string(),
+                Span::call_site(),
+            )),
+        };
+        let (made, used) = file.map_or((None, Vec::new()), |file| make(file, &mut diags));
+        let result = made
+            .filter(|_| diags.errors() == 0)
+            .ok_or_else(|| Error::new(&diags, &shown));
+        Self { result, used }
+    }
+}
+
+/// What `read` makes of the text that was compiled.
+pub fn compiled<T>(read: fn(Source<'_>) -> Read<T>) -> T {
+    read(Source::Compiled)
+        .result
+        .expect("the file that was compiled also loads")
+}
+
 #[allow(missing_docs)]
 impl Compiled {
-    pub fn load(&self, path: &Path) -> Result<Shared, Error> {
-        let shown = path.display().to_string();
-        self.read(&shown, |diags| {
-            json::load(path, &shown, Span::call_site(), diags)
+    pub fn read(&self, source: Source<'_>) -> Read<Shared> {
+        Read::new(source, [self.file, "<rules>"], |file, diags| {
+            (self.program(&file, diags).map(Arc::new), Vec::new())
         })
-    }
-
-    pub fn parse(&self, bytes: &[u8], shown: &str) -> Result<Shared, Error> {
-        self.read(shown, |diags| {
-            json::file::decode(bytes, shown, Span::call_site(), diags)
-        })
-    }
-
-    pub fn original(&self) -> Shared {
-        self.parse(self.file.as_bytes(), "<compiled>")
-            .expect("the file that was compiled also loads")
-    }
-
-    pub fn watch<R>(self, path: &Path, wrap: fn(Shared) -> R) -> Watcher<R> {
-        Watcher::new(self, path, wrap)
-    }
-
-    fn read(
-        &self,
-        shown: &str,
-        open: impl FnOnce(&mut Diagnostics) -> Option<Rc<SourceFile>>,
-    ) -> Result<Shared, Error> {
-        let mut diags = Diagnostics::default();
-        let program = open(&mut diags).and_then(|file| self.program(&file, &mut diags));
-        program
-            .filter(|_| diags.errors() == 0)
-            .map(Arc::new)
-            .ok_or_else(|| Error::new(&diags, shown))
     }
 
     fn program(&self, file: &Rc<SourceFile>, diags: &mut Diagnostics) -> Option<Program> {

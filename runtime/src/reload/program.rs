@@ -12,39 +12,15 @@ pub use tickstate_compiler::steps::List;
 use super::bound::{Bound, Constant};
 use crate::__private::{Intent, Probe, Routes, operand};
 use crate::Graph;
-
-/// What runs next: the index of a [`Step`], or one of the ends below.
-pub type Next = u32;
-/// The steps have run to their end.
-pub(super) const END: Next = u32::MAX;
-/// They answer `true`.
-pub(super) const YES: Next = u32::MAX - 1;
-/// They answer `false`.
-pub(super) const NO: Next = u32::MAX - 2;
+use crate::interpret::{self, Next, Steps};
 
 /// The number of the first outcome of the rules among the regions' choices, above all compiled ones.
 pub(super) const FIRST_OUTCOME: u32 = 1 << 31;
 
-/// One step. Each names those that can follow it, so that running them takes no stack.
-#[derive(Debug)]
-pub(super) struct Step {
-    pub test: Test,
-    pub then: Way,
-    pub otherwise: Way,
-}
-
-/// A way on from a step.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Way {
-    pub next: Next,
-    /// The result of a guard to report on the way. A call with no observer never reads it.
-    pub report: Option<(usize, bool)>,
-}
-
 /// What a step asks. A name that the compiler's steps also have means the same here.
 #[derive(Debug)]
 #[repr(u8)]
-pub(super) enum Test {
+pub enum Test {
     /// An operand of the catalogue against a constant.
     Compare(u32, Bound),
     Waiting(u32),
@@ -71,9 +47,17 @@ pub(super) enum Test {
     Do(Op),
 }
 
+impl interpret::Op for Test {
+    const PASS: Self = Self::Pass;
+
+    fn is_pass(&self) -> bool {
+        matches!(self, Self::Pass)
+    }
+}
+
 /// What a step does.
 #[derive(Debug)]
-pub(super) enum Op {
+pub enum Op {
     Took(usize),
     Stayed(usize),
     Fire(u16, u32),
@@ -95,7 +79,7 @@ pub(super) enum Op {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Delay {
+pub enum Delay {
     /// In both of the forms that clocks start from.
     Fixed { quanta: u128, seconds: f64 },
     /// That of the compiled `after` with this id, which is an operand.
@@ -127,16 +111,16 @@ pub(super) struct State {
 
 /// A change of state. Fields and payloads are indices of the catalogue's parts.
 #[derive(Debug)]
-pub(super) struct Commit {
+pub struct Commit {
     pub scope: Scope,
     /// The lanes that change wholly.
     pub lanes: Range<usize>,
-    pub values: Vec<(u32, Source)>,
+    pub(super) values: Vec<(u32, Source)>,
     /// The payload to take apart: whether it is a signal's, and which.
     pub payload: Option<(bool, u32)>,
     /// To and from.
     pub moves: Vec<(u32, u32)>,
-    pub entry: Entry,
+    pub(super) entry: Entry,
 }
 
 #[derive(Debug)]
@@ -171,7 +155,7 @@ pub(super) enum Below {
 
 /// What `exit(next)` is told: the first of these three that there is.
 #[derive(Debug)]
-pub(super) struct Target {
+pub struct Target {
     /// An active one of these states, which history is about to record.
     pub about_to_record: Vec<u16>,
     /// What a slot holds.
@@ -203,7 +187,7 @@ pub struct Program {
     /// Whether a call has anything to settle.
     pub settles: bool,
     pub(super) states: Vec<State>,
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Steps<Test>,
     /// For each outcome that regions can choose, where each phase starts.
     pub(super) phases: Vec<[Next; 4]>,
     /// Where each link starts.

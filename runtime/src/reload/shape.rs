@@ -6,7 +6,10 @@
 
 use core::marker::PhantomData;
 
-use crate::__private::operand::Scalar;
+use tickstate_compiler::syntax::Type;
+
+use crate::__private::operand::{Numeric, Real, Scalar, Value, Whole};
+use crate::live::{Plain, Takes};
 
 /// What an operand can be compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +25,25 @@ pub struct Shape {
     pub kind: Kind,
     /// It is an `Option`, so it compares with `null`.
     pub optional: bool,
+    /// Whether it is whole or not, if it is always a number.
+    pub number: Option<Type>,
+}
+
+/// The range of a number, or `()` for anything else.
+pub trait Range {
+    const TYPE: Option<Type>;
+}
+
+impl<U, S> Range for Whole<U, S> {
+    const TYPE: Option<Type> = Some(Type::Int);
+}
+
+impl Range for Real {
+    const TYPE: Option<Type> = Some(Type::Number);
+}
+
+impl Range for () {
+    const TYPE: Option<Type> = None;
 }
 
 /// A type that stands for a [`Kind`].
@@ -47,12 +69,13 @@ impl Named for () {
 
 impl Shape {
     /// The shape in the return type of a closure, which is not called.
-    pub fn of<K: Named + ?Sized, O: Named>(
-        _: impl FnOnce() -> (PhantomData<K>, PhantomData<O>),
+    pub fn of<K: Named + ?Sized, O: Named, R: Range>(
+        _: impl FnOnce() -> (PhantomData<K>, PhantomData<O>, PhantomData<R>),
     ) -> Self {
         Self {
             kind: K::KIND,
             optional: O::KIND == Kind::Bool,
+            number: R::TYPE,
         }
     }
 }
@@ -62,6 +85,12 @@ pub struct Peek<'a, T: ?Sized>(pub &'a T);
 
 impl<T: Scalar + ?Sized> Peek<'_, T> {
     pub fn scalar(&self) -> PhantomData<T::Kind> {
+        PhantomData
+    }
+}
+
+impl<T: Numeric + ?Sized> Peek<'_, T> {
+    pub fn range(&self) -> PhantomData<T::Range> {
         PhantomData
     }
 }
@@ -108,6 +137,27 @@ impl<T: Default> Of<T> {
     }
 }
 
+impl<T: Plain> Of<T> {
+    pub fn takes(&self) -> Option<Takes> {
+        Some(T::TAKES)
+    }
+
+    pub fn try_from_value(&self, value: Value<'static>) -> Option<T> {
+        T::from_value(value)
+    }
+}
+
+/// Where one stands for a constant in code that is never run, rustc infers the type of that place.
+pub struct Asking;
+
+impl<T> crate::__private::operand::Constant<'_, T, Asking> for &Of<T> {
+    type Stored = ();
+
+    fn convert(self, _: &mut Option<()>) -> T {
+        crate::__private::missing()
+    }
+}
+
 /// The answers where a type lacks what is asked for.
 pub trait Lacking<T: ?Sized> {
     fn scalar(&self) -> PhantomData<()> {
@@ -115,6 +165,18 @@ pub trait Lacking<T: ?Sized> {
     }
     fn optional(&self) -> PhantomData<()> {
         PhantomData
+    }
+    fn range(&self) -> PhantomData<()> {
+        PhantomData
+    }
+    fn takes(&self) -> Option<Takes> {
+        None
+    }
+    fn try_from_value(&self, _: Value<'static>) -> Option<T>
+    where
+        T: Sized,
+    {
+        None
     }
     fn is_clone(&self) -> bool {
         false

@@ -2,7 +2,7 @@
 
 /// One lane's choice. States are numbered in written order, so a subtree is a range.
 #[derive(Clone, Copy)]
-struct Choice {
+pub struct Choice {
     lane: u16,
     outcome: u32,
     /// The subtree of the state that declares the transition.
@@ -11,25 +11,44 @@ struct Choice {
     leaves: (u16, u16),
 }
 
-/// The choices of up to `N` lanes, in the order that they were made.
-pub struct Choices<const N: usize> {
-    list: [Choice; N],
+impl Choice {
+    pub const NONE: Self = Self {
+        lane: 0,
+        outcome: 0,
+        source: (0, 0),
+        leaves: (0, 0),
+    };
+}
+
+/// The choices of the lanes, in the order that they were made. `L` is the room for them.
+#[derive(Clone)]
+pub struct Chosen<L> {
+    list: L,
     len: usize,
     /// How many of them have had their turn.
     read: usize,
 }
 
+/// The choices of up to `N` lanes.
+pub type Choices<const N: usize> = Chosen<[Choice; N]>;
+
 impl<const N: usize> Choices<N> {
-    pub const NONE: Self = Self {
-        list: [Choice {
-            lane: 0,
-            outcome: 0,
-            source: (0, 0),
-            leaves: (0, 0),
-        }; N],
-        len: 0,
-        read: 0,
-    };
+    pub const NONE: Self = Self::new([Choice::NONE; N]);
+}
+
+impl<L: AsRef<[Choice]> + AsMut<[Choice]>> Chosen<L> {
+    pub const fn new(list: L) -> Self {
+        Self {
+            list,
+            len: 0,
+            read: 0,
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+        self.read = 0;
+    }
 
     /// Adds a choice by SCXML's rule: of two that would leave the same state, the earlier wins,
     /// unless the later is declared inside the earlier one's state.
@@ -38,7 +57,7 @@ impl<const N: usize> Choices<N> {
         let conflicts =
             |other: &Choice| leaves.0.max(other.leaves.0) < leaves.1.min(other.leaves.1);
         let inside = |other: &Choice| other.source.0 < source.0 && source.0 < other.source.1;
-        if self.list[..self.len]
+        if self.list.as_ref()[..self.len]
             .iter()
             .any(|other| conflicts(other) && !inside(other))
         {
@@ -46,12 +65,12 @@ impl<const N: usize> Choices<N> {
         }
         let mut kept = 0;
         for at in 0..self.len {
-            if !conflicts(&self.list[at]) {
-                self.list[kept] = self.list[at];
+            if !conflicts(&self.list.as_ref()[at]) {
+                self.list.as_mut()[kept] = self.list.as_ref()[at];
                 kept += 1;
             }
         }
-        self.list[kept] = Choice {
+        self.list.as_mut()[kept] = Choice {
             lane,
             outcome,
             source,
@@ -63,7 +82,7 @@ impl<const N: usize> Choices<N> {
     /// Sets `outcome` to the next one in the order that they were chosen, if any is left.
     #[inline]
     pub fn next(&mut self, outcome: &mut u32) -> bool {
-        let Some(choice) = self.list[..self.len].get(self.read) else {
+        let Some(choice) = self.list.as_ref()[..self.len].get(self.read) else {
             return false;
         };
         *outcome = choice.outcome;
@@ -74,7 +93,7 @@ impl<const N: usize> Choices<N> {
     /// The outcome that `lane` chose, or 0.
     #[inline]
     pub fn of_lane(&self, lane: u16) -> u32 {
-        self.list[..self.len]
+        self.list.as_ref()[..self.len]
             .iter()
             .find(|choice| choice.lane == lane)
             .map_or(0, |choice| choice.outcome)

@@ -10,7 +10,7 @@ mod crowd;
 #[cfg(feature = "defmt")]
 mod defmt;
 pub mod features;
-#[cfg(feature = "inspect")]
+#[cfg(any(feature = "inspect", feature = "reload"))]
 mod field;
 mod kept;
 #[cfg(feature = "json")]
@@ -33,10 +33,10 @@ pub use core::primitive::{bool, str, u8, u16, u32, u64, u128, usize};
 pub use core::result::Result::{self, Err, Ok};
 
 pub use call::Call;
-pub use choices::Choices;
+pub use choices::{Choice, Choices, Chosen};
 pub use completion::Completion;
 pub use crowd::{LARGE_CROWD, List, Lists, block_end, check_len, is_mixed};
-#[cfg(feature = "inspect")]
+#[cfg(any(feature = "inspect", feature = "reload"))]
 pub use field::{Field, Printable, Unprintable};
 pub use kept::Kept;
 pub use probe::{Probe, Watch};
@@ -48,6 +48,8 @@ pub use crate::arbiter::{Intent, Requests, Routes, Rule};
 pub use crate::graph::RequestKind;
 #[cfg(feature = "inspect")]
 pub use crate::inspect::Left;
+#[cfg(feature = "reload")]
+pub use crate::live::support as live;
 #[cfg(feature = "reload")]
 pub use crate::reload::support as rules;
 use crate::{Active, Graph, UnknownName};

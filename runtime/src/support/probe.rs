@@ -30,7 +30,7 @@ pub trait Probe {
     #[inline(always)]
     fn resume(&mut self, state: usize) {}
     #[inline(always)]
-    fn scores(&mut self, transition: usize, arms: &[&str], numbers: &[Score]) {}
+    fn scores(&mut self, transition: usize, arms: &[impl AsRef<str>], numbers: &[Score]) {}
 
     /// Reports a guard's result, and passes it on.
     #[inline(always)]
@@ -99,10 +99,10 @@ impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
         }
     }
 
-    fn scores(&mut self, transition: usize, arms: &[&str], numbers: &[Score]) {
+    fn scores(&mut self, transition: usize, arms: &[impl AsRef<str>], numbers: &[Score]) {
         if let Some(transition) = self.0.transition(transition) {
             for (arm, number) in arms.iter().zip(numbers) {
-                self.1.score(transition, arm, number.near);
+                self.1.score(transition, arm.as_ref(), number.near);
             }
         }
     }

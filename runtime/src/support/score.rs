@@ -4,13 +4,13 @@
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Score {
     /// The nearest `f64`.
-    pub(super) near: f64,
+    pub(crate) near: f64,
     /// What that leaves out of a long integer.
     rest: i128,
 }
 
 impl Score {
-    const ZERO: Self = Self { near: 0.0, rest: 0 };
+    pub const ZERO: Self = Self { near: 0.0, rest: 0 };
 }
 
 #[diagnostic::on_unimplemented(
@@ -59,10 +59,10 @@ impl<T: Number> Number for &mut T {
     }
 }
 
-/// The place of the first of the highest scores, or `N` if none is above zero.
+/// The place of the first of the highest scores, or their number if none is above zero.
 #[inline(always)]
-pub fn best<const N: usize>(scores: &[Score; N]) -> usize {
-    let mut best = N;
+pub fn best(scores: &[Score]) -> usize {
+    let mut best = scores.len();
     let mut highest = Score::ZERO;
     for (at, &score) in scores.iter().enumerate() {
         if score > highest {
@@ -73,24 +73,32 @@ pub fn best<const N: usize>(scores: &[Score; N]) -> usize {
     best
 }
 
-/// The place of the weight whose share of the range from 0 to 1 holds `roll`, or `N` if none is above zero.
+/// The place of the weight whose share of the range from 0 to 1 holds `roll`, or their number if none is above zero.
 #[inline(always)]
-pub fn random<const N: usize>(roll: Score, weights: &[Score; N]) -> usize {
-    let mut weights = weights.map(|it| if it.near > 0.0 { it.near } else { 0.0 });
-    let mut total: f64 = weights.iter().sum();
-    if total == f64::INFINITY {
-        // A power of two changes no share. Infinite weights count as equal to the largest number.
-        weights = weights.map(|it| it.min(f64::MAX) / 4_294_967_296.0);
-        total = weights.iter().sum();
-    }
+pub fn random(roll: Score, weights: &[Score]) -> usize {
+    let plain = |it: &Score| if it.near > 0.0 { it.near } else { 0.0 };
+    // A power of two changes no share. Infinite weights count as equal to the largest number.
+    let scaled = |it: &Score| plain(it).min(f64::MAX) / 4_294_967_296.0;
+    let total: f64 = weights.iter().map(plain).sum();
+    let is_huge: bool = total == f64::INFINITY;
+    let total: f64 = if is_huge {
+        weights.iter().map(scaled).sum()
+    } else {
+        total
+    };
     let point = if roll.near > 0.0 {
         roll.near * total
     } else {
         0.0
     };
-    let mut picked = N;
+    let mut picked = weights.len();
     let mut start = 0.0;
-    for (at, weight) in weights.into_iter().enumerate() {
+    for (at, weight) in weights.iter().enumerate() {
+        let weight: f64 = if is_huge {
+            scaled(weight)
+        } else {
+            plain(weight)
+        };
         if weight > 0.0 && start <= point {
             picked = at;
         }

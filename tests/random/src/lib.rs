@@ -1,16 +1,18 @@
 //! What the source of a random machine refers to, and the tests that each group of them gets.
 
 mod keeper;
+mod live;
 
 pub use std::time::Duration;
 
 pub use keeper::keeper;
+pub use live::{Open, is_legal, save_live};
 
 use serde::de::DeserializeOwned;
 pub use serde::{Deserialize, Serialize};
 pub use tickstate::CrowdMember;
 use tickstate::{ActionStep, Status};
-pub use tickstate_reference::compare::{Crowd, Format, Input};
+pub use tickstate_reference::compare::{Crowd, Driven, Format, Input, Live};
 use tickstate_reference::world;
 pub use tickstate_reference::world::{Line, Message, Millis, Name, Token, World, drive};
 
@@ -34,6 +36,16 @@ macro_rules! test_group {
         #[test]
         fn machines_do_what_the_interpreter_does() {
             compare::with_interpreter(CASES, Feature::$features);
+        }
+
+        #[test]
+        fn live_machines_do_what_the_interpreter_does() {
+            compare::live_machines_with_interpreter(CASES);
+        }
+
+        #[test]
+        fn a_change_of_chart_leaves_a_legal_configuration() {
+            compare::switches_at_random(CASES);
         }
 
         #[test]

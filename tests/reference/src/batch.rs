@@ -44,6 +44,11 @@ pub(crate) fn is_imported(seed: u64) -> bool {
     seed % 10 == 7 && !is_game(seed)
 }
 
+/// Whether the machine with this seed is live.
+pub(crate) fn is_live(seed: u64) -> bool {
+    seed % 10 == 5 || seed.is_multiple_of(10) && is_game(seed)
+}
+
 /// Whether the machine with this seed may have what games need: uses, stacks, cooldowns and choices.
 pub(crate) fn is_game(seed: u64) -> bool {
     seed / 100 % 4 == 3

@@ -176,3 +176,15 @@ pub fn edit(text: &str, notation: &Notation, random: &mut Random) -> String {
         }
     }
 }
+
+/// `text` with one piece replaced by its like. Such a file loads far more often than a damaged one.
+pub fn retuned(text: &str, kinds: &[&[&str]], random: &mut Random) -> String {
+    let alike = kinds[random.below(kinds.len())];
+    let found = alike.iter().flat_map(|piece| text.match_indices(piece));
+    let found: Vec<_> = found.collect();
+    let Some(&(at, old)) = found.get(random.below(found.len().max(1))) else {
+        return text.to_owned();
+    };
+    let new = alike[random.below(alike.len())];
+    format!("{}{new}{}", &text[..at], &text[at + old.len()..])
+}

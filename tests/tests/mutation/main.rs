@@ -3,6 +3,7 @@
 //!
 //! `TICKSTATE_MUTATIONS` sets the number of inputs, and `TICKSTATE_MUTATION_SEED` the first seed.
 
+mod charts;
 mod damage;
 mod features;
 mod limits;

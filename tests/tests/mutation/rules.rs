@@ -1,6 +1,6 @@
 //! Damaged files go to a real `NameRules::parse`, and a machine runs on those that load.
 
-use crate::damage::{JSON, Random, edit};
+use crate::damage::{JSON, Random, edit, retuned};
 use crate::{assert_reached, survive};
 
 const FILE: &str = include_str!("../reload/depot.json");
@@ -33,16 +33,6 @@ const ALIKE: [&[&str]; 6] = [
     &[" OR ", " AND ", " OR NOT "],
     &["deep_history", "history"],
 ];
-
-/// `text` with one piece replaced by its like. Such a file loads far more often than a damaged one.
-fn retuned(text: &str, random: &mut Random) -> String {
-    let alike = ALIKE[random.below(ALIKE.len())];
-    let found = alike.iter().flat_map(|piece| text.match_indices(piece));
-    let found: Vec<_> = found.collect();
-    let (at, old) = found[random.below(found.len())];
-    let new = alike[random.below(alike.len())];
-    format!("{}{new}{}", &text[..at], &text[at + old.len()..])
-}
 
 /// The actions and the active states after each of a fixed series of calls.
 fn trace(rules: &DepotRules) -> Vec<String> {
@@ -78,9 +68,9 @@ fn damaged_rules_run_or_are_refused() {
         1000,
         |seed| {
             let mut random = Random(seed);
-            let text = retuned(FILE, &mut random);
+            let text = retuned(FILE, &ALIKE, &mut random);
             match seed % 2 {
-                0 => retuned(&text, &mut random),
+                0 => retuned(&text, &ALIKE, &mut random),
                 _ => edit(&text, &JSON, &mut random),
             }
         },

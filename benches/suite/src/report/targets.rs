@@ -3,8 +3,8 @@
 use self::Bound::{AtMost, Counted, Faster, Level, Open};
 use crate::measure::builds;
 use crate::workloads::robot::sharing::ANY_ORDER;
-use crate::workloads::robot::{BOXED, RULES, TABLES, WALKER};
-use crate::workloads::{FILE, HAND, IN_CROWD, OURS, arbiter, used};
+use crate::workloads::robot::{BOXED, LIVE, RULES, TABLES, WALKER};
+use crate::workloads::{FILE, HAND, IN_CROWD, OURS, arbiter, chart, used};
 
 /// What counts as the cost of hand-written code.
 pub const LEVEL: f64 = 1.02;
@@ -38,6 +38,9 @@ pub const TARGETS: &[Target] = &[
     ("tick-robot", FILE, HAND, Level),
     ("tick-robot", RULES, FILE, AtMost(3.0)),
     ("tick-robot", RULES, WALKER, Faster(15.0)),
+    ("tick-robot", LIVE, FILE, AtMost(3.0)),
+    ("robots-engines", LIVE, "seldom_state", Faster(25.0)),
+    ("load-chart", chart::LOAD, chart::PARSE, AtMost(10.0)),
     ("tick-nested", OURS, HAND, Level),
     ("tick-parallel", OURS, HAND, Level),
     ("tick-used", used::USED, used::IN_PLACE, Counted(1.0)),

@@ -1,6 +1,7 @@
 //! Every job that is timed, with each way to do it.
 
 pub mod arbiter;
+pub mod chart;
 mod flat;
 pub mod mixed;
 mod nested;
@@ -56,6 +57,7 @@ pub fn all() -> Vec<Workload> {
         swarm::small::workload("swarm-one", Uniform, 1),
         swarm::large::workload("swarm-large", Mixed, CROWD),
         arbiter::workload(),
+        chart::workload(),
     ];
     all.extend(mixed::all().into_iter().map(|pair| pair.workload));
     all.extend(SCALE.map(|robots| robot::plain(&format!("scale-{robots}"), Mixed, robots)));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostics, nearest};
-use crate::model::{FieldId, HOST, Model, Piece, ROOT, Trigger};
+use crate::model::{FieldId, HOST, Model, Piece, ROOT, Trigger, Value};
 use crate::names::unraw;
 use crate::plan::{Below, Change, Entry, Fill, Next, Plan, RestoreId, mention};
 use crate::tokens::Mentions;
@@ -199,6 +199,25 @@ pub(super) fn assigned_fields_are_not_hidden(plan: &Plan<'_>, diags: &mut Diagno
                     "rename the binding; `*{name} = ..` then sets the field"
                 ));
             }
+        }
+    }
+}
+
+pub(super) fn variables_get_their_type(plan: &Plan<'_>, diags: &mut Diagnostics) {
+    let model = plan.model;
+    let changes = plan.outcomes.iter().flat_map(|it| &it.change);
+    for one in changes
+        .flat_map(|it| &it.supplied)
+        .filter(|_| !model.unresolved_operands)
+    {
+        if let (Some(wanted), Value::Data(value)) =
+            (one.field.and_then(|it| model[it].variable), one.value)
+        {
+            wanted.require(
+                &format!("`{}`", one.name),
+                (value, model.type_of(value)),
+                diags,
+            );
         }
     }
 }

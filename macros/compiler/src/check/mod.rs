@@ -28,6 +28,7 @@ pub fn run(plan: &Plan<'_>, diags: &mut Diagnostics) {
     let checks = [
         fields::entered_states_get_their_fields,
         fields::supplied_fields_are_entered,
+        fields::variables_get_their_type,
         fields::taken_fields_depart,
         fields::assigned_fields_are_not_hidden,
         reach::every_state_is_reachable,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::join::mark;
-use super::{Expander, Folders, Place, UsedSource, merge};
+use super::{Chart, Expander, Folders, Place, UsedSource, merge};
 use crate::diagnostic::Diagnostics;
 use crate::front::{json, xstate};
 use crate::source::{Loc, SourceFile};
@@ -19,14 +19,21 @@ impl<'a> Expander<'a, '_> {
         folders: &Folders,
         place: &Place<'a>,
     ) {
-        let path = find(&include, folders, self.diags);
-        let Some(file) = path
-            .as_deref()
-            .and_then(|path| self.load(path, &include.loc, folders))
-        else {
+        let key: String = match place.id {
+            HOST => String::new(),
+            id => format!("{}:{}", self.uses[id.0 - 1].name, include.file_name()),
+        };
+        let file: Option<Rc<SourceFile>> = match self.chart {
+            Some(chart) if place.id == HOST => Some(Rc::clone(&chart.file)),
+            Some(chart) => compiled_file(chart, &key, &include.path, &include.loc, self.diags),
+            None => find(&include, folders, self.diags)
+                .and_then(|path| self.load(&path, &include.loc, folders)),
+        };
+        let Some(file) = file else {
             block.partial = true;
             return;
         };
+        self.sources.texts.push((key, Rc::clone(&file)));
         let mut body = match include.format {
             Format::Json => json::read(&file, self.diags),
             Format::XState => xstate::read(&file, block, self.diags),
@@ -45,6 +52,9 @@ impl<'a> Expander<'a, '_> {
         self.open.pop();
         let text = include.reloadable.then(|| file.text.clone());
         block.include = Some(Include { text, ..include });
+        if self.chart.is_some() && place.id == HOST {
+            super::merge::follow_moves(&mut block.root, &body.root);
+        }
         merge(block, body, self.diags);
     }
 
@@ -53,27 +63,21 @@ impl<'a> Expander<'a, '_> {
         let Loc::File(using, _) = &used.loc else {
             return None;
         };
-        let path = using
-            .location
-            .as_deref()
-            .and_then(Path::parent)
-            .unwrap_or(Path::new(""))
-            .join(&used.path);
-        if !path.is_file() {
-            let message = format!("cannot find the file `{}`", used.path);
-            return self.diags.refuse(
-                &used.loc,
-                message,
-                "the path starts at the folder of this file",
-            );
-        }
-        let folders = self
-            .folders
-            .map(|find| find(used.loc.span()))
-            .unwrap_or_default();
-        let file = self.load(&path, &used.loc, &folders)?;
+        let own = self
+            .sources
+            .texts
+            .iter()
+            .find(|it| Rc::ptr_eq(&it.1, using));
+        let key: String = format!("{}/{}", own.map_or("", |it| &it.0), used.path);
+        let file: Rc<SourceFile> = match self.chart {
+            Some(chart) if using.location.is_none() => {
+                compiled_file(chart, &key, &used.path, &used.loc, self.diags)?
+            }
+            _ => self.load_used(using, &used)?,
+        };
+        self.sources.texts.push((key, Rc::clone(&file)));
         self.begin(identity(&file), &used.loc, file.text.len(), place)?;
-        let name = path
+        let name = Path::new(&used.path)
             .file_name()
             .unwrap_or_default()
             .to_string_lossy()
@@ -105,6 +109,35 @@ impl<'a> Expander<'a, '_> {
         Some(body)
     }
 
+    fn load_used(&mut self, using: &SourceFile, used: &UsedFile) -> Option<Rc<SourceFile>> {
+        let path: PathBuf = folder_of(using).join(&used.path);
+        // A chart may come from a stranger, so it does not even learn which files there are elsewhere.
+        let is_outside = |chart: &Chart<'_>| {
+            let [path, folder] = [&path, folder_of(&chart.file)].map(Path::canonicalize);
+            !path.is_ok_and(|path| folder.is_ok_and(|folder| path.starts_with(folder)))
+        };
+        if !path.is_file() || self.chart.is_some_and(is_outside) {
+            // A watcher waits for it to appear.
+            self.sources.files.extend(self.chart.map(|_| path));
+            let fix: &str = match self.chart {
+                Some(_) => {
+                    "the path starts at the folder of this file, and must stay within that of the chart"
+                }
+                None => "the path starts at the folder of this file",
+            };
+            return self.diags.refuse(
+                &used.loc,
+                format!("cannot find the file `{}`", used.path),
+                fix,
+            );
+        }
+        let folders: Folders = self
+            .folders
+            .map(|find| find(used.loc.span()))
+            .unwrap_or_default();
+        self.load(&path, &used.loc, &folders)
+    }
+
     fn load(&mut self, path: &Path, named_at: &Loc, folders: &Folders) -> Option<Rc<SourceFile>> {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let file = json::load(&path, &shown(&path, folders), named_at.span(), self.diags);
@@ -115,13 +148,40 @@ impl<'a> Expander<'a, '_> {
     }
 }
 
+fn folder_of(file: &SourceFile) -> &Path {
+    let folder: Option<&Path> = file.location.as_deref().and_then(Path::parent);
+    folder
+        .filter(|it| *it != Path::new(""))
+        .unwrap_or(Path::new("."))
+}
+
+/// A file as the machine was compiled with it.
+fn compiled_file(
+    chart: &Chart<'_>,
+    key: &str,
+    path: &str,
+    loc: &Loc,
+    diags: &mut Diagnostics,
+) -> Option<Rc<SourceFile>> {
+    let Some((_, text)) = chart.compiled.iter().find(|it| it.0 == key) else {
+        let fix = "a chart that is given as text can use only the files that were compiled in; `load` reads others";
+        return diags.refuse(loc, format!("cannot find the file `{path}`"), fix);
+    };
+    Some(SourceFile::new(
+        key.trim_start_matches('/').to_owned(),
+        (*text).to_owned(),
+        loc.span(),
+    ))
+}
+
 /// What tells a file from all others, however a path spells it, and its name.
 fn identity(file: &SourceFile) -> (String, String) {
     let location = file
         .location
         .as_deref()
         .and_then(|it| it.canonicalize().ok());
-    (format!("{location:?}"), file.path.clone())
+    let identity: String = location.map_or_else(|| file.path.clone(), |it| format!("{it:?}"));
+    (identity, file.path.clone())
 }
 
 pub(super) fn find(

@@ -121,8 +121,7 @@ pub(super) fn merge_state(
     for child in code.children {
         let name = &child.name.text;
         let found = places.get(&child.name.rust).map_or(&[][..], Vec::as_slice);
-        let direct = found.iter().find(|place| place.len() == 1);
-        if let Some(place) = direct.or(found.first().filter(|_| found.len() == 1)) {
+        if let Some(place) = meant(found) {
             let inner = (place.iter()).fold(&mut *state, |state, &at| &mut state.children[at]);
             merge_state(inner, child, base, partial, diags);
         } else if found.is_empty() {
@@ -141,6 +140,68 @@ pub(super) fn merge_state(
                 format!("nest it as {base} does: `state Parent {{ state {name} {{ .. }} }}`");
             diags.error(&child.name.loc, message).help(help);
         }
+    }
+}
+
+/// Of the ways to the states of one name, that to a child, or else the only one.
+fn meant(found: &[Vec<usize>]) -> Option<&Vec<usize>> {
+    let direct = found.iter().find(|place| place.len() == 1);
+    direct.or(found.first().filter(|_| found.len() == 1))
+}
+
+/// Rearranges the block's states for a chart that has moved or removed some. The code of one that has
+/// moved goes with it, and that of one that is gone is dropped.
+#[cfg(feature = "json")]
+pub(super) fn follow_moves(block: &mut State, chart: &State) {
+    let mut names = Places::new();
+    index(block, &mut Vec::new(), &mut names);
+    let mut strays: Vec<State> = Vec::new();
+    keep_those_in(block, chart, &mut strays);
+    while let Some(stray) = strays.pop() {
+        // Where the block has two states of this name, the other one is meant.
+        let mut holder = State::default();
+        match names[&stray.name.rust].len() {
+            1 => holder.children.push(stray),
+            _ => strays.extend(stray.children),
+        }
+        let mut left: Vec<State> = Vec::new();
+        keep_those_in(&mut holder, chart, &mut left);
+        match holder.children.pop() {
+            Some(found) => {
+                block.children.push(found);
+                strays.extend(left);
+            }
+            None => strays.extend(
+                left.into_iter()
+                    .filter(|it| it.used.is_none())
+                    .flat_map(|it| it.children),
+            ),
+        }
+    }
+}
+
+/// Moves the states of `code` that `state` lacks to `strays`.
+#[cfg(feature = "json")]
+fn keep_those_in(code: &mut State, state: &State, strays: &mut Vec<State>) {
+    code.kind = Kind::Plain;
+    if code.used.is_some() || code.children.is_empty() {
+        return;
+    }
+    let mut places = Places::new();
+    index(state, &mut Vec::new(), &mut places);
+    for mut child in std::mem::take(&mut code.children) {
+        let Some(found) = places.get(&child.name.rust) else {
+            strays.push(child);
+            continue;
+        };
+        if let Some(place) = meant(found) {
+            keep_those_in(
+                &mut child,
+                place.iter().fold(state, |it, &at| &it.children[at]),
+                strays,
+            );
+        }
+        code.children.push(child);
     }
 }
 

@@ -49,6 +49,8 @@ pub type FindFolders<'a> = &'a dyn Fn(Span) -> Folders;
 pub struct Sources<'a> {
     /// Every file.
     pub files: Vec<PathBuf>,
+    /// Each file that could be read, under a key that does not depend on where the package lies.
+    pub texts: Vec<(String, Rc<SourceFile>)>,
     /// Where each use is written, from `UseId(1)` on.
     pub uses: Vec<UsedSource<'a>>,
 }
@@ -69,7 +71,26 @@ pub fn expand<'a>(
     folders: Option<FindFolders<'a>>,
     diags: &mut Diagnostics,
 ) -> Sources<'a> {
+    expand_with(machine, library, folders, None, diags)
+}
+
+/// A file that a running program reads in place of the one that its machine includes.
+pub struct Chart<'a> {
+    pub file: Rc<SourceFile>,
+    /// The [`Sources::texts`] of the compiled machine. They serve the block, and a chart that is in no folder.
+    pub compiled: &'a [(&'a str, &'a str)],
+}
+
+/// As [`expand`], with `chart` in place of the included file.
+pub fn expand_with<'a>(
+    machine: &mut Machine,
+    library: &'a Library,
+    folders: Option<FindFolders<'a>>,
+    chart: Option<&Chart<'_>>,
+    diags: &mut Diagnostics,
+) -> Sources<'a> {
     let mut expander = Expander {
+        chart,
         host: &machine.header,
         folders,
         diags,
@@ -94,6 +115,8 @@ struct Expander<'a, 'd> {
     /// The machine that is being compiled.
     host: &'d Header,
     folders: Option<FindFolders<'a>>,
+    #[cfg_attr(not(feature = "json"), expect(dead_code))]
+    chart: Option<&'d Chart<'d>>,
     diags: &'d mut Diagnostics,
     uses: Vec<Use>,
     sources: Sources<'a>,

@@ -71,7 +71,7 @@ pub fn add_sleep(plan: &Plan<'_>, program: &mut Program) {
 }
 
 /// The steps of one routine.
-fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
+pub fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
     match name {
         Routine::Start => call::start(),
         Routine::Stop => call::stop(plan),

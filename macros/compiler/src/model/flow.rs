@@ -63,11 +63,7 @@ impl Effect {
 
 impl Delay {
     pub fn flow(&self) -> Flow {
-        match self {
-            Self::Fixed(_) => Flow::PLAIN,
-            Self::Rust(code) => code.flow,
-            Self::Data(operand) => Flow::of_pieces(|visit| operand.each_piece(visit)),
-        }
+        Flow::of_pieces(|visit| self.each_piece(visit))
     }
 }
 

@@ -20,6 +20,11 @@ pub fn owned(field: FieldId, span: Span) -> Ident {
     Ident::new(&format!("__taken_{}", field.0), ours_at(span))
 }
 
+/// An argument that the interpreter has worked out.
+pub fn given(place: usize) -> Ident {
+    Ident::new(&format!("__argument_{place}"), Span::call_site())
+}
+
 /// What a timer shows.
 pub fn elapsed(timer: Timer, span: Span) -> Ident {
     let stem = if timer.in_ticks { "ticks" } else { "elapsed" };

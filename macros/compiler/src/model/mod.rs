@@ -9,6 +9,7 @@ mod naming;
 mod operand;
 mod transition;
 mod tree;
+mod types;
 mod used;
 mod visit;
 
@@ -18,6 +19,7 @@ pub use flow::Flow;
 pub use operand::*;
 use proc_macro2::{Ident, TokenStream};
 pub use transition::*;
+pub use types::Typed;
 pub use used::{Argument, Timer, Use};
 pub use visit::Piece;
 
@@ -26,7 +28,7 @@ use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
     Attribute, Dialect, Enum, Finding, HOST, Header, Include, Kind, Lint, MachineMoment, Moment,
-    Param, Rate, RequestKind, Stacking, UseId, Variant,
+    Param, Rate, RequestKind, Stacking, Type, UseId, Variant,
 };
 
 /// A state. Ids run in written order, parents first, so a subtree is a range of them.
@@ -63,6 +65,10 @@ pub struct Model {
     pub actions: Option<Enum>,
     /// `on_enter`, `on_exit` and `on_transition`.
     pub machine_hooks: Vec<syntax::MachineHook<Code>>,
+    /// The functions that it, and each machine that it uses, offers to a file.
+    pub exposed: Vec<Exposed>,
+    /// In a live machine: each condition of the block that nothing uses yet, in a state where it can be used.
+    pub spare_conditions: Vec<(StateId, Cond)>,
     /// The file that it includes.
     pub include: Option<Include>,
     /// The machine itself, and then each use of a machine or a file.
@@ -204,6 +210,8 @@ pub struct Field {
     pub ty: TokenStream,
     /// Whether its type is `bool`, `char` or a number of at most 64 bits.
     pub is_scalar: bool,
+    /// Its type in the file, if it is a file's variable.
+    pub variable: Option<Type>,
     pub default: Option<Code>,
     /// The other fields that its default reads.
     pub reads: Vec<FieldId>,
@@ -232,6 +240,10 @@ pub enum Effect {
     Action(Construct),
     /// An event to queue.
     Raise(Construct),
+    /// A variable, and its new value.
+    Set(Origin, Operand),
+    /// A call whose result is dropped.
+    Call(Operand),
 }
 
 /// A value of the event or action enum.

@@ -13,6 +13,11 @@ impl Model {
         format_ident!("{}{suffix}", tokens::ours(&self.header.name))
     }
 
+    /// The function that is generated for one of [`Model::exposed`].
+    pub fn exposed_name(&self, index: usize) -> Ident {
+        format_ident!("__exposed{index}_{}", self.exposed[index].written.name.rust)
+    }
+
     /// The path before an event's variant.
     pub fn event_path(&self) -> TokenStream {
         self.enum_path(self.events.as_ref(), "Event")

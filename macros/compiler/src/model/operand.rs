@@ -2,16 +2,32 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Cond, FieldId, Timer};
+use super::{Cond, FieldId, Timer, UseId};
 use crate::names::Name;
 use crate::source::Loc;
-use crate::syntax::{Constant, Segment};
+use crate::syntax::{Constant, Operator, Segment, Type};
 
 /// A value in a file's condition, transfer, payload or delay.
 #[derive(Clone, Debug)]
 pub struct Operand {
     pub kind: OperandKind,
     pub loc: Loc,
+}
+
+impl Operand {
+    /// The accessor of a whole field, in code of `written_in`.
+    pub fn of_field(model: &super::Model, field: FieldId, written_in: UseId, loc: &Loc) -> Self {
+        let origin = Origin {
+            variable: model.field_name(field, written_in),
+            text: model[field].name.text.clone(),
+            kind: OriginKind::Field(field),
+            parameter: None,
+        };
+        Self {
+            kind: OperandKind::Access(origin, Vec::new()),
+            loc: loc.clone(),
+        }
+    }
 }
 
 /// The kinds of operand.
@@ -23,6 +39,9 @@ pub enum OperandKind {
     /// A function and its arguments.
     Call(Function, Vec<Operand>),
     Test(Box<Cond>),
+    Arithmetic(Box<(Operand, Operator, Operand)>),
+    /// In the code of a live machine: an argument that the interpreter works out, by its place among those.
+    Given(usize, Type),
 }
 
 /// The variable at which an accessor starts.
@@ -66,6 +85,17 @@ pub struct Function {
     /// The path that `functions { .. }` binds to that name. Without one it is a built-in, or else
     /// whatever has that name in scope.
     pub bound: Option<TokenStream>,
+    /// Its index in [`Model::exposed`](super::Model::exposed), and the parameters that it is lent.
+    pub exposed: Option<(usize, Vec<Origin>)>,
+}
+
+/// A function of `expose { .. }`.
+#[derive(Debug)]
+pub struct Exposed {
+    pub written: crate::syntax::Exposed,
+    pub written_in: UseId,
+    /// The places of the parameters that its body names.
+    pub parameters: Vec<usize>,
 }
 
 /// A function that every file can call.
@@ -91,6 +121,6 @@ impl Function {
             "max" => Builtin::Max,
             _ => return None,
         };
-        self.bound.is_none().then_some(builtin)
+        (self.bound.is_none() && self.exposed.is_none()).then_some(builtin)
     }
 }

@@ -1,8 +1,8 @@
 //! Walks over the pieces of guards, effects and targets.
 
 use super::{
-    Choice, Code, Cond, Construct, Destination, Effect, Operand, OperandKind, Origin, Previous,
-    StateId, Target, Transition, Trigger, Value,
+    Choice, Code, Cond, Construct, Delay, Destination, Effect, Operand, OperandKind, Origin,
+    Previous, StateId, Target, Transition, Trigger, Value,
 };
 use crate::source::Loc;
 
@@ -94,9 +94,17 @@ impl Operand {
     /// Calls `visit` with each leaf.
     pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
         match &self.kind {
-            OperandKind::Constant(_) => {}
+            OperandKind::Constant(_) | OperandKind::Given(..) => {}
             OperandKind::Access(origin, _) => visit(Piece::Origin(origin)),
-            OperandKind::Call(_, args) => args.iter().for_each(|arg| arg.each_piece(visit)),
+            OperandKind::Call(function, args) => {
+                args.iter().for_each(|arg| arg.each_piece(visit));
+                let lent = function.exposed.iter().flat_map(|(_, lent)| lent);
+                lent.for_each(|it| visit(Piece::Origin(it)));
+            }
+            OperandKind::Arithmetic(sides) => {
+                sides.0.each_piece(visit);
+                sides.2.each_piece(visit);
+            }
             OperandKind::Test(cond) => cond.each_piece(visit),
         }
     }
@@ -107,6 +115,11 @@ impl Effect {
     pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
         match self {
             Self::Run(code) => visit(Piece::Code(code)),
+            Self::Set(variable, value) => {
+                value.each_piece(visit);
+                visit(Piece::Origin(variable));
+            }
+            Self::Call(call) => call.each_piece(visit),
             Self::Action(made) | Self::Raise(made) => match made {
                 Construct::Rust(code) | Construct::Variant(_, code) => visit(Piece::Code(code)),
                 Construct::Data(_, fields) => {
@@ -122,6 +135,17 @@ impl Value {
     pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
         match self {
             Self::Field(..) => {}
+            Self::Rust(code) => visit(Piece::Code(code)),
+            Self::Data(operand) => operand.each_piece(visit),
+        }
+    }
+}
+
+impl Delay {
+    /// Calls `visit` with each leaf.
+    pub fn each_piece<'m>(&'m self, visit: &mut dyn FnMut(Piece<'m>)) {
+        match self {
+            Self::Fixed(_) => {}
             Self::Rust(code) => visit(Piece::Code(code)),
             Self::Data(operand) => operand.each_piece(visit),
         }

@@ -74,7 +74,7 @@ impl<'p> Outputs<'p> {
                 Effect::Raise(Construct::Data(name, _)) => {
                     raised.push((self.variant(&name.rust), 1));
                 }
-                Effect::Action(Construct::Data(..)) => {}
+                Effect::Action(Construct::Data(..)) | Effect::Set(..) | Effect::Call(_) => {}
                 Effect::Run(code)
                 | Effect::Action(Construct::Rust(code) | Construct::Variant(_, code))
                 | Effect::Raise(Construct::Rust(code) | Construct::Variant(_, code)) => {

@@ -41,6 +41,15 @@ pub struct Match<'m> {
     pub arms: Vec<MatchArm<'m>>,
 }
 
+impl<'m> Match<'m> {
+    /// Calls `visit` with its value, and with each leaf of its guards.
+    pub fn each_piece(&self, visit: &mut dyn FnMut(Piece<'m>)) {
+        visit(Piece::Code(self.scrutinee));
+        let guards = self.arms.iter().filter_map(|arm| arm.guard);
+        guards.for_each(|guard| guard.each_piece(visit));
+    }
+}
+
 /// One arm of a `match`.
 #[derive(Debug)]
 pub struct MatchArm<'m> {
@@ -251,10 +260,7 @@ impl<'m> Plan<'m> {
                     open.extend(arms);
                 }
                 Decision::Match(id, arms) => {
-                    add(Piece::Code(self[*id].scrutinee));
-                    for guard in self[*id].arms.iter().filter_map(|arm| arm.guard) {
-                        guard.each_piece(&mut add);
-                    }
+                    self[*id].each_piece(&mut add);
                     open.extend(arms);
                 }
             }

@@ -164,7 +164,11 @@ impl Plan<'_> {
             let mut later = change.supplied[at + 1..].iter();
             let again =
                 later.any(|it| matches!(it.value, Value::Field(other, _) if *other == field));
-            if one.field.is_some() && !again && change.drops(model, field) {
+            // A variable is given a converted copy.
+            if one.field.is_some_and(|to| model[to].variable.is_none())
+                && !again
+                && change.drops(model, field)
+            {
                 write.moved.push((at, field));
             }
         }

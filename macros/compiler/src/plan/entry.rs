@@ -158,6 +158,14 @@ fn fallback_aims(history: &History) -> Vec<Aim<'_>> {
 }
 
 impl<'m> Plan<'m> {
+    /// What each state enters by default. A live machine may need any of them when its chart changes.
+    pub fn default_entries(&mut self) -> Vec<Entry> {
+        self.model
+            .state_ids()
+            .map(|state| self.enter(state, &[]))
+            .collect()
+    }
+
     /// Enters `state` on the way to those of `aims` that are inside it, and by default elsewhere.
     pub(super) fn enter(&mut self, state: StateId, aims: &[Aim<'m>]) -> Entry {
         let model = self.model;

@@ -18,7 +18,7 @@ const MOST_HEIRS: usize = 16;
 const MOST_HANDED_DOWN: usize = 8;
 
 /// One piece of data in a variant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Member {
     /// The enum of this state's children.
     Below(StateId),

@@ -312,10 +312,14 @@ impl Catalogue {
 
     fn add_operand(&mut self, model: &Model, operand: &Operand, id: TransitionId) {
         match &operand.kind {
-            OperandKind::Constant(_) => return,
+            OperandKind::Constant(_) | OperandKind::Given(..) => return,
             OperandKind::Test(cond) => return self.add_condition(model, cond, id),
             OperandKind::Call(_, args) => {
                 args.iter().for_each(|arg| self.add_operand(model, arg, id))
+            }
+            OperandKind::Arithmetic(sides) => {
+                self.add_operand(model, &sides.0, id);
+                self.add_operand(model, &sides.2, id);
             }
             OperandKind::Access(..) => {}
         }

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostics;
 use crate::model::{Construct, Effect, Hook, Model, ROOT, StateId, Target, TransitionId, Trigger};
 use crate::plan::Plan;
 use crate::source::{Loc, SourceFile};
-use crate::syntax::{Body, Enum, HOST, Kind, Request, State};
+use crate::syntax::{Body, Enum, Field, HOST, Kind, Request, State};
 
 /// Reports that `what` is more than rules can change.
 pub fn rebuild(diags: &mut Diagnostics, loc: &Loc, what: &str) {
@@ -76,6 +76,14 @@ impl Edits<'_> {
             .filter(|it| !present.contains(&place(it)))
         {
             self.refuse(&name.loc, &format!("removing the state `{}`", child.name));
+        }
+        let variables = |state: &State| {
+            let value = |it: &Field| it.default.as_ref().map(|code| code.tokens.to_string());
+            let own = state.fields.iter().filter(|it| it.variable.is_some());
+            Vec::from_iter(own.map(|it| (it.name.to_string(), it.variable, value(it))))
+        };
+        if variables(old) != variables(new) {
+            self.refuse(&name.loc, &format!("changing the variables of `{name}`"));
         }
         if new.used.is_some() {
             self.refuse(&name.loc, &format!("using a file in `{name}`"));

@@ -61,7 +61,7 @@ fn conditions(model: &Model, code: &Code) -> String {
 impl Keyed for Operand {
     fn detach(&mut self) {
         match &mut self.kind {
-            OperandKind::Constant(_) => {}
+            OperandKind::Constant(_) | OperandKind::Given(..) => {}
             OperandKind::Access(origin, _) => match origin.kind {
                 OriginKind::Payload { of_signal, .. } => {
                     // Any spelling of the signal or the event is the same one.
@@ -79,6 +79,10 @@ impl Keyed for Operand {
             },
             OperandKind::Call(_, args) => args.iter_mut().for_each(Keyed::detach),
             OperandKind::Test(cond) => cond.detach(),
+            OperandKind::Arithmetic(sides) => {
+                sides.0.detach();
+                sides.2.detach();
+            }
         }
     }
 
@@ -182,16 +186,22 @@ pub(super) fn primitive(ty: &proc_macro2::TokenStream) -> Option<String> {
 
 impl Keyed for Effect {
     fn detach(&mut self) {
-        if let Self::Action(Construct::Data(_, fields)) | Self::Raise(Construct::Data(_, fields)) =
-            self
-        {
-            fields.iter_mut().for_each(|(_, value)| value.detach());
+        match self {
+            Self::Action(Construct::Data(_, fields)) | Self::Raise(Construct::Data(_, fields)) => {
+                fields.iter_mut().for_each(|(_, value)| value.detach());
+            }
+            Self::Set(_, value) | Self::Call(value) => value.detach(),
+            _ => {}
         }
     }
 
     fn text(&self, model: &Model) -> String {
         let (path, made) = match self {
             Self::Run(code) => return tokens::text(&code.written) + &conditions(model, code),
+            Self::Set(variable, value) => {
+                return format!("{} = {}", variable.variable, value.text(model));
+            }
+            Self::Call(call) => return call.text(model),
             Self::Action(made) => (model.action_path(), made),
             Self::Raise(made) => (model.event_path(), made),
         };

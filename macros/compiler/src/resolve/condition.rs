@@ -3,7 +3,7 @@
 use super::code::Place;
 use super::{Resolver, Scope};
 use crate::limits::{BLOCK_NESTING, EXPANDED_TERMS, GUARD_TERMS};
-use crate::model::{Cond, StateId};
+use crate::model::{Cond, Operand, StateId, Type};
 use crate::names::Name;
 use crate::syntax::{self, OperandKind};
 use crate::tokens::Mentions;
@@ -62,6 +62,12 @@ impl Measure {
             OperandKind::Test(cond) => self.add(cond, depth),
             OperandKind::Call(_, args) => {
                 args.iter().for_each(|arg| self.add_operand(arg, depth + 1))
+            }
+            OperandKind::Arithmetic(sides) => {
+                self.terms += 1;
+                self.depth = self.depth.max(depth);
+                self.add_operand(&sides.0, depth + 1);
+                self.add_operand(&sides.2, depth + 1);
             }
             OperandKind::Constant(_) | OperandKind::Accessor(_) | OperandKind::Elapsed(_) => {}
         }
@@ -167,9 +173,29 @@ impl Resolver<'_> {
             syntax::Cond::Compare(sides, loc) => {
                 let left = self.operand(&sides.0, scope);
                 let right = self.operand(&sides.2, scope);
+                let before: usize = self.diags.errors();
+                Type::require_alike(
+                    [&left, &right].map(|it| (it, self.model.type_of(it))),
+                    self.diags,
+                );
+                self.model.unresolved_operands |= self.diags.errors() > before;
                 Cond::Compare(Box::new((left, sides.1, right)), loc.clone())
             }
-            syntax::Cond::Truth(operand) => Cond::Truth(Box::new(self.operand(operand, scope))),
+            syntax::Cond::Truth(operand) => {
+                let operand = self.operand(operand, scope);
+                self.require(Type::Bool, "a condition", &operand);
+                Cond::Truth(Box::new(operand))
+            }
+        }
+    }
+
+    /// Reports an operand that is known not to suit its `place`.
+    pub(super) fn require(&mut self, wanted: Type, place: &str, operand: &Operand) {
+        // What could not be resolved has become `null`.
+        if !self.model.unresolved_operands || self.model.type_of(operand).is_some() {
+            let before: usize = self.diags.errors();
+            wanted.require(place, (operand, self.model.type_of(operand)), self.diags);
+            self.model.unresolved_operands |= self.diags.errors() > before;
         }
     }
 

@@ -140,8 +140,12 @@ impl<'a> Resolver<'a> {
                 for (name, item) in templates {
                     this.templates.declare(name, item, this.diags);
                 }
-                for (name, path) in functions {
-                    this.functions.declare(name, path, this.diags);
+                for (name, function) in functions {
+                    if this.functions.declare(name, function, this.diags)
+                        && let syntax::Function::Exposed(written) = function
+                    {
+                        this.expose(written);
+                    }
                 }
             });
         }
@@ -220,7 +224,9 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn warn_of_unused(&mut self) {
-        if self.model.partial || self.model[ROOT].allow.contains(&Lint::Unused) {
+        // A chart that is read at run time may use what the compiled file does not.
+        let is_live: bool = self.model.include.as_ref().is_some_and(|it| it.is_live);
+        if is_live || self.model.partial || self.model[ROOT].allow.contains(&Lint::Unused) {
             return;
         }
         let level = self.model.level(ROOT, Lint::Unused, Level::Warning);

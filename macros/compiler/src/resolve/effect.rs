@@ -17,6 +17,8 @@ impl Resolver<'_> {
     ) -> Option<Effect> {
         Some(match effect {
             syntax::Effect::Run(block) => Effect::Run(self.code(block, scope, place)),
+            syntax::Effect::Set(name, value) => self.set(name, value, scope)?,
+            syntax::Effect::Call(call) => Effect::Call(self.call_item(call, scope)),
             syntax::Effect::Action(action) => {
                 Effect::Action(self.construct(action, EnumKind::Action, scope, place)?)
             }

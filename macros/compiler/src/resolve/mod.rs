@@ -1,16 +1,20 @@
 //! Turns names into ids: from the syntax tree to the model.
 
 mod arbiter;
+#[cfg(feature = "json")]
+mod calculation;
 mod code;
 mod condition;
 mod declaration;
 mod effect;
+mod exposed;
 mod flow;
 mod initial;
 #[cfg(feature = "json")]
 mod operand;
 mod path;
 mod payload;
+mod spare;
 mod state;
 mod table;
 mod target;
@@ -50,7 +54,7 @@ struct Resolver<'a> {
     variants: [Table<()>; 3],
     conditions: Table<Option<&'a syntax::Cond>>,
     templates: Table<&'a syntax::Item>,
-    functions: Table<&'a TokenStream>,
+    functions: Table<&'a syntax::Function>,
     /// Terms that named conditions and templates may still expand to, in the whole machine.
     budget: usize,
     /// The fields of the payload that the current transition's accessors read, with the variable
@@ -110,6 +114,8 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         signals: body.signals.take(),
         actions: body.actions.take(),
         machine_hooks: Vec::new(),
+        exposed: Vec::new(),
+        spare_conditions: Vec::new(),
         include: body.include.take(),
         uses: Vec::new(),
         lasting: Vec::new(),
@@ -179,6 +185,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     resolver.requests(&body.requests);
     resolver.subsets(&body.subsets);
     resolver.warn_of_unused();
+    resolver.spare_conditions();
     // Rules read at run time may raise any event.
     resolver.model.raises |= resolver.model.is_open() && resolver.model.events.is_some();
     resolver.model
@@ -186,6 +193,21 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
 
 #[cfg(not(feature = "json"))]
 impl Resolver<'_> {
+    /// Only a file sets variables, so this is never called.
+    fn set(
+        &mut self,
+        _: &names::Name,
+        _: &syntax::Operand,
+        _: &Scope<'_>,
+    ) -> Option<crate::model::Effect> {
+        None
+    }
+
+    /// Only a file has such calls, so this is never called.
+    fn call_item(&mut self, call: &syntax::Operand, scope: &Scope<'_>) -> crate::model::Operand {
+        self.operand(call, scope)
+    }
+
     /// Only a file has operands, so this is never called.
     fn operand(&mut self, operand: &syntax::Operand, _: &Scope<'_>) -> crate::model::Operand {
         crate::model::Operand {

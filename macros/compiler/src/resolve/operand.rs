@@ -5,7 +5,7 @@ use quote::format_ident;
 
 use super::declaration::EnumKind;
 use super::{Resolver, Scope};
-use crate::model::{Builtin, Function, Operand, OperandKind, Origin, OriginKind, generated};
+use crate::model::{Operand, OperandKind, Origin, OriginKind, generated};
 use crate::names::{self, Name};
 use crate::source::Loc;
 use crate::syntax::{self, Constant, Passing, Segment, Trigger};
@@ -59,16 +59,8 @@ impl Resolver<'_> {
                     OperandKind::Constant(Constant::Null)
                 }
             },
-            syntax::OperandKind::Call(name, args) => {
-                let bound = self.functions.find(name);
-                let function = Function {
-                    name: name.clone(),
-                    bound: bound.map(|at| self.functions.entries[at].value.clone()),
-                };
-                self.check_arity(&function, args.len());
-                let args = args.iter().map(|arg| self.operand(arg, scope));
-                OperandKind::Call(function, args.collect())
-            }
+            syntax::OperandKind::Call(name, args) => self.call(name, args, true, scope),
+            syntax::OperandKind::Arithmetic(sides) => self.arithmetic(sides, scope),
             syntax::OperandKind::Test(cond) => {
                 OperandKind::Test(Box::new(self.condition(cond, &mut scope.clone())))
             }
@@ -126,22 +118,6 @@ impl Resolver<'_> {
         Some(operand)
     }
 
-    fn check_arity(&mut self, function: &Function, given: usize) {
-        let takes = match function.builtin() {
-            // The block, which is not here, may bind the name.
-            _ if self.model.header.standalone => return,
-            Some(Builtin::Abs) if given != 1 => "one argument",
-            Some(Builtin::Distance) if given != 2 => "two arguments",
-            Some(Builtin::Min | Builtin::Max) if given < 2 => "two arguments or more",
-            _ => return,
-        };
-        let Name { text, loc, .. } = &function.name;
-        self.model.unresolved_operands = true;
-        self.diags
-            .error(loc, format!("the built-in `{text}` takes {takes}, not {given}"))
-            .help(format!("to call a function of your own, bind it in the block: `functions {{ {text} = path; }}`"));
-    }
-
     /// The variable that an accessor starts at, and the steps after it.
     fn origin<'s>(
         &mut self,
@@ -169,7 +145,7 @@ impl Resolver<'_> {
         };
         let name = Name::snake(&text, loc.clone());
         let find = |spelling| self.variable(spelling, only_fields, scope);
-        let (mut variable, kind) = match find(&name.text).or_else(|| find(&name.rust)) {
+        let (variable, kind) = match find(&name.text).or_else(|| find(&name.rust)) {
             Some(found) => found,
             None if self.model.header.standalone => (
                 names::ident(&name.rust, Span::call_site()),
@@ -180,6 +156,17 @@ impl Resolver<'_> {
                 return None;
             }
         };
+        Some((self.origin_at(variable, text, kind, scope), &steps[1..]))
+    }
+
+    /// The start of an accessor at a `variable` that is in `scope`.
+    pub(super) fn origin_at(
+        &mut self,
+        mut variable: Ident,
+        text: String,
+        kind: OriginKind,
+        scope: &Scope<'_>,
+    ) -> Origin {
         if scope.unseen.contains(&names::unraw(&variable)) {
             self.model.hidden.insert(names::unraw(&variable));
             variable = crate::tokens::ours(&variable);
@@ -188,15 +175,12 @@ impl Resolver<'_> {
         let parameter = params
             .iter()
             .position(|it| names::unraw(&it.name) == names::unraw(&variable));
-        Some((
-            Origin {
-                variable,
-                text,
-                kind,
-                parameter,
-            },
-            &steps[1..],
-        ))
+        Origin {
+            variable,
+            text,
+            kind,
+            parameter,
+        }
     }
 
     /// The field, parameter or clock's step that is called `name` in `scope`.
@@ -241,7 +225,14 @@ impl Resolver<'_> {
                 [] => "nothing".to_owned(),
                 _ => format!("`{}`", known.join("`, `")),
             };
-            let fix = format!("here in `{state}`, an accessor can start at {visible}");
+            let fix = match (
+                self.conditions.position(name),
+                self.functions.position(name),
+            ) {
+                (Some(_), _) => format!("a condition's name goes in square brackets: `[{name}]`"),
+                (_, Some(_)) => format!("a call has parentheses: `{name}()`"),
+                _ => format!("here in `{state}`, an accessor can start at {visible}"),
+            };
             ("parameter or field", fix)
         };
         let known = known.iter().map(String::as_str);

@@ -47,6 +47,8 @@ pub(super) fn mark_moves(effects: &mut [Effect], target: &mut Target) {
             for (_, operand) in fields.iter_mut().rev() {
                 mark(operand, &mut later);
             }
+        } else {
+            effect.each_piece(&mut |piece| note(piece, &mut later));
         }
     }
 }
@@ -103,9 +105,11 @@ fn mark(operand: &mut Operand, later: &mut Later) {
     {
         *moves = !later.contains(&origin.variable);
     }
-    operand.each_piece(&mut |piece| {
-        if let Piece::Origin(origin) = piece {
-            later.insert(origin.variable.clone());
-        }
-    });
+    operand.each_piece(&mut |piece| note(piece, later));
+}
+
+fn note(piece: Piece<'_>, later: &mut Later) {
+    if let Piece::Origin(origin) = piece {
+        later.insert(origin.variable.clone());
+    }
 }

@@ -214,7 +214,10 @@ impl<'a> Resolver<'a> {
         }
         let mut own: HashMap<String, Name> = HashMap::new();
         for field in fields {
-            let name = Name::of(&field.name);
+            let mut name = Name::of(&field.name);
+            if let (Some(_), Some(default)) = (field.variable, &field.default) {
+                name.loc = default.loc.clone();
+            }
             if let Some(first) = own
                 .get(&name.rust)
                 .or(taken.get(&(field.written_in, name.rust.clone())))
@@ -238,6 +241,7 @@ impl<'a> Resolver<'a> {
                 ty,
                 reads: Vec::new(),
                 is_scalar: field.is_scalar,
+                variable: field.variable,
                 default: None,
                 written_in: field.written_in,
             });

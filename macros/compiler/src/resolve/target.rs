@@ -308,6 +308,7 @@ impl Resolver<'_> {
                 if let OperandKind::Access(origin, steps) = &operand.kind
                     && let OriginKind::Field(field) = origin.kind
                     && steps.is_empty()
+                    && self.model[field].variable.is_none()
                 {
                     return Value::Field(field, operand.loc);
                 }

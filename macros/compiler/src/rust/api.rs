@@ -9,7 +9,7 @@ use super::signature::Params;
 use super::types::{Slot, slots};
 use super::user_code::{UserCode, value_of};
 use super::{flow, kept, signal};
-use crate::model::{Flow, ROOT};
+use crate::model::{Flow, Model, ROOT};
 use crate::plan::Plan;
 use crate::steps::Routine;
 
@@ -171,7 +171,7 @@ fn step_of_call(code: &UserCode<'_>) -> TokenStream {
 }
 
 /// The generics of `NameStep`: those of the actions, and of the events if it can hold one.
-fn step_generics(plan: &Plan<'_>) -> Parts {
+pub fn step_generics(plan: &Plan<'_>) -> Parts {
     let model = plan.model;
     let enums = model
         .actions
@@ -188,7 +188,11 @@ fn step_generics(plan: &Plan<'_>) -> Parts {
 
 /// What a public call returns.
 pub fn result_type(code: &UserCode<'_>) -> TokenStream {
-    let name = code.model.type_name("Step");
+    result_with(code, &code.model.type_name("Step"))
+}
+
+/// The same, with the step that is called `name`.
+pub fn result_with(code: &UserCode<'_>, name: &proc_macro2::Ident) -> TokenStream {
     let arguments = step_generics(code.plan).arguments;
     let step = quote!(#name<#arguments>);
     let runtime = code.names.runtime;
@@ -201,33 +205,39 @@ pub fn result_type(code: &UserCode<'_>) -> TokenStream {
     }
 }
 
-/// `NameStep` and `NameObserved`.
-pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
+/// The type `name` of a step with room for so many actions.
+pub fn step_alias(code: &UserCode<'_>, name: &proc_macro2::Ident, room: usize) -> TokenStream {
     let model = code.model;
     let runtime = code.names.runtime;
     let vis = &model.header.vis;
-    let [step, observed] = ["Step", "Observed"].map(|suffix| model.type_name(suffix));
     let generics =
         crate::tokens::ours_where(&step_generics(code.plan).declared, &|word| word != "$crate");
     let mut ty = quote!(#runtime::Step);
     if let Some(actions) = &model.actions {
         let action = enum_type(model, actions, "Action").0;
-        let capacity = number(code.signature.room.actions);
-
+        let capacity = number(room);
         ty = quote!(#runtime::ActionStep<#action, #capacity>);
     }
     if code.plan.kept.is_some() {
         let event = kept::event_type(model);
         ty = quote!(#runtime::DeferStep<#ty, #event>);
     }
+    quote! {
+        /// What one call of the machine did.
+        #vis type #name<#generics> = #ty;
+    }
+}
+
+/// `NameStep` and `NameObserved`.
+pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
+    let model = code.model;
+    let vis = &model.header.vis;
+    let [step, observed] = ["Step", "Observed"].map(|suffix| model.type_name(suffix));
     let declared = &code.names.generics.declared;
     let predicates = &code.names.generics.predicates;
     let machine = code.names.machine();
     vec![
-        quote! {
-            /// What one call of the machine did.
-            #vis type #step<#generics> = #ty;
-        },
+        step_alias(code, &step, code.signature.room.actions),
         quote! {
             /// The machine with an observer, which is told what each call does.
             #vis struct #observed<'__borrow, #declared __Observer: ?::core::marker::Sized> where #predicates {
@@ -238,12 +248,10 @@ pub fn types(code: &UserCode<'_>) -> Vec<TokenStream> {
     ]
 }
 
-/// `new`, the drivers and `observed`.
-pub fn methods(code: &UserCode<'_>) -> TokenStream {
-    let model = code.model;
+/// The parameters of `new`, and statements that give each other field of the root its default.
+pub fn root_fields(model: &Model) -> [TokenStream; 2] {
     let mut params = TokenStream::new();
     let mut defaults = TokenStream::new();
-    let mut members = TokenStream::new();
     for field in model[ROOT].fields.iter().map(|&field| &model[field]) {
         let name = field.name.ident();
         let ty = &field.ty;
@@ -251,8 +259,19 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
             Some(default) => defaults.extend(quote!(let #name: #ty = #default;)),
             None => params.extend(quote!(#name: #ty,)),
         }
-        members.extend(quote!(#name,));
     }
+    [params, defaults]
+}
+
+/// `new`, the drivers and `observed`.
+pub fn methods(code: &UserCode<'_>) -> TokenStream {
+    let model = code.model;
+    let [params, defaults] = root_fields(model);
+    let names = model[ROOT]
+        .fields
+        .iter()
+        .map(|&field| model[field].name.ident());
+    let mut members = quote!(#(#names,)*);
     for Slot { name, empty, .. } in slots(code.storage) {
         members.extend(quote!(#name: #empty,));
     }

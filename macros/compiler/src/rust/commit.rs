@@ -12,7 +12,7 @@ use super::names::numbered;
 use super::operand;
 use super::storage::Binding;
 use super::user_code::{At, UserCode, states_asked, value_of};
-use crate::model::{FieldId, StateId, Value, generated};
+use crate::model::{FieldId, Operand, StateId, Value, generated};
 use crate::plan::{Change, Member, Next, OutcomeId, Scope, Write};
 use crate::rust::user_code::Asked;
 use crate::syntax::UseId;
@@ -70,7 +70,15 @@ pub fn supply(
     let mut output = TokenStream::new();
     for (index, one) in change.supplied.iter().enumerate() {
         let mut local = numbered("value", index);
+        let variable = one.field.and_then(|it| model[it].variable);
         let value = match one.value {
+            Value::Field(field, loc) if loc.in_file() && variable.is_some() => {
+                let value = Operand::of_field(model, *field, written_in, loc);
+                variable.map(|it| operand::for_variable(model, it, &value))
+            }
+            Value::Data(value) if variable.is_some() => {
+                variable.map(|it| operand::for_variable(model, it, value))
+            }
             Value::Field(field, loc) if moved.contains(&(index, *field)) => {
                 local = generated::owned(*field, loc.span());
                 builder.moved.extend(one.field.map(|to| (to, *field)));

@@ -9,7 +9,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::names::numbered;
 use super::user_code::{At, UserCode, expression, states_asked, touch, value_of, without_mut_lint};
 use super::{flow, operand};
-use crate::model::{Cond, Model, Piece, Value, generated};
+use crate::model::{Cond, Model, Value, generated};
 use crate::names::ours_at;
 use crate::plan::{ChoiceId, ConditionId, MatchId, Plan, PlannedChoice, let_names};
 use crate::rust::names::number;
@@ -138,7 +138,7 @@ fn shared_names(cond: &Cond) -> Vec<Ident> {
 }
 
 /// A guard with `let`s, as an `Option` of the tuple of `names`.
-fn binding<'p>(model: &Model, cond: &Cond, names: &'p [Ident], may_close: bool) -> Check<'p> {
+pub fn binding<'p>(model: &Model, cond: &Cond, names: &'p [Ident], may_close: bool) -> Check<'p> {
     let tuple = tuple(names);
     let test = chain(
         model,
@@ -173,6 +173,20 @@ pub fn check<'p>(code: &UserCode<'p>, id: ConditionId) -> Check<'p> {
 /// its body runs once the `match` has ended.
 pub fn user_match(code: &UserCode<'_>, id: MatchId, bodies: &[TokenStream]) -> TokenStream {
     let written = &code.plan[id];
+    // One prelude serves the value and the guards.
+    let asked = states_asked(|visit| written.each_piece(visit));
+    let at = At::transition(code.model, written.transition, &written.bound);
+    match_after(code, id, &code.prelude(at, &asked), bodies)
+}
+
+/// The same, where `prelude` brings its names into scope.
+pub fn match_after(
+    code: &UserCode<'_>,
+    id: MatchId,
+    prelude: &TokenStream,
+    bodies: &[TokenStream],
+) -> TokenStream {
+    let written = &code.plan[id];
     let mut locals = TokenStream::new();
     let mut arms = TokenStream::new();
     let mut chosen = TokenStream::new();
@@ -197,14 +211,6 @@ pub fn user_match(code: &UserCode<'_>, id: MatchId, bodies: &[TokenStream]) -> T
         arms.extend(quote!(#pattern #rest));
         chosen.extend(quote!(if let #names = #local { #body } else));
     }
-    // One prelude serves the value and the guards.
-    let asked = states_asked(|visit| {
-        visit(Piece::Code(written.scrutinee));
-        let guards = written.arms.iter().filter_map(|arm| arm.guard);
-        guards.for_each(|guard| guard.each_piece(visit));
-    });
-    let at = At::transition(code.model, written.transition, &written.bound);
-    let prelude = code.prelude(at, &asked);
     let value = expression(code.model, written.scrutinee);
     quote!({ #locals { #prelude match (#value) { #arms }; } #chosen { __rt::impossible() } })
 }
@@ -222,17 +228,7 @@ pub fn choice(code: &UserCode<'_>, id: ChoiceId) -> TokenStream {
         at,
         &states_asked(|visit| choice.numbers().for_each(|it| it.each_piece(visit))),
     );
-    let evaluate = |number: &Value| match number {
-        Value::Rust(written) => {
-            let value = value_of(model, &quote!(_), written);
-            quote_spanned!(ours_at(written.loc.span())=> __rt::Number::score(&(#value)))
-        }
-        Value::Data(value) if !model.unresolved_operands => {
-            let value = operand::number(model, value);
-            quote!(__rt::Number::score(&#value))
-        }
-        _ => quote!(__rt::missing::<__rt::Score>()),
-    };
+    let evaluate = |number: &Value| score(model, number);
     let roll = choice.roll.iter().map(evaluate);
     let numbers = choice.arms.iter().map(|(number, _)| evaluate(number));
     // An `initial =>` picks while the states are being built, where there is no observer.
@@ -250,4 +246,19 @@ pub fn choice(code: &UserCode<'_>, id: ChoiceId) -> TokenStream {
     };
     let count = number(choice.arms.len());
     quote!(({ #prelude #(let __roll = #roll;)* let __numbers: [__rt::Score; #count] = [#(#numbers),*]; #report #pick }))
+}
+
+/// A roll, a weight or a score.
+pub fn score(model: &Model, number: &Value) -> TokenStream {
+    match number {
+        Value::Rust(written) => {
+            let value = value_of(model, &quote!(_), written);
+            quote_spanned!(ours_at(written.loc.span())=> __rt::Number::score(&(#value)))
+        }
+        Value::Data(value) if !model.unresolved_operands => {
+            let value = operand::number(model, value);
+            quote!(__rt::Number::score(&#value))
+        }
+        _ => quote!(__rt::missing::<__rt::Score>()),
+    }
 }

@@ -17,7 +17,8 @@ mod doc;
 pub mod entry;
 mod enums;
 pub mod event;
-mod flow;
+mod exposed;
+pub mod flow;
 pub mod generics;
 pub mod hooks;
 mod initial;
@@ -34,12 +35,12 @@ pub mod signature;
 mod spelling;
 pub mod stack;
 pub mod storage;
-mod timer;
+pub mod timer;
 mod traits;
 pub mod types;
-mod used;
+pub mod used;
 pub mod user_code;
-mod views;
+pub mod views;
 
 pub use names::Names;
 use proc_macro2::TokenStream;
@@ -73,6 +74,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
     let methods = [
         routine::methods(code, program),
         hooks::methods(code, program),
+        exposed::items(model),
         arms.collect(),
         plan.countdown_ids()
             .map(|id| countdown::start_method(code, id))

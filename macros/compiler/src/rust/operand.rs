@@ -7,10 +7,12 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::condition;
-use crate::model::{Builtin, Function, Model, Operand, OperandKind, Origin, OriginKind};
+use crate::model::{
+    Builtin, Function, Model, Operand, OperandKind, Origin, OriginKind, Type, generated,
+};
 use crate::names;
 use crate::source::Loc;
-use crate::syntax::{Comparison, Constant, Segment};
+use crate::syntax::{Comparison, Constant, Operator, Passing, Segment};
 
 /// A `bool`: whether a comparison holds.
 pub fn comparison(model: &Model, sides: &(Operand, Comparison, Operand), loc: &Loc) -> TokenStream {
@@ -32,6 +34,22 @@ pub fn owned(model: &Model, operand: &Operand) -> TokenStream {
     Writer::write(model, &operand.loc, |writer| writer.owned(operand))
 }
 
+/// The same for a variable, which takes a number of any type.
+pub fn for_variable(model: &Model, wanted: Type, operand: &Operand) -> TokenStream {
+    if model.unresolved_operands || !wanted.is_numeric() {
+        return owned(model, operand);
+    }
+    Writer::write(model, &operand.loc, |writer| writer.converted(operand))
+}
+
+/// A call, with whatever result.
+pub fn call(model: &Model, call: &Operand) -> TokenStream {
+    if model.unresolved_operands {
+        return quote!(());
+    }
+    Writer::write(model, &call.loc, |writer| writer.expression(call, false))
+}
+
 /// The expression that `body` makes of a reference to an operand.
 pub fn with_reference(
     model: &Model,
@@ -40,6 +58,20 @@ pub fn with_reference(
 ) -> TokenStream {
     Writer::write(model, &operand.loc, |writer| {
         body(writer.peeled(operand, false))
+    })
+}
+
+/// For a loader: what kind of value is behind a reference, as the types that `Shape::of` reads.
+pub fn shape(reference: TokenStream) -> TokenStream {
+    quote!({
+        let __shape = match #reference {
+            __operand => (
+                __rt::rules::Peek(&*__rt::operand::Side::new(__operand).view()).scalar(),
+                __rt::rules::Peek(__operand).optional(),
+                __rt::rules::Peek(&*__rt::operand::Side::new(__operand).view()).range(),
+            ),
+        };
+        __shape
     })
 }
 
@@ -211,6 +243,17 @@ impl<'m> Writer<'m> {
                 }
                 OperandKind::Access(origin, steps) => writer.access(origin, steps),
                 OperandKind::Call(function, args) => writer.function(function, args),
+                OperandKind::Given(place, _) => generated::given(*place).into_token_stream(),
+                OperandKind::Arithmetic(sides) => {
+                    let mut args = Vec::from([&sides.0, &sides.2].map(|it| writer.numeric(it)));
+                    if sides.1 == Operator::Divide {
+                        return writer.call("divide", args);
+                    }
+                    // The runtime's `Operator` has the same variants.
+                    let operator = Ident::new(&format!("{:?}", sides.1), span);
+                    args.insert(1, quote_spanned!(span=> __rt::operand::Operator::#operator));
+                    writer.call("calculate", args)
+                }
                 OperandKind::Test(cond) => {
                     let test = condition::truth(writer.model, cond);
                     quote!((#test))
@@ -277,6 +320,9 @@ impl<'m> Writer<'m> {
             .iter()
             .enumerate()
             .map(|(at, arg)| (arg, at < last_method));
+        if let Some((index, lent)) = &function.exposed {
+            return self.exposed(*index, lent, args);
+        }
         let Some(builtin) = function.builtin() else {
             let args: Vec<_> = args.map(|(arg, held)| self.argument(arg, held)).collect();
             return self.at(&function.name.loc, |writer| {
@@ -292,17 +338,79 @@ impl<'m> Writer<'m> {
             let views: Vec<_> = args.map(|(arg, held)| self.view(arg, held)).collect();
             return self.call("Distance::to", views);
         }
-        let numbers = args.map(|(arg, _)| {
-            self.at(&arg.loc, |writer| {
-                let view = writer.view(arg, false);
-                writer.call("Numeric::untyped", [view])
-            })
-        });
-        let numbers: Vec<_> = numbers.collect();
+        let numbers: Vec<_> = args.map(|(arg, _)| self.numeric(arg)).collect();
         match builtin {
             Builtin::Abs => self.call("abs", numbers),
             _ => self.reduce(&function.name.rust, &numbers),
         }
+    }
+
+    /// The arguments come first, since they may read a parameter that the function is then lent.
+    fn exposed<'o>(
+        &mut self,
+        index: usize,
+        lent: &[Origin],
+        args: impl Iterator<Item = (&'o Operand, bool)>,
+    ) -> TokenStream {
+        let model = self.model;
+        let exposed = &model.exposed[index];
+        let values: Vec<TokenStream> = (args.zip(&exposed.written.args))
+            .map(
+                |((arg, held), declared)| match declared.seen_as.is_numeric() {
+                    true => self.converted(arg),
+                    false if matches!(arg.kind, OperandKind::Given(..)) => {
+                        self.expression(arg, false)
+                    }
+                    false => self.argument(arg, held),
+                },
+            )
+            .collect();
+        let locals: Vec<Ident> = (0..values.len())
+            .map(|at| super::names::numbered("passed", at))
+            .collect();
+        let lent = lent
+            .iter()
+            .zip(&exposed.parameters)
+            .map(|(origin, &place)| {
+                let variable = &origin.variable;
+                match model[exposed.written_in].params[place].passing {
+                    Passing::Mutable(_) => quote!(&mut *#variable),
+                    _ => quote!(#variable),
+                }
+            });
+        let machine = crate::tokens::ours(&model.header.name);
+        let generics = super::generics::Parts::new(&model.header.generics).arguments;
+        let name = model.exposed_name(index);
+        quote_spanned!(self.span=> (match (#(#values,)*) { (#(#locals,)*) => <#machine<#generics>>::#name(#(#locals,)* #(#lent,)*) }))
+    }
+
+    /// A number that has no Rust type any more.
+    fn numeric(&mut self, operand: &Operand) -> TokenStream {
+        if matches!(
+            operand.kind,
+            OperandKind::Arithmetic(_)
+                | OperandKind::Given(..)
+                | OperandKind::Constant(Constant::Integer(_) | Constant::Float(_))
+        ) {
+            return self.expression(operand, false);
+        }
+        self.at(&operand.loc, |writer| {
+            let view = writer.view(operand, false);
+            writer.call("Numeric::untyped", [view])
+        })
+    }
+
+    /// A number of any type, as the one that its place has.
+    fn converted(&mut self, operand: &Operand) -> TokenStream {
+        let number = self.numeric(operand);
+        self.convert(number)
+    }
+
+    fn convert(&self, value: TokenStream) -> TokenStream {
+        self.call(
+            "Constant::convert",
+            [value, quote_spanned!(self.span=> &mut __rt::None)],
+        )
     }
 
     /// `min` or `max` of some numbers, in halves so that a long list nests only a little.
@@ -346,7 +454,7 @@ impl<'m> Writer<'m> {
         })
     }
 
-    /// A constant or the result of a built-in, converted to whichever type its place has.
+    /// A constant, or a number that the file works out or owns, converted to whichever type its place has.
     fn untyped(&mut self, operand: &Operand) -> Option<TokenStream> {
         let value = match &operand.kind {
             OperandKind::Constant(Constant::Text(text)) => {
@@ -356,12 +464,11 @@ impl<'m> Writer<'m> {
             OperandKind::Call(function, _) if function.builtin().is_some() => {
                 self.expression(operand, false)
             }
+            OperandKind::Arithmetic(_) | OperandKind::Given(..) => self.expression(operand, false),
+            _ if self.model.type_of(operand).is_some_and(Type::is_numeric) => self.numeric(operand),
             _ => return None,
         };
-        Some(self.call(
-            "Constant::convert",
-            [value, quote_spanned!(self.span=> &mut __rt::None)],
-        ))
+        Some(self.convert(value))
     }
 }
 
@@ -381,24 +488,22 @@ fn macro_name(loc: &Loc) -> Option<String> {
 /// Whether an operand may need a parameter mutably.
 fn calls_method(operand: &Operand) -> bool {
     match &operand.kind {
-        OperandKind::Constant(_) => false,
+        OperandKind::Constant(_) | OperandKind::Given(..) => false,
         OperandKind::Access(_, steps) => {
             steps.iter().any(|step| matches!(step, Segment::Method(_)))
         }
-        OperandKind::Call(_, args) => args.iter().any(calls_method),
+        OperandKind::Call(function, args) => {
+            function.exposed.is_some() || args.iter().any(calls_method)
+        }
+        OperandKind::Arithmetic(sides) => calls_method(&sides.0) || calls_method(&sides.2),
         OperandKind::Test(_) => true,
     }
 }
 
 /// The runtime's type that says which Rust types a number fits.
 fn range(number: &Constant) -> TokenStream {
-    let whole = match *number {
-        Constant::Integer(whole) => whole,
-        // Some exporters write every number with a fraction.
-        Constant::Float(float) if float.fract() == 0.0 && float.abs() < i128::MAX as f64 => {
-            float as i128
-        }
-        _ => return quote!(Real),
+    let Some(whole) = number.whole() else {
+        return quote!(Real);
     };
     let narrowest = |prefix: &str, bits: u32| {
         let name = Ident::new(

@@ -47,6 +47,8 @@ pub struct Signature {
     pub public_step: Params,
     /// For private methods.
     pub private: Params,
+    /// Their names there.
+    pub private_names: Vec<Ident>,
     /// The clock's step, for private methods.
     pub step: Params,
     /// The clock's step as a value: 1 where there is no clock.
@@ -177,6 +179,7 @@ impl Signature {
                 Passing::Shared(_) => {}
             }
             signature.private.push(private);
+            signature.private_names.push(name);
             signature
                 .public
                 .push(Params::one(&public_name(&param.name), &param.ty));

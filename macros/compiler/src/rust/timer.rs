@@ -8,7 +8,7 @@ use super::signature::Method;
 use super::storage::Storage;
 use super::user_code::{At, UserCode, states_asked, value_of};
 use super::{flow, operand};
-use crate::model::{Delay, Piece, Quantum, TransitionId};
+use crate::model::{Delay, Quantum, TransitionId, UseId};
 use crate::names::ours_at;
 use crate::plan::Member;
 
@@ -56,19 +56,29 @@ fn fixed(quanta: u128, in_ticks: bool) -> TokenStream {
 
 /// Statements that evaluate a delay as `__delay`. That of an alarm is in milliseconds.
 pub fn evaluate(code: &UserCode<'_>, delay: &Delay, at: At<'_>, is_alarm: bool) -> TokenStream {
+    let asked = states_asked(|visit| delay.each_piece(visit));
+    let prelude = (!matches!(delay, Delay::Fixed(_))).then(|| code.prelude(at, &asked));
+    let value = length(code, delay, at.written_in, is_alarm);
+    quote!(#prelude let __delay = #value;)
+}
+
+/// A delay as a `Time`, with its names in scope.
+pub fn length(
+    code: &UserCode<'_>,
+    delay: &Delay,
+    written_in: UseId,
+    is_alarm: bool,
+) -> TokenStream {
     let model = code.model;
-    let in_ticks = model[at.written_in].counts_ticks;
-    let mut asked = Vec::new();
+    let in_ticks = model[written_in].counts_ticks;
     let value = match delay {
         Delay::Fixed(quanta) => fixed(*quanta, in_ticks),
         Delay::Data(_) if model.unresolved_operands => quote!(ZERO),
         Delay::Data(operand) => {
-            asked = states_asked(|visit| operand.each_piece(visit));
             let number = operand::number(model, operand);
             quote!(number(#number))
         }
         Delay::Rust(written) => {
-            asked = states_asked(|visit| visit(Piece::Code(written)));
             let span = ours_at(written.loc.span());
             let value = value_of(model, &quote!(_), written);
             let (counts, nanos) = match model.clock.quantum {
@@ -86,9 +96,8 @@ pub fn evaluate(code: &UserCode<'_>, delay: &Delay, at: At<'_>, is_alarm: bool) 
             }
         }
     };
-    let prelude = (!matches!(delay, Delay::Fixed(_))).then(|| code.prelude(at, &asked));
     let clock = &code.storage.clock;
-    quote!(#prelude let __delay = __rt::Time::<#clock>::#value;)
+    quote!(__rt::Time::<#clock>::#value)
 }
 
 /// The method that [`arm_name`] names, for an `after` whose delay is an expression.

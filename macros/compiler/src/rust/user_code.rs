@@ -11,7 +11,7 @@ use super::storage::{Binding, Storage};
 use super::{flow, operand, used};
 use crate::model::{
     Code, Cond, Construct, Effect, FieldId, Flow, Model, Origin, OriginKind, Piece, ROOT, StateId,
-    Timer, TransitionId, Trigger, generated,
+    Timer, TransitionId, Trigger, Type, generated,
 };
 use crate::names::{self, Name};
 use crate::plan::Plan;
@@ -455,6 +455,21 @@ impl<'p> UserCode<'p> {
     pub fn effect(&self, effect: &Effect, last: bool) -> TokenStream {
         match effect {
             Effect::Run(code) => block(self.model, code, last),
+            Effect::Set(variable, value) => {
+                let OriginKind::Field(field) = variable.kind else {
+                    return TokenStream::new();
+                };
+                let field = &self.model[field];
+                let value =
+                    operand::for_variable(self.model, field.variable.unwrap_or(Type::Bool), value);
+                let ty = &field.ty;
+                let variable = &variable.variable;
+                quote!({ let __value: #ty = #value; *#variable = __value; })
+            }
+            Effect::Call(call) => {
+                let call = operand::call(self.model, call);
+                quote!(let _ = #call;)
+            }
             Effect::Action(action) => {
                 let action = self.construct(action, &self.model.action_path());
                 // The value may itself use `raise!`, which needs the call too.
@@ -467,7 +482,8 @@ impl<'p> UserCode<'p> {
         }
     }
 
-    fn construct(&self, made: &Construct, path: &TokenStream) -> TokenStream {
+    /// An action or an event, whose enum is at `path`.
+    pub fn construct(&self, made: &Construct, path: &TokenStream) -> TokenStream {
         match made {
             Construct::Rust(code) | Construct::Variant(_, code) => {
                 value_of(self.model, &quote!(_), code)

@@ -14,12 +14,12 @@ use crate::names::{snake_case, unraw};
 use crate::tokens;
 
 /// The struct of references to the fields of one state.
-struct View {
-    state: StateId,
-    name: Ident,
-    generics: Parts,
+pub struct View {
+    pub state: StateId,
+    pub name: Ident,
+    pub generics: Parts,
     /// `mut`, for the view that can change them.
-    mutability: Option<TokenStream>,
+    pub mutability: Option<TokenStream>,
 }
 
 fn views(model: &Model) -> impl Iterator<Item = View> {
@@ -68,18 +68,40 @@ pub fn types(names: &Names<'_>) -> Vec<TokenStream> {
 /// The method that gives each view.
 pub fn methods(storage: &Storage<'_>) -> TokenStream {
     let model = storage.model;
+    methods_with(model, |view, fields| {
+        let View {
+            state,
+            name,
+            mutability,
+            ..
+        } = view;
+        if *state == ROOT {
+            return quote!(#name { #(#fields: &#mutability self.#fields),* });
+        }
+        let ids = model[*state].fields.iter().zip(fields);
+        let bindings: Vec<Binding> = ids.map(|(&id, it)| storage.field(id, it)).collect();
+        let pattern = storage.pattern_within(None, *state, &bindings);
+        quote!(match &#mutability self.__state { #pattern => __rt::Some(#name { #(#fields),* }), _ => __rt::None })
+    })
+}
+
+/// The same, with the body that `body` makes of a view and the names of its fields.
+pub fn methods_with(model: &Model, body: impl Fn(&View, &[Ident]) -> TokenStream) -> TokenStream {
     let vis = &model.header.vis;
     let mut taken = HashSet::new();
     let method = |it: View| {
-        let state = it.state;
-        let view = it.name;
-        let mutability = it.mutability;
-        let arguments = it.generics.arguments;
-        let ids = model[state].fields.iter().copied();
+        let ids = model[it.state].fields.iter();
         let fields: Vec<Ident> = ids
-            .clone()
-            .map(|it| tokens::ours(&model[it].name.ident()))
+            .map(|&id| tokens::ours(&model[id].name.ident()))
             .collect();
+        let body = body(&it, &fields);
+        let View {
+            state,
+            name: view,
+            mutability,
+            ..
+        } = it;
+        let arguments = it.generics.arguments;
         let suffix = if mutability.is_some() { "_mut" } else { "" };
         if state == ROOT {
             let name = format_ident!("data{suffix}");
@@ -87,7 +109,7 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
                 /// The machine's own fields.
                 #[must_use]
                 #[inline]
-                #vis fn #name(&#mutability self) -> #view<'_, #arguments> { #view { #(#fields: &#mutability self.#fields),* } }
+                #vis fn #name(&#mutability self) -> #view<'_, #arguments> { #body }
             };
         }
         let variant = model[state].variant.to_string();
@@ -96,19 +118,12 @@ pub fn methods(storage: &Storage<'_>) -> TokenStream {
             name = format!("{name}_{}", state.0);
         }
         let name = format_ident!("{name}");
-        let bindings: Vec<Binding> = ids
-            .zip(&fields)
-            .map(|(id, it)| storage.field(id, it))
-            .collect();
-        let pattern = storage.pattern_within(None, state, &bindings);
         let doc = format!("The fields of `{variant}`, while it is active.");
         quote! {
             #[doc = #doc]
             #[must_use]
             #[inline]
-            #vis fn #name(&#mutability self) -> __rt::Option<#view<'_, #arguments>> {
-                match &#mutability self.__state { #pattern => __rt::Some(#view { #(#fields),* }), _ => __rt::None }
-            }
+            #vis fn #name(&#mutability self) -> __rt::Option<#view<'_, #arguments>> { #body }
         }
     };
     views(model).map(method).collect()

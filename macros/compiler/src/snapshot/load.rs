@@ -333,7 +333,7 @@ impl Record {
         quote!(match __draft.#cell.take() { __rt::Some(__value) => __value, __rt::None => #otherwise })
     }
 
-    fn taken(&self) -> impl Iterator<Item = TokenStream> {
+    pub(super) fn taken(&self) -> impl Iterator<Item = TokenStream> {
         self.values.iter().map(|value| self.take(value))
     }
 }

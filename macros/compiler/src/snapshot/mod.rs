@@ -4,6 +4,10 @@
 //! the next edit of the graph. The runtime's `snapshot` module holds the format. This one lists
 //! what the machine can save, under lasting names, and moves the values.
 
+#[cfg(any(feature = "serde", feature = "reload"))]
+pub mod keys;
+#[cfg(all(feature = "serde", feature = "reload"))]
+pub mod live;
 #[cfg(feature = "serde")]
 mod load;
 #[cfg(feature = "serde")]
@@ -12,8 +16,8 @@ mod options;
 mod save;
 #[cfg(feature = "serde")]
 mod schema;
-#[cfg(feature = "serde")]
-mod slots;
+#[cfg(any(feature = "serde", feature = "reload"))]
+pub mod slots;
 
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
@@ -56,7 +60,7 @@ fn derived(storage: &Storage<'_>, diags: &mut Diagnostics) -> TokenStream {
         }
     });
     let layout = schema.layout(storage);
-    quote::quote!(static __LAYOUT: __rt::snapshot::Layout = #layout; #(#impls)*)
+    quote::quote!(static __LAYOUT: __rt::snapshot::Layout<'static> = #layout; #(#impls)*)
 }
 
 fn needs_feature(derive: &Derive, diags: &mut Diagnostics) -> Option<TokenStream> {

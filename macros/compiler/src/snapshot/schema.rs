@@ -1,24 +1,23 @@
 //! All that a machine can save, and the table that tells the runtime so.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
+use super::keys::{afters, cooldowns, path, unit};
 use super::options::{self, Options};
 use super::slots::{self, Place};
 use crate::diagnostic::Diagnostics;
-use crate::model::{
-    Attribute, FieldId, Flow, Kind, Model, Quantum, ROOT, StateId, TransitionId, Trigger,
-};
-use crate::plan::{Kept, Member, Plan};
+use crate::model::{Attribute, FieldId, Flow, Kind, Model, ROOT, StateId, TransitionId};
+use crate::names;
+use crate::plan::{Kept, Member};
 use crate::rust::names::number;
 use crate::rust::user_code::expression;
 use crate::rust::{Names, Storage, kept, signal};
 use crate::source::Loc;
 use crate::syntax::{HOST, Param, Variant};
 use crate::tokens::{self, Mentions};
-use crate::{describe, names};
 
 /// One field, in one of the places where the machine can hold it.
 #[derive(Clone)]
@@ -284,93 +283,6 @@ impl Record {
         let name = &self.name;
         quote!(Record { name: #name, fields: &[#(#fields),*] })
     }
-}
-
-/// What the machine's times count.
-fn unit(model: &Model) -> String {
-    match model.clock.quantum {
-        Quantum::Nanosecond => "s".to_owned(),
-        Quantum::Count(Some(rate)) => rate.text(),
-        Quantum::Count(None) if model.clock.step.is_some() => "count".to_owned(),
-        Quantum::Count(None) => "tick".to_owned(),
-    }
-}
-
-/// A state's key. A dot inside a file's name for a state is marked, so that no two keys are equal.
-pub(super) fn path(model: &Model, state: StateId) -> String {
-    let name = |&above: &StateId| {
-        model[above]
-            .name
-            .text
-            .replace('\\', "\\\\")
-            .replace('.', "\\.")
-    };
-    if state == ROOT {
-        "Root".to_owned()
-    } else {
-        Vec::from_iter(model.downwards(state)[1..].iter().map(name)).join(".")
-    }
-}
-
-/// A timer goes by its delay; among equals, also by its guard; and only then by its place.
-fn afters(plan: &Plan<'_>, state: StateId) -> Vec<(TransitionId, String)> {
-    let Plan { model, layout, .. } = plan;
-    let delay = |id: TransitionId| {
-        let delay = describe::delay(model, model[id].trigger.delay()?, model[id].written_in);
-        match model[id].trigger {
-            Trigger::Every(_) => Some((id, format!("every {delay}"))),
-            _ => (layout.has(state, Member::Fired(id)) || layout.has(state, Member::Limit(id)))
-                .then_some((id, delay)),
-        }
-    };
-    let mut afters: Vec<(TransitionId, String)> = model
-        .transitions_and_alarms(state)
-        .filter_map(delay)
-        .collect();
-    let mut equals: HashMap<String, usize> = HashMap::new();
-    afters
-        .iter()
-        .for_each(|(_, name)| *equals.entry(name.clone()).or_default() += 1);
-    let mut earlier: HashMap<String, usize> = HashMap::new();
-    for (id, name) in &mut afters {
-        if let Some(guard) = model[*id].guard.as_ref().filter(|_| equals[name] > 1) {
-            *name = format!("{name} if {}", describe::condition(model, guard));
-        }
-        let place = *earlier
-            .entry(name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        if place > 1 {
-            *name = format!("{name} #{place}");
-        }
-    }
-    afters
-}
-
-/// A cooldown goes by its state and its targets, and among equals by its place.
-fn cooldowns(plan: &Plan<'_>) -> Vec<String> {
-    let model = plan.model;
-    let mut earlier: HashMap<String, usize> = HashMap::new();
-    let name = |id: TransitionId| {
-        let name = format!(
-            "{} => {}",
-            path(model, model[id].source),
-            describe::destinations(plan, id, &model[id].target)
-        );
-        match *earlier
-            .entry(name.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-        {
-            1 => name,
-            place => format!("{name} #{place}"),
-        }
-    };
-    model
-        .transition_ids()
-        .filter(|&id| model[id].cooldown.is_some())
-        .map(name)
-        .collect()
 }
 
 /// Reports each value that has a place and loads by the name of an earlier one.

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::schema::path;
+use super::keys::path;
 use crate::model::{FieldId, StateId, Target};
 use crate::plan::{Below, Decision, Entry, Fill, MemoryId, MemoryKind, Plan, Test};
 
 /// Where the machine keeps something for history or `previous`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
+pub enum Place {
     Memory(MemoryId),
     /// The fields that a state last exited with.
     Exit(StateId),
 }
 
-pub(super) fn places(plan: &Plan<'_>) -> Vec<Place> {
+pub fn places(plan: &Plan<'_>) -> Vec<Place> {
     let exits = plan
         .model
         .state_ids()
@@ -109,7 +109,7 @@ fn previous_names(plan: &Plan<'_>, top: StateId, except: &[StateId]) -> Vec<Stri
 
 /// While `slot` holds `case`, or any if that is `None`, the machine takes it that `reads` is filled.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Need {
+pub struct Need {
     pub slot: Place,
     pub case: Option<usize>,
     pub reads: Place,
@@ -117,7 +117,7 @@ pub(super) struct Need {
 
 /// Everything that generated code takes for granted about its slots. A run makes it true; a loaded
 /// snapshot must be checked for it.
-pub(super) fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
+pub fn needs(plan: &Plan<'_>) -> BTreeSet<Need> {
     let mut needs = BTreeSet::new();
     let mut add = |slot: Place, case: Option<usize>, entry: &Entry| {
         each_read(plan, entry, &mut |reads| {

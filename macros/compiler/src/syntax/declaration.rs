@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Attribute, Code, Cond, Delay, Path, Rate, UseId};
+use super::{Attribute, Code, Cond, Delay, Path, Rate, Type, UseId};
 use crate::names::{Name, unraw};
 use crate::source::Loc;
 
@@ -187,6 +187,61 @@ pub struct MachineHook<C = Code> {
     pub written_in: UseId,
 }
 
+/// What the block says about a function that a file may call.
+#[derive(Clone, Debug)]
+pub enum Function {
+    /// `functions { name = path; }`
+    Bound(TokenStream),
+    /// `expose { fn .. }`
+    Exposed(Exposed),
+}
+
+/// A function that sees the machine's parameters.
+#[derive(Clone, Debug)]
+pub struct Exposed {
+    pub attrs: Vec<Attribute>,
+    pub name: Name,
+    pub args: Vec<ExposedArg>,
+    /// Its result, as it is written and as a file sees it.
+    pub result: Option<(TokenStream, Type)>,
+    /// Its body, without the braces.
+    pub body: TokenStream,
+}
+
+/// One argument of an exposed function.
+#[derive(Clone, Debug)]
+pub struct ExposedArg {
+    /// `mut`, or nothing.
+    pub mutability: TokenStream,
+    pub name: Ident,
+    pub ty: TokenStream,
+    pub seen_as: Type,
+}
+
+impl Exposed {
+    /// `near(range: f32) -> bool`
+    pub fn signature(&self) -> String {
+        let arg = |it: &ExposedArg| format!("{}: {}", unraw(&it.name), crate::tokens::text(&it.ty));
+        let args: Vec<String> = self.args.iter().map(arg).collect();
+        let result = self
+            .result
+            .as_ref()
+            .map(|(ty, _)| format!(" -> {}", crate::tokens::text(ty)));
+        format!(
+            "{}({}){}",
+            self.name,
+            args.join(", "),
+            result.unwrap_or_default()
+        )
+    }
+
+    /// Its doc comment, on one line.
+    pub fn doc(&self) -> String {
+        let text: Vec<String> = self.attrs.iter().filter_map(Attribute::doc).collect();
+        Vec::from_iter(text.iter().flat_map(|it| it.split_whitespace())).join(" ")
+    }
+}
+
 /// The notation of an included file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -196,7 +251,7 @@ pub enum Format {
     XState,
 }
 
-/// `include [xstate] "path" [reloadable];`
+/// `include [xstate] "path" [reloadable | live];`
 #[derive(Clone, Debug)]
 pub struct Include {
     pub format: Format,
@@ -204,10 +259,19 @@ pub struct Include {
     pub path: String,
     /// Whether the rules can also be read at run time.
     pub reloadable: bool,
+    /// Whether whole charts can also be read at run time.
+    pub is_live: bool,
     /// The text of a reloadable file, once it has been read.
     pub text: Option<String>,
     /// The path's literal.
     pub loc: Loc,
+}
+
+impl Include {
+    /// The last part of its path.
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
 }
 
 /// How a request is made and how it ends.

@@ -99,8 +99,8 @@ pub struct Body {
     pub conditions: Vec<(Name, Cond)>,
     /// `template name = ..;`
     pub templates: Vec<(Name, Item)>,
-    /// `functions { name = path; }`
-    pub functions: Vec<(Name, TokenStream)>,
+    /// `functions { name = path; }` and `expose { fn .. }`
+    pub functions: Vec<(Name, Function)>,
     /// `on_enter(state) { .. }` and its kin.
     pub machine_hooks: Vec<MachineHook>,
     /// `include "file";`
@@ -220,6 +220,8 @@ pub struct Field {
     pub ty: TokenStream,
     /// Whether its type is `bool`, `char` or a number of at most 64 bits.
     pub is_scalar: bool,
+    /// Its type in the file, if it is a file's variable.
+    pub variable: Option<Type>,
     pub default: Option<Code>,
     pub written_in: UseId,
 }
@@ -290,6 +292,10 @@ pub enum Effect {
     Action(Construct),
     /// An event to queue, as `raise!` does.
     Raise(Construct),
+    /// A file gives one of its variables a value.
+    Set(Name, Operand),
+    /// A file calls a function for what it does.
+    Call(Operand),
 }
 
 /// A value of the machine's event or action enum.

@@ -24,6 +24,68 @@ pub enum OperandKind {
     Elapsed(Path),
     /// A condition that stands as an operand.
     Test(Box<Cond>),
+    /// A script's `a + b` and its kin.
+    Arithmetic(Box<(Operand, Operator, Operand)>),
+}
+
+/// The operators of a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Operator {
+    /// Its spelling in a script.
+    pub fn symbol(self) -> &'static str {
+        ["+", "-", "*", "/", "%"][self as usize]
+    }
+
+    /// Whether it binds as loosely as `+`.
+    pub fn is_sum(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract)
+    }
+}
+
+/// The types that a file knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// A whole number.
+    Int,
+    /// A number that may have a fraction.
+    Number,
+    Bool,
+    Text,
+}
+
+impl Type {
+    /// The type that a file sees in a primitive type of Rust.
+    pub fn of_rust(name: &str) -> Option<Self> {
+        const WHOLE: &str = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+        match name {
+            "f32" | "f64" => Some(Self::Number),
+            "bool" => Some(Self::Bool),
+            "&str" => Some(Self::Text),
+            _ => WHOLE.split(' ').any(|it| it == name).then_some(Self::Int),
+        }
+    }
+
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Int | Self::Number)
+    }
+
+    /// Whether a place of this type can be given a value of the `other`.
+    pub fn takes(self, other: Self) -> bool {
+        self == other || (self, other) == (Self::Number, Self::Int)
+    }
+
+    /// What a message calls a value of it.
+    pub fn noun(self) -> &'static str {
+        ["an `int`", "a `number`", "a `bool`", "a string"][self as usize]
+    }
 }
 
 /// A literal.
@@ -38,6 +100,19 @@ pub enum Constant {
     /// Any other number, which is finite.
     Float(f64),
     Text(String),
+}
+
+impl Constant {
+    /// Its value, if that is whole. Some exporters write every number with a fraction.
+    pub fn whole(&self) -> Option<i128> {
+        match *self {
+            Self::Integer(whole) => Some(whole),
+            Self::Float(float) if float.fract() == 0.0 && float.abs() < i128::MAX as f64 => {
+                Some(float as i128)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// One step of an accessor.

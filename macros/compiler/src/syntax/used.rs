@@ -54,7 +54,7 @@ pub struct Use {
     pub operands: Vec<(Name, Operand)>,
     pub conditions: Vec<(Name, Cond)>,
     pub templates: Vec<(Name, Item)>,
-    pub functions: Vec<(Name, TokenStream)>,
+    pub functions: Vec<(Name, super::Function)>,
 }
 
 /// The parts of a used machine's header that its code relies on.

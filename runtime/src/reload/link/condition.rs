@@ -8,12 +8,13 @@ use tickstate_compiler::source::Loc;
 use tickstate_compiler::syntax::{self, Comparison};
 
 use super::super::bound::{Bound, Constant, compare};
-use super::super::program::{Next, Test};
+use super::super::program::Test;
 use super::super::shape::{Kind, Shape};
 use super::{Linker, id};
 use crate::__private::operand::Op;
+use crate::interpret::Next;
 
-fn op(comparison: Comparison) -> Op {
+pub(crate) fn op(comparison: Comparison) -> Op {
     match comparison {
         Comparison::Equal => Op::Equal,
         Comparison::NotEqual => Op::NotEqual,
@@ -195,10 +196,10 @@ impl Linker<'_, '_> {
         let side =
             found.and_then(|at| Some(Side::Compiled(at as u32, *self.shapes.operands.get(at)?)));
         if side.is_none() {
-            let what = if matches!(operand.kind, OperandKind::Call(..)) {
-                "function call"
-            } else {
-                "accessor"
+            let what = match operand.kind {
+                OperandKind::Call(..) => "function call",
+                OperandKind::Arithmetic(_) => "calculation",
+                _ => "accessor",
             };
             self.rebuild(
                 &operand.loc,

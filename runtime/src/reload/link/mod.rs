@@ -2,7 +2,7 @@
 //! among them.
 
 mod change;
-mod condition;
+pub(crate) mod condition;
 mod steps;
 
 use core::ops::Range;
@@ -21,7 +21,8 @@ use tickstate_compiler::source::Loc;
 
 use super::bound::Constant;
 use super::load::Compiled;
-use super::program::{Delay, END, Next, Program, Scope, State, Step, Test, Way};
+use super::program::{Delay, Program, Scope, State, Test};
+use crate::interpret::{END, Jumps, Link, NO, Next, YES};
 
 struct Linker<'a, 'm> {
     shapes: &'a Compiled,
@@ -104,38 +105,13 @@ impl Linker<'_, '_> {
         reload::rebuild(self.diags, loc, what);
     }
 
-    /// Adds a step. Steps are written from the end backwards, so each knows where it leads.
     fn ask(&mut self, test: Test, then: Next, otherwise: Next) -> Next {
-        let [then, otherwise] =
-            [then, otherwise].map(|next| match self.program.steps.get(next as usize) {
-                Some(Step {
-                    test: Test::Pass,
-                    then,
-                    ..
-                }) => *then,
-                _ => Way { next, report: None },
-            });
-        self.push(Step {
-            test,
-            then,
-            otherwise,
-        })
+        self.program.steps.ask(test, then, otherwise)
     }
 
-    /// Adds a step that reports the result of a guard. The steps that lead to it do that themselves.
-    fn report(&mut self, transition: usize, passed: bool, next: Next) -> Next {
-        let report = Some((transition, passed));
-        let way = Way { next, report };
-        self.push(Step {
-            test: Test::Pass,
-            then: way,
-            otherwise: way,
-        })
-    }
-
-    fn push(&mut self, step: Step) -> Next {
-        self.program.steps.push(step);
-        (self.program.steps.len() - 1) as Next
+    /// The steps of a transition, or of one of its phases.
+    fn whole(&mut self, steps: &[tickstate_compiler::steps::Step]) -> Next {
+        self.steps(steps, END, &Jumps::answering(NO, YES))
     }
 
     fn rule(&mut self, transition: TransitionId) {
@@ -150,7 +126,7 @@ impl Linker<'_, '_> {
             }
             _ => {}
         }
-        let start = self.steps(&rules::transition(self.plan, transition), END, END);
+        let start = self.whole(&rules::transition(self.plan, transition));
         let lists = &mut self.program.states[written.source.0].lists;
         lists[list_of(&written.trigger) as usize].push(start);
     }
@@ -192,7 +168,10 @@ impl Linker<'_, '_> {
         if found.is_none() {
             self.rebuild(
                 &written.loc,
-                "an action or a raised event with a new payload",
+                match effect {
+                    Effect::Set(..) | Effect::Call(_) => "a new `set` or `call`",
+                    _ => "an action or a raised event with a new payload",
+                },
             );
         }
         let mut constants = Vec::new();
@@ -264,7 +243,7 @@ impl Linker<'_, '_> {
         );
         for &link in plan.routes.iter().flat_map(|routes| &routes.links) {
             self.transition = link;
-            let start = self.steps(&rules::link(plan, link), END, END);
+            let start = self.whole(&rules::link(plan, link));
             self.program.links.push(start);
         }
     }

@@ -7,40 +7,13 @@ use std::vec::Vec;
 use tickstate_compiler::lower::rules;
 use tickstate_compiler::model::{TransitionId, Trigger};
 use tickstate_compiler::plan::OutcomeId;
-use tickstate_compiler::steps::{self, Phase, Step};
+use tickstate_compiler::steps::{self, Phase, Step, Subject};
 
-use super::super::program::{Delay, END, FIRST_OUTCOME, NO, Next, Op, Test, YES};
+use super::super::program::{Delay, FIRST_OUTCOME, Op, Test};
 use super::{Linker, id, states};
+use crate::interpret::{Link, Next, Steps};
 
 impl Linker<'_, '_> {
-    /// The first of `steps`, which go on to `next`, or to `after_block` by a `Break`.
-    pub(super) fn steps(&mut self, steps: &[Step], mut next: Next, after_block: Next) -> Next {
-        for step in steps.iter().rev() {
-            next = match step {
-                Step::Do(op) => self.op(*op, next),
-                Step::If(test, then, otherwise) => {
-                    let then = self.steps(then, next, after_block);
-                    let otherwise = self.steps(otherwise, next, after_block);
-                    self.test(test, then, otherwise)
-                }
-                Step::Block(_, inner) => self.steps(inner, next, next),
-                Step::Break(_) => after_block,
-                Step::Return(true) => YES,
-                Step::Return(false) => NO,
-                // A rule has no loop, and the checks refuse a `match` in one.
-                Step::Switch(..) | Step::Rows(..) | Step::Loop(_) | Step::Continue | Step::Fail => {
-                    next
-                }
-            };
-        }
-        next
-    }
-
-    /// What the probe is told of a transition.
-    fn reported(&self, transition: TransitionId) -> usize {
-        self.compiled.model.transitions.len() + transition.0
-    }
-
     /// The delay and the bit of the `after` that is being linked.
     fn timer(&self) -> (Delay, u32) {
         let timers = &self.program.states[self.model[self.transition].source.0].timers;
@@ -66,33 +39,62 @@ impl Linker<'_, '_> {
         tests.fold(otherwise, |otherwise, test| self.ask(test, then, otherwise))
     }
 
-    fn test(&mut self, test: &steps::Test, then: Next, otherwise: Next) -> Next {
+    /// A test for each event that the transition names.
+    fn events(&mut self) -> Vec<Test> {
+        let Trigger::Event(pattern) = &self.model[self.transition].trigger else {
+            return Vec::new();
+        };
+        let mut tests = Vec::new();
+        for name in pattern.alternatives.iter().map(|one| &one.name) {
+            match self.catalogue.events.iter().position(|it| *it == name.rust) {
+                Some(event) => tests.push(Test::Event(event as u32)),
+                None => self.rebuild(&name.loc, &format!("the new event `{}`", name.text)),
+            }
+        }
+        tests
+    }
+
+    /// Links the phases of an outcome that its region can choose.
+    fn propose(&mut self, outcome: OutcomeId) -> Op {
+        let plan = self.plan;
+        let phases = Phase::ALL.map(|it| self.whole(&rules::phase(plan, outcome, it)));
+        self.program.phases.push(phases);
+        let source = self.model[self.transition].source;
+        let change = plan[outcome].change.as_ref();
+        Op::Propose {
+            lane: self.model[source].lane.0 as u16,
+            outcome: FIRST_OUTCOME + self.program.phases.len() as u32 - 1,
+            source: states(source.0..self.model[source].end),
+            exits: states(change.map_or(0..0, |it| it.scope.range(self.model))),
+        }
+    }
+}
+
+impl Link for Linker<'_, '_> {
+    type Op = Test;
+
+    fn out(&mut self) -> &mut Steps<Test> {
+        &mut self.program.steps
+    }
+
+    fn reported(&self, transition: TransitionId) -> usize {
+        self.compiled.model.transitions.len() + transition.0
+    }
+
+    /// The checks refuse whatever would give a rule one.
+    fn switch(&mut self, _: Subject, _: &[(usize, Next)], last: Next) -> Next {
+        last
+    }
+
+    fn question(&mut self, test: &steps::Test, then: Next, otherwise: Next) -> Next {
         use steps::Test as Of;
         let model = self.model;
         let written = &model[self.transition];
         let source = id(written.source);
         let compiled = |test: Of| Step::when(test, std::vec![Step::Return(true)]);
         let linked = match *test {
-            Of::Is(passes) => return if passes { then } else { otherwise },
-            Of::Not(ref inner) => return self.test(inner, otherwise, then),
-            Of::All(ref parts) => {
-                let parts = parts.iter().rev();
-                return parts.fold(then, |then, part| self.test(part, then, otherwise));
-            }
-            Of::Any(ref parts) => {
-                let parts = parts.iter().rev();
-                return parts.fold(otherwise, |otherwise, part| {
-                    self.test(part, then, otherwise)
-                });
-            }
             Of::Condition(condition) => {
                 return self.condition(self.plan[condition].cond, self.transition, then, otherwise);
-            }
-            Of::Checked(transition, ref inner) => {
-                let transition = self.reported(transition);
-                let passed = self.report(transition, true, then);
-                let failed = self.report(transition, false, otherwise);
-                return self.test(inner, passed, failed);
             }
             // A file's pattern binds the whole payload, and rules read that where it lies.
             Of::Pattern { ref guard, .. } => {
@@ -130,21 +132,6 @@ impl Linker<'_, '_> {
             _ => self.compiled_step(&compiled(test.clone())),
         };
         self.ask(linked, then, otherwise)
-    }
-
-    /// A test for each event that the transition names.
-    fn events(&mut self) -> Vec<Test> {
-        let Trigger::Event(pattern) = &self.model[self.transition].trigger else {
-            return Vec::new();
-        };
-        let mut tests = Vec::new();
-        for name in pattern.alternatives.iter().map(|one| &one.name) {
-            match self.catalogue.events.iter().position(|it| *it == name.rust) {
-                Some(event) => tests.push(Test::Event(event as u32)),
-                None => self.rebuild(&name.loc, &format!("the new event `{}`", name.text)),
-            }
-        }
-        tests
     }
 
     fn op(&mut self, op: steps::Op, next: Next) -> Next {
@@ -194,20 +181,5 @@ impl Linker<'_, '_> {
             }
         };
         linked.map_or(next, |op| self.ask(Test::Do(op), next, next))
-    }
-
-    /// Links the phases of an outcome that its region can choose.
-    fn propose(&mut self, outcome: OutcomeId) -> Op {
-        let plan = self.plan;
-        let phases = Phase::ALL.map(|it| self.steps(&rules::phase(plan, outcome, it), END, END));
-        self.program.phases.push(phases);
-        let source = self.model[self.transition].source;
-        let change = plan[outcome].change.as_ref();
-        Op::Propose {
-            lane: self.model[source].lane.0 as u16,
-            outcome: FIRST_OUTCOME + self.program.phases.len() as u32 - 1,
-            source: states(source.0..self.model[source].end),
-            exits: states(change.map_or(0..0, |it| it.scope.range(self.model))),
-        }
     }
 }

@@ -73,7 +73,7 @@ pub fn abs<A: Join<A>>(number: Number<A>) -> Number<A::Range> {
 
 /// The distance between two numbers.
 #[inline(always)]
-fn gap(a: Value<'static>, b: Value<'static>) -> Value<'static> {
+pub fn gap(a: Value<'static>, b: Value<'static>) -> Value<'static> {
     use Value::{Signed, Unsigned};
     let whole = |a, b| match (a, b) {
         (Signed(a), Signed(b)) => Unsigned(a.abs_diff(b)),

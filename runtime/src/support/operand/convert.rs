@@ -8,7 +8,7 @@ use core::str::FromStr;
 
 use super::{Number, Value, Whole};
 
-pub(super) mod way {
+pub mod way {
     pub struct Same;
     pub struct Copied;
     pub struct Borrowed;

@@ -8,6 +8,7 @@
 //! Generated code calls the traits here directly. Behind a generic function, each of rustc's errors
 //! would also quote that function's bounds, which mean nothing to the user.
 
+mod arithmetic;
 mod builtin;
 mod convert;
 mod pair;
@@ -16,8 +17,9 @@ mod scalar;
 mod side;
 mod value;
 
-pub use builtin::{Delay, Distance, abs, max, min};
-pub use convert::{Arg, Constant, Give, Null, Text};
+pub use arithmetic::{Operator, calculate, divide};
+pub use builtin::{Delay, Distance, abs, gap, max, min};
+pub use convert::{Arg, Constant, Fits, Give, Null, Text};
 pub use pair::Pair;
 pub use scalar::{
     LikeBool, LikeNumber, LikeText, Never, Nullable, Number, Numeric, Real, Scalar, Whole,

@@ -69,6 +69,54 @@ impl<
     }
 }
 
+/// The same for a layout that is known only at run time.
+#[cfg(feature = "reload")]
+pub(crate) struct HeapRoom<T> {
+    /// Which states are active, which have been offered their completion, which signals wait and which cells are filled.
+    flags: [std::vec::Vec<bool>; 4],
+    elapsed: std::vec::Vec<Option<T>>,
+    taken: std::vec::Vec<u32>,
+    afters: std::vec::Vec<Option<After<T>>>,
+    cases: std::vec::Vec<Option<usize>>,
+    requests: std::vec::Vec<Standing>,
+    countdowns: std::vec::Vec<T>,
+}
+
+#[cfg(feature = "reload")]
+impl<T: Timer> HeapRoom<T> {
+    pub fn new(layout: &Layout<'_>, cells: usize) -> Self {
+        use std::vec;
+        let states: usize = layout.states.len();
+        Self {
+            flags: [states, states, layout.signals.len(), cells].map(|count| vec![false; count]),
+            elapsed: vec![None; states],
+            taken: vec![0; states],
+            afters: vec![None; layout.afters.len()],
+            cases: vec![None; layout.slots.len()],
+            requests: vec![Standing::IDLE; layout.requests.len()],
+            countdowns: vec![T::ZERO; layout.cooldowns.len() + layout.lasting.len()],
+        }
+    }
+
+    pub fn found(&mut self) -> Found<'_, T> {
+        let [active, offered, latched, filled] = &mut self.flags;
+        Found {
+            phase: Phase::New,
+            active,
+            elapsed: &mut self.elapsed,
+            taken: &mut self.taken,
+            offered,
+            afters: &mut self.afters,
+            cases: &mut self.cases,
+            latched,
+            requests: &mut self.requests,
+            filled,
+            countdowns: &mut self.countdowns,
+            owner: None,
+        }
+    }
+}
+
 /// What has been read so far. Every index is one of the [`Layout`].
 pub struct Found<'a, T> {
     pub phase: Phase,
@@ -87,6 +135,24 @@ pub struct Found<'a, T> {
 }
 
 impl<T: Timer> Found<'_, T> {
+    /// The same room, for a shorter time.
+    pub(super) fn reborrow(&mut self) -> Found<'_, T> {
+        Found {
+            phase: self.phase,
+            active: self.active,
+            elapsed: self.elapsed,
+            taken: self.taken,
+            offered: self.offered,
+            afters: self.afters,
+            cases: self.cases,
+            latched: self.latched,
+            requests: self.requests,
+            filled: self.filled,
+            countdowns: self.countdowns,
+            owner: self.owner,
+        }
+    }
+
     pub fn elapsed(&self, state: usize) -> T {
         self.elapsed[state].unwrap_or(T::ZERO)
     }
@@ -107,11 +173,11 @@ impl<T: Timer> Found<'_, T> {
     }
 
     /// As [`Self::check`], for one level of the stack of `owner`.
-    pub(super) fn check_level(
+    pub(super) fn check_level<'l>(
         &mut self,
-        layout: &Layout,
+        layout: &Layout<'l>,
         owner: usize,
-    ) -> Result<(), Fault<'static>> {
+    ) -> Result<(), Fault<'l>> {
         self.active[owner] = true;
         for state in owner..layout.states[owner].end {
             self.check_state(layout, state)?;
@@ -120,7 +186,7 @@ impl<T: Timer> Found<'_, T> {
         Ok(())
     }
 
-    fn is_complete(&self, layout: &Layout, index: usize) -> bool {
+    fn is_complete(&self, layout: &Layout<'_>, index: usize) -> bool {
         let is_final =
             |child: usize| self.active[child] && layout.states[child].kind == StateKind::Final;
         match layout.states[index].kind {
@@ -132,7 +198,7 @@ impl<T: Timer> Found<'_, T> {
     }
 
     /// Refuses whatever the machine could not have got into by running, since its code relies on that.
-    pub(super) fn check(&mut self, layout: &Layout) -> Result<(), Fault<'static>> {
+    pub(super) fn check<'l>(&mut self, layout: &Layout<'l>) -> Result<(), Fault<'l>> {
         self.active[0] = self.phase == Phase::Running;
         (0..layout.states.len()).try_for_each(|state| self.check_state(layout, state))?;
         while self.supply_a_need(layout)? {}
@@ -152,7 +218,7 @@ impl<T: Timer> Found<'_, T> {
         Ok(())
     }
 
-    fn check_state(&self, layout: &Layout, index: usize) -> Result<(), Fault<'static>> {
+    fn check_state<'l>(&self, layout: &Layout<'l>, index: usize) -> Result<(), Fault<'l>> {
         let name = |state: usize| layout.states[state].record.name;
         let state = &layout.states[index];
         let mut children = children(layout, index);
@@ -181,7 +247,7 @@ impl<T: Timer> Found<'_, T> {
     }
 
     /// Finds an empty slot that another would read, and has defaults fill it if they can.
-    fn supply_a_need(&mut self, layout: &Layout) -> Result<bool, Fault<'static>> {
+    fn supply_a_need<'l>(&mut self, layout: &Layout<'l>) -> Result<bool, Fault<'l>> {
         let unmet = layout.needs.iter().find(|need| {
             let arises =
                 self.cases[need.slot].is_some_and(|case| need.case.is_none_or(|only| only == case));
@@ -203,7 +269,7 @@ impl<T: Timer> Found<'_, T> {
     }
 }
 
-fn children(layout: &Layout, state: usize) -> impl Iterator<Item = usize> {
+fn children(layout: &Layout<'_>, state: usize) -> impl Iterator<Item = usize> {
     let inside = move |child: usize| (child < layout.states[state].end).then_some(child);
     core::iter::successors(inside(state + 1), move |&child| {
         inside(layout.states[child].end)

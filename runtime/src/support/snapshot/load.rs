@@ -12,7 +12,7 @@ use crate::Status;
 
 /// A snapshot that is being read.
 pub(super) struct Loading<'a, T> {
-    pub layout: &'static Layout,
+    pub layout: &'a Layout<'a>,
     pub found: Found<'a, T>,
     pub cause: Cause,
     /// Whether it has a time that is not among the timers of `found`.
@@ -22,7 +22,7 @@ pub(super) struct Loading<'a, T> {
     /// The format, which is taken for the newest until it has been read.
     pub version: u32,
     /// The unit of the times, if the snapshot has told it.
-    pub clock: Option<&'static str>,
+    pub clock: Option<&'a str>,
     /// Whether the record that is being read has its floats as text.
     pub floats_are_text: bool,
     /// Which event the kept one that is being read is, and whether it is due.
@@ -30,7 +30,7 @@ pub(super) struct Loading<'a, T> {
 }
 
 impl<'a, T: Timer> Loading<'a, T> {
-    pub fn new(layout: &'static Layout, found: Found<'a, T>) -> Self {
+    pub fn new(layout: &'a Layout<'a>, found: Found<'a, T>) -> Self {
         Self {
             layout,
             found,
@@ -63,7 +63,7 @@ impl<'a, T: Timer> Loading<'a, T> {
     }
 
     /// Refuses timers that count in another unit than the machine's.
-    pub fn check_clock(&self) -> Result<(), Fault<'static>> {
+    pub fn check_clock(&self) -> Result<(), Fault<'a>> {
         match self.clock {
             Some(saved) if saved != self.layout.clock && self.counts_time() => {
                 Err(Fault::Clock(saved, self.layout.clock))
@@ -73,7 +73,10 @@ impl<'a, T: Timer> Loading<'a, T> {
     }
 
     /// Notes a key of the map at `map`, and returns what its value is.
-    pub fn key<'k>(&mut self, map: Part, key: &'k str) -> Result<Part, Fault<'k>> {
+    pub fn key<'k>(&mut self, map: Part<'a>, key: &'k str) -> Result<Part<'a>, Fault<'k>>
+    where
+        'a: 'k,
+    {
         let Self { layout, found, .. } = self;
         let owner = found.owner;
         let state = || {
@@ -202,7 +205,10 @@ impl<'a, T: Timer> Loading<'a, T> {
     }
 
     /// Notes the value of a part that is text.
-    pub fn text<'t>(&mut self, part: Part, text: &'t str) -> Result<(), Fault<'t>> {
+    pub fn text<'t>(&mut self, part: Part<'a>, text: &'t str) -> Result<(), Fault<'t>>
+    where
+        'a: 't,
+    {
         let time = || T::parse(text).ok_or(Fault::NotATime(text));
         match part {
             Part::Clock => {
@@ -234,9 +240,9 @@ impl<'a, T: Timer> Loading<'a, T> {
     }
 }
 
-impl Record {
+impl Record<'_> {
     /// The field that loads by `name`.
-    pub(super) fn find<'k>(&self, name: &'k str) -> Result<usize, Fault<'k>> {
+    pub(super) fn find<'k>(&'k self, name: &'k str) -> Result<usize, Fault<'k>> {
         let field = self.fields.iter().position(|it| it.names.contains(&name));
         field.ok_or(Fault::UnknownField(self.name, name))
     }

@@ -15,6 +15,8 @@ mod time;
 mod write;
 
 pub use fault::{Cause, Fault};
+#[cfg(feature = "reload")]
+pub(crate) use found::HeapRoom;
 pub use found::{Found, Room};
 pub use read::read;
 pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -28,29 +30,29 @@ pub use crate::graph::StateKind;
 const VERSION: u32 = 2;
 
 /// All that a machine can save, under the names that it is saved by.
-pub struct Layout {
-    pub machine: &'static str,
+pub struct Layout<'l> {
+    pub machine: &'l str,
     /// What its times count.
-    pub clock: &'static str,
+    pub clock: &'l str,
     /// In written order, from the root on.
-    pub states: &'static [State],
+    pub states: &'l [State<'l>],
     /// The state and the name of each `after` that has more to save than its state's time.
-    pub afters: &'static [(usize, &'static str)],
-    pub slots: &'static [Slot],
-    pub stacks: &'static [super::Shape],
+    pub afters: &'l [(usize, &'l str)],
+    pub slots: &'l [Slot<'l>],
+    pub stacks: &'l [super::Shape],
     /// The name of each cooldown. They are the first of the countdowns.
-    pub cooldowns: &'static [&'static str],
+    pub cooldowns: &'l [&'l str],
     /// Each signal that lasts. They are the others.
-    pub lasting: &'static [usize],
-    pub needs: &'static [Need],
-    pub signals: &'static [Record],
+    pub lasting: &'l [usize],
+    pub needs: &'l [Need],
+    pub signals: &'l [Record<'l>],
     /// The events that the machine can defer.
-    pub events: &'static [Record],
-    pub requests: &'static [&'static str],
+    pub events: &'l [Record<'l>],
+    pub requests: &'l [&'l str],
 }
 
-impl Layout {
-    fn stack(&self, owner: usize) -> Option<&'static super::Shape> {
+impl<'l> Layout<'l> {
+    fn stack(&self, owner: usize) -> Option<&'l super::Shape> {
         self.stacks.iter().find(|stack| stack.owner == owner)
     }
 
@@ -61,32 +63,33 @@ impl Layout {
 }
 
 /// The values that belong to one state, signal or event.
-pub struct Record {
-    pub name: &'static str,
-    pub fields: &'static [Field],
+#[derive(Clone, Copy)]
+pub struct Record<'l> {
+    pub name: &'l str,
+    pub fields: &'l [Field<'l>],
 }
 
-pub struct Field {
+pub struct Field<'l> {
     /// The name that it is saved by, and then others that it loads by.
-    pub names: &'static [&'static str],
+    pub names: &'l [&'l str],
     /// The number by which generated code knows this value. The same field has another in a slot.
     pub cell: usize,
 }
 
-pub struct State {
-    pub record: Record,
+pub struct State<'l> {
+    pub record: Record<'l>,
     pub kind: StateKind,
     /// The index after its last descendant.
     pub end: usize,
 }
 
 /// What a machine remembers for history or `previous`: nothing, or one of its cases.
-pub struct Slot {
+pub struct Slot<'l> {
     /// As [`Field::names`].
-    pub names: &'static [&'static str],
+    pub names: &'l [&'l str],
     /// The state whose exit fills it.
     pub state: usize,
-    pub cases: &'static [Record],
+    pub cases: &'l [Record<'l>],
     /// It holds just the fields of its state, so their defaults can stand in for it.
     pub fields_only: bool,
 }

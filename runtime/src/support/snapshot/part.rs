@@ -5,7 +5,7 @@ use crate::Status;
 
 /// One place in a snapshot. Indices are those of the layout.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub(super) enum Part<'l> {
     Snapshot,
     Version,
     Clock,
@@ -32,14 +32,14 @@ pub(super) enum Part {
     Offered,
     /// With no index, a state that the machine no longer has.
     WasOffered(Option<usize>),
-    Record(&'static Record),
+    Record(&'l Record<'l>),
     /// The list of a record's fields that are `None`, and one of its names.
-    Nones(&'static Record),
-    None(&'static Record),
+    Nones(&'l Record<'l>),
+    None(&'l Record<'l>),
     /// The sign that a record's floats are text.
     Floats,
     /// A record's field.
-    Value(&'static Record, usize),
+    Value(&'l Record<'l>, usize),
     Timer(usize),
     Elapsed(usize),
     Afters(usize),
@@ -55,7 +55,7 @@ pub(super) enum Part {
     Place(usize),
 }
 
-impl Part {
+impl Part<'_> {
     /// Its name and its members' names, if it is a struct. Compact formats go by their order.
     pub fn shape(self, version: u32) -> Option<(&'static str, &'static [&'static str])> {
         Some(match (self, version) {

@@ -18,7 +18,7 @@ use super::{Cause, Draft, Fault, Found, Layout, Record, VERSION};
 
 pub fn read<'a, 'de, M: Draft<'de>, D: Deserializer<'de>>(
     draft: &mut M,
-    layout: &'static Layout,
+    layout: &'a Layout<'a>,
     found: Found<'a, M::Time>,
     from: D,
     cause: &'a mut Cause,
@@ -59,11 +59,11 @@ fn whole<'de, M: Draft<'de>, D: Deserializer<'de>>(
 struct Reader<'r, 'a, M, T> {
     draft: &'r mut M,
     loading: &'r mut Loading<'a, T>,
-    part: Part,
+    part: Part<'a>,
 }
 
 impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
-    fn at(&mut self, part: Part) -> Reader<'_, 'a, M, M::Time> {
+    fn at(&mut self, part: Part<'a>) -> Reader<'_, 'a, M, M::Time> {
         Reader {
             draft: self.draft,
             loading: self.loading,
@@ -73,7 +73,7 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
 
     fn value<D: Deserializer<'de>>(
         self,
-        record: &Record,
+        record: &Record<'_>,
         field: usize,
         from: D,
     ) -> Result<(), D::Error> {
@@ -102,14 +102,9 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
         let Self { draft, loading, .. } = self;
         let layout = loading.layout;
         loading.root_suspends |= owner == 0;
-        let added = draft.level(owner, |draft, found| {
-            let mut inner = Loading::new(
-                layout,
-                Found {
-                    owner: Some(owner),
-                    ..found
-                },
-            );
+        let added = draft.level(owner, |draft, mut found| {
+            found.owner = Some(owner);
+            let mut inner = Loading::new(layout, found.reborrow());
             let read = Reader {
                 draft,
                 loading: &mut inner,
@@ -123,7 +118,8 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
                 .found
                 .check_level(layout, owner)
                 .map_err(|fault| loading.fail::<D::Error>(fault))?;
-            Ok::<_, D::Error>(inner.found)
+            found.phase = inner.found.phase;
+            Ok::<_, D::Error>(found)
         })?;
         added.map_err(|fault| loading.fail(fault))
     }
@@ -162,7 +158,7 @@ impl<'a, 'de, M: Draft<'de>> Reader<'_, 'a, M, M::Time> {
     }
 
     /// Gives a field `None`, unless the format has kept its value.
-    fn none<E: Error>(self, record: &Record, name: &str) -> Result<(), E> {
+    fn none<E: Error>(self, record: &Record<'_>, name: &str) -> Result<(), E> {
         let field = record
             .find(name)
             .map_err(|fault| self.loading.fail(fault))?;

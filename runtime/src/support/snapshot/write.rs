@@ -14,7 +14,7 @@ use crate::Status;
 
 pub fn write<M: Save, S: Serializer>(
     machine: &M,
-    layout: &'static Layout,
+    layout: &Layout<'_>,
     to: S,
 ) -> Result<S::Ok, S::Error> {
     Writer {
@@ -29,16 +29,16 @@ pub fn write<M: Save, S: Serializer>(
 
 struct Writer<'a, M> {
     machine: &'a M,
-    layout: &'static Layout,
-    part: Part,
+    layout: &'a Layout<'a>,
+    part: Part<'a>,
     /// The place of the suspended states or of the kept event that the part is in.
     place: usize,
     /// The state on whose stack those states are.
     owner: Option<usize>,
 }
 
-impl<M: Save> Writer<'_, M> {
-    fn at(&self, part: Part) -> Self {
+impl<'a, M: Save> Writer<'a, M> {
+    fn at(&self, part: Part<'a>) -> Self {
         Self { part, ..*self }
     }
 
@@ -47,7 +47,7 @@ impl<M: Save> Writer<'_, M> {
         &self,
         to: S,
         candidates: usize,
-        entry: impl Fn(usize) -> Option<(&'static str, Part)>,
+        entry: impl Fn(usize) -> Option<(&'a str, Part<'a>)>,
     ) -> Result<S::Ok, S::Error> {
         let entries = || (0..candidates).filter_map(&entry);
         // Compact formats want the length first.
@@ -58,7 +58,7 @@ impl<M: Save> Writer<'_, M> {
         map.end()
     }
 
-    fn look(&self, field: &Field) -> Findings {
+    fn look(&self, field: &Field<'_>) -> Findings {
         let mut findings = Findings::default();
         // A value that cannot be saved fails again, with the format's own error.
         let _ = self.machine.value(field.cell, self.place, &mut findings);
@@ -69,8 +69,8 @@ impl<M: Save> Writer<'_, M> {
     /// that matters.
     fn record<S: Serializer>(
         &self,
-        record: &'static Record,
-        more: &[Option<(&str, Part)>],
+        record: &'a Record<'a>,
+        more: &[Option<(&str, Part<'a>)>],
         to: S,
     ) -> Result<S::Ok, S::Error> {
         let mut has_none = false;
@@ -115,7 +115,7 @@ impl<M: Save> Writer<'_, M> {
     fn states<S: Serializer>(
         &self,
         to: S,
-        entry: impl Fn(usize) -> Option<Part>,
+        entry: impl Fn(usize) -> Option<Part<'a>>,
     ) -> Result<S::Ok, S::Error> {
         let states = self.layout.states;
         let own = self
@@ -131,7 +131,7 @@ impl<M: Save> Writer<'_, M> {
 
     /// The place of each level of the stack of `owner`.
     fn levels(&self, owner: usize) -> impl Iterator<Item = usize> {
-        let levels = |stack: &'static Shape| {
+        let levels = |stack: &'a Shape| {
             stack.levels(self.place, |state, place| {
                 self.machine.is_active(state, place)
             })
@@ -174,7 +174,7 @@ impl<M: Save> Serialize for Writer<'_, M> {
             Part::Taken(state) => to.serialize_u32(machine.taken(state)),
             Part::Floats => to.serialize_str("text"),
             Part::Nones(record) | Part::None(record) => {
-                let is_none = |field: &&Field| self.look(field).is_none;
+                let is_none = |field: &&Field<'_>| self.look(field).is_none;
                 to.collect_seq(record.fields.iter().filter(is_none).map(|it| it.names[0]))
             }
             Part::Phase => to.serialize_str(word(&PHASES, machine.phase())),

@@ -21,6 +21,7 @@ pub struct Chart {
     /// Whether that file is an XState chart, which follows XState's rules.
     pub is_imported: bool,
     pub is_reloadable: bool,
+    pub is_live: bool,
     /// Whether it can be saved and loaded.
     pub is_saved: bool,
     /// Whether it has an error type. Each piece of its code may then fail before it does anything.

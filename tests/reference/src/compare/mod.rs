@@ -2,6 +2,7 @@
 
 mod crowd;
 mod input;
+mod live;
 mod properties;
 mod reload;
 mod sleep;
@@ -11,6 +12,7 @@ use std::panic::{self, AssertUnwindSafe};
 use fastrand::Rng;
 use input::Caller;
 pub use input::Input;
+pub use live::{Live, MakeLive, live_machines_with_interpreter, switches_at_random};
 use properties::Properties;
 pub use reload::loaded_rules_with_compiled;
 pub use sleep::{Keeper, sleepers_with_single_ticks};
@@ -26,8 +28,8 @@ const STEPS: usize = 1000;
 /// More than any call traces.
 const LONGEST_TRACE: usize = 1 << 14;
 
-/// Some machines of one compiled type.
-pub trait Crowd {
+/// Some machines of one type.
+pub trait Driven {
     /// Adds a new machine.
     fn grow(&mut self);
     /// How many actions fit in a step.
@@ -36,6 +38,14 @@ pub trait Crowd {
     fn apply(&mut self, index: usize, input: Input, world: &mut World);
     /// Traces all that can be asked of one machine between calls.
     fn show(&self, index: usize, world: &World);
+    /// Replaces the first machine with what its snapshot loads as, if it has serde's derives.
+    fn save_and_load(&mut self, _: Format) -> Result<(), String> {
+        Err("it cannot be saved".into())
+    }
+}
+
+/// Some compiled machines of one type.
+pub trait Crowd: Driven {
     /// Calls `tick_all`, and traces the steps that it hands back in `steps`.
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]);
     /// What a `tickstate::Crowd` counts for a tick.
@@ -46,10 +56,6 @@ pub trait Crowd {
     fn sleep(&self) -> Option<u128>;
     /// Gives that the time that it has slept through.
     fn catch_up(&mut self, time: u128, ticks: u64);
-    /// Replaces the first machine with what its snapshot loads as, if it has serde's derives.
-    fn save_and_load(&mut self, _: Format) -> Result<(), String> {
-        Err("it cannot be saved".into())
-    }
     /// Makes later calls use the rules in this JSON text, if the machine is reloadable.
     fn load_rules(&mut self, _: &str) -> Result<(), String> {
         Err("it is not reloadable".into())
@@ -84,6 +90,8 @@ pub struct Case {
     pub crowd: fn() -> Box<dyn Crowd>,
     /// If it is reloadable, makes one of the machine that its edited file compiles to.
     pub edited: Option<fn() -> Box<dyn Crowd>>,
+    /// If it is live, reads a chart for it.
+    pub live: Option<MakeLive>,
 }
 
 /// Checks that each machine does what the interpreter does, and that the machines together
@@ -160,7 +168,17 @@ enum Past {
 }
 
 /// Gives one machine and the interpreter the same random calls.
-fn run(seed: u64, mut machine: Box<dyn Crowd>, chart: &Chart) -> Result<Coverage, String> {
+fn run(seed: u64, machine: Box<dyn Driven>, chart: &Chart) -> Result<Coverage, String> {
+    run_without(seed, machine, chart, |_| false)
+}
+
+/// The same for a machine that cannot trace the lines that it `lacks`.
+fn run_without(
+    seed: u64,
+    mut machine: Box<dyn Driven>,
+    chart: &Chart,
+    lacks: fn(&Line) -> bool,
+) -> Result<Coverage, String> {
     world::trace_drops(true);
     let alive = world::tokens_alive();
     machine.grow();
@@ -201,7 +219,8 @@ fn run(seed: u64, mut machine: Box<dyn Crowd>, chart: &Chart) -> Result<Coverage
         (world.flags, interpreter.world.flags) = (caller.flags, caller.flags);
         interpreter.apply(input);
         interpreter.show();
-        let expected = interpreter.world.take_trace();
+        let mut expected = interpreter.world.take_trace();
+        expected.retain(|line| !lacks(line));
         let outcome = without_allocating(|| {
             machine.apply(0, input, &mut world);
             machine.show(0, &world);

@@ -50,6 +50,7 @@ fn generate(seed: u64) -> Generator {
         chart: Chart {
             has_file: seed.is_multiple_of(5),
             is_reloadable: seed.is_multiple_of(20) && !batch::is_game(seed),
+            is_live: batch::is_live(seed),
             is_saved: batch::is_saved(seed),
             ..Chart::default()
         },

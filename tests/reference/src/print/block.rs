@@ -24,9 +24,10 @@ pub fn machine(chart: &Chart, file: &str) -> String {
     body.extend(named_parts(chart));
     if chart.has_file {
         body.push(format!(
-            "include {}{file:?}{};",
+            "include {}{file:?}{}{};",
             when(chart.is_imported, "xstate "),
-            when(chart.is_reloadable, " reloadable")
+            when(chart.is_reloadable, " reloadable"),
+            when(chart.is_live, " live")
         ));
         body.extend(behaviour(chart, ROOT));
         for state in chart.below(ROOT) {

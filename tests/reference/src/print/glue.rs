@@ -69,7 +69,11 @@ pub fn crowd(chart: &Chart) -> String {
         true => ("MRules", LOAD_RULES, calls_with_rules(chart, dt)),
         false => ("()", "", String::new()),
     };
-    let (calls, views) = (calls(chart), views(chart));
+    let live = chart
+        .is_live
+        .then(|| live(chart, &arguments, dt, actions, refused))
+        .unwrap_or_default();
+    let (calls, views) = (calls(chart), views(chart, false));
     format!(
         "
 struct Machines(Vec<M>, Option<{rules}>);
@@ -84,9 +88,6 @@ fn report(step: {result}, w: &World) {{
 }}
 
 impl Crowd for Machines {{
-    fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
-    fn room(&self) -> usize {{ {room} }}
-    {save}
     {load}
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
         {drive}(M::tick_all(&mut self.0, {dt}{worlds}{each_step}));
@@ -95,6 +96,12 @@ impl Crowd for Machines {{
     fn group(&self) -> usize {{ self.0[0].__group() }}
     fn sleep(&self) -> Option<u128> {{ self.0[0].__sleep() }}
     fn catch_up(&mut self, time: u128, ticks: u64) {{ self.0[0].__catch_up(time, ticks) }}
+}}
+
+impl Driven for Machines {{
+    fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
+    fn room(&self) -> usize {{ {room} }}
+    {save}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
         {with_rules}
@@ -113,6 +120,80 @@ impl Crowd for Machines {{
         w.log(Line::State(m.state() as usize, m.is_finished()));
         for state in m.active() {{ w.log(Line::Active(state as usize)); }}
         for id in 1..MState::ALL.len() {{ if m.is_in(MState::ALL[id]) {{ w.log(Line::IsIn(id)); }} }}
+        {views}
+    }}
+}}
+{live}"
+    )
+}
+
+/// The same for the live machine. The texts are parts of what [`crowd`] writes.
+fn live(chart: &Chart, arguments: &str, dt: &str, actions: &str, refused: &str) -> String {
+    let (calls, views) = (calls(chart), views(chart, true));
+    let room = match (chart.actions, chart.defers()) {
+        (false, _) => "0",
+        (true, false) => "room(None::<MLiveStep>)",
+        (true, true) => "room(None::<<MLiveStep as std::ops::Deref>::Target>)",
+    };
+    let save = "fn save_and_load(&mut self, format: Format) -> Result<(), String> {
+        save_live::<_, M>(&mut self.0[0], format)
+    }";
+    let save = when(chart.is_saved, save);
+    format!(
+        "
+struct Lives(Vec<MLive>, MChart);
+
+pub fn live(text: &str) -> Result<Box<dyn Live>, String> {{
+    Ok(Box::new(Lives(Vec::new(), MChart::parse(text).map_err(describe)?)))
+}}
+
+fn report_live(step: MLiveStep, w: &World) {{
+    w.log(Line::Step(step.changed(), step.handled(), step.overflowed()));
+    {actions}
+    {refused}
+}}
+
+impl Live for Lives {{
+    fn switch_to(&mut self, text: &str, w: &mut World, open: &mut Vec<String>) -> Result<(), String> {{
+        let chart = MChart::parse(text).map_err(describe)?;
+        let _ = self.0[0].observed(&mut Open(open)).switch_to(&chart, w);
+        Ok(())
+    }}
+    fn watch(&mut self, input: Input, w: &mut World, open: &mut Vec<String>) -> Result<(), String> {{
+        let mut observer = Open(open);
+        let mut m = self.0[0].observed(&mut observer);
+        match input {{
+            Input::Start => drop(m.start(w)),
+            Input::Stop => drop(m.stop(w)),
+            Input::Tick(dt) => drop(m.tick({dt}w)),
+            Input::Handle(e) => drop(m.send(&format!(\"{{:?}}\", e.0), w)),
+            _ => self.apply(0, input, w),
+        }}
+        is_legal(self.0[0].graph(), self.0[0].active(), open)
+    }}
+}}
+
+impl Driven for Lives {{
+    fn grow(&mut self) {{ self.0.push(MLive::new(&self.1, {arguments})); }}
+    fn room(&self) -> usize {{ {room} }}
+    {save}
+    fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
+        let m = &mut self.0[index];
+        let step = match input {{
+            Input::Start => m.start(w),
+            Input::Stop => m.stop(w),
+            Input::Tick(dt) => m.tick({dt}w),
+            {calls}
+            _ => unreachable!(),
+        }};
+        report_live(step, w);
+    }}
+    fn show(&self, index: usize, w: &World) {{
+        let m = &self.0[index];
+        let id = |name: &str| MState::ALL.iter().position(|it| it.name() == name).unwrap();
+        w.log(Line::State(id(m.state()), m.is_finished()));
+        for state in m.active() {{ w.log(Line::Active(id(state))); }}
+        for id in 1..MState::ALL.len() {{ if m.is_in(MState::ALL[id].name()) {{ w.log(Line::IsIn(id)); }} }}
         {views}
     }}
 }}
@@ -170,7 +251,7 @@ fn calls(chart: &Chart) -> String {
     arms.join("\n            ")
 }
 
-fn views(chart: &Chart) -> String {
+fn views(chart: &Chart, is_live: bool) -> String {
     let mut lines = Vec::new();
     for (id, state) in chart.states.iter().enumerate() {
         let see = |&field: &usize| format!("w.see(view.{});", chart.fields[field].name);
@@ -193,7 +274,7 @@ fn views(chart: &Chart) -> String {
     ));
     if chart.has_queries() {
         lines.push("w.log(Line::Wake(tickstate::Timed::next_wake(m).map(Millis::ms)));".into());
-        lines.extend(event(chart).map(|event| {
+        lines.extend(event(chart).filter(|_| !is_live).map(|event| {
             let ty = if chart.events == Events::Existing {
                 "Event"
             } else {

@@ -53,8 +53,12 @@ pub fn files(list: String, seeds: impl Iterator<Item = u64>) -> Vec<(String, Str
                 ),
                 false => "None".into(),
             };
+            let live = match chart.is_live {
+                true => format!("Some({})", crowd.replace("::crowd", "::live")),
+                false => "None".into(),
+            };
             cases += &format!(
-                "Case {{ seed: {seed}, passes: {passes}, crowd: {crowd}, edited: {edited} }},\n"
+                "Case {{ seed: {seed}, passes: {passes}, crowd: {crowd}, edited: {edited}, live: {live} }},\n"
             );
         }
     }

@@ -3,6 +3,7 @@
 mod boxed;
 mod engines;
 mod in_crowd;
+mod live;
 pub mod sharing;
 mod tables;
 mod walker;
@@ -21,6 +22,7 @@ use crate::measure::{Variant, Workload};
 pub const BOXED: &str = "`Box<dyn State>`";
 pub const TABLES: &str = "tuned tables";
 pub const RULES: &str = "tickstate `tick_with`";
+pub const LIVE: &str = "tickstate, live";
 pub const WALKER: &str = "JSON tree walker";
 
 const SIGNALS: usize = 200;
@@ -66,6 +68,7 @@ pub fn tick() -> Workload {
         solo::<Robot>(RULES, move |robot, body, world| {
             robot.tick_with(&rules, DELTA, body, world);
         }),
+        solo(LIVE, live::Robot::tick),
         solo::<boxed::Robot>(BOXED, |robot, body, world| robot.tick(DELTA, body, world)),
         solo::<tables::Robot>(TABLES, move |robot, body, world| {
             robot.tick(&table, DELTA, body, world);
@@ -196,7 +199,13 @@ pub fn against_engines() -> Workload {
         "robots-engines",
         Mix::Mixed,
         Scenario::new(Mix::Mixed, 2_000, 20),
-        |scenario| engines::variants(scenario).into(),
+        |scenario| {
+            let live: Variant = looped(LIVE, scenario, live::Robot::tick);
+            [live]
+                .into_iter()
+                .chain(engines::variants(scenario))
+                .collect()
+        },
     )
 }
 

@@ -175,7 +175,8 @@ impl Parser<'_> {
                 let attrs = [attrs, self.attributes()].concat();
                 self.transition(&attrs, |item| body.templates.push((name, item)))?;
             }
-            _ if MACHINE_ITEMS.contains(&word.as_str()) => {
+            // `expose` is not in the list, since it may well be a name in a guard.
+            _ if word == "expose" || MACHINE_ITEMS.contains(&word.as_str()) => {
                 if !is_root {
                     self.error(format!("`{word}` belongs to the machine, not to a state"))
                         .help("move it out of this state, to the machine's own braces");
@@ -257,6 +258,7 @@ impl Parser<'_> {
         state.fields.push(Field {
             attrs,
             name,
+            variable: None,
             is_scalar: super::ty::is_scalar(&ty),
             ty,
             default,

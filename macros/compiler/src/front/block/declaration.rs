@@ -9,8 +9,8 @@ use super::ty;
 use crate::limits::CAPACITY;
 use crate::source::Loc;
 use crate::syntax::{
-    Attribute, Body, Clock, Enum, Format, HOST, Include, MachineHook, MachineMoment, PayloadField,
-    Rate, Variant,
+    Attribute, Body, Clock, Enum, Format, Function, HOST, Include, MachineHook, MachineMoment,
+    PayloadField, Rate, Variant,
 };
 use crate::tokens;
 
@@ -42,6 +42,7 @@ impl Parser<'_> {
             "on_enter" => return self.machine_hook(MachineMoment::Enter, body),
             "on_exit" => return self.machine_hook(MachineMoment::Exit, body),
             "on_transition" => return self.machine_hook(MachineMoment::Transition, body),
+            "expose" => return self.expose(body),
             "functions" => return self.functions(body),
             "requests" => return self.requests(&attrs, body),
             "subsets" => return self.subsets(body),
@@ -210,8 +211,10 @@ impl Parser<'_> {
         };
         self.at += 1;
         let reloadable = self.eat_word("reloadable");
+        let is_live = !reloadable && self.eat_word("live");
         let _ = self.semicolon();
         Ok(Include {
+            is_live,
             format,
             path,
             reloadable,
@@ -227,8 +230,8 @@ impl Parser<'_> {
         while !inner.is_done() {
             let name = inner.name("a function's name in the file", EXAMPLE)?;
             inner.punct('=', EXAMPLE)?;
-            body.functions
-                .push((name, inner.expression(Until::Comma, EXAMPLE)?.tokens));
+            let path = inner.expression(Until::Comma, EXAMPLE)?.tokens;
+            body.functions.push((name, Function::Bound(path)));
             inner.separator(EXAMPLE)?;
         }
         Ok(())

@@ -8,6 +8,7 @@ mod attribute;
 mod body;
 pub mod cfg;
 mod declaration;
+mod expose;
 mod expression;
 mod fragment;
 mod guard;

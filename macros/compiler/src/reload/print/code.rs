@@ -157,9 +157,9 @@ fn run(code: &UserCode<'_>) -> TokenStream {
             }
             true
         });
-        __rt::rules::Interpreter {
+        __rt::rules::Run {
             program: &__rules, machine: self, call: __call, event: __event, captured: __captured,
-            choices: __choices, urgent: __start.is_urgent(), code: __code,
+            choices: __choices, urgent: __start.is_urgent(), code: __code, noted: __rt::Default::default(),
         }
         .run(__starts)
     }

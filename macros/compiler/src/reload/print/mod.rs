@@ -115,13 +115,15 @@ fn rules_impl(code: &UserCode<'_>, catalogue: &Catalogue, file: &str) -> TokenSt
         }
 
         impl #name {
+            fn __read(__source: __rt::rules::Source<'_>) -> __rt::rules::Read<Self> { __compiled().read(__source).map(Self) }
+
             /// Reads the rules from a file.
             ///
             /// # Errors
             ///
             /// If the file cannot be read, would not compile, or needs a rebuild.
             #vis fn load(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> ::core::result::Result<Self, #runtime::reload::Error> {
-                __compiled().load(path.as_ref()).map(Self)
+                Self::__read(__rt::rules::Source::File(path.as_ref())).result
             }
 
             /// Reads the rules from the contents of a file.
@@ -130,13 +132,13 @@ fn rules_impl(code: &UserCode<'_>, catalogue: &Catalogue, file: &str) -> TokenSt
             ///
             /// If they would not compile, or need a rebuild.
             #vis fn parse(text: impl ::core::convert::AsRef<[__rt::u8]>) -> ::core::result::Result<Self, #runtime::reload::Error> {
-                __compiled().parse(text.as_ref(), "<rules>").map(Self)
+                Self::__read(__rt::rules::Source::Text(text.as_ref())).result
             }
 
             /// Follows a file. Until it has been read without an error, the rules are the compiled ones.
             #[must_use]
             #vis fn watch(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> #runtime::reload::Watcher<Self> {
-                __compiled().watch(path.as_ref(), Self)
+                __rt::rules::watch(path.as_ref(), Self::__read)
             }
 
             /// The machine's graph under these rules.
@@ -146,7 +148,7 @@ fn rules_impl(code: &UserCode<'_>, catalogue: &Catalogue, file: &str) -> TokenSt
 
         /// The rules of the file as it was compiled.
         impl __rt::Default for #name {
-            fn default() -> Self { Self(__compiled().original()) }
+            fn default() -> Self { __rt::rules::compiled(Self::__read) }
         }
     }
 }

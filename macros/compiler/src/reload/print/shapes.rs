@@ -38,22 +38,16 @@ pub fn of_operand(model: &Model, compiled: &Compiled<Operand>) -> TokenStream {
     let Some(scope) = typed_scope(model, compiled) else {
         return by_use(model, &compiled.piece);
     };
-    let shape = operand::with_reference(model, &compiled.piece, |reference| {
-        quote!({
-            let __shape = match #reference {
-                __operand => (
-                    __rt::rules::Peek(&*__rt::operand::Side::new(__operand).view()).scalar(),
-                    __rt::rules::Peek(__operand).optional(),
-                ),
-            };
-            __shape
-        })
-    });
+    let shape = operand::with_reference(model, &compiled.piece, operand::shape);
     quote!(__rt::rules::Shape::of(|| { use __rt::rules::Lacking as _; #scope #shape }))
 }
 
 /// Declarations of all that an operand reads, unless that takes a generic type.
 fn typed_scope(model: &Model, compiled: &Compiled<Operand>) -> Option<TokenStream> {
+    // An exposed function is reached through the machine's type.
+    if !model.exposed.is_empty() && !model.header.generics.params.is_empty() {
+        return None;
+    }
     let mentions = compiled.piece.mentions();
     let params = model
         .header
@@ -146,5 +140,5 @@ fn by_use(model: &Model, operand: &Operand) -> TokenStream {
             }
         }
     }
-    quote!(__rt::rules::Shape { kind: __rt::rules::Kind::#kind, optional: #optional })
+    quote!(__rt::rules::Shape { kind: __rt::rules::Kind::#kind, optional: #optional, number: __rt::None })
 }

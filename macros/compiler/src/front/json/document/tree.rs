@@ -3,7 +3,7 @@
 //! serde_json reads each key and each plain value, and this only follows the brackets between them.
 //! Reading each list and object as a `RawValue` would scan the text again for every level.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde_json::Deserializer;
@@ -77,8 +77,8 @@ impl Builder<'_> {
 
     /// Pairs each key with its value. A repeated key is reported and left out.
     fn members(&mut self, keys_and_values: Vec<Node>) -> Vec<Member> {
-        let mut members: Vec<Member> = Vec::new();
-        let mut places = HashMap::new();
+        let mut members: Vec<Member> = Vec::with_capacity(keys_and_values.len() / 2);
+        let mut places: BTreeMap<String, usize> = BTreeMap::new();
         let mut nodes = keys_and_values.into_iter();
         while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
             let loc = key.loc;

@@ -1,6 +1,7 @@
 //! Conditions: comparisons, their combinations, and lines of script.
 
 use super::{Reader, script};
+use crate::diagnostic::Diagnostics;
 use crate::front::json::document::{Json, Node};
 use crate::syntax::{Comparison, Cond, Constant, Operand, OperandKind};
 
@@ -24,6 +25,24 @@ pub(super) fn unreadable(node: &Node) -> Cond {
         kind: OperandKind::Constant(Constant::Bool(false)),
         loc: node.loc.clone(),
     }))
+}
+
+pub(super) fn refuse_order_of_null(
+    (left, comparison, right): &(Operand, Comparison, Operand),
+    diags: &mut Diagnostics,
+) -> Option<()> {
+    let is_null = |side: &&Operand| matches!(side.kind, OperandKind::Constant(Constant::Null));
+    match [left, right]
+        .into_iter()
+        .find(is_null)
+        .filter(|_| comparison.orders())
+    {
+        Some(side) => {
+            let message = "`null` is neither less nor greater than anything";
+            diags.refuse(&side.loc, message, "compare it with `=` or `!=`")
+        }
+        None => Some(()),
+    }
 }
 
 impl Reader<'_> {
@@ -52,7 +71,7 @@ impl Reader<'_> {
             Json::Text(line) => {
                 let parsed = script::parse(line, &node.loc, self.diags);
                 self.partial |= parsed.is_none();
-                parsed
+                parsed.map(script::condition)
             }
             Json::Object(_) if is_typed(node) => self.typed_condition(node),
             Json::Object(_) => self.truth(node),
@@ -104,15 +123,7 @@ impl Reader<'_> {
             self.operand(side)
         });
         let compared = Box::new((left?, comparison?, right?));
-        let (left, comparison, right) = &*compared;
-
-        for side in [left, right] {
-            if comparison.orders() && matches!(side.kind, OperandKind::Constant(Constant::Null)) {
-                let message = "`null` is neither less nor greater than anything";
-                let help = "compare it with `=` or `!=`";
-                return self.diags.refuse(&side.loc, message, help);
-            }
-        }
+        refuse_order_of_null(&compared, self.diags)?;
         Some(Cond::Compare(compared, node.loc.clone()))
     }
 
@@ -125,6 +136,6 @@ impl Reader<'_> {
             let help = "compare it: `{ \"type\": \"=\", \"left\": .., \"right\": .. }`";
             return self.diags.refuse(&node.loc, message, help);
         }
-        Some(Cond::Truth(Box::new(operand)))
+        Some(script::condition(operand))
     }
 }

@@ -12,8 +12,16 @@ impl Reader<'_> {
     pub(super) fn effect(&mut self, node: &Node) -> Option<Effect> {
         let (name, args, raised) = match node.value {
             Json::Text(_) => (node, None, false),
+            Json::Object(_) if ["set", "to"].iter().any(|key| node.get(key).is_some()) => {
+                return self.set(node);
+            }
+            Json::Object(_) if node.get("call").is_some() => return self.call_item(node),
             Json::Object(_) => {
-                let object = self.object(node, "an action", &["action", "raise", "args"])?;
+                let object = self.object(
+                    node,
+                    "an action",
+                    &["action", "raise", "args", "set", "call"],
+                )?;
                 let name = match (object.member("action"), object.member("raise")) {
                     (Some(action), Some(raise)) => {
                         self.diags
@@ -47,6 +55,28 @@ impl Reader<'_> {
         } else {
             Effect::Action(construct)
         })
+    }
+
+    /// `{ "set": NAME, "to": OPERAND }`
+    fn set(&mut self, node: &Node) -> Option<Effect> {
+        let what = "a `set`";
+        let object = self.object(node, what, &["set", "to"])?;
+        let name = object.require(what, "set", self.diags)?;
+        let text: &str = name.text("`set`", self.diags)?;
+        let name = self.name(text, &name.loc, names::field);
+        let value = object.require(what, "to", self.diags)?;
+        let value = self.operand(value).filter(|_| object.complete);
+        Some(Effect::Set(name?, value?))
+    }
+
+    /// `{ "call": NAME, "args": [..] }`
+    fn call_item(&mut self, node: &Node) -> Option<Effect> {
+        let object = self.object(node, "a `call`", &["call", "args"])?;
+        let kind = self.call(object.get("call")?, object.get("args"))?;
+        let loc = node.loc.clone();
+        object
+            .complete
+            .then_some(Effect::Call(Operand { kind, loc }))
     }
 
     /// `args`: an object for named fields, or a list for a tuple's.

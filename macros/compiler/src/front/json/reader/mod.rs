@@ -13,6 +13,7 @@ mod state;
 mod target;
 mod transition;
 mod used;
+mod variable;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;

@@ -1,14 +1,13 @@
 //! Operands: values, accessors and calls.
 
 use super::names::{is_identifier, is_position};
-use super::{Reader, condition};
+use super::{Reader, condition, script};
 use crate::front::json::document::{Json, Node, Object};
 use crate::names::{Name, snake_case};
 use crate::source::Loc;
 use crate::syntax::{Constant, Operand, OperandKind, Segment};
 
-const FORMS: &str =
-    "write `{ \"value\": .. }`, `{ \"accessor\": [..] }` or `{ \"function\": .., \"args\": [..] }`";
+const FORMS: &str = "write `{ \"value\": .. }`, `{ \"expr\": \"..\" }`, `{ \"accessor\": [..] }` or `{ \"function\": .., \"args\": [..] }`";
 
 impl Reader<'_> {
     pub(super) fn operand(&mut self, node: &Node) -> Option<Operand> {
@@ -21,19 +20,24 @@ impl Reader<'_> {
                 return self.diags.refuse(&node.loc, message, FORMS);
             }
         };
+        let mut loc: &Loc = &node.loc;
         let kind = if is_condition {
             OperandKind::Test(Box::new(self.condition(node)?))
         } else {
-            let keys = ["value", "accessor", "elapsed", "function", "args"];
+            let keys = ["value", "expr", "accessor", "elapsed", "function", "args"];
             let object = self.object(node, "an operand", &keys)?;
-            self.plain_operand(&object).filter(|_| object.complete)?
+            let kind = self.plain_operand(&object).filter(|_| object.complete)?;
+            loc = object.get("expr").map_or(loc, |script| &script.loc);
+            kind
         };
-        let loc = node.loc.clone();
-        Some(Operand { kind, loc })
+        Some(Operand {
+            kind,
+            loc: loc.clone(),
+        })
     }
 
     fn plain_operand(&mut self, object: &Object<'_>) -> Option<OperandKind> {
-        let mut forms = (["value", "accessor", "elapsed", "function"].iter())
+        let mut forms = (["value", "expr", "accessor", "elapsed", "function"].iter())
             .filter_map(|key| object.member(key));
         let Some(form) = forms.next() else {
             if object.complete {
@@ -53,20 +57,26 @@ impl Reader<'_> {
         }
         match form.key.as_str() {
             "value" => self.constant(&form.value).map(OperandKind::Constant),
+            "expr" => {
+                let line: &str = form.value.text("`expr`", self.diags)?;
+                let parsed = script::parse(line, &form.value.loc, self.diags);
+                self.partial |= parsed.is_none();
+                parsed.map(|it| it.kind)
+            }
             "elapsed" => self
                 .path(&form.value, "`elapsed`")
                 .map(OperandKind::Elapsed),
             "accessor" => self.accessor(&form.value).map(OperandKind::Accessor),
-            _ => {
-                let name = self.function(&form.value);
-                let args = match args {
-                    Some(args) => args.value.list("`args`", self.diags)?,
-                    None => &[],
-                };
-                let args = self.all(args, Self::operand);
-                Some(OperandKind::Call(name?, args?))
-            }
+            _ => self.call(&form.value, object.get("args")),
         }
+    }
+
+    /// The call of the function `name`.
+    pub(super) fn call(&mut self, name: &Node, args: Option<&Node>) -> Option<OperandKind> {
+        let name = self.function(name);
+        let args: &[Node] = args.map_or(Some(&[][..]), |it| it.list("`args`", self.diags))?;
+        let args = self.all(args, Self::operand);
+        Some(OperandKind::Call(name?, args?))
     }
 
     fn constant(&mut self, node: &Node) -> Option<Constant> {
@@ -76,7 +86,7 @@ impl Reader<'_> {
     }
 
     fn function(&mut self, node: &Node) -> Option<Name> {
-        let text = node.text("`function`", self.diags)?;
+        let text = node.text("a function's name", self.diags)?;
         if !is_identifier(text) {
             let name = snake_case(text);
             let help = format!(

@@ -8,7 +8,8 @@ use crate::source::Loc;
 use crate::syntax::{Hook, Kind, Lint, Moment, State, Transition, Trigger};
 
 /// The keys of any state, and of the top level.
-pub(super) const KEYS: [&str; 17] = [
+pub(super) const KEYS: [&str; 18] = [
+    "variables",
     "transitions",
     "states",
     "initial",
@@ -45,6 +46,7 @@ impl Reader<'_> {
                 .levels
                 .extend(lints.into_iter().map(|lint| (lint, level)));
         }
+        state.fields = self.variables(object);
         let is_eager = self.flag(object, "eager");
         for (key, moment) in Moment::ALL {
             let effects = self.each(object, key, Self::effect);

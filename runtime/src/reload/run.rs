@@ -1,19 +1,16 @@
-//! Runs the steps of loaded rules on a compiled machine.
-//!
-//! It knows what each step does. Their order comes from the compiler, as it does for compiled code.
+//! The interpreter's host for loaded rules: what each step does to a compiled machine.
 
 #![allow(missing_docs)]
 
 use super::bound::{compare, detached};
 use super::host::{Code, Host, Progress};
-use super::program::{
-    Below, Commit, Delay, Entry, NO, Next, Op, Program, Source, Target, Test, YES,
-};
+use super::program::{Below, Commit, Delay, Entry, Op, Program, Source, Target, Test};
 use crate::__private::operand::Value;
 use crate::__private::{Choices, Clock, Time, impossible, sooner};
+use crate::interpret::{self, NO, Next, Step, Way, YES};
 
 /// One run of some rules.
-pub struct Interpreter<'a, M, C, E, V, F, const PARTS: usize, const LANES: usize> {
+pub struct Run<'a, M, C, E, V, F, const PARTS: usize, const LANES: usize> {
     pub program: &'a Program,
     pub machine: &'a mut M,
     pub call: &'a mut C,
@@ -27,17 +24,48 @@ pub struct Interpreter<'a, M, C, E, V, F, const PARTS: usize, const LANES: usize
     pub urgent: bool,
     /// Runs a piece of compiled code.
     pub code: F,
+    pub noted: Noted,
 }
 
 /// The states that `on_transition` and `exit(next)` are told.
 #[derive(Clone, Copy, Default)]
-struct Noted {
+pub struct Noted {
     from: u16,
     next: u16,
 }
 
-impl<M, C, E, V, F, const PARTS: usize, const LANES: usize>
-    Interpreter<'_, M, C, E, V, F, PARTS, LANES>
+impl<M, C, E, V, F, const PARTS: usize, const LANES: usize> interpret::Host
+    for Run<'_, M, C, E, V, F, PARTS, LANES>
+where
+    M: Host<E, V, PARTS, LANES>,
+    C: Progress,
+    F: FnMut(&mut M, &mut C, &Option<E>, Code<'_, V>) -> bool,
+{
+    type Op = Test;
+
+    #[inline(always)]
+    fn step(&mut self, step: &Step<Test>) -> Way {
+        // Most ticks are made of the first three.
+        step.way(match step.op {
+            Test::Compare(operand, ref bound) => self.code(Code::Compare(operand, bound)),
+            Test::Waiting(signal) => self.machine.is_waiting(signal),
+            Test::Overflowed => self.call.overflowed(),
+            ref other => self.other_test(other),
+        })
+    }
+
+    #[inline(always)]
+    fn is_observed(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn checked(&mut self, transition: usize, passed: bool) {
+        self.call.checked(transition, passed);
+    }
+}
+
+impl<M, C, E, V, F, const PARTS: usize, const LANES: usize> Run<'_, M, C, E, V, F, PARTS, LANES>
 where
     M: Host<E, V, PARTS, LANES>,
     C: Progress,
@@ -47,19 +75,10 @@ where
     #[inline(always)]
     pub fn run(&mut self, starts: &[Next]) -> Option<bool> {
         let program = self.program;
-        let mut noted = Noted::default();
         for &start in starts {
-            let mut at = start;
-            while let Some(step) = program.steps.get(at as usize) {
-                let passed = self.test(&step.test, &mut noted);
-                let way = if passed { &step.then } else { &step.otherwise };
-                if let Some((transition, passed)) = way.report {
-                    self.call.checked(transition, passed);
-                }
-                at = way.next;
-            }
-            if at == YES || at == NO {
-                return Some(at == YES);
+            let end: Next = program.steps.run(self, start);
+            if end == YES || end == NO {
+                return Some(end == YES);
             }
         }
         None
@@ -70,19 +89,8 @@ where
         (self.code)(self.machine, self.call, self.event, code)
     }
 
-    /// The tests that most ticks are made of.
-    #[inline(always)]
-    fn test(&mut self, test: &Test, noted: &mut Noted) -> bool {
-        match *test {
-            Test::Compare(operand, ref bound) => self.code(Code::Compare(operand, bound)),
-            Test::Waiting(signal) => self.machine.is_waiting(signal),
-            Test::Overflowed => self.call.overflowed(),
-            _ => self.other_test(test, noted),
-        }
-    }
-
     #[inline(never)]
-    fn other_test(&mut self, test: &Test, noted: &mut Noted) -> bool {
+    fn other_test(&mut self, test: &Test) -> bool {
         let program = self.program;
         match *test {
             Test::Pair(left, op, right) => {
@@ -96,7 +104,7 @@ where
             }
             Test::Compiled(test) => self.code(Code::Test(test)),
             Test::Step(index) => {
-                let Noted { from, next } = *noted;
+                let Noted { from, next } = self.noted;
                 self.code(Code::Step { index, from, next })
             }
             Test::Event(variant) => self.event.as_ref().map(M::variant) == Some(variant),
@@ -115,21 +123,21 @@ where
             Test::Pass => true,
             Test::Urgent => self.urgent,
             Test::Do(ref op) => {
-                self.op(op, noted);
+                self.op(op);
                 true
             }
             Test::Compare(..) | Test::Waiting(_) | Test::Overflowed => impossible(),
         }
     }
 
-    fn op(&mut self, op: &Op, noted: &mut Noted) {
+    fn op(&mut self, op: &Op) {
         match *op {
             Op::Took(transition) => self.call.took(transition),
             Op::Stayed(transition) => self.call.stayed(transition),
             Op::Fire(state, bit) => self.machine.mark(state, bit),
             Op::Effect(effect, ref constants) => drop(self.code(Code::Effect(effect, constants))),
-            Op::NoteFrom(lane) => noted.from = self.machine.leaves()[lane],
-            Op::NoteNext(ref target) => noted.next = self.next(target),
+            Op::NoteFrom(lane) => self.noted.from = self.machine.leaves()[lane],
+            Op::NoteNext(ref target) => self.noted.next = self.next(target),
             Op::Capture(slot) => {
                 self.captured[usize::from(slot)] = Some(self.machine.capture(slot));
             }
