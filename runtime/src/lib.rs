@@ -58,7 +58,7 @@
 //! | `json` (default) | `include "file.json";`, at compile time only |
 //! | `alloc` | `Crowd`, a collection that ticks only the machines with something to do. It needs a heap. |
 //! | `animation` | `animation::Selector`, which reads a clip file. It needs `std`. |
-//! | `reload` | `include "file.json" reloadable;`: rules that a running program reads and follows. It needs `std`. |
+//! | `reload` | `include "file.json" reloadable;` or `live;`: rules or a whole chart that a running program reads and follows. It needs `std`. |
 //! | `serde` | Snapshots, by `#[derive(Serialize, Deserialize)]` on a machine |
 //! | `inspect` | `inspect::Inspect` on every machine, through which debugging tools read it |
 //! | `defmt` | `#[derive(defmt::Format)]` on a machine |

@@ -40,6 +40,9 @@ mod xstate {}
 #[doc = include_str!("../../docs/reload.md")]
 mod reload {}
 
+#[doc = include_str!("../../docs/live.md")]
+mod live {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 mod readme {}

@@ -380,3 +380,16 @@ fn an_event_may_come_from_a_machine_that_is_declared_elsewhere() {
     assert_eq!(done.status, 0, "{}", done.err);
     assert_has(&done.err, &["declared elsewhere"]);
 }
+
+#[test]
+fn the_schema_of_a_rust_file_has_its_exposed_functions() {
+    let source = r#"state_machine! { machine Lamp(bulb: &Bulb) {
+        include "lamp.json";
+        expose { /** In watts. */ fn power(share: f32) -> f32 { bulb.watts * share } }
+    } }"#;
+    let folder = Folder::with("vocabulary", &[("lamp.rs", source), ("lamp.json", LAMP)]);
+    let schema: Value = serde_json::from_str(&folder.run("schema lamp.rs").out).unwrap();
+    let expected =
+        json!({ "const": "power", "description": "power(share: f32) -> f32: In watts." });
+    assert_eq!(schema["definitions"]["function"]["anyOf"][0], expected);
+}

@@ -41,8 +41,9 @@ impl Way {
     }
 }
 
-/// One step.
+/// One step. Each lies in a line of the cache, and is found by a shift.
 #[derive(Debug)]
+#[repr(align(64))]
 pub struct Step<O> {
     pub op: O,
     then: Way,

@@ -24,9 +24,9 @@ pub(super) enum Op {
     /// Whether the signal in this slot is waiting. It is then the one whose payload pieces read.
     Signal(usize),
     /// Whether a bound admits an operand that is a piece with no arguments.
-    Compare(Piece, Box<Bound>),
+    Compare(Box<Piece>, Box<Bound>),
     /// Runs a piece, and passes unless it answers 0.
-    Run(Piece),
+    Run(Box<Piece>),
     Overflowed,
     BeginTick,
     /// Adds the clock's step to a cell.

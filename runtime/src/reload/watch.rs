@@ -50,13 +50,13 @@ impl Followed {
         if stamp.is_some() && stamp == self.stamp {
             return false;
         }
-        let fits: bool = metadata.is_some_and(|it| {
-            it.is_file() && it.len() <= tickstate_compiler::limits::FILE_BYTES as u64
-        });
+        let is_huge: bool =
+            stamp.is_some_and(|it| it.1 > tickstate_compiler::limits::FILE_BYTES as u64);
+        let fits: bool = !is_huge && metadata.is_some_and(|it| it.is_file());
         let contents: Option<Vec<u8>> = fits.then(|| std::fs::read(&self.path).ok()).flatten();
         // A read can fail for a while, as when an editor has the file locked, with no change to its stamp.
         let is_trusted = |(time, _): &(SystemTime, u64)| {
-            (contents.is_some() || !fits) && time.elapsed().is_ok_and(|age| age > COARSE)
+            (contents.is_some() || is_huge) && time.elapsed().is_ok_and(|age| age > COARSE)
         };
         self.stamp = stamp.filter(is_trusted);
         let is_same: bool = contents.is_some() && contents == self.contents;

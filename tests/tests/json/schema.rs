@@ -126,7 +126,7 @@ fn rejects_what_is_structurally_wrong() {
         in_transition(json!({ "target": "A", "after": "soon" })),
         in_transition(json!({ "target": "A", "signal": "a", "event": "b" })),
         in_transition(json!({ "target": "A", "transfer": { "x": 1 } })),
-        in_condition(json!("armed")),
+        in_condition(json!(" ")),
         in_condition(json!({ "type": "==", "left": { "value": 1 }, "right": { "value": 1 } })),
         in_condition(json!({ "type": "=", "left": { "value": 1 } })),
         in_condition(json!({ "accessor": [] })),
@@ -204,6 +204,7 @@ fn agrees_with_the_reader_on_changed_files() {
         include_str!("machines/conditions.json"),
         include_str!("../protocols/modem.json"),
         include_str!("../protocols/gate.json"),
+        include_str!("../live/guard.json"),
     ] {
         let machine = accepted(text.as_bytes()).unwrap();
         let mut places = Vec::new();
@@ -232,6 +233,17 @@ fn agrees_with_the_reader_on_changed_files() {
                     || (errors.contains("a name cannot be empty") && new.contains('.'))
                     || (errors.contains("does nothing")
                         && (place.clone() + &new).contains("template"))
+                {
+                    continue;
+                }
+                // Nor can a pattern follow the grammar of a script, which nests.
+                if [
+                    "expected a condition or a value, but found",
+                    "expected `AND`",
+                    "` is not a number",
+                ]
+                .iter()
+                .any(|it| errors.contains(it))
                 {
                     continue;
                 }

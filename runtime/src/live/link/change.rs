@@ -237,7 +237,9 @@ impl Linker<'_> {
                 (Some(source), Some(field)) => {
                     self.deed(Deed::Put(self.entering(field), source), next)
                 }
-                (Some(Source::Piece(piece)), None) => self.chart.steps.then(Op::Run(piece), next),
+                (Some(Source::Piece(piece)), None) => {
+                    self.chart.steps.then(Op::Run(piece.into()), next)
+                }
                 _ => next,
             };
         }
@@ -415,7 +417,7 @@ impl Linker<'_> {
             transition,
             self.plan.dispatch.clones[transition.0],
         );
-        self.chart.steps.then(Op::Run(piece), next)
+        self.chart.steps.then(Op::Run(piece.into()), next)
     }
 }
 

@@ -77,7 +77,7 @@ impl Linker<'_> {
     ) -> Next {
         if !is_split(cond, !binds.is_empty()) {
             let piece = self.code(&live::Piece::test(cond, binds, has_others, place));
-            return self.ask(Op::Run(piece), then, otherwise);
+            return self.ask(Op::Run(piece.into()), then, otherwise);
         }
         match cond {
             Cond::Rust(_) | Cond::Let(..) => otherwise,
@@ -136,7 +136,7 @@ impl Linker<'_> {
         let (piece, _) = self.piece(&piece, &left.loc, &|| {
             "this comparison of two operands that are not numbers".into()
         })?;
-        Some(Op::Run(piece))
+        Some(Op::Run(piece.into()))
     }
 
     fn with_constant(
@@ -175,7 +175,7 @@ impl Linker<'_> {
         );
         let bound: Box<Bound> = Box::new(Bound::new(op(comparison), Constant(constant.clone())));
         Some(match typed.expr {
-            Expr::Piece(piece) if piece.arguments.is_empty() => Op::Compare(piece, bound),
+            Expr::Piece(piece) if piece.arguments.is_empty() => Op::Compare(piece.into(), bound),
             other => Op::Do(Deed::Compare(other, bound).into()),
         })
     }

@@ -127,7 +127,7 @@ impl Linker<'_> {
             &Place::transition(model, id),
         ));
         let piece: Piece = self.cloning(piece, id, is_needed);
-        self.chart.steps.then(Op::Run(piece), next)
+        self.chart.steps.then(Op::Run(piece.into()), next)
     }
 
     /// With `is_needed`, later code reads the payload.
@@ -159,7 +159,7 @@ impl Linker<'_> {
                 return self.deed(Deed::Raise(number as u32), next);
             }
             if let Some(piece) = self.send(is_event, &name, fields, place) {
-                return self.chart.steps.then(Op::Run(piece), next);
+                return self.chart.steps.then(Op::Run(piece.into()), next);
             }
         }
         let wanted = live::Piece::effect(model, effect, place);
@@ -184,7 +184,7 @@ impl Linker<'_> {
             _ => Some(self.code(&wanted)),
         };
         let piece: Option<Piece> = piece.map(|it| self.moving(it, &wanted, is_needed));
-        piece.map_or(next, |it| self.chart.steps.then(Op::Run(it), next))
+        piece.map_or(next, |it| self.chart.steps.then(Op::Run(it.into()), next))
     }
 
     /// Has a file's piece that moves a member of the payload take a clone, if the payload is still needed.

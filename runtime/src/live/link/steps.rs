@@ -161,7 +161,7 @@ impl Linker<'_> {
                     Does::Fits,
                     &Place::transition(self.model, id),
                 ));
-                start = self.ask(Op::Run(piece), start, otherwise);
+                start = self.ask(Op::Run(piece.into()), start, otherwise);
             }
             otherwise = self.any(these, start, otherwise);
         }

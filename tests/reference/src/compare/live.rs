@@ -43,8 +43,13 @@ pub fn live_machines_with_interpreter(cases: &[Case]) {
         run_without(case.seed, live(&print::file(chart))?, chart, lacks)?;
         let edited = generate::edited(case.seed);
         let file: String = print::file(&edited);
-        let outcome =
-            live(&file).and_then(|machine| run_without(case.seed, machine, &edited, lacks));
+        let outcome = match live(&file) {
+            // An edit can raise the bound on a call's actions past any room that was compiled.
+            Err(error) if error.contains("needs room for `actions") && !batch::is_default() => {
+                return Ok(());
+            }
+            loaded => loaded.and_then(|machine| run_without(case.seed, machine, &edited, lacks)),
+        };
         outcome
             .map(drop)
             .map_err(|fault| format!("with the chart {file}\n{fault}"))
