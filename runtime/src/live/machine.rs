@@ -84,7 +84,6 @@ impl<M: Compiled> Live<M> {
         ) -> Result<u32, M::Error>,
     {
         let mut step: ActionStep<M::Action, ACTIONS> = ActionStep::new();
-        let mut queue: [Option<Sent<E>>; QUEUE] = [const { None }; QUEUE];
         let old: Shared;
         let (chart, switched): (&Chart, Option<&mut Shared>) = match start {
             Start::Switch(_) => {
@@ -93,11 +92,18 @@ impl<M: Compiled> Live<M> {
             }
             _ => (&self.chart, None),
         };
+        let mut room: [Option<Sent<E>>; QUEUE];
+        let queue: &mut [Option<Sent<E>>] = if chart.room.queue > 0 || switched.is_some() {
+            room = [const { None }; QUEUE];
+            &mut room
+        } else {
+            &mut []
+        };
         let call = Call {
             step: Step::default(),
             actions: &mut step.slots,
             acted: 0,
-            queue: &mut queue,
+            queue,
             head: 0,
             queued: 0,
             limits: &chart.room,

@@ -60,7 +60,7 @@ impl<M: Events<E>, E> Call<'_, M, E> {
     }
 
     pub(super) fn raised(&mut self) -> Option<Sent<E>> {
-        let event: Sent<E> = self.queue[self.head].take()?;
+        let event: Sent<E> = self.queue.get_mut(self.head)?.take()?;
         self.head = (self.head + 1) % self.queue.len();
         self.queued -= 1;
         Some(event)

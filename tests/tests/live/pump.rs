@@ -16,7 +16,9 @@ tickstate::state_machine! {
 
         state Off { exit { check(is_wet)?; } }
         state On { litres: u32 = 0; on Label(label) do { log.push(label); } }
-        state Priming { on Rate(wanted) if wanted > 0 => Flowing { rate: wanted }; }
+        state Priming {
+            exit { let _ = elapsed!(On); }
+            on Rate(wanted) if wanted > 0 => Flowing { rate: wanted }; }
         state Flowing {
             rate: u8 = 1;
             tick { check(is_wet)?; *litres += u32::from(*rate); log.push(litres.to_string()); }
@@ -79,4 +81,14 @@ fn a_state_cannot_move_away_from_a_field_that_its_code_uses() {
         "{error}"
     );
     assert_eq!(error.position(), Some((9, 5)));
+}
+
+#[test]
+fn a_state_that_the_blocks_code_asks_about_cannot_be_renamed() {
+    let text = edited(FILE, r#""on": {"#, r#""running": {"#).replace(r#""on""#, r#""running""#);
+    let error = PumpChart::parse(text).unwrap_err();
+    assert!(
+        error.to_string().contains("the block's code in `priming`"),
+        "{error}"
+    );
 }

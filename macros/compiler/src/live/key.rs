@@ -89,6 +89,8 @@ fn list<T>(items: impl IntoIterator<Item = T>, text: impl FnMut(T) -> String) ->
 fn code(code: &Code) -> String {
     let mut text: String = type_key(&code.written);
     text.extend(code.conditions.iter().map(|it| condition(&it.1)));
+    // An `elapsed!` of a state that a chart lacks reads as the user's own macro, and asks nothing.
+    text += &"?".repeat(code.tests.len() + code.timers.len());
     text.extend(code.raises.iter().filter_map(|it| it.variant.clone()));
     text
 }

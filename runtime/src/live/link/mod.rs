@@ -1,5 +1,6 @@
 //! Links the steps of a chart with the pieces that were compiled, and refuses what is not among them.
 
+mod branch;
 mod change;
 mod condition;
 mod effect;
@@ -260,6 +261,7 @@ impl Linker<'_> {
         found.unwrap_or_default() as u32
     }
 
+    /// A chart that raises no event has no queue, which saves each call from readying one.
     fn room(&mut self) {
         let plan: &Plan<'_> = self.plan;
         let limits = self.model.limits;
@@ -270,7 +272,7 @@ impl Linker<'_> {
         ];
         self.chart.room = Room {
             actions: plan.action_capacity,
-            queue: limits.queue,
+            queue: if self.model.raises { limits.queue } else { 0 },
             cascade: limits.cascade,
             kept: if plan.kept.is_some() {
                 limits.deferred

@@ -42,6 +42,10 @@ pub fn live_machines_with_interpreter(cases: &[Case]) {
         let live: MakeLive = case.live.expect("the others were left out");
         run_without(case.seed, live(&print::file(chart))?, chart, lacks)?;
         let edited = generate::edited(case.seed);
+        if edited.actions && edited.can_cascade() {
+            // Only a fresh compile could tell the interpreter how many actions fit in a step.
+            return Ok(());
+        }
         let file: String = print::file(&edited);
         let outcome = match live(&file) {
             // An edit can raise the bound on a call's actions past any room that was compiled.

@@ -100,7 +100,7 @@ impl Crowd for Machines {{
 
 impl Driven for Machines {{
     fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
-    fn room(&self) -> usize {{ {room} }}
+    fn room(&self) -> usize {{ Machines(Vec::new(), None).room() }}
     {save}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
@@ -130,11 +130,6 @@ impl Driven for Machines {{
 /// The same for the live machine. The texts are parts of what [`crowd`] writes.
 fn live(chart: &Chart, arguments: &str, dt: &str, actions: &str, refused: &str) -> String {
     let (calls, views) = (calls(chart), views(chart, true));
-    let room = match (chart.actions, chart.defers()) {
-        (false, _) => "0",
-        (true, false) => "room(None::<MLiveStep>)",
-        (true, true) => "room(None::<<MLiveStep as std::ops::Deref>::Target>)",
-    };
     let save = "fn save_and_load(&mut self, format: Format) -> Result<(), String> {
         save_live::<_, M>(&mut self.0[0], format)
     }";
