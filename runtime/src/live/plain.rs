@@ -53,13 +53,15 @@ macro_rules! plain {
 }
 
 plain! {
-    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, usize =>
+    i8, i16, i32, i64, isize, u8, u16, u32, u64, usize =>
         Takes { range: (Self::MIN as i128, Self::MAX as i128), ..Takes::any(Type::Int) },
         |value| Some(Number::<Whole>::new(value).fit());
+    i128 => Takes { range: (Self::MIN, Self::MAX), ..Takes::any(Type::Int) }, |value| Some(Number::<Whole>::new(value).fit());
     u128 => Takes { range: (0, i128::MAX), ..Takes::any(Type::Int) }, |value| Some(Number::<Whole>::new(value).fit());
     f32, f64 => Takes::any(Type::Number), |value| Some(Number::<Whole>::new(value).fit());
     bool => Takes::any(Type::Bool), |value| Some(is_true(value));
-    &str, String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str> => Takes::any(Type::Text), |value| Some(text(value).0.into());
+    &str => Takes::any(Type::Text), |value| Some(text(value).0);
+    String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str> => Takes::any(Type::Text), |value| Some(text(value).0.into());
 }
 
 impl<T: Plain> Plain for Option<T> {

@@ -38,7 +38,7 @@ state_machine! {
 
         state Working { when toil(work) => Choosing; on Dismiss => Choosing; }
         state Choosing {
-            always if work.0 % 3 == 0 => Resting;
+            always if work.0.is_multiple_of(3) => Resting;
             always if work.0 % 3 == 1 => Listening;
             always => Waiting;
         }

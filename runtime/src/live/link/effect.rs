@@ -361,8 +361,11 @@ impl Linker<'_> {
     }
 }
 
+/// The members of a payload, as a file gives them.
+type Members = [(Name, Operand)];
+
 /// If a file's list has this action or raised event: whether it is an event, its name and its payload.
-fn sent_by_file(effect: &Effect) -> Option<(bool, Name, &[(Name, Operand)])> {
+fn sent_by_file(effect: &Effect) -> Option<(bool, Name, &Members)> {
     let (is_event, made): (bool, &Construct) = match effect {
         Effect::Action(made) => (false, made),
         Effect::Raise(made) => (true, made),

@@ -60,9 +60,9 @@ pub fn methods(live: &Live<'_>) -> TokenStream {
     let (event, error, cut) = (live.event(), live.error(), cut());
     let given: TokenStream = quote! {
         __work: &mut __rt::live::Work<'_, #value, #event>, __storage: &mut __rt::live::Storage<#value>,
-        __chart: &__rt::live::Chart, __piece: &__rt::live::Piece, __given: &[__rt::operand::Value<'static>],
+        (__chart, __piece): (&__rt::live::Chart, &__rt::live::Piece), __given: &[__rt::operand::Value<'static>],
     };
-    let handed: TokenStream = quote!(__work, __storage, __chart, __piece, __given,);
+    let handed: TokenStream = quote!(__work, __storage, (__chart, __piece), __given,);
     // Two closures cannot both capture a `&mut`. What else they capture lasts for the call, so a held name may borrow from it.
     let (lent, lent_types): (Vec<&Ident>, Vec<TokenStream>) =
         (signature.private_names.iter().zip(&model.header.params))
@@ -102,7 +102,7 @@ pub fn methods(live: &Live<'_>) -> TokenStream {
                 #lent_touched
                 __rt::Ok(match __piece.index { #others _ => #cut })
             };
-            let (__step, __refused, __result) = __live.call::<_, _, #actions, #queue>(__start, __observer, #[inline(always)] |#handed __ask| match __ask {
+            let (__step, __refused, __result) = __live.call::<_, _, #actions, #queue>(__start, __observer, #[inline(always)] |__work, __storage, __chart, __piece, __given, __ask| match __ask {
                 __rt::live::Ask::Compare(__bound) => __rt::Ok(Self::__live_operand(#handed #[inline(always)] |__value| __bound.admits(__value), #passed)),
                 __rt::live::Ask::Show(__with) => __rt::Ok(Self::__live_operand(#handed __with, #passed)),
                 __rt::live::Ask::Run => __run(#handed #(&mut *#lent),*),

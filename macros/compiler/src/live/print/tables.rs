@@ -55,7 +55,7 @@ pub fn method(live: &Live<'_>, (library, sources): (&Library, &Sources<'_>)) -> 
         let class = number(class);
         quote!((#key, #class))
     });
-    let classes = live.catalogue.classes.types.iter().map(|ty| class(ty));
+    let classes = live.catalogue.classes.types.iter().map(class);
     let pieces = live.catalogue.entries.iter().map(|it| piece(live, it));
     let [signal_clones, event_clones] = [&model.signals, &model.events]
         .map(|it| Vec::from_iter(own_variants(it).iter().map(is_clone)));
