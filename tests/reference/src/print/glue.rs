@@ -100,7 +100,7 @@ impl Crowd for Machines {{
 
 impl Driven for Machines {{
     fn grow(&mut self) {{ self.0.push(M::new({arguments})); }}
-    fn room(&self) -> usize {{ Machines(Vec::new(), None).room() }}
+    fn room(&self) -> usize {{ {room} }}
     {save}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
@@ -170,7 +170,7 @@ impl Live for Lives {{
 
 impl Driven for Lives {{
     fn grow(&mut self) {{ self.0.push(MLive::new(&self.1, {arguments})); }}
-    fn room(&self) -> usize {{ {room} }}
+    fn room(&self) -> usize {{ Machines(Vec::new(), None).room() }}
     {save}
     fn apply(&mut self, index: usize, input: Input, w: &mut World) {{
         let m = &mut self.0[index];
