@@ -69,10 +69,10 @@ pub fn crowd(chart: &Chart) -> String {
         true => ("MRules", LOAD_RULES, calls_with_rules(chart, dt)),
         false => ("()", "", String::new()),
     };
-    let live = chart
-        .is_live
-        .then(|| live(chart, &arguments, dt, actions, refused))
-        .unwrap_or_default();
+    let live = match chart.is_live {
+        true => live(chart, &arguments, dt, actions, refused),
+        false => String::new(),
+    };
     let (calls, views) = (calls(chart), views(chart, false));
     format!(
         "
