@@ -111,14 +111,12 @@ fn the_live_robot_does_a_new_state_and_the_graph_shows_it() {
     window.run_steps(1);
     assert!(window.query_by_label("state Park").is_none());
 
-    let park = r#""Park": { "tick": [{ "call": "drive_to", "args": [{ "value": 2 }, { "value": 3 }] }] },
-        "Idle": { "transitions": [{ "conditions": ["metres_to(2, 3) > 1"], "target": "Park" },"#;
-    fs::write(
-        &file,
-        original.replacen("\"Idle\": {\n      \"transitions\": [", park, 1),
-    )
-    .unwrap();
-    window.run_steps(16);
+    // The transition is the root's, since the robot may be in any state by now.
+    let park = r#"
+        "transitions": [{ "conditions": { "type": "not", "condition": { "type": "in", "state": "Park" } }, "target": "Park" }],
+        "states": { "Park": { "tick": [{ "call": "drive_to", "args": [{ "value": 2 }, { "value": 3 }] }] },"#;
+    fs::write(&file, original.replacen(r#""states": {"#, park, 1)).unwrap();
+    window.run_steps(24);
     assert!(window.query_by_label("state Park").is_some());
     let scene = &window.state().robot;
     assert!(matches!(&scene.robot, Brain::Live(robot, _) if robot.state() == "Park"));
