@@ -44,10 +44,12 @@ fn expand(input: TokenStream, own_name: &'static str, passes: &'static [Pass]) -
             reload: has("reload"),
             inspect: has("inspect"),
             defmt: has("defmt"),
+            verify: has("verify"),
         },
         passes,
         own_name,
         file_of: |span| span.unwrap().local_file(),
+        line_of: |span| Some(format!("{}:{}", span.unwrap().file(), span.unwrap().line())),
         place_of: |span| {
             Some(format!(
                 "line {}, column {}",

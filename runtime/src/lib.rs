@@ -61,13 +61,14 @@
 //! | `reload` | `include "file.json" reloadable;` or `live;`: rules or a whole chart that a running program reads and follows. It needs `std`. |
 //! | `serde` | Snapshots, by `#[derive(Serialize, Deserialize)]` on a machine |
 //! | `inspect` | `inspect::Inspect` on every machine, through which debugging tools read it |
+//! | `verify` | For tests: `start_in`, `NameEvent::ALL` and `verify::Coverage`. It needs a heap. |
 //! | `defmt` | `#[derive(defmt::Format)]` on a machine |
 //! | `tracing` | `Tracer`, an observer that emits `tracing` events |
 
 #![no_std]
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "alloc")]
+#[cfg(any(feature = "alloc", feature = "verify"))]
 extern crate alloc;
 #[cfg(any(feature = "animation", feature = "reload"))]
 extern crate std;
@@ -82,8 +83,6 @@ pub mod graph;
 #[cfg(feature = "inspect")]
 pub mod inspect;
 #[cfg(feature = "reload")]
-mod interpret;
-#[cfg(feature = "reload")]
 mod live;
 pub mod log;
 mod machine;
@@ -96,6 +95,8 @@ mod state;
 mod step;
 #[cfg(feature = "tracing")]
 mod tracer;
+#[cfg(feature = "verify")]
+pub mod verify;
 
 #[doc(hidden)]
 #[path = "support/mod.rs"]
@@ -119,6 +120,6 @@ pub use tracer::Tracer;
 macro_rules! state_machine {
     // Passing `$crate` lets the dependency be renamed, and this macro be re-exported.
     ($($machines:tt)*) => {
-        $crate::__private::features::json! { json [alloc serde reload inspect defmt compile] [] $crate { $($machines)* } }
+        $crate::__private::features::json! { json [alloc serde reload inspect defmt verify compile] [] $crate { $($machines)* } }
     };
 }

@@ -34,6 +34,11 @@ pub trait Observer {
     /// One arm of a `random` or a `best` has been evaluated, after the transition's guard. `arm` names where
     /// it leads, and `value` is its weight or score.
     fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {}
+
+    /// Tells `Coverage` which leaf of its tree a transition has come to.
+    #[cfg(feature = "verify")]
+    #[doc(hidden)]
+    fn __branch(&mut self, transition: Transition<'_>, leaf: usize) {}
 }
 
 /// Tells both observers, the first one first.
@@ -77,6 +82,12 @@ impl<A: Observer, B: Observer> Observer for (A, B) {
         self.0.score(transition, arm, value);
         self.1.score(transition, arm, value);
     }
+
+    #[cfg(feature = "verify")]
+    fn __branch(&mut self, transition: Transition<'_>, leaf: usize) {
+        self.0.__branch(transition, leaf);
+        self.1.__branch(transition, leaf);
+    }
 }
 
 impl<O: Observer + ?Sized> Observer for &mut O {
@@ -110,5 +121,10 @@ impl<O: Observer + ?Sized> Observer for &mut O {
 
     fn score(&mut self, transition: Transition<'_>, arm: &str, value: f64) {
         (**self).score(transition, arm, value);
+    }
+
+    #[cfg(feature = "verify")]
+    fn __branch(&mut self, transition: Transition<'_>, leaf: usize) {
+        (**self).__branch(transition, leaf);
     }
 }

@@ -30,6 +30,7 @@ impl Call<'_> {
             reload,
             inspect,
             defmt,
+            verify,
         } = self.host.features;
         let features = [
             (!no_json, "json"),
@@ -38,6 +39,7 @@ impl Call<'_> {
             (reload, "reload"),
             (inspect, "inspect"),
             (defmt, "defmt"),
+            (verify, "verify"),
         ];
         let features = features
             .iter()

@@ -26,6 +26,8 @@ pub struct Diagnostic {
     /// What is wrong.
     pub message: String,
     pub loc: Loc,
+    /// Lines that show how it comes about.
+    pub detail: Option<String>,
     /// The fix, where one is known.
     pub help: Option<String>,
     /// The other end of a conflict.
@@ -74,6 +76,7 @@ impl Diagnostic {
         if let Loc::File(file, range) = &self.loc {
             text.push_str(&excerpt(file, range));
         }
+        text.extend(self.detail.iter().map(|it| format!("\n{it}")));
         for (loc, note) in &self.related {
             let place = match loc {
                 Loc::File(file, range) => Some(excerpt(file, range)),
@@ -162,6 +165,7 @@ impl Diagnostics {
             level,
             message: message.into(),
             loc: loc.clone(),
+            detail: None,
             help: None,
             related: Vec::new(),
             unless_constant: Vec::new(),

@@ -29,6 +29,7 @@ pub mod describe;
 pub mod diagnostic;
 pub mod expand;
 pub mod front;
+pub mod interpret;
 pub mod limits;
 #[cfg(feature = "reload")]
 pub mod live;
@@ -38,6 +39,8 @@ pub mod names;
 pub mod optimise;
 mod order;
 pub mod plan;
+pub mod play;
+pub mod prove;
 #[cfg(feature = "reload")]
 pub mod reload;
 pub mod resolve;
@@ -72,6 +75,8 @@ pub struct Features {
     pub inspect: bool,
     /// `defmt::Format`.
     pub defmt: bool,
+    /// `start_in`, `NameEvent::ALL`, and what `Coverage` needs.
+    pub verify: bool,
 }
 
 /// What the macro knows about the build that calls it.
@@ -85,6 +90,8 @@ pub struct Host {
     pub file_of: fn(Span) -> Option<PathBuf>,
     /// Where a token is, in words.
     pub place_of: fn(Span) -> Option<String>,
+    /// The same as `file:line`.
+    pub line_of: fn(Span) -> Option<String>,
     /// The macro in the runtime's `features` that calls this compiler.
     pub own_name: &'static str,
 }
@@ -96,6 +103,7 @@ impl Default for Host {
             passes: Pass::ALL,
             file_of: |_| None,
             place_of: |_| None,
+            line_of: |_| None,
             own_name: "compile",
         }
     }
@@ -135,12 +143,13 @@ pub fn expand(input: TokenStream, host: Host) -> TokenStream {
         if let Some(include) = &mut machine.body.include {
             include.reloadable &= host.features.reload && include.text.is_some();
         }
-        #[cfg_attr(not(feature = "reload"), expect(unused_mut))]
         let mut model = resolve::resolve(machine, &mut own);
+        model.has_test_tools = host.features.verify;
         #[cfg(feature = "reload")]
         reload::refuse_what_rules_lack(&mut model, &mut own);
         let plan = Plan::new(&model);
         check::run(&plan, &mut own);
+        prove::run(&plan, &mut own);
         output.extend(print(&plan, (&library, &sources), &runtime, host, &mut own));
         output.extend(sources.files.iter().map(|file| rust::track(file)));
         blame.add(&own, &model, &sources, folders);
@@ -170,7 +179,13 @@ fn print(
     let names = rust::Names::new(plan, runtime, host.features.defmt);
     let storage = rust::Storage::new(plan, &names);
     let code = rust::UserCode::new(&storage, &program);
-    let mut extras = rust::Extras::default();
+    let mut extras = rust::Extras {
+        places: host
+            .features
+            .verify
+            .then(|| describe::places(plan, host.line_of)),
+        ..rust::Extras::default()
+    };
     extras
         .impls
         .extend(snapshot::impls(&storage, host.features.serde, diags));

@@ -43,3 +43,12 @@ pub const USED_SIZE: usize = 16 << 20;
 pub const FETCHED: usize = 32;
 /// Interruptions that can be suspended at once in stacks that are inside each other.
 pub const SUSPENDED: usize = 65_535;
+
+/// Configurations that the search of one proof may find.
+pub const CONFIGURATIONS: usize = 100_000;
+/// For each of those that it may find: the numbers that a search may store, also for each place in a call at which it
+/// has a choice, and the steps that it may run.
+pub const SEARCHED_WORDS: usize = 1200;
+pub const SEARCHED_STEPS: usize = 3000;
+/// Numbers that a machine takes when it is played without its Rust.
+pub const PLAYED_WORDS: usize = 1 << 18;

@@ -6,7 +6,7 @@ use std::path::Path;
 /// What every stage may use.
 const BASE: &str = "diagnostic limits names order source tokens";
 
-const STAGES: [(&str, &str); 17] = [
+const STAGES: [(&str, &str); 20] = [
     ("syntax", ""),
     ("front", "syntax"),
     ("expand", "syntax front"),
@@ -20,6 +20,9 @@ const STAGES: [(&str, &str); 17] = [
     ("steps", "model plan"),
     ("lower", "model plan steps"),
     ("optimise", "model plan steps"),
+    ("interpret", "model steps"),
+    ("play", "model plan steps lower interpret"),
+    ("prove", "model plan describe steps interpret play"),
     ("rust", "syntax model plan describe steps"),
     ("snapshot", "syntax model plan describe rust"),
     (

@@ -38,15 +38,37 @@ enum Table {
 }
 
 /// The states, transitions, tags, links and requests of a machine.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Graph<'a> {
     words: &'a [u8],
     text: &'a str,
+    /// What tests can cover, as the compiler's `describe::places` writes it. It does not tell graphs apart.
+    #[cfg(feature = "verify")]
+    pub(crate) places: &'a str,
+}
+
+impl PartialEq for Graph<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.words, self.text) == (other.words, other.text)
+    }
+}
+
+impl Eq for Graph<'_> {}
+
+impl core::hash::Hash for Graph<'_> {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        (self.words, self.text).hash(state);
+    }
 }
 
 impl<'a> Graph<'a> {
     pub(crate) const fn new(words: &'a [u8], text: &'a str) -> Self {
-        Self { words, text }
+        Self {
+            words,
+            text,
+            #[cfg(feature = "verify")]
+            places: "",
+        }
     }
 
     /// The machine's name.

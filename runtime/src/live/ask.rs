@@ -5,7 +5,7 @@ use super::chart::{Chart, Offset};
 use super::op::{Op, Question};
 use super::storage::Storage;
 use crate::__private::{Clock, Time, sooner};
-use crate::interpret::{Host, Step, Way};
+use tickstate_compiler::interpret::{Host, Step, Way};
 
 impl<M: Compiled> Storage<M> {
     #[inline(always)]

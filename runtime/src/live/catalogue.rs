@@ -105,9 +105,11 @@ impl Catalogue {
         let compiled: &str = self.written.files.first().map_or("", |it| it.1);
         Read::new(source, [compiled, "<chart>"], |file, diags| {
             let (model, used) = live::model(&self.written, file.clone(), diags);
-            let chart = model.and_then(|model| {
+            let chart = model.and_then(|mut model| {
+                model.has_test_tools = cfg!(feature = "verify");
                 let mut plan: Plan<'_> = Plan::new(&model);
                 check::run(&plan, diags);
+                tickstate_compiler::prove::run(&plan, diags);
                 if diags.errors() > 0 {
                     return None;
                 }

@@ -12,7 +12,7 @@ use crate::__private::operand::Value;
 use crate::__private::{Routes, Rule};
 use crate::Graph;
 use crate::graph::StateKind;
-use crate::interpret::{Next, Steps};
+use tickstate_compiler::interpret::{Next, Steps};
 
 /// A chart that clones share.
 pub type Shared = Arc<Chart>;
@@ -285,6 +285,7 @@ pub(super) struct Starts {
     pub settle: Next,
     pub deadline: Next,
     pub is_finished: Next,
+    pub invariants: Option<Next>,
     /// What follows an error in a tick, and in any other call but `stop`.
     pub recover: [Option<Next>; 2],
 }
@@ -342,12 +343,12 @@ pub struct Chart {
     pub(super) subsets: usize,
     /// The seconds in one count of the clock, or 1.
     pub(super) seconds: f64,
-    pub(super) graph: (Vec<u8>, String),
+    pub(super) graph: crate::reload::load::OwnedGraph,
 }
 
 impl Chart {
     pub fn graph(&self) -> Graph<'_> {
-        Graph::new(&self.graph.0, &self.graph.1)
+        self.graph.get()
     }
 
     pub(super) fn routes(&self) -> Routes<'_> {

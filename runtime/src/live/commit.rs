@@ -16,7 +16,7 @@ use super::run::{Code, Done, Run};
 use super::storage::Cell;
 use crate::__private::UnlessDone;
 use crate::graph::StateKind;
-use crate::interpret::CUT;
+use tickstate_compiler::interpret::CUT;
 
 /// The first cell of a slot that is being restored, and the fields that it holds.
 type Restored<'c> = Option<(usize, &'c [usize])>;

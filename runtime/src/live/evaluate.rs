@@ -10,14 +10,18 @@ use super::run::{Ask, Code, Done, Run};
 use super::storage::Cell;
 use crate::__private::operand::{self, Number, Numeric, Op, Real, Value};
 use crate::__private::{self, Probe, Score, Time};
-use crate::interpret::CUT;
 use crate::reload::bound::{compare, detached};
+use tickstate_compiler::interpret::CUT;
 
 fn number(value: Value<'static>) -> Number<Real> {
     Number::new(value)
 }
 
-fn calculate(left: Value<'static>, operator: Operator, right: Value<'static>) -> Value<'static> {
+pub fn calculate(
+    left: Value<'static>,
+    operator: Operator,
+    right: Value<'static>,
+) -> Value<'static> {
     let operator: operand::Operator = match operator {
         Operator::Add => operand::Operator::Add,
         Operator::Subtract => operand::Operator::Subtract,
@@ -26,6 +30,32 @@ fn calculate(left: Value<'static>, operator: Operator, right: Value<'static>) ->
         Operator::Divide => return operand::divide(number(left), number(right)).number(),
     };
     operand::calculate(number(left), operator, number(right)).number()
+}
+
+/// A built-in function of numbers. A list is worked out in halves, as in compiled code.
+pub fn builtin<A, E>(
+    function: Builtin,
+    args: &[A],
+    evaluate: &mut impl FnMut(&A) -> Result<Value<'static>, E>,
+) -> Result<Value<'static>, E> {
+    if let [only] = args {
+        let value: Value<'static> = evaluate(only)?;
+        return Ok(if function == Builtin::Abs {
+            operand::abs(number(value)).number()
+        } else {
+            value
+        });
+    }
+    let (first, second) = args.split_at(args.len() / 2);
+    let [first, second] = [
+        builtin(function, first, evaluate)?,
+        builtin(function, second, evaluate)?,
+    ];
+    Ok(match function {
+        Builtin::Min => operand::min(number(first), number(second)).number(),
+        Builtin::Max => operand::max(number(first), number(second)).number(),
+        Builtin::Distance | Builtin::Abs => operand::gap(first, second),
+    })
 }
 
 impl<M: Events<E>, E, F: Code<M, E>> Run<'_, '_, M, E, F> {
@@ -71,29 +101,7 @@ impl<M: Events<E>, E, F: Code<M, E>> Run<'_, '_, M, E, F> {
             Expr::Arithmetic(sides) => {
                 calculate(self.evaluate(&sides.0)?, sides.1, self.evaluate(&sides.2)?)
             }
-            Expr::Builtin(builtin, args) => self.builtin(*builtin, args)?,
-        })
-    }
-
-    /// A list is worked out in halves, as in compiled code.
-    fn builtin(&mut self, builtin: Builtin, args: &[Expr]) -> Done<Value<'static>> {
-        if let [only] = args {
-            let value: Value<'static> = self.evaluate(only)?;
-            return Ok(if builtin == Builtin::Abs {
-                operand::abs(number(value)).number()
-            } else {
-                value
-            });
-        }
-        let (first, second) = args.split_at(args.len() / 2);
-        let [first, second] = [
-            self.builtin(builtin, first)?,
-            self.builtin(builtin, second)?,
-        ];
-        Ok(match builtin {
-            Builtin::Min => operand::min(number(first), number(second)).number(),
-            Builtin::Max => operand::max(number(first), number(second)).number(),
-            Builtin::Distance | Builtin::Abs => operand::gap(first, second),
+            Expr::Builtin(function, args) => builtin(*function, args, &mut |it| self.evaluate(it))?,
         })
     }
 

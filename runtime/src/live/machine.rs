@@ -5,15 +5,13 @@ use core::fmt::{self, Formatter};
 use super::ask::Asking;
 use super::catalogue::{Compiled, Events};
 use super::chart::{Chart, FieldDefault, Offset, Shared, State};
-use super::op::Piece;
-use super::run::{Ask, Code, Done, Run};
+use super::run::{Code, Done, Run};
 use super::storage::{Cell, Storage};
 use super::work::{Call, Sent, Work};
-use crate::__private::operand::Value;
 use crate::__private::{Clock, shown};
 use crate::graph::StateKind;
-use crate::interpret::{FAILED, Next, YES};
 use crate::{ActionStep, Graph, Observer, Status, Step};
+use tickstate_compiler::interpret::{FAILED, Next, YES};
 
 pub struct Live<M: Compiled> {
     pub(super) chart: Shared,
@@ -74,14 +72,7 @@ impl<M: Compiled> Live<M> {
     ) -> Outcome<M, ACTIONS>
     where
         M: Events<E>,
-        F: FnMut(
-            &mut Work<'_, M, E>,
-            &mut Storage<M>,
-            &Chart,
-            &Piece,
-            &[Value<'static>],
-            Ask<'_>,
-        ) -> Result<u32, M::Error>,
+        F: Code<M, E>,
     {
         let mut step: ActionStep<M::Action, ACTIONS> = ActionStep::new();
         let old: Shared;
@@ -135,6 +126,14 @@ impl<M: Compiled> Live<M> {
             run.recover(end, recovery);
         } else {
             run.work.error = None;
+        }
+        if let Some(check) = run
+            .chart
+            .starts
+            .invariants
+            .filter(|_| cfg!(debug_assertions) && run.work.error.is_none())
+        {
+            let _ = run.routine(check);
         }
         let Work {
             call,
@@ -324,7 +323,7 @@ impl<M: Compiled> Live<M> {
 
 impl<M: Events<E>, E, F: Code<M, E>> Run<'_, '_, M, E, F> {
     #[inline]
-    fn handle(&mut self, number: u32, event: Option<E>) -> Done<bool> {
+    pub(super) fn handle(&mut self, number: u32, event: Option<E>) -> Done<bool> {
         self.work.incoming = Some(Sent { number, event });
         self.routine(self.chart.starts.handle)
     }

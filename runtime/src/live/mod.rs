@@ -28,6 +28,13 @@ mod work;
 
 pub use plain::{Plain, Takes};
 
+/// What `tickstate run` calls, so that it works a file out as a live machine does.
+pub mod playing {
+    pub use super::evaluate::{builtin, calculate};
+    pub use super::link::rule_of;
+    pub use crate::reload::link::condition::op;
+}
+
 /// What generated code calls.
 pub mod support {
     pub use tickstate_compiler::live::Written;
@@ -42,5 +49,5 @@ pub mod support {
     pub use super::snapshot::{Loads, Saved, SavedNames, Saves};
     pub use super::storage::{Cell, Storage};
     pub use super::work::Work;
-    pub use crate::interpret::CUT;
+    pub use tickstate_compiler::interpret::CUT;
 }

@@ -10,8 +10,8 @@ use tickstate_compiler::syntax::Operator;
 
 use super::chart::{Area, Below, Entry, Offset};
 use crate::__private::operand::{self, Value};
-use crate::interpret::{self, Next};
 use crate::reload::bound::Bound;
+use tickstate_compiler::interpret::{self, Next};
 
 /// One step. The variants here are those that most ticks are made of.
 #[repr(u8)]
@@ -108,6 +108,8 @@ pub(super) enum Deed {
     Choose(Choice),
 
     Report(Report, usize),
+    /// A transition, and the leaf of its tree.
+    Branch(usize, usize),
     Changed,
     Admit,
     WasRefused,

@@ -8,8 +8,8 @@ use super::work::{Sent, Work};
 use crate::__private::operand::Value;
 use crate::__private::{Clock, Intent, Probe, Time, Watch};
 use crate::Observer;
-use crate::interpret::{CUT, FAILED, Host, Next, Step, Way, YES};
 use crate::reload::bound::Bound;
+use tickstate_compiler::interpret::{CUT, FAILED, Host, Next, Step, Way, YES};
 
 /// What is wanted of a piece.
 pub enum Ask<'a> {
@@ -217,6 +217,7 @@ impl<M: Events<E>, E, F: Code<M, E>> Run<'_, '_, M, E, F> {
             Deed::Choose(ref choice) => return pick(choice.arms.get(self.choose(choice)? as u32)),
 
             Deed::Report(report, of) => self.report(report, of),
+            Deed::Branch(transition, leaf) => self.tell(|probe| probe.branch(transition, leaf)),
             Deed::Changed => call.step.changed = true,
             Deed::Admit => {
                 call.cascade += 1;

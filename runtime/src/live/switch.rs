@@ -7,8 +7,9 @@ use super::carry::{Pair, Staying};
 use super::catalogue::Events;
 use super::chart::{Chart, FROM, NEXT, Offset, PHASE, Shared, State, TAKING};
 use super::run::{Code, Done, Run};
+use super::work::Sent;
 use crate::graph::StateKind;
-use crate::interpret::CUT;
+use tickstate_compiler::interpret::CUT;
 
 impl<'a, M: Events<E>, E, F: Code<M, E>> Run<'a, '_, M, E, F> {
     /// `own` is where the machine keeps its chart. If an exit fails, that stays the old one.
@@ -40,14 +41,22 @@ impl<'a, M: Events<E>, E, F: Code<M, E>> Run<'a, '_, M, E, F> {
         *own = new.clone();
         self.chart = new;
         self.work.call.limits = &new.room;
-        self.renumber_raised(pair.old);
+        let mut raised: Vec<Sent<E>> = self.renumbered_raised(pair.old);
+        if new.room.queue > 0 {
+            raised
+                .drain(..)
+                .for_each(|sent| self.work.call.queue_up(sent));
+        }
         let mut missing: Vec<(usize, bool)> = Vec::new();
         root.iter()
             .for_each(|it| note_missing(&pair, it, &mut missing));
         missing.sort_unstable();
         self.build(&missing)?;
         drop(old);
-        match self.enter_missing(&missing) {
+        match self
+            .enter_missing(&missing)
+            .and_then(|_| self.handle_each(raised))
+        {
             Err(end) => {
                 self.recover(end, new.starts.recover[1]);
                 if self.work.error.is_some() {
@@ -84,22 +93,28 @@ impl<'a, M: Events<E>, E, F: Code<M, E>> Run<'a, '_, M, E, F> {
     }
 
     /// The exits may have raised events that only the old chart knew.
-    fn renumber_raised(&mut self, old: &Chart) {
-        let call = &mut self.work.call;
-        for mut sent in Vec::from_iter(core::iter::from_fn(|| call.raised())) {
+    fn renumbered_raised(&mut self, old: &Chart) -> Vec<Sent<E>> {
+        let chart: &Chart = self.chart;
+        let renumbered = |mut sent: Sent<E>| {
             if let Some(was) = old.events.get(sent.number as usize).filter(|it| it.is_new) {
-                let Some(number) = self
-                    .chart
+                sent.number = chart
                     .events
                     .iter()
-                    .position(|it| it.names[1] == was.names[1])
-                else {
-                    continue;
-                };
-                sent.number = number as u32;
+                    .position(|it| it.names[1] == was.names[1])?
+                    as u32;
             }
-            call.queue_up(sent);
-        }
+            Some(sent)
+        };
+        core::iter::from_fn(|| self.work.call.raised())
+            .filter_map(renumbered)
+            .collect()
+    }
+
+    /// A chart that raises no event has no queue, so it is given those of the old one as if by `handle`.
+    fn handle_each(&mut self, events: Vec<Sent<E>>) -> Done<bool> {
+        events
+            .into_iter()
+            .try_fold(false, |_, sent| self.handle(sent.number, sent.event))
     }
 
     /// Until all that is missing has been built, an error or a panic leaves the machine stopped.

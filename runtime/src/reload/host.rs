@@ -84,6 +84,7 @@ pub trait Progress {
     fn checked(&mut self, transition: usize, passed: bool);
     fn took(&mut self, transition: usize);
     fn stayed(&mut self, transition: usize);
+    fn branch(&mut self, transition: usize, leaf: usize);
     fn mark_new(&mut self, lane: usize, depth: usize);
 }
 
@@ -109,6 +110,10 @@ impl<P: Probe, A, E, K, const N: usize, const Q: usize, const L: usize, const I:
     #[inline(always)]
     fn stayed(&mut self, transition: usize) {
         self.stayed(transition);
+    }
+    #[inline(always)]
+    fn branch(&mut self, transition: usize, leaf: usize) {
+        self.probe.branch(transition, leaf);
     }
     #[inline(always)]
     fn mark_new(&mut self, lane: usize, depth: usize) {

@@ -13,11 +13,12 @@ use tickstate_compiler::diagnostic::{Diagnostics, Level};
 use tickstate_compiler::front::json;
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
-use tickstate_compiler::{check, reload};
+use tickstate_compiler::{check, describe, prove, reload};
 
 use super::link;
 use super::program::Program;
 use super::shape::{Shape, Traits};
+use crate::Graph;
 
 /// Why a file was not loaded. It displays as the compiler would report it: each mistake with
 /// `file:line:column`, the line, and the fix.
@@ -80,6 +81,35 @@ impl fmt::Debug for Error {
 }
 
 impl core::error::Error for Error {}
+
+/// The graph of a file that has been read.
+#[derive(Debug, Default)]
+pub(crate) struct OwnedGraph {
+    words: Vec<u8>,
+    text: String,
+    #[cfg(feature = "verify")]
+    places: String,
+}
+
+impl OwnedGraph {
+    pub fn new(plan: &Plan<'_>) -> Self {
+        let (words, text) = describe::graph(plan);
+        Self {
+            words,
+            text,
+            #[cfg(feature = "verify")]
+            places: describe::places(plan, |_| None),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self) -> Graph<'_> {
+        let graph: Graph<'_> = Graph::new(&self.words, &self.text);
+        #[cfg(feature = "verify")]
+        let graph: Graph<'_> = crate::__private::with_places(graph, &self.places);
+        graph
+    }
+}
 
 /// Rules that clones share.
 pub type Shared = Arc<Program>;
@@ -172,11 +202,13 @@ impl Compiled {
             self.file.to_string(),
             Span::call_site(),
         );
-        let (compiled, edited) = reload::models(self.block, &original, file, diags)?;
+        let (compiled, mut edited) = reload::models(self.block, &original, file, diags)?;
+        edited.has_test_tools = cfg!(feature = "verify");
         let compiled = Plan::new(&compiled);
         let edited = Plan::with_slots(&edited, &compiled.memories);
         check::run(&edited, diags);
         reload::check(&edited, diags);
+        prove::run(&edited, diags);
         (diags.errors() == 0).then(|| {
             reload::fits(&compiled, &edited, file, diags);
             link::program(self, &compiled, &edited, diags)

@@ -4,7 +4,6 @@
 
 use core::ops::Range;
 use std::boxed::Box;
-use std::string::String;
 use std::vec::Vec;
 
 pub use tickstate_compiler::steps::List;
@@ -12,7 +11,7 @@ pub use tickstate_compiler::steps::List;
 use super::bound::{Bound, Constant};
 use crate::__private::{Intent, Probe, Routes, operand};
 use crate::Graph;
-use crate::interpret::{self, Next, Steps};
+use tickstate_compiler::interpret::{self, Next, Steps};
 
 /// The number of the first outcome of the rules among the regions' choices, above all compiled ones.
 pub(super) const FIRST_OUTCOME: u32 = 1 << 31;
@@ -60,6 +59,8 @@ impl interpret::Op for Test {
 pub enum Op {
     Took(usize),
     Stayed(usize),
+    /// A transition, and the leaf of its tree.
+    Branch(usize, usize),
     Fire(u16, u32),
     Effect(u32, Vec<Constant>),
     /// Notes the leaf of a lane.
@@ -198,12 +199,12 @@ pub struct Program {
     pub(super) routes: Vec<u8>,
     /// The index in this graph of each compiled transition, and then of each rule.
     pub(super) transitions: Vec<usize>,
-    pub(super) graph: (Vec<u8>, String),
+    pub(super) graph: crate::reload::load::OwnedGraph,
 }
 
 impl Program {
     pub fn graph(&self) -> Graph<'_> {
-        Graph::new(&self.graph.0, &self.graph.1)
+        self.graph.get()
     }
 
     #[inline]
@@ -271,6 +272,10 @@ impl<'r, P: Probe> Probe for Ruled<'r, P> {
     #[inline(always)]
     fn transition(&mut self, transition: usize) {
         self.1.transition(self.renumbered(transition));
+    }
+    #[inline(always)]
+    fn branch(&mut self, transition: usize, leaf: usize) {
+        self.1.branch(self.renumbered(transition), leaf);
     }
     #[inline(always)]
     fn enter(&mut self, state: usize) {

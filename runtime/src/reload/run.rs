@@ -7,7 +7,7 @@ use super::host::{Code, Host, Progress};
 use super::program::{Below, Commit, Delay, Entry, Op, Program, Source, Target, Test};
 use crate::__private::operand::Value;
 use crate::__private::{Choices, Clock, Time, impossible, sooner};
-use crate::interpret::{self, NO, Next, Step, Way, YES};
+use tickstate_compiler::interpret::{self, NO, Next, Step, Way, YES};
 
 /// One run of some rules.
 pub struct Run<'a, M, C, E, V, F, const PARTS: usize, const LANES: usize> {
@@ -133,6 +133,7 @@ where
     fn op(&mut self, op: &Op) {
         match *op {
             Op::Took(transition) => self.call.took(transition),
+            Op::Branch(transition, leaf) => self.call.branch(transition, leaf),
             Op::Stayed(transition) => self.call.stayed(transition),
             Op::Fire(state, bit) => self.machine.mark(state, bit),
             Op::Effect(effect, ref constants) => drop(self.code(Code::Effect(effect, constants))),

@@ -44,6 +44,9 @@ pub struct Call<
     pub picked: [u32; INITIALS],
     /// Whether an error is being offered, or has been and was not taken.
     pub recovering: bool,
+    /// The state that `start_in` is given.
+    #[cfg(feature = "verify")]
+    pub wanted: usize,
 }
 
 impl<
@@ -76,6 +79,8 @@ impl<
             offered_from: usize::MAX,
             picked: [0; INITIALS],
             recovering: false,
+            #[cfg(feature = "verify")]
+            wanted: 0,
         }
     }
 

@@ -28,5 +28,5 @@ macro_rules! features {
     )*};
 }
 
-features!(json = "json" alloc = "alloc" serde = "serde" reload = "reload" inspect = "inspect" defmt = "defmt");
+features!(json = "json" alloc = "alloc" serde = "serde" reload = "reload" inspect = "inspect" defmt = "defmt" verify = "verify");
 pub use tickstate_macros::{compile, compile_without_passes};

@@ -49,7 +49,7 @@ pub use crate::graph::RequestKind;
 #[cfg(feature = "inspect")]
 pub use crate::inspect::Left;
 #[cfg(feature = "reload")]
-pub use crate::live::support as live;
+pub use crate::live::{playing, support as live};
 #[cfg(feature = "reload")]
 pub use crate::reload::support as rules;
 use crate::{Active, Graph, UnknownName};
@@ -57,6 +57,17 @@ pub use crate::{Machine, Observer, Status};
 
 pub const fn graph<'a>(words: &'a [u8], text: &'a str) -> Graph<'a> {
     Graph::new(words, text)
+}
+
+#[cfg(feature = "verify")]
+pub const fn with_places<'a>(mut graph: Graph<'a>, places: &'a str) -> Graph<'a> {
+    graph.places = places;
+    graph
+}
+
+#[cfg(feature = "verify")]
+pub const fn needs_value(state: &'static str, field: &'static str) -> crate::verify::NeedsValue {
+    crate::verify::NeedsValue { state, field }
 }
 
 /// The variant whose name, or else whose other spelling, is `text`.
@@ -190,6 +201,12 @@ pub fn rarely() {}
 #[cold]
 pub fn impossible() -> ! {
     unreachable!("tickstate: the machine is in a configuration that its graph rules out")
+}
+
+/// Checks an `invariant`.
+#[track_caller]
+pub fn invariant(holds: bool, message: &str) {
+    assert!(holds, "{message}");
 }
 
 /// Stands for a value that a machine with compile errors lacks.

@@ -24,6 +24,8 @@ pub trait Probe {
     #[inline(always)]
     fn transition(&mut self, transition: usize) {}
     #[inline(always)]
+    fn branch(&mut self, transition: usize, leaf: usize) {}
+    #[inline(always)]
     fn enter(&mut self, state: usize) {}
     #[inline(always)]
     fn suspend(&mut self, state: usize) {}
@@ -78,6 +80,13 @@ impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
     fn transition(&mut self, transition: usize) {
         if let Some(transition) = self.0.transition(transition) {
             self.1.transition(transition);
+        }
+    }
+
+    #[cfg(feature = "verify")]
+    fn branch(&mut self, transition: usize, leaf: usize) {
+        if let Some(transition) = self.0.transition(transition) {
+            self.1.__branch(transition, leaf);
         }
     }
 

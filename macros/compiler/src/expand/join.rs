@@ -14,6 +14,7 @@ pub(super) fn mark(body: &mut Body, id: UseId) {
         .iter_mut()
         .for_each(|it| it.written_in = id);
     body.subsets.iter_mut().for_each(|it| it.written_in = id);
+    body.proofs.iter_mut().for_each(|it| it.written_in = id);
     for variant in body.signals.iter_mut().flat_map(|it| &mut it.variants) {
         variant.lasts.iter_mut().for_each(|it| it.0 = id);
     }
@@ -74,6 +75,10 @@ pub(super) fn join(host: &mut Body, mut inner: Body, used: &Use, diags: &mut Dia
         *limit = (*limit).max(*joined);
     }
     host.subsets.append(&mut inner.subsets);
+    // A used machine is proved where it is declared. A used file is compiled nowhere else.
+    if used.machine.is_none() {
+        host.proofs.append(&mut inner.proofs);
+    }
     host.machine_hooks.append(&mut inner.machine_hooks);
     host.partial |= inner.partial;
     host.lacks_a_use |= inner.lacks_a_use;

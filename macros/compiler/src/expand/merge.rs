@@ -18,6 +18,7 @@ pub fn merge(block: &mut Body, mut file: Body, diags: &mut Diagnostics) {
     block.templates.splice(0..0, file.templates);
     block.requests.splice(0..0, file.requests);
     block.subsets.splice(0..0, file.subsets);
+    block.proofs.splice(0..0, file.proofs);
     block.clock = block.clock.take().or(file.clock);
     for ((_, limit), (_, in_file)) in block.limits.each().into_iter().zip(file.limits.each()) {
         *limit = limit.or(*in_file);

@@ -8,26 +8,23 @@ use super::{
     state, timer,
 };
 use crate::model::{ROOT, StateId};
-use crate::plan::Plan;
+use crate::plan::{Entry, Plan};
 use crate::steps::{Arm, ENDED, Label, List, NEW, Op, Routine, Step, Steps, Subject, Test};
 
 /// A finished machine is stopped first, so that each `enter` is matched by one `exit`.
-pub fn start() -> Steps {
+pub fn start(begin: Routine) -> Steps {
     // A panic after `take!` stops the machine without `stop`.
     let stopped = vec![Op::ForgetHistory.into()];
     let finished = vec![call(Routine::Stop), Op::ClearQueue.into()];
     let running = vec![Step::when(!Test::New, vec![Step::Return(false)])];
     let other = vec![Step::If(Test::Finished, finished, running)];
-    vec![
-        Step::If(Test::Stopped, stopped, other),
-        call(Routine::Begin),
-    ]
+    vec![Step::If(Test::Stopped, stopped, other), call(begin)]
 }
 
-pub fn begin(plan: &Plan<'_>) -> Steps {
-    let mut steps = vec![Op::CommitInitial.into(), Op::Changed.into()];
+pub fn begin(plan: &Plan<'_>, commit: Op, entry: &Entry) -> Steps {
+    let mut steps = vec![commit.into(), Op::Changed.into()];
     steps.extend(dialect::wake(plan.model));
-    steps.extend(state::entries(&plan.start, true));
+    steps.extend(state::entries(entry, true));
     steps.extend(then_settle(plan));
     steps
 }

@@ -1,4 +1,4 @@
-//! Which `tick` hooks run in a tick.
+//! Which `tick` hooks run in a tick, and which invariants after a call.
 
 use super::{each_child, is_old, only_if, state};
 use crate::model::{Hook, Kind, Model, Moment, ROOT, StateId};
@@ -76,4 +76,16 @@ fn was_complete(model: &Model, state: StateId) -> Test {
         children[0]
     };
     Test::all([super::is_complete(model, state), is_old(model, ending)])
+}
+
+/// The invariants of the active states, outermost first.
+pub fn invariants(model: &Model) -> Steps {
+    fn from(model: &Model, state: StateId) -> Steps {
+        [
+            state::hook(model, state, Moment::Invariant),
+            each_child(model, state, |child| from(model, child)),
+        ]
+        .concat()
+    }
+    only_if(Test::all([!Test::New, !Test::Stopped]), from(model, ROOT))
 }

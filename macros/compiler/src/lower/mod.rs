@@ -37,8 +37,14 @@ pub fn program(plan: &Plan<'_>) -> Program {
         Routine::Deadline(true),
     ];
     entries.extend(plan.model.events.is_some().then_some(Routine::Handle));
+    entries.extend(plan.start_in.is_some().then_some(Routine::StartIn));
+    entries.extend(plan.model.has_invariants().then_some(Routine::Invariants));
     entries.extend(rules::entries(plan));
-    entries.extend(recover::entries(plan));
+    entries.extend(BTreeSet::from_iter(
+        [Routine::Handle, Routine::Tick]
+            .into_iter()
+            .filter_map(|it| it.recovery(plan)),
+    ));
     entries.extend(state::picking(plan));
     let mut routines = BTreeMap::new();
     let mut wanted = entries.clone();
@@ -52,7 +58,7 @@ pub fn program(plan: &Plan<'_>) -> Program {
     Program {
         routines,
         entries,
-        finished: Test::any([Test::Stopped, is_complete(plan.model, ROOT)]),
+        finished: finished(plan.model),
         arbiter_has_work: arbiter::has_work(plan),
         inlined: BTreeSet::new(),
         room: Room {
@@ -60,6 +66,11 @@ pub fn program(plan: &Plan<'_>) -> Program {
             queue: usize::from(plan.model.raises) * plan.model.limits.queue,
         },
     }
+}
+
+/// What [`Test::Finished`] stands for.
+pub fn finished(model: &Model) -> Test {
+    Test::any([Test::Stopped, is_complete(model, ROOT)])
 }
 
 /// Adds the routines that a `Crowd` calls. They call no others.
@@ -73,14 +84,21 @@ pub fn add_sleep(plan: &Plan<'_>, program: &mut Program) {
 /// The steps of one routine.
 pub fn routine(plan: &Plan<'_>, name: Routine) -> Steps {
     match name {
-        Routine::Start => call::start(),
+        Routine::Start => call::start(Routine::Begin),
+        Routine::StartIn => call::start(Routine::BeginIn),
         Routine::Stop => call::stop(plan),
         Routine::Tick => call::tick(plan),
         Routine::Handle => call::handle(plan),
         Routine::Deadline(with_rules) => timer::deadline(plan, with_rules),
         Routine::Sleep => sleep::sleep(plan),
         Routine::CatchUp => sleep::catch_up(plan),
-        Routine::Begin => call::begin(plan),
+        Routine::Begin => call::begin(plan, Op::CommitInitial, &plan.start),
+        Routine::BeginIn => plan
+            .start_in
+            .iter()
+            .flat_map(|it| call::begin(plan, Op::CommitWanted, &it.entry))
+            .collect(),
+        Routine::Invariants => hooks::invariants(plan.model),
         Routine::Dispatch => call::dispatch(plan),
         Routine::Settle => settle::settle(plan),
         Routine::AlwaysTogether => settle::always_together(plan),

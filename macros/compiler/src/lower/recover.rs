@@ -5,19 +5,6 @@ use super::{call, dialect, regions};
 use crate::plan::Plan;
 use crate::steps::{Label, List, Op, Routine, Step, Steps, Test};
 
-/// The routines that a public call runs once it has failed.
-pub fn entries(plan: &Plan<'_>) -> Vec<Routine> {
-    let has_signals = plan.model.error.is_some() && plan.model.signals.is_some();
-    let wanted = [
-        (plan.recovers, Routine::Recover),
-        (has_signals, Routine::RecoverTick),
-    ];
-    wanted
-        .into_iter()
-        .filter_map(|(is_wanted, routine)| is_wanted.then_some(routine))
-        .collect()
-}
-
 /// Runs `routine` as if it were a call of its own: if an error of it is taken, this call goes on.
 pub fn recovering(plan: &Plan<'_>, routine: Routine) -> Step {
     match plan.recovers {

@@ -309,6 +309,10 @@ pub fn phase(plan: &Plan<'_>, id: OutcomeId, phase: Phase) -> Steps {
                 Some(_) if !may_fail => Op::Took(transition).into(),
                 _ => Op::Stayed(transition).into(),
             });
+            steps.extend(
+                plan.reports_leaf(id)
+                    .then_some(Op::Branch(plan[id].leaf).into()),
+            );
             steps.extend(countdown::taken(plan, transition));
             steps.extend(acts_before_commit(plan, id).then_some(Op::Effects(id).into()));
         }

@@ -4,6 +4,7 @@
 //! part. The later stages can therefore run on anything, and an editor still sees the hooks.
 
 mod flow;
+mod formula;
 pub mod generated;
 mod naming;
 mod operand;
@@ -16,6 +17,7 @@ mod visit;
 use std::ops::Range;
 
 pub use flow::Flow;
+pub use formula::Formula;
 pub use operand::*;
 use proc_macro2::{Ident, TokenStream};
 pub use transition::*;
@@ -27,8 +29,8 @@ use crate::names::Name;
 use crate::source::Loc;
 use crate::syntax;
 pub use crate::syntax::{
-    Attribute, Dialect, Enum, Finding, HOST, Header, Include, Kind, Lint, MachineMoment, Moment,
-    Param, Rate, RequestKind, Stacking, Type, UseId, Variant,
+    Attribute, Claim, Dialect, Enum, Finding, HOST, Header, Include, Kind, Lint, MachineMoment,
+    Moment, Param, Rate, RequestKind, Stacking, Type, UseId, Variant,
 };
 
 /// A state. Ids run in written order, parents first, so a subtree is a range of them.
@@ -90,6 +92,10 @@ pub struct Model {
     pub request_attrs: Vec<Attribute>,
     /// Every subset, in the order that they are tried.
     pub subsets: Vec<Subset>,
+    /// Every `prove`.
+    pub proofs: Vec<Proof>,
+    /// Whether it gets what the feature `verify` adds.
+    pub has_test_tools: bool,
     /// The limits of one call.
     pub limits: Limits,
     /// Where its behaviour differs from the block's.
@@ -110,6 +116,9 @@ pub struct Model {
     /// An accessor had an error and became `null`, so the file's operands would not type-check.
     pub unresolved_operands: bool,
 }
+
+/// One `prove`.
+pub type Proof = syntax::Proof<Cond, StateId>;
 
 /// A signal that waits for more than one tick.
 #[derive(Debug)]
@@ -289,6 +298,8 @@ pub struct Raise {
     pub variant: Option<String>,
     /// Whether it may run more than once each time that its hook or its `do` runs.
     pub repeats: bool,
+    /// Whether it runs each time, unless an error ends the code first.
+    pub is_sure: bool,
 }
 
 /// One request.

@@ -168,6 +168,14 @@ impl Model {
         hooks.chunk_by(together).map(<[&Hook]>::to_vec).collect()
     }
 
+    /// Whether any state has an `invariant`.
+    pub fn has_invariants(&self) -> bool {
+        self.states
+            .iter()
+            .flat_map(|it| &it.hooks)
+            .any(|it| it.moment == Moment::Invariant)
+    }
+
     /// The level that the innermost `warn` or `deny` around `state` gives `lint`, or else `usual`.
     pub fn level(&self, state: StateId, lint: Lint, usual: Level) -> Level {
         let mut levels = self

@@ -74,6 +74,7 @@ pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
     };
     let call = most(&[
         Routine::Start,
+        Routine::StartIn,
         Routine::Stop,
         Routine::Tick,
         Routine::Handle,

@@ -14,7 +14,12 @@ pub fn run(plan: &Plan<'_>, program: &mut Program) -> bool {
         return false;
     }
     let mut changed = false;
-    for name in [Routine::Begin, Routine::Tick, Routine::Handle] {
+    for name in [
+        Routine::Begin,
+        Routine::BeginIn,
+        Routine::Tick,
+        Routine::Handle,
+    ] {
         let Some(plain) = program.routines.get(&name) else {
             continue;
         };

@@ -17,6 +17,15 @@ impl<'m> Plan<'m> {
         let Some(target) = target.filter(|_| self.budget > 0) else {
             return Decision::Nothing;
         };
+        let outer = self
+            .current_leaf
+            .replace((target, OutcomeId(self.outcomes.len())));
+        let decision: Decision = self.decide_target(id, target);
+        self.current_leaf = outer;
+        decision
+    }
+
+    fn decide_target(&mut self, id: TransitionId, target: &'m Target) -> Decision {
         match target {
             Target::None => self.take(id, false, None),
             Target::Stay => self.take(id, true, None),
@@ -166,8 +175,13 @@ impl<'m> Plan<'m> {
     }
 
     fn take(&mut self, id: TransitionId, ends_list: bool, change: Option<Change<'m>>) -> Decision {
+        let (written, leaf) = self
+            .current_leaf
+            .unwrap_or((&self.model[id].target, OutcomeId(self.outcomes.len())));
         self.outcomes.push(Outcome {
             transition: id,
+            written,
+            leaf,
             ends_list,
             fate: Fate::Taken,
             effects: self.model[id].effects.iter().collect(),

@@ -55,6 +55,8 @@ pub enum Below {
     Initial(TransitionId),
     /// What is last on its stack.
     Resumed,
+    /// The child that is or holds the state which `start_in` is given, or else the last.
+    Wanted(Vec<Entry>, Box<Below>),
 }
 
 impl Entry {
@@ -87,7 +89,11 @@ impl Below {
     pub fn is_dynamic(&self) -> bool {
         matches!(
             self,
-            Self::Restore(..) | Self::IfLeft(..) | Self::Initial(_) | Self::Resumed
+            Self::Restore(..)
+                | Self::IfLeft(..)
+                | Self::Initial(_)
+                | Self::Resumed
+                | Self::Wanted(..)
         )
     }
 
@@ -100,7 +106,8 @@ impl Below {
             | Self::Restore(..)
             | Self::IfLeft(..)
             | Self::Initial(_)
-            | Self::Resumed => &[],
+            | Self::Resumed
+            | Self::Wanted(..) => &[],
         }
     }
 

@@ -265,7 +265,8 @@ fn recalling(plan: &Plan<'_>) -> Vec<bool> {
     let changes = plan.outcomes.iter().flat_map(|outcome| &outcome.change);
     let restored = plan.restores.iter().flat_map(|restore| &restore.cases);
     let tops = (changes.map(|change| &change.entry)).chain(restored.map(|(_, entry)| entry));
-    for top in tops.chain([&plan.start]) {
+    let started_in = plan.start_in.iter().flat_map(|it| &it.defaults);
+    for top in tops.chain([&plan.start]).chain(started_in) {
         note(top);
         top.below.each_possible(&mut note, &mut |_| {});
     }

@@ -8,7 +8,7 @@ use crate::model::{FieldId, LaneId, Model, StateId};
 pub struct MemoryId(pub usize);
 
 /// One way of reading a slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RestoreId(pub usize);
 
 /// What a slot remembers.

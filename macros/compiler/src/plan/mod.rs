@@ -16,6 +16,7 @@ mod outcome;
 mod previous;
 mod routes;
 mod stack;
+mod start_in;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -36,10 +37,11 @@ pub use outcome::{
     StackChange, Supplied, Test,
 };
 use proc_macro2::Ident;
-pub use routes::Routes;
+pub use routes::{Intent, Routes};
 pub use stack::Stack;
+pub use start_in::StartIn;
 
-use crate::model::{Flow, Kind, Model, ROOT, StateId, Transition, TransitionId, Trigger};
+use crate::model::{Flow, Kind, Model, ROOT, StateId, Target, Transition, TransitionId, Trigger};
 
 /// The plan of one machine.
 #[derive(Debug)]
@@ -47,6 +49,8 @@ pub struct Plan<'m> {
     pub model: &'m Model,
     /// What `start` enters.
     pub start: Entry,
+    /// What `start_in` enters, if the machine has that.
+    pub start_in: Option<StartIn>,
     /// For each transition, how it picks an outcome once its guard has passed.
     pub decisions: Vec<Decision>,
     /// For each transition, its guard.
@@ -60,6 +64,8 @@ pub struct Plan<'m> {
     /// Every way that any transition can end.
     pub outcomes: Vec<Outcome<'m>>,
     outcomes_of: Vec<Range<usize>>,
+    /// The target that is being planned, and its first outcome.
+    current_leaf: Option<(&'m Target, OutcomeId)>,
     /// For each transition, the variables of its pattern.
     payloads: Vec<Vec<Ident>>,
     /// The bound names that are `mut` where later code gets them.
@@ -140,6 +146,8 @@ impl<'m> Plan<'m> {
             countdowns: countdown::countdowns(model),
             outcomes: Vec::new(),
             outcomes_of: Vec::new(),
+            current_leaf: None,
+            start_in: None,
             payloads: Vec::new(),
             mutable: HashSet::new(),
             memories: Vec::new(),
@@ -188,6 +196,7 @@ impl<'m> Plan<'m> {
             plan.decisions.push(decision);
             plan.outcomes_of.push(first..plan.outcomes.len());
         }
+        plan.start_in = model.has_test_tools.then(|| plan.plan_start_in());
         let is_own = |&id: &MemoryId| plan[id].like.is_none_or(|first| first == id);
         plan.written = plan.memory_ids().filter(is_own).collect();
         plan.offered = model
@@ -205,6 +214,14 @@ impl<'m> Plan<'m> {
     /// The ways that `transition` can end.
     pub fn outcomes_of(&self, transition: TransitionId) -> impl Iterator<Item = OutcomeId> + use<> {
         self.outcomes_of[transition.0].clone().map(OutcomeId)
+    }
+
+    /// Whether an observer is told which leaf of its tree `outcome` is.
+    pub fn reports_leaf(&self, outcome: OutcomeId) -> bool {
+        self.model.has_test_tools
+            && self
+                .outcomes_of(self[outcome].transition)
+                .any(|it| self[it].leaf != self[outcome].leaf)
     }
 
     /// The changes of state that `transition` can make.

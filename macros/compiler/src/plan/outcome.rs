@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 
 use super::{ConditionId, Entry, MatchId, MemoryId};
 use crate::model::{
-    Choice, Destination, Effect, FieldId, LaneId, Model, ROOT, StateId, TransitionId, Value,
+    Choice, Destination, Effect, FieldId, LaneId, Model, ROOT, StateId, Target, TransitionId, Value,
 };
 use crate::names::Name;
 use crate::source::Loc;
@@ -78,6 +78,9 @@ pub enum Test {
 #[derive(Clone, Debug)]
 pub struct Outcome<'m> {
     pub transition: TransitionId,
+    /// The leaf of the transition's tree that it comes from, and the first outcome of that leaf.
+    pub written: &'m Target,
+    pub leaf: OutcomeId,
     /// False where no target was written, and for `pass`.
     pub ends_list: bool,
     /// What becomes of the event or the error.

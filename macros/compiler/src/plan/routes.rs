@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use super::{Change, Plan};
 use crate::limits;
-use crate::model::{Kind, LaneId, Model, StateId, TransitionId, Trigger};
+use crate::model::{Kind, LaneId, Model, RequestKind, StateId, TransitionId, Trigger};
 
 /// No link leads there.
 const NONE: u16 = u16::MAX;
@@ -26,6 +26,16 @@ pub struct Routes {
     pub stranded: Vec<(usize, StateId)>,
     /// Links that lead out of their lane, or into a region of their own state.
     pub strays: Vec<TransitionId>,
+}
+
+/// What a lane does in a tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    Rest,
+    /// An action fires where the unit stands.
+    Fire,
+    /// It takes the link at this place in [`Routes::links`]. With `true`, it does not wait for a busy state.
+    Follow(usize, bool),
 }
 
 /// A link as it leads from one leaf.
@@ -146,6 +156,41 @@ impl Routes {
             |(state, row): &(StateId, &[u16])| !model.is_compound(*state) && row[..2] != [NONE; 2];
         let leaves = model.state_ids().zip(rows).filter(moves);
         leaves.map(|(state, _)| state).collect()
+    }
+
+    /// What the lane of `leaf` does if `request` is all that is pending. `subset` counts from 1, with 0 for none.
+    pub fn intent(
+        &self,
+        model: &Model,
+        subset: usize,
+        leaf: StateId,
+        request: Option<usize>,
+    ) -> Intent {
+        let row: &[u16] = self.row(model, subset, leaf);
+        let [then, escape] = [row[0], row[1]];
+        let competes =
+            |&at: &usize| row[2 + at] != NONE && (escape == NONE || model.requests[at].rule.urgent);
+        let Some(at) = request.filter(competes) else {
+            let link: Option<u16> = [escape, then].into_iter().find(|&it| it != NONE);
+            return link.map_or(Intent::Rest, |it| Intent::Follow(it.into(), false));
+        };
+        let rule = &model.requests[at].rule;
+        match row[2 + at] {
+            HERE if rule.kind != RequestKind::Action => Intent::Rest,
+            HERE if then == NONE => Intent::Fire,
+            HERE => Intent::Follow(then.into(), rule.urgent),
+            link => Intent::Follow(link.into(), rule.urgent),
+        }
+    }
+
+    /// Whether `leaf` is a goal of `request`.
+    pub fn is_goal(&self, model: &Model, subset: usize, leaf: StateId, request: usize) -> bool {
+        self.row(model, subset, leaf)[2 + request] == HERE
+    }
+
+    fn row(&self, model: &Model, subset: usize, leaf: StateId) -> &[u16] {
+        let width: usize = 2 + model.requests.len();
+        &self.table[(subset * model.states.len() + leaf.0) * width..][..width]
     }
 
     /// The table as the runtime reads it.

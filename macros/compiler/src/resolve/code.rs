@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use super::declaration::EnumKind;
+use super::flow::Plain;
 use super::{ROOT, Resolver, Scope};
 use crate::diagnostic::nearest;
 use crate::model::{Code, Construct, FieldId, Flow, generated};
@@ -21,6 +22,7 @@ pub(super) enum Place {
     Default,
     /// An argument of a used machine.
     Argument,
+    Invariant,
 }
 
 /// One piece of code while its macros are replaced.
@@ -58,7 +60,12 @@ impl Resolver<'_> {
             rewriter.code.tokens = tokens;
         }
         let mut code = rewriter.code;
-        self.note_flow(&mut code, place == Place::Default && scope.state == ROOT);
+        let plain: Option<Plain> = match place {
+            Place::Default if scope.state == ROOT => Some(Plain::InNew),
+            Place::Invariant => Some(Plain::Invariant),
+            _ => None,
+        };
+        self.note_flow(&mut code, plain);
         self.note_parameters(&mut code, scope);
         if !scope.unseen.is_empty() {
             let mentions = Mentions::of(&code.tokens);
@@ -86,15 +93,22 @@ impl Rewriter<'_, '_> {
         let mut output = Vec::new();
         let mut changed = false;
         let mut at = 0;
+        // Whether the output, as far as it has been searched, may end its hook.
+        let mut may_have_left: bool = false;
+        let mut searched: usize = 0;
         while let Some(token) = found.get(at) {
             let raised = self.code.raises.len();
             let start = at;
+            let mut is_statement: bool = false;
             if let [TokenTree::Ident(name), bang, TokenTree::Group(args), ..] = &found[at..]
                 && is_punct(Some(bang), '!')
                 && !(at >= 2 && is_pair(&found, at - 2, ':', ':'))
                 && let Some(expansion) = self.expand(name, args)
             {
                 output.extend(expansion);
+                is_statement = name == "raise"
+                    && (starts_statement(&found[..start])
+                        || tokens::is_group(found[..start].last(), Delimiter::Brace));
                 changed = true;
                 at += 2;
             } else if let Some(value) = self.condition(&found, at, is_struct) {
@@ -104,12 +118,19 @@ impl Rewriter<'_, '_> {
                 && let Some(inner) = self.rewrite(group.stream(), starts_struct(&found, at))
             {
                 output.push(tokens::regroup(group, inner).into());
+                is_statement = matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
+                    && starts_statement(&found[..start]);
                 changed = true;
             } else {
                 output.push(token.clone());
             }
             for raise in &mut self.code.raises[raised..] {
+                // What a block does after its `raise!` cannot skip that.
+                let end: usize = output.len() - usize::from(matches!(token, TokenTree::Group(_)));
+                may_have_left |= tokens::may_return(&tokens::stream(&output[searched..end]));
+                searched = end;
                 raise.repeats |= may_repeat(&found[..start]);
+                raise.is_sure &= is_statement && !raise.repeats && !may_have_left;
             }
             at += 1;
         }
@@ -123,8 +144,10 @@ impl Rewriter<'_, '_> {
         at: usize,
         is_struct: bool,
     ) -> Option<TokenStream> {
-        let (TokenTree::Ident(word), Place::Hook | Place::Do | Place::Value | Place::Argument) =
-            (&found[at], self.place)
+        let (
+            TokenTree::Ident(word),
+            Place::Hook | Place::Do | Place::Value | Place::Argument | Place::Invariant,
+        ) = (&found[at], self.place)
         else {
             return None;
         };
@@ -167,6 +190,7 @@ impl Rewriter<'_, '_> {
                     Place::Do,
                     Place::Value,
                     Place::Argument,
+                    Place::Invariant,
                 ],
                 "a guard or a hook",
                 "State",
@@ -178,6 +202,7 @@ impl Rewriter<'_, '_> {
                     Place::Do,
                     Place::Value,
                     Place::Argument,
+                    Place::Invariant,
                 ],
                 "a guard or a hook",
                 "State",
@@ -309,6 +334,11 @@ fn is_lone_value(found: &[TokenTree], at: usize) -> bool {
         || is_punct(next, ':')
         || is_assigned
         || is_called)
+}
+
+/// Whether what follows these tokens is a statement of their block, and runs whenever that gets so far.
+fn starts_statement(before: &[TokenTree]) -> bool {
+    before.is_empty() || is_punct(before.last(), ';')
 }
 
 /// Whether what follows these tokens may be in a loop, a closure or a macro. In doubt, it may.

@@ -61,8 +61,11 @@ impl Resolver<'_> {
         }
         self.model.raises |= kind == EnumKind::Event;
         let raised = |variant: Option<String>| {
-            let repeats = false;
-            (kind == EnumKind::Event).then_some(Raise { variant, repeats })
+            (kind == EnumKind::Event).then_some(Raise {
+                variant,
+                repeats: false,
+                is_sure: true,
+            })
         };
         let (name, payload) = match written {
             syntax::Construct::Rust(code) => {

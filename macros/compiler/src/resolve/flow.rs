@@ -9,11 +9,18 @@ use crate::model::{Code, Flow};
 use crate::names::ours_at;
 use crate::tokens::{self, follows_operand, is_group, is_pair, is_punct, is_word};
 
+/// Code that can neither fail nor await, whatever its machine may.
+#[derive(Clone, Copy)]
+pub(super) enum Plain {
+    /// The default of one of the root's fields.
+    InNew,
+    Invariant,
+}
+
 impl Resolver<'_> {
-    /// Notes whether `code` may fail or await, and reports where it must not. With `is_in_new`, it is
-    /// the default of one of the root's fields.
-    pub(super) fn note_flow(&mut self, code: &mut Code, is_in_new: bool) {
-        let allowed = if is_in_new {
+    /// Notes whether `code` may fail or await, and reports where it must not.
+    pub(super) fn note_flow(&mut self, code: &mut Code, plain: Option<Plain>) {
+        let allowed = if plain.is_some() {
             Flow::PLAIN
         } else {
             self.model.flow()
@@ -30,7 +37,7 @@ impl Resolver<'_> {
         let mut rewriter = Rewriter {
             diags: self.diags,
             allowed,
-            is_in_new,
+            plain,
             awaits_wrongly: false,
         };
         if let Some(tokens) = rewriter.rewrite(code.tokens.clone(), false) {
@@ -47,7 +54,7 @@ impl Resolver<'_> {
 struct Rewriter<'d> {
     diags: &'d mut Diagnostics,
     allowed: Flow,
-    is_in_new: bool,
+    plain: Option<Plain>,
     awaits_wrongly: bool,
 }
 
@@ -123,7 +130,12 @@ impl Rewriter<'_> {
 
     fn refuse(&mut self, token: &TokenTree, what: &str, lack: &str, fix: &str) {
         let loc = token.span().into();
-        if self.is_in_new {
+        if let Some(Plain::Invariant) = self.plain {
+            let message: String = format!("{what} cannot be used in an invariant");
+            self.diags
+                .error(&loc, message)
+                .help("an invariant only tests the fields and the parameters");
+        } else if let Some(Plain::InNew) = self.plain {
             let message = format!("{what} cannot be used here: this default is evaluated in `new`");
             self.diags.error(&loc, message).help("remove the default and pass the value to `new`, or set the field in the machine's `enter`");
         } else {

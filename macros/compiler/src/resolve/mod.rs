@@ -14,6 +14,7 @@ mod initial;
 mod operand;
 mod path;
 mod payload;
+mod proof;
 mod spare;
 mod state;
 mod table;
@@ -127,6 +128,8 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
         requests: Vec::new(),
         request_attrs: std::mem::take(&mut body.request_attrs),
         subsets: Vec::new(),
+        proofs: Vec::new(),
+        has_test_tools: false,
         limits: Limits {
             queue: body.limits.queue.unwrap_or(8),
             cascade: body.limits.cascade.unwrap_or(64),
@@ -184,6 +187,7 @@ pub fn resolve(machine: syntax::Machine, diags: &mut Diagnostics) -> Model {
     resolver.lasting_signals();
     resolver.requests(&body.requests);
     resolver.subsets(&body.subsets);
+    resolver.proofs(&body.proofs);
     resolver.warn_of_unused();
     resolver.spare_conditions();
     // Rules read at run time may raise any event.

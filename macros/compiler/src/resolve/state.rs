@@ -35,6 +35,7 @@ pub(super) fn enforce_limits(body: &mut syntax::Body, diags: &mut Diagnostics) {
             ..syntax::State::new(body.root.name.clone())
         };
         body.subsets.clear();
+        body.proofs.clear();
         body.machine_hooks.retain(|it| it.written_in == HOST);
         body.uses.clear();
         body.signals
@@ -354,8 +355,11 @@ impl<'a> Resolver<'a> {
         for hook in &state.hooks {
             let mut scope = Scope::of(id, hook.moment == Moment::Tick);
             hook.argument.iter().for_each(|next| scope.bind(next));
-            if let Some(effect) = self.within(hook.written_in, |this| {
-                this.effect(&hook.effect, &scope, Place::Hook)
+            if let Some(effect) = self.within(hook.written_in, |this| match &hook.effect {
+                syntax::Effect::Run(test) if hook.moment == Moment::Invariant => {
+                    this.invariant(test, &scope)
+                }
+                effect => this.effect(effect, &scope, Place::Hook),
             }) {
                 self.model.states[id.0].hooks.push(Hook {
                     moment: hook.moment,

@@ -8,7 +8,7 @@ use super::names::number;
 use super::signature::Params;
 use super::types::{Slot, slots};
 use super::user_code::{UserCode, value_of};
-use super::{flow, kept, signal};
+use super::{flow, kept, signal, verify};
 use crate::model::{Flow, Model, ROOT};
 use crate::plan::Plan;
 use crate::steps::Routine;
@@ -69,22 +69,36 @@ impl Driver {
             .then_some(&code.signature.event_lifetimes);
         let mut params = self.leading.clone();
         params.push(code.signature.public.clone());
-        let Params { declared, passed } = params;
-        let result = result_type(code);
+        let Params {
+            declared,
+            mut passed,
+        } = params;
+        let takes_state: bool = self.routine == Routine::StartIn;
+        if takes_state {
+            passed = code.signature.public.passed.clone();
+        }
+        let mut result = result_type(code);
         let keyword = flow::keyword(code.model.flow());
         // A step that holds actions says so itself, unless it is inside another type.
         let is_wrapped =
             code.model.actions.is_some() && code.plan.kept.is_some() && code.model.error.is_none();
-        let must_use = is_wrapped.then(
+        let must_use = (is_wrapped && !takes_state).then(
             || quote!(#[must_use = "a step holds the actions that the caller must carry out"]),
         );
-        let (run, result_value) = run(
+        let (mut run, mut result_value) = run(
             code,
             machine,
             self.routine,
             &passed,
             &code.signature.public.passed,
         );
+        if takes_state {
+            let runtime = code.names.runtime;
+            let prelude: TokenStream = verify::before_start_in(code);
+            run = quote!(#prelude #run);
+            result = quote!(::core::result::Result<#result, #runtime::verify::NeedsValue>);
+            result_value = quote!(__rt::Ok(#result_value));
+        }
         quote! {
             #[doc = #doc]
             #[inline]
@@ -129,21 +143,22 @@ pub fn run(
     }
     let step = step_of_call(code);
     let error = &code.model.error;
+    let invariants: Option<TokenStream> = code.model.has_invariants().then(|| {
+        let check: TokenStream = call(Routine::Invariants, again);
+        quote!(if ::core::cfg!(debug_assertions) { #check; })
+    });
     if !code.flow(routine).fails {
-        return (quote!(#first;), flow::succeed(code.model.flow(), step));
+        return (
+            quote!(#first; #invariants),
+            flow::succeed(code.model.flow(), step),
+        );
     }
     let mut run = quote!(let __result = #first;);
-    let recovery = match routine {
-        Routine::Stop => None,
-        Routine::Tick | Routine::TickIn(_) if code.model.signals.is_some() => {
-            Some(Routine::RecoverTick)
-        }
-        _ => code.plan.recovers.then_some(Routine::Recover),
-    };
-    if let Some(recovery) = recovery {
+    if let Some(recovery) = routine.recovery(code.plan) {
         let recover = call(recovery, &quote!(__error, #again));
         run.extend(quote!(let __result: __rt::Result<(), #error> = match __result { __rt::Err(__error) => { __rt::rarely(); #recover } __rt::Ok(()) => __rt::Ok(()) };));
     }
+    run.extend(invariants.map(|check| quote!(if __result.is_ok() { #check })));
     let runtime = code.names.runtime;
     let failure = match code.model.actions {
         Some(_) => quote!(#runtime::Failed { error: __error, step: #step }),
@@ -263,6 +278,14 @@ pub fn root_fields(model: &Model) -> [TokenStream; 2] {
     [params, defaults]
 }
 
+/// The drivers, and `start_in` if the machine has it.
+fn own_drivers(code: &UserCode<'_>) -> Vec<Driver> {
+    drivers(code)
+        .into_iter()
+        .chain(verify::start_in(code))
+        .collect()
+}
+
 /// `new`, the drivers and `observed`.
 pub fn methods(code: &UserCode<'_>) -> TokenStream {
     let model = code.model;
@@ -276,7 +299,7 @@ pub fn methods(code: &UserCode<'_>) -> TokenStream {
         members.extend(quote!(#name: #empty,));
     }
     let constant = (defaults.is_empty() || model.header.is_const).then(|| quote!(const));
-    let drivers = drivers(code).into_iter();
+    let drivers = own_drivers(code).into_iter();
     let drivers = drivers.map(|driver| driver.print(code, &quote!(self), &quote!(())));
     let vis = &model.header.vis;
     let states = code.names.storage_enum(None);
@@ -328,7 +351,7 @@ pub fn impls(code: &UserCode<'_>) -> TokenStream {
     let model = code.model;
     let machine = code.names.machine();
     let probe = quote!(__rt::Watch(<#machine>::GRAPH, &mut *self.observer));
-    let mut output = observed_impl(code, &drivers(code), &probe);
+    let mut output = observed_impl(code, &own_drivers(code), &probe);
     let mut fields = model[ROOT].fields.iter();
     if fields.all(|&it| model[it].default.is_some()) {
         let default = quote!(

@@ -13,14 +13,14 @@ use super::operand;
 use super::storage::Binding;
 use super::user_code::{At, UserCode, states_asked, value_of};
 use crate::model::{FieldId, Operand, StateId, Value, generated};
-use crate::plan::{Change, Member, Next, OutcomeId, Scope, Write};
+use crate::plan::{Change, Entry, Member, Next, OutcomeId, Scope, Write};
 use crate::rust::user_code::Asked;
 use crate::syntax::UseId;
 
-/// Makes the initial states active.
-pub fn initial(code: &UserCode<'_>) -> TokenStream {
+/// Makes the states of a start active.
+pub fn initial(code: &UserCode<'_>, entry: &Entry) -> TokenStream {
     let mut builder = Builder::new(code);
-    let value = builder.state(&code.plan.start);
+    let value = builder.state(entry);
     let statements = builder.statements;
     quote!(#statements self.__state = #value;)
 }

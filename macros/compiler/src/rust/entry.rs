@@ -189,6 +189,24 @@ impl<'p> Builder<'p> {
                 self.local(&quote!(if self.#saved.is_some() #left else #never))
             }
             Below::Initial(id) => self.local(&initial::below(self, code, *id)),
+            Below::Wanted(children, default) => {
+                // Each branch ends in a variant of its own, which takes what the states above hand down.
+                let members: Members = std::mem::take(&mut self.members);
+                let branch = |build: &dyn Fn(&mut Self) -> TokenStream| {
+                    self.block(|inner| {
+                        inner.members = members.clone();
+                        build(inner)
+                    })
+                };
+                let arms = children.iter().map(|child| {
+                    let [first, end] = [child.state.0, code.model[child.state].end].map(number);
+                    let value: TokenStream = branch(&|inner| inner.state(child));
+                    quote!(#first..#end => #value)
+                });
+                let default: TokenStream = branch(&|inner| inner.below(default));
+                let value: TokenStream = quote!(match __call.wanted { #(#arms)* _ => #default });
+                self.local(&value)
+            }
             Below::Resumed => quote!(__stack.pop()),
             Below::Regions(regions) => {
                 regions.iter().for_each(|region| self.add_members(region));

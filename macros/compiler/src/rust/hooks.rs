@@ -51,8 +51,10 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     let inlines_ticks = program.inlined.contains(&Routine::Tick);
     let mut output = TokenStream::new();
     for state in model.state_ids() {
-        for (_, moment) in Moment::ALL
+        for moment in Moment::ALL
             .into_iter()
+            .map(|(_, moment)| moment)
+            .chain([Moment::Invariant])
             .filter(|_| !model[state].hooks.is_empty())
         {
             for (group, hooks) in model.hook_groups(state, moment).iter().enumerate() {

@@ -24,6 +24,8 @@ pub mod hooks;
 mod initial;
 pub mod inspect;
 pub mod kept;
+#[cfg(feature = "reload")]
+pub mod loading;
 pub mod memory;
 pub mod names;
 pub mod operand;
@@ -40,6 +42,7 @@ mod traits;
 pub mod types;
 pub mod used;
 pub mod user_code;
+mod verify;
 pub mod views;
 
 pub use names::Names;
@@ -58,6 +61,8 @@ pub struct Extras {
     pub types: Vec<TokenStream>,
     /// Items that see `__rt`, and that nothing outside the machine's own code can name.
     pub impls: TokenStream,
+    /// What `Coverage` needs besides the graph.
+    pub places: Option<String>,
 }
 
 /// The items of one machine.
@@ -85,7 +90,7 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         event::clone_error_method(code).unwrap_or_default(),
         kept::methods(code),
         api::methods(code),
-        query::methods(code, program),
+        query::methods(code, program, extras.places.as_deref()),
         signal::method(plan).unwrap_or_default(),
         arbiter::methods(storage),
         views::methods(storage),
@@ -101,6 +106,8 @@ pub fn machine(code: &UserCode<'_>, program: &Program, extras: Extras) -> TokenS
         inspect::debug(storage).unwrap_or_default(),
         signal::impls(plan),
         arbiter::tables(plan).unwrap_or_default(),
+        verify::all_events(model).unwrap_or_default(),
+        verify::assumed_bindings(model, names.runtime),
         extras.impls,
     ];
     let runtime = names.runtime;

@@ -116,6 +116,9 @@ impl<'p> Names<'p> {
             Routine::Deadline(false) => format_ident!("__deadline_of_block"),
             Routine::Sleep => format_ident!("__may_sleep"),
             Routine::CatchUp => format_ident!("__add_missed"),
+            Routine::StartIn => format_ident!("__start_in"),
+            Routine::BeginIn => format_ident!("__begin_in"),
+            Routine::Invariants => format_ident!("__invariants"),
             Routine::Begin => format_ident!("__begin"),
             Routine::Dispatch => format_ident!("__dispatch"),
             Routine::Settle => format_ident!("__settle"),
@@ -155,7 +158,7 @@ impl<'p> Names<'p> {
 
     /// The method that holds a group of a state's hooks.
     pub fn hook(&self, state: StateId, moment: Moment, group: usize) -> Ident {
-        let (word, _) = Moment::ALL[moment as usize];
+        let word: &str = moment.word();
         match group {
             0 => self.of(word, state),
             _ => self.of(&format!("{word}{group}"), state),

@@ -19,7 +19,7 @@ pub fn table(model: &Model, value: impl Fn(StateId) -> usize) -> Literal {
 }
 
 /// Those methods.
-pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
+pub fn methods(code: &UserCode<'_>, program: &Program, places: Option<&str>) -> TokenStream {
     let model = code.model;
     let names = code.names;
     let storage = code.storage;
@@ -56,6 +56,10 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
     let ends = table(model, |state| model[state].end);
     let (words, text) = describe::graph(code.plan);
     let words = Literal::byte_string(&words);
+    let mut graph: TokenStream = quote!(__rt::graph(#words, #text));
+    if let Some(places) = places {
+        graph = quote!(__rt::with_places(#graph, #places));
+    }
     let states = names.storage_enum(None);
     let finished = Printer::new(code, Routine::Stop).test(&program.finished);
     let step = &code.signature.step_type;
@@ -64,7 +68,7 @@ pub fn methods(code: &UserCode<'_>, program: &Program) -> TokenStream {
         #(#leaf_methods)*
 
         /// The machine's states, transitions, tags and links. It can draw itself.
-        #vis const GRAPH: #runtime::Graph<'static> = __rt::graph(#words, #text);
+        #vis const GRAPH: #runtime::Graph<'static> = #graph;
 
         /// The active leaf; with regions, the deepest state that holds all active leaves.
         /// `Root` before the start and after `stop`.

@@ -41,17 +41,13 @@ fn emit(diagnostic: &Diagnostic, text: &str, runtime: &TokenStream) -> TokenStre
     let mut text = Literal::string(text);
     text.set_span(span);
     if !diagnostic.unless_constant.is_empty() {
-        // A constant gives the value its type. A binding leaves it with none, and so with no size.
-        let names = diagnostic.unless_constant.iter().map(tokens::ours);
+        let tests = diagnostic
+            .unless_constant
+            .iter()
+            .map(|it| is_binding(it, runtime));
         let core = tokens::located(quote!(::core::), span);
         let fail = quote_spanned!(span=> #core panic!("{}", #text));
-        return quote! {
-            const _: () = if true #(&& #runtime::__private::is_empty(&|| {
-                let __value = (|| loop {})();
-                if let #names = __value {}
-                __value
-            }))* { #fail };
-        };
+        return quote!(const _: () = if true #(&& #tests)* { #fail };);
     }
     // On stable Rust a macro cannot warn, except by using something deprecated.
     let name = Ident::new("STATE_MACHINE_CHECK", span);
@@ -61,6 +57,19 @@ fn emit(diagnostic: &Diagnostic, text: &str, runtime: &TokenStream) -> TokenStre
             const #name: () = ();
             #name
         };
+    }
+}
+
+/// A constant expression for whether `name` binds in a pattern. A constant gives the value its type. A binding leaves
+/// it with none, and so with no size.
+pub(super) fn is_binding(name: &Ident, runtime: &TokenStream) -> TokenStream {
+    let name: Ident = tokens::ours(name);
+    quote! {
+        #runtime::__private::is_empty(&|| {
+            let __value = (|| loop {})();
+            if let #name = __value {}
+            __value
+        })
     }
 }
 

@@ -26,7 +26,12 @@ pub fn impls(names: &Names<'_>) -> TokenStream {
 }
 
 /// An `impl` for one of the enums. `head` is its name, after any trait and `for`.
-fn enum_impl(model: &Model, declared: &Enum, head: TokenStream, items: TokenStream) -> TokenStream {
+pub(super) fn enum_impl(
+    model: &Model,
+    declared: &Enum,
+    head: TokenStream,
+    items: TokenStream,
+) -> TokenStream {
     let generics = enum_generics(model, declared);
     let arguments = &generics.arguments;
     generics.implement(&quote!(#head<#arguments>), &items)

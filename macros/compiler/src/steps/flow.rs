@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Move, Op, Program, Routine, Step, Subject, Test, each_step};
-use crate::model::{Flow, HOST, Moment};
+use crate::model::{Flow, HOST, Moment, ROOT};
 use crate::plan::Plan;
 
 /// The flow of each routine: that of its own code, and of the routines that it calls.
@@ -66,6 +66,7 @@ impl Search<'_> {
             Op::Commit(id) => plan.commit_flow(id, false),
             Op::EffectsAndCommit(id) => plan.commit_flow(id, true),
             Op::CommitInitial => plan.entry_flow(&plan.start, true),
+            Op::CommitWanted => plan.flow_below(ROOT),
             Op::Pick(id) => plan.initial_flow(plan[id].transition),
             Op::Arm(id) => plan.delay_flow(id),
             _ => Flow::PLAIN,

@@ -77,6 +77,8 @@ pub enum Op {
     EffectsAndCommit(OutcomeId),
     /// Makes the initial states active.
     CommitInitial,
+    /// Makes the state that `start_in` is given active, with those around it.
+    CommitWanted,
     /// Leaves no state active.
     CommitStopped,
     /// Notes the active leaf at or below a state, for `on_transition` and `enter(from)`.
@@ -100,6 +102,8 @@ pub enum Op {
     Took(TransitionId),
     /// Reports a transition that does not, or that may fail before it does.
     Stayed(TransitionId),
+    /// Tells the observer which leaf of its tree a transition has come to.
+    Branch(OutcomeId),
     /// Tells the observer that a state is entered.
     Entered(StateId),
     /// Tells the observer that a state has exited.

@@ -1,7 +1,7 @@
 //! The routines, and what each one is given.
 
 use crate::model::{ROOT, StateId};
-use crate::plan::{ConditionId, OutcomeId};
+use crate::plan::{ConditionId, OutcomeId, Plan};
 
 /// One kind of transition in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +36,8 @@ pub enum Move {
 pub enum Routine {
     /// The call `start`.
     Start,
+    /// The call `start_in`.
+    StartIn,
     /// The call `stop`.
     Stop,
     /// The call `tick`.
@@ -50,6 +52,10 @@ pub enum Routine {
     CatchUp,
     /// Enters the initial states.
     Begin,
+    /// Enters the state that `start_in` is given.
+    BeginIn,
+    /// Checks the invariants of the active states.
+    Invariants,
     /// The tick of a machine that is known to be in this leaf.
     TickIn(StateId),
     /// Offers an event to the active states, and answers whether it was taken.
@@ -117,6 +123,16 @@ impl Routine {
             | Self::Effects(state, _)
             | Self::Commit(state, _) => state,
             _ => ROOT,
+        }
+    }
+
+    /// The routine that follows this public call once it has failed. Errors in `stop` are not offered.
+    pub fn recovery(self, plan: &Plan<'_>) -> Option<Self> {
+        let has_signals: bool = plan.model.error.is_some() && plan.model.signals.is_some();
+        match self {
+            Self::Stop => None,
+            Self::Tick | Self::TickIn(_) if has_signals => Some(Self::RecoverTick),
+            _ => plan.recovers.then_some(Self::Recover),
         }
     }
 

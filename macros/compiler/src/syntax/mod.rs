@@ -111,6 +111,8 @@ pub struct Body {
     pub request_attrs: Vec<Attribute>,
     /// `subsets { .. }`
     pub subsets: Vec<Subset>,
+    /// `prove ..;`
+    pub proofs: Vec<Proof>,
     /// `limits { .. }`
     pub limits: Limits,
     /// Where the notation's behaviour differs from the block's.
@@ -141,6 +143,23 @@ impl Body {
             ..Self::default()
         }
     }
+}
+
+/// One `prove`.
+#[derive(Clone, Debug)]
+pub struct Proof<C = Cond, S = Path> {
+    pub claim: Claim<C, S>,
+    pub written_in: UseId,
+    pub loc: Loc,
+}
+
+/// What a `prove` says of the machine.
+#[derive(Clone, Debug)]
+pub enum Claim<C = Cond, S = Path> {
+    /// No call ends with this true.
+    Never(C),
+    /// Until the machine finishes, some calls can always lead to this state.
+    Reachable(S),
 }
 
 /// Whether a state's children take turns, run together, or are not allowed.
@@ -239,10 +258,12 @@ pub enum Moment {
     Suspend,
     /// As a `pop` brings it back.
     Resume,
+    /// As a call ends, with debug assertions on. Its hooks are the state's invariants.
+    Invariant,
 }
 
 impl Moment {
-    /// Each moment with the word that starts its hook.
+    /// Each moment that a hook can be written for, with the word that starts the hook.
     pub const ALL: [(&'static str, Self); 5] = [
         ("enter", Self::Enter),
         ("exit", Self::Exit),
@@ -250,6 +271,11 @@ impl Moment {
         ("suspend", Self::Suspend),
         ("resume", Self::Resume),
     ];
+
+    /// The word that starts its hook.
+    pub fn word(self) -> &'static str {
+        Self::ALL.get(self as usize).map_or("invariant", |it| it.0)
+    }
 
     /// Whether its hooks can be told where the machine came from, and not where it is going.
     pub fn is_arrival(self) -> bool {

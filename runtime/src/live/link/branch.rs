@@ -11,7 +11,7 @@ use super::super::chart::{BEING_OFFERED, NEW, OWED, PHASE, RUNNING, STOPPED};
 use super::super::op::{Arbiter, Deed, Op, Question, Table};
 use super::Linker;
 use super::steps::is;
-use crate::interpret::{Link, Next};
+use tickstate_compiler::interpret::{Link, Next};
 
 fn table(arms: &[(usize, Next)], last: Next) -> Table {
     let first: usize = arms.iter().map(|it| it.0).min().unwrap_or(0);

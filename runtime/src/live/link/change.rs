@@ -18,7 +18,7 @@ use super::super::chart::{Below, Entry, FieldDefault, Fill, PHASE, TAKING};
 use super::super::op::{Deed, Op, Piece, Source};
 use super::Linker;
 use crate::__private::operand;
-use crate::interpret::Next;
+use tickstate_compiler::interpret::Next;
 
 /// Whether a file's accessor in some code reads the payload.
 pub(super) fn reads_payload<'m>(each: impl FnOnce(&mut dyn FnMut(model::Piece<'m>))) -> bool {
@@ -119,7 +119,9 @@ impl Linker<'_> {
     fn below(&mut self, below: &plan::Below) -> Below {
         let plan = self.plan;
         match below {
-            plan::Below::Nothing | plan::Below::Resumed => Below::Entries(Vec::new()),
+            plan::Below::Nothing | plan::Below::Resumed | plan::Below::Wanted(..) => {
+                Below::Entries(Vec::new())
+            }
             plan::Below::Child(child) => Below::Entries(std::vec![self.entry(child)]),
             plan::Below::Regions(regions) => {
                 Below::Entries(regions.iter().map(|it| self.entry(it)).collect())

@@ -12,10 +12,10 @@ use tickstate_compiler::syntax::{self, Comparison};
 use super::super::op::{Deed, Expr, Op, Question};
 use super::Linker;
 use crate::__private::operand::Value;
-use crate::interpret::{NO, Next, YES};
 use crate::reload::bound::{Bound, Constant, detached};
 use crate::reload::link::condition::op;
 use crate::reload::shape::{Kind, Shape};
+use tickstate_compiler::interpret::{NO, Next, YES};
 
 /// An operand, and what is known of its type.
 pub(super) struct Typed {

@@ -17,7 +17,7 @@ use super::super::Takes;
 use super::super::chart::{FROM, NEXT};
 use super::super::op::{Choice, Deed, Expr, Op, Piece, Source, Table};
 use super::{Linker, layout};
-use crate::interpret::Next;
+use tickstate_compiler::interpret::Next;
 
 impl Linker<'_> {
     pub(super) fn hooks(

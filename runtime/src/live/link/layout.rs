@@ -126,7 +126,7 @@ impl Linker<'_> {
 
     /// The word or the cell of a member.
     pub(super) fn member(&self, member: Member) -> usize {
-        self.members.get(&member).copied().unwrap_or_default()
+        self.members[&member]
     }
 
     fn states(&mut self, root: Offset, sizes: &[[Offset; 2]]) {

@@ -14,7 +14,6 @@ use std::rc::Rc;
 use std::string::String;
 use std::vec::Vec;
 
-use tickstate_compiler::describe;
 use tickstate_compiler::diagnostic::Diagnostics;
 use tickstate_compiler::live::Places;
 use tickstate_compiler::lower;
@@ -30,7 +29,7 @@ use super::op::{Deed, Op};
 use super::plain::for_good;
 use crate::__private::Rule;
 use crate::graph;
-use crate::interpret::{Link, NO, Next, YES};
+use tickstate_compiler::interpret::{Link, NO, Next, YES};
 
 struct Linker<'a> {
     catalogue: &'a Catalogue,
@@ -90,7 +89,7 @@ pub(super) fn chart(
         diags,
         top: file.loc(0..0),
         chart: Chart {
-            graph: describe::graph(plan),
+            graph: crate::reload::load::OwnedGraph::new(plan),
             seconds,
             ..Chart::default()
         },
@@ -110,6 +109,25 @@ pub(super) fn chart(
     linker.entries(entries);
     linker.starts();
     Some(linker.chart)
+}
+
+/// A request as the arbiter reads it, with the requests that it `cancels` as bytes.
+pub fn rule_of<'a>(request: &tickstate_compiler::model::Request, cancels: &'a [u8]) -> Rule<'a> {
+    let rule = &request.rule;
+    Rule {
+        kind: match rule.kind {
+            RequestKind::Switch => graph::RequestKind::Switch,
+            RequestKind::Job => graph::RequestKind::Job,
+            RequestKind::Action => graph::RequestKind::Action,
+            RequestKind::State => graph::RequestKind::State,
+        },
+        priority: rule.priority,
+        duration: rule.duration.as_ref().map_or(0, |it| it.0),
+        urgent: rule.urgent,
+        exit: rule.exit.map(|it| it as u8),
+        cancels,
+        lane: request.lane.0 as u16,
+    }
 }
 
 impl Linker<'_> {
@@ -348,20 +366,9 @@ impl Linker<'_> {
             if cancels.is_none() {
                 self.out_of_texts(&rule.name.loc);
             }
-            self.chart.rules.push(Rule {
-                kind: match rule.kind {
-                    RequestKind::Switch => graph::RequestKind::Switch,
-                    RequestKind::Job => graph::RequestKind::Job,
-                    RequestKind::Action => graph::RequestKind::Action,
-                    RequestKind::State => graph::RequestKind::State,
-                },
-                priority: rule.priority,
-                duration: rule.duration.as_ref().map_or(0, |it| it.0),
-                urgent: rule.urgent,
-                exit: rule.exit.map(|it| it as u8),
-                cancels: cancels.unwrap_or_default(),
-                lane: request.lane.0 as u16,
-            });
+            self.chart
+                .rules
+                .push(rule_of(request, cancels.unwrap_or_default()));
         }
     }
 
@@ -388,6 +395,7 @@ impl Linker<'_> {
         self.chart.starts.tick = self.alone(Routine::Tick);
         self.chart.starts.start = self.alone(Routine::Start);
         self.chart.starts.stop = self.alone(Routine::Stop);
+        self.chart.starts.invariants = has(Routine::Invariants).map(|it| self.alone(it));
         self.chart.starts.deadline = self.alone(Routine::Deadline(true));
         self.chart.starts.handle = has(Routine::Handle).map_or(NO, |it| self.alone(it));
         self.chart.starts.settle = if self.plan.settles {
@@ -396,10 +404,7 @@ impl Linker<'_> {
             NO
         };
         self.chart.starts.is_finished = self.test(&program.finished, YES, NO);
-        let recover = [
-            has(Routine::RecoverTick).or(has(Routine::Recover)),
-            has(Routine::Recover),
-        ];
+        let recover = [Routine::Tick, Routine::Handle].map(|it| it.recovery(self.plan));
         self.chart.starts.recover = recover.map(|it| it.map(|it| self.alone(it)));
         for state in self.model.state_ids() {
             let is_parent: bool = !self.model[state].children.is_empty();

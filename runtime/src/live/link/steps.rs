@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::vec::Vec;
 
 use tickstate_compiler::lower;
-use tickstate_compiler::model::{HOST, Moment, ROOT, StateId, TransitionId};
+use tickstate_compiler::model::{HOST, Moment, ROOT, StateId};
 use tickstate_compiler::plan::{self, CountdownId, Member, MemoryId, MemoryKind, OutcomeId};
 use tickstate_compiler::steps::{self, List, Routine, Step, Subject, Test, Var};
 
 use super::super::chart::{Area, BEING_OFFERED, FROM, NEXT, OFFERED, OWED, Offset, PHASE, STOPPED};
 use super::super::op::{Arbiter, Deed, Op, Question, Report, Target};
 use super::Linker;
-use crate::interpret::{Jumps, Link, NO, Next, Steps, YES};
+use tickstate_compiler::interpret::{Jumps, Link, NO, Next, Steps, YES};
 
 /// Whether a word has this value.
 pub(super) fn is(word: usize, value: u32) -> Op {
@@ -152,17 +152,22 @@ impl Linker<'_> {
             return next;
         };
         let word: usize = self.completion(state);
-        let held: usize = self.member(Member::Offered(state));
+        let held = |this: &Self| this.member(Member::Offered(state));
         let (test, word, [yes, no], next): (Op, usize, [u32; 2], Next) = match op {
             Of::Owe(_) => return self.set(word, OWED as usize, next),
             Of::BeginOffer(_) => return self.set(word, BEING_OFFERED as usize, next),
-            Of::HoldOffered(_, true) => return self.set(held, 1, next),
+            Of::HoldOffered(_, true) => return self.set(held(self), 1, next),
             Of::EndOffer(_) => {
                 let end: Next = self.set(word, OFFERED as usize, next);
                 return self.ask(is(word, BEING_OFFERED), end, next);
             }
-            Of::HoldOffered(..) => (is(word, OFFERED), held, [1, 0], next),
-            _ => (is(held, 1), word, [OFFERED, OWED], self.set(held, 0, next)),
+            Of::HoldOffered(..) => (is(word, OFFERED), held(self), [1, 0], next),
+            _ => (
+                is(held(self), 1),
+                word,
+                [OFFERED, OWED],
+                self.set(held(self), 0, next),
+            ),
         };
         let [yes, no] = [yes, no].map(|it| self.set(word, it as usize, next));
         self.ask(test, yes, no)
@@ -174,10 +179,6 @@ impl Link for Linker<'_> {
 
     fn out(&mut self) -> &mut Steps<Op> {
         &mut self.chart.steps
-    }
-
-    fn reported(&self, transition: TransitionId) -> usize {
-        transition.0
     }
 
     fn op(&mut self, op: steps::Op, mut next: Next) -> Next {
@@ -239,6 +240,7 @@ impl Link for Linker<'_> {
             Of::Changed => Deed::Changed,
             Of::Took(id) => Deed::Report(Report::Took, id.0),
             Of::Stayed(id) => Deed::Report(Report::Stayed, id.0),
+            Of::Branch(leaf) => Deed::Branch(plan[leaf].transition.0, leaf.0),
             Of::Entered(state) => Deed::Report(Report::Entered, state.0),
             Of::Exited(state) => Deed::Report(Report::Exited, state.0),
             Of::Suspended(state) => Deed::Report(Report::Suspended, state.0),
@@ -416,8 +418,9 @@ impl Link for Linker<'_> {
 
             // The pieces hold the event and its names themselves.
             Of::Rarely | Of::HoldEvent | Of::Hold(..) | Of::Resume(..) => return next,
-            // These are for the passes, for a `Crowd`, for rules and for XState charts.
-            Of::EnteredLeaf(_)
+            // These are for the passes, for a `Crowd`, for rules, for `start_in` and for XState charts.
+            Of::CommitWanted
+            | Of::EnteredLeaf(_)
             | Of::ExitedLeaf(_)
             | Of::RowDeparts
             | Of::RowCommit

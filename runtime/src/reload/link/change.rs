@@ -256,9 +256,10 @@ impl Linker<'_, '_> {
     ) -> Below {
         match below {
             // A reloadable machine has no `initial =>` and no stack.
-            plan::Below::Nothing | plan::Below::Initial(_) | plan::Below::Resumed => {
-                Below::Entries(Vec::new())
-            }
+            plan::Below::Nothing
+            | plan::Below::Initial(_)
+            | plan::Below::Resumed
+            | plan::Below::Wanted(..) => Below::Entries(Vec::new()),
             plan::Below::Child(child) => {
                 Below::Entries(std::vec![self.entry(child, given, memory, loc, true)])
             }

@@ -12,9 +12,10 @@ use super::super::program::Test;
 use super::super::shape::{Kind, Shape};
 use super::{Linker, id};
 use crate::__private::operand::Op;
-use crate::interpret::Next;
+use tickstate_compiler::interpret::Next;
 
-pub(crate) fn op(comparison: Comparison) -> Op {
+/// The comparison that a file has written.
+pub fn op(comparison: Comparison) -> Op {
     match comparison {
         Comparison::Equal => Op::Equal,
         Comparison::NotEqual => Op::NotEqual,

@@ -22,7 +22,7 @@ use tickstate_compiler::source::Loc;
 use super::bound::Constant;
 use super::load::Compiled;
 use super::program::{Delay, Program, Scope, State, Test};
-use crate::interpret::{END, Jumps, Link, NO, Next, YES};
+use tickstate_compiler::interpret::{END, Jumps, Link, NO, Next, YES};
 
 struct Linker<'a, 'm> {
     shapes: &'a Compiled,
@@ -86,7 +86,7 @@ pub(super) fn program<'m>(
             states: model.state_ids().map(state).collect(),
             settles: plan.settles,
             transitions,
-            graph: describe::graph(plan),
+            graph: crate::reload::load::OwnedGraph::new(plan),
             ..Program::default()
         },
         transition: TransitionId(0),

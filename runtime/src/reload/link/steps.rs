@@ -11,7 +11,7 @@ use tickstate_compiler::steps::{self, Phase, Step, Subject};
 
 use super::super::program::{Delay, FIRST_OUTCOME, Op, Test};
 use super::{Linker, id, states};
-use crate::interpret::{Link, Next, Steps};
+use tickstate_compiler::interpret::{Link, Next, Steps};
 
 impl Linker<'_, '_> {
     /// The delay and the bit of the `after` that is being linked.
@@ -143,6 +143,7 @@ impl Link for Linker<'_, '_> {
         let linked = match op {
             Of::Took(_) => Some(Op::Took(self.reported(transition))),
             Of::Stayed(_) => Some(Op::Stayed(self.reported(transition))),
+            Of::Branch(leaf) => Some(Op::Branch(self.reported(transition), leaf.0)),
             Of::Fire(_) => Some(Op::Fire(id(model[transition].source), self.timer().1)),
             Of::Effects(outcome) => {
                 let effects = plan[outcome].effects.iter();

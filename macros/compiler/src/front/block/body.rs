@@ -7,7 +7,7 @@ use super::attribute::take_checks;
 use super::expression::Until;
 use super::parser::{Parsed, Parser, Reported};
 use crate::names::{Name, is_capitalised};
-use crate::syntax::{Attribute, Body, Field, HOST, Hook, Kind, Moment, State, Used};
+use crate::syntax::{Attribute, Body, Effect, Field, HOST, Hook, Kind, Moment, State, Used};
 use crate::tokens;
 
 const STATE_ITEMS: [&str; 23] = [
@@ -50,6 +50,9 @@ const MACHINE_ITEMS: [&str; 13] = [
     "subsets",
     "limits",
 ];
+
+/// These start items too. They are in neither list above, since they may well be names in a guard.
+const OTHER_ITEMS: [&str; 3] = ["expose", "prove", "invariant"];
 
 /// Whether an item can start with `word`.
 pub fn is_item(word: &str) -> bool {
@@ -175,8 +178,17 @@ impl Parser<'_> {
                 let attrs = [attrs, self.attributes()].concat();
                 self.transition(&attrs, |item| body.templates.push((name, item)))?;
             }
-            // `expose` is not in the list, since it may well be a name in a guard.
-            _ if word == "expose" || MACHINE_ITEMS.contains(&word.as_str()) => {
+            "invariant" => {
+                self.at += 1;
+                let test = self.expression(Until::End, "invariant *ammo <= 30;")?;
+                state
+                    .hooks
+                    .push(Hook::new(Moment::Invariant, Effect::Run(test)));
+                self.semicolon()?;
+            }
+            _ if matches!(word.as_str(), "expose" | "prove")
+                || MACHINE_ITEMS.contains(&word.as_str()) =>
+            {
                 if !is_root {
                     self.error(format!("`{word}` belongs to the machine, not to a state"))
                         .help("move it out of this state, to the machine's own braces");
@@ -195,7 +207,10 @@ impl Parser<'_> {
         body: &mut Body,
         is_root: bool,
     ) -> Parsed<()> {
-        let known = STATE_ITEMS.into_iter().chain(MACHINE_ITEMS);
+        let known = STATE_ITEMS
+            .into_iter()
+            .chain(MACHINE_ITEMS)
+            .chain(OTHER_ITEMS);
         let meant = if word == "entry" {
             Some("enter")
         } else {

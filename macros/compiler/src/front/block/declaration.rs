@@ -9,8 +9,8 @@ use super::ty;
 use crate::limits::CAPACITY;
 use crate::source::Loc;
 use crate::syntax::{
-    Attribute, Body, Clock, Enum, Format, Function, HOST, Include, MachineHook, MachineMoment,
-    PayloadField, Rate, Variant,
+    Attribute, Body, Claim, Clock, Enum, Format, Function, HOST, Include, MachineHook,
+    MachineMoment, PayloadField, Proof, Rate, Variant,
 };
 use crate::tokens;
 
@@ -43,6 +43,7 @@ impl Parser<'_> {
             "on_exit" => return self.machine_hook(MachineMoment::Exit, body),
             "on_transition" => return self.machine_hook(MachineMoment::Transition, body),
             "expose" => return self.expose(body),
+            "prove" => return self.proof(loc, body),
             "functions" => return self.functions(body),
             "requests" => return self.requests(&attrs, body),
             "subsets" => return self.subsets(body),
@@ -74,6 +75,23 @@ impl Parser<'_> {
             written_in: HOST,
         });
         Ok(())
+    }
+
+    fn proof(&mut self, loc: Loc, machine: &mut Body) -> Parsed<()> {
+        const EXAMPLE: &str = "prove never is_in!(Go) && !is_in!(Down);";
+        let claim: Claim = if self.eat_word("never") {
+            Claim::Never(self.condition(Until::End, EXAMPLE)?)
+        } else if self.eat_word("reachable") {
+            Claim::Reachable(self.path("prove reachable Idle;")?)
+        } else {
+            return self.fail("`never` or `reachable`", EXAMPLE);
+        };
+        machine.proofs.push(Proof {
+            claim,
+            written_in: HOST,
+            loc,
+        });
+        self.semicolon()
     }
 
     fn clock(&mut self, attrs: &[Attribute]) -> Parsed<Clock> {

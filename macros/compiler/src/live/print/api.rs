@@ -102,60 +102,16 @@ pub fn impls(live: &Live<'_>, inspects: bool) -> TokenStream {
 
 fn chart(live: &Live<'_>) -> TokenStream {
     let Live { code, model, .. } = live;
-    let runtime = code.names.runtime;
-    let vis = &model.header.vis;
     let generics: &Parts = &code.names.generics;
     let arguments: &TokenStream = &generics.arguments;
     let name: Ident = model.type_name("Chart");
     let compiled: TokenStream = code.names.machine();
-    let result: TokenStream = quote!(__rt::Result<Self, #runtime::reload::Error>);
-    let methods: TokenStream = quote! {
-        fn __read(__source: __rt::rules::Source<'_>) -> __rt::rules::Read<Self> {
-            <#compiled>::__catalogue().read(__source).map(|__chart| Self(__chart, __rt::PhantomData))
-        }
-
-        /// Reads a chart from a file.
-        ///
-        /// # Errors
-        ///
-        /// If the file cannot be read, would not compile, or needs Rust that the program lacks.
-        #vis fn load(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> #result {
-            Self::__read(__rt::rules::Source::File(path.as_ref())).result
-        }
-
-        /// Reads a chart from the contents of a file.
-        ///
-        /// # Errors
-        ///
-        /// If they would not compile, or need Rust that the program lacks.
-        #vis fn parse(text: impl ::core::convert::AsRef<[__rt::u8]>) -> #result {
-            Self::__read(__rt::rules::Source::Text(text.as_ref())).result
-        }
-
-        /// Follows a file, and those that it uses. Until it has been read without an error, the chart is the compiled one.
-        #[must_use]
-        #vis fn watch(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> #runtime::reload::Watcher<Self> {
-            __rt::rules::watch(path.as_ref(), Self::__read)
-        }
-
-        /// The chart's states, transitions, tags and links.
-        #[must_use]
-        #vis fn graph(&self) -> #runtime::Graph<'_> { self.0.graph() }
-    };
+    let read: TokenStream = quote!(<#compiled>::__catalogue().read(__source).map(|__chart| Self(__chart, __rt::PhantomData)));
     let implement = |head: TokenStream, items: TokenStream| {
         generics.implement(&quote!(#head #name<#arguments>), &items)
     };
-    let default: TokenStream = implement(
-        quote!(__rt::Default for),
-        quote!(
-            fn default() -> Self {
-                __rt::rules::compiled(Self::__read)
-            }
-        ),
-    );
     TokenStream::from_iter([
-        implement(TokenStream::new(), methods),
-        quote!(#[doc = "The file as it was compiled."] #default),
+        crate::rust::loading::impls(code.names, implement, &read),
         implement(
             quote!(__rt::Clone for),
             quote!(

@@ -136,7 +136,7 @@ impl<'p> Folder<'p> {
         }
         match op {
             Op::Commit(id) | Op::EffectsAndCommit(id) => self.may_commit(id, known)?,
-            Op::CommitInitial => known.forget_states(self.plan.model),
+            Op::CommitInitial | Op::CommitWanted => known.forget_states(self.plan.model),
             Op::RenewKept => known.pending.has_offered_kept = false,
             _ => {}
         }

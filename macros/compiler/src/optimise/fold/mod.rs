@@ -200,6 +200,11 @@ impl<'p> Folder<'p> {
         match op {
             Op::RenewKept => known.pending.has_offered_kept = false,
             Op::CommitInitial => known.pending.enter(model, Scope::ALL, &self.plan.start),
+            Op::CommitWanted => self
+                .plan
+                .start_in
+                .iter()
+                .for_each(|it| known.pending.enter(model, Scope::ALL, &it.entry)),
             Op::ExitSuspended(owner) => {
                 self.skim(Routine::MoveBelow(Move::Unwind, owner), true, &mut known)?;
             }

@@ -93,9 +93,12 @@ fn deadline(code: &UserCode<'_>) -> TokenStream {
 
 /// The methods of `NameRules`, and what they tell the loader about the compiled machine.
 fn rules_impl(code: &UserCode<'_>, catalogue: &Catalogue, file: &str) -> TokenStream {
-    let runtime = code.names.runtime;
-    let vis = &code.model.header.vis;
     let name = code.model.type_name("Rules");
+    let loading: TokenStream = crate::rust::loading::impls(
+        code.names,
+        |head, items| quote!(impl #head #name { #items }),
+        &quote!(__compiled().read(__source).map(Self)),
+    );
     let block = code.model.header.source.to_string();
     let operands = catalogue.operands.pieces.iter();
     let operands = operands.map(|it| shapes::of_operand(code.model, it));
@@ -114,41 +117,6 @@ fn rules_impl(code: &UserCode<'_>, catalogue: &Catalogue, file: &str) -> TokenSt
             }
         }
 
-        impl #name {
-            fn __read(__source: __rt::rules::Source<'_>) -> __rt::rules::Read<Self> { __compiled().read(__source).map(Self) }
-
-            /// Reads the rules from a file.
-            ///
-            /// # Errors
-            ///
-            /// If the file cannot be read, would not compile, or needs a rebuild.
-            #vis fn load(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> ::core::result::Result<Self, #runtime::reload::Error> {
-                Self::__read(__rt::rules::Source::File(path.as_ref())).result
-            }
-
-            /// Reads the rules from the contents of a file.
-            ///
-            /// # Errors
-            ///
-            /// If they would not compile, or need a rebuild.
-            #vis fn parse(text: impl ::core::convert::AsRef<[__rt::u8]>) -> ::core::result::Result<Self, #runtime::reload::Error> {
-                Self::__read(__rt::rules::Source::Text(text.as_ref())).result
-            }
-
-            /// Follows a file. Until it has been read without an error, the rules are the compiled ones.
-            #[must_use]
-            #vis fn watch(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> #runtime::reload::Watcher<Self> {
-                __rt::rules::watch(path.as_ref(), Self::__read)
-            }
-
-            /// The machine's graph under these rules.
-            #[must_use]
-            #vis fn graph(&self) -> #runtime::Graph<'_> { self.0.graph() }
-        }
-
-        /// The rules of the file as it was compiled.
-        impl __rt::Default for #name {
-            fn default() -> Self { __rt::rules::compiled(Self::__read) }
-        }
+        #loading
     }
 }

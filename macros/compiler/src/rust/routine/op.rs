@@ -58,7 +58,12 @@ impl Printer<'_> {
             Op::Effects(id) => commit::effects(code, id),
             Op::Commit(id) => commit::commit(code, id, false),
             Op::EffectsAndCommit(id) => commit::commit(code, id, true),
-            Op::CommitInitial => commit::initial(code),
+            Op::CommitInitial => commit::initial(code, &plan.start),
+            Op::CommitWanted => plan
+                .start_in
+                .iter()
+                .map(|it| commit::initial(code, &it.entry))
+                .collect(),
             Op::CommitStopped => {
                 let stopped = storage.stopped();
                 quote!(self.__state = #stopped;)
@@ -98,6 +103,7 @@ impl Printer<'_> {
             Op::Changed => tell(&quote!(changed), &[]),
             Op::Took(id) => tell(&quote!(took), &[id.0]),
             Op::Stayed(id) => tell(&quote!(stayed), &[id.0]),
+            Op::Branch(leaf) => tell(&quote!(probe.branch), &[plan[leaf].transition.0, leaf.0]),
             Op::Entered(state) => tell(&quote!(probe.enter), &[state.0]),
             Op::Exited(state) => tell(&quote!(probe.exit), &[state.0]),
             Op::EnteredLeaf(state) => {

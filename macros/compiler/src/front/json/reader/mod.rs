@@ -8,6 +8,7 @@ mod condition;
 mod effect;
 mod names;
 mod operand;
+mod proof;
 mod script;
 mod state;
 mod target;
@@ -29,7 +30,7 @@ use crate::source::{Loc, SourceFile};
 use crate::syntax::{Body, Delay, HOST, Limits};
 
 /// The keys that the top level has beside those of any state.
-const MACHINE_KEYS: [&str; 8] = [
+const MACHINE_KEYS: [&str; 9] = [
     "start",
     "template_transitions",
     "conditions",
@@ -37,6 +38,7 @@ const MACHINE_KEYS: [&str; 8] = [
     "subsets",
     "signals",
     "limits",
+    "prove",
     "version",
 ];
 
@@ -112,6 +114,7 @@ impl Reader<'_> {
         self.state_keys(&mut body.root, &object, true);
         body.requests = self.requests(&object);
         body.subsets = self.each(&object, "subsets", Self::subset);
+        body.proofs = self.each(&object, "prove", Self::proof);
         let mut lasting = self.lasting_signals(&object);
         if let Some(limits) = object.get("limits").and_then(|node| self.limits(node)) {
             body.limits = limits;

@@ -1,9 +1,7 @@
 //! Turns the compiler's tree of steps into the interpreter's list.
 
-use std::vec::Vec;
-
-use tickstate_compiler::model::TransitionId;
-use tickstate_compiler::steps::{self, Label, Step, Subject, Test};
+use crate::model::TransitionId;
+use crate::steps::{self, Label, Step, Subject, Test};
 
 use super::{END, FAILED, Next, Op, Steps, Way};
 
@@ -41,7 +39,9 @@ pub trait Link {
 
     fn out(&mut self) -> &mut Steps<Self::Op>;
     /// The number under which the host is told of a transition.
-    fn reported(&self, transition: TransitionId) -> usize;
+    fn reported(&self, transition: TransitionId) -> usize {
+        transition.0
+    }
     fn op(&mut self, op: steps::Op, next: Next) -> Next;
     /// A test that is not made of others.
     fn question(&mut self, test: &Test, then: Next, otherwise: Next) -> Next;
@@ -68,7 +68,7 @@ pub trait Link {
                 }
                 Step::Block(label, inner) => self.steps(inner, next, &jumps.inside(*label, next)),
                 Step::Loop(round) => {
-                    let again: Next = self.out().pass(Way::to(END));
+                    let again: Next = self.out().begin_loop();
                     let start: Next = self.steps(
                         round,
                         again,
@@ -77,7 +77,7 @@ pub trait Link {
                             ..jumps.inside(Label::Loop, next)
                         },
                     );
-                    self.out().0[again as usize].then = Way::to(start);
+                    self.out().end_loop(again, start);
                     start
                 }
                 Step::Break(label) => jumps

@@ -1,6 +1,10 @@
 //! Packs a machine's description in the layout that `tickstate::Graph` reads.
 
+mod goals;
+
 use std::collections::HashMap;
+
+pub use goals::{Goal, goals, places};
 
 use crate::model::{
     Attribute, Cond, Construct, Delay, Effect, Kind, Model, Operand, OperandKind, Pattern, Quantum,
@@ -124,7 +128,7 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
             ways.len(),
             strings.add(&cooldown.unwrap_or_default()),
         ]);
-        for (kind, target, branch) in ways {
+        for (kind, target, branch, _) in ways {
             edges.extend([kind as usize, target.0, strings.add(&branch)]);
         }
     }
@@ -149,9 +153,25 @@ pub fn graph(plan: &Plan<'_>) -> (Vec<u8>, String) {
 /// A transition in words: what makes it happen, and each destination with the branch to it.
 pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, String)>) {
     let model = plan.model;
-    let shown = cause(model, id);
+    let words: String = trigger_words(model, id);
+    let cause = match (cause(model, id), &model[id].guard) {
+        (Trigger::Tick, Some(guard)) => format!("when {}", condition(model, guard)),
+        (_, Some(guard)) => format!("{words} if {}", condition(model, guard)),
+        (_, None) => words,
+    };
+    let mut ways = Vec::new();
+    for (kind, state, branch, _) in edges_of(plan, id, &model[id].target, "") {
+        let target = edge(model, kind, state);
+        ways.push((target, branch));
+    }
+    ways.dedup();
+    (cause, ways)
+}
+
+/// What makes a transition a candidate, as a block writes it.
+pub fn trigger_words(model: &Model, id: TransitionId) -> String {
     let (_, text) = shown_trigger(model, id);
-    let words = match shown {
+    match cause(model, id) {
         Trigger::Tick => "each tick".to_owned(),
         Trigger::Signal(_) => format!("on signal {text}"),
         Trigger::After(_) => format!("after {text}"),
@@ -164,19 +184,7 @@ pub fn transition(plan: &Plan<'_>, id: TransitionId) -> (String, Vec<(String, St
         Trigger::Always => "always".to_owned(),
         Trigger::Link { then: false, .. } => format!("link cost {text}"),
         Trigger::Link { then: true, .. } => "then".to_owned(),
-    };
-    let cause = match (shown, &model[id].guard) {
-        (Trigger::Tick, Some(guard)) => format!("when {}", condition(model, guard)),
-        (_, Some(guard)) => format!("{words} if {}", condition(model, guard)),
-        (_, None) => words,
-    };
-    let mut ways = Vec::new();
-    for (kind, state, branch) in edges_of(plan, id, &model[id].target, "") {
-        let target = edge(model, kind, state);
-        ways.push((target, branch));
     }
-    ways.dedup();
-    (cause, ways)
 }
 
 /// An edge as the target that was written.
@@ -292,7 +300,8 @@ pub fn delay(model: &Model, delay: &Delay, written_in: UseId) -> String {
     crate::syntax::time_text(nanos)
 }
 
-fn action(model: &Model, effect: &Effect) -> Option<String> {
+/// A part of a hook or a `do` as text, unless it is a block of Rust or raises an event.
+pub fn action(model: &Model, effect: &Effect) -> Option<String> {
     let action = match effect {
         Effect::Action(action) => action,
         Effect::Set(variable, value) => {
@@ -396,19 +405,19 @@ fn number(model: &Model, value: &Value) -> String {
 pub fn destinations(plan: &Plan<'_>, id: TransitionId, target: &Target) -> String {
     let mut names: Vec<String> = edges_of(plan, id, target, "")
         .into_iter()
-        .map(|(kind, state, _)| edge(plan.model, kind, state))
+        .map(|(kind, state, ..)| edge(plan.model, kind, state))
         .collect();
     names.dedup();
     names.join(" | ")
 }
 
-/// The kind, the state and the branch of each edge of `target`, which the branch `way` leads to.
-fn edges_of(
+/// The kind, the state, the branch and the leaf of each edge of `target`, which the branch `way` leads to.
+fn edges_of<'t>(
     plan: &Plan<'_>,
     id: TransitionId,
-    target: &Target,
+    target: &'t Target,
     way: &str,
-) -> Vec<(Edge, StateId, String)> {
+) -> Vec<(Edge, StateId, String, &'t Target)> {
     let model = plan.model;
     let source = model[id].source;
     let mut edges = Vec::new();
@@ -416,7 +425,7 @@ fn edges_of(
     let mut fallback = "else";
     match target {
         Target::None | Target::Defer => {}
-        Target::Pass => edges.push((Edge::Pass, source, way.to_owned())),
+        Target::Pass => edges.push((Edge::Pass, source, way.to_owned(), target)),
         Target::Do(then, effects) => {
             let actions = joined(effects.iter().filter_map(|it| action(model, it)), ", ");
             let way = if actions.is_empty() || way.is_empty() {
@@ -426,7 +435,7 @@ fn edges_of(
             };
             return edges_of(plan, id, then, &way);
         }
-        Target::Stay => edges.push((Edge::Stay, source, way.to_owned())),
+        Target::Stay => edges.push((Edge::Stay, source, way.to_owned(), target)),
         Target::States { destinations, .. } => {
             fallback = "no history";
             for one in destinations {
@@ -436,7 +445,7 @@ fn edges_of(
                     Some(history) if history.deep => Edge::DeepHistory,
                     Some(_) => Edge::History,
                 };
-                edges.push((kind, one.state, way.to_owned()));
+                edges.push((kind, one.state, way.to_owned(), target));
             }
         }
         Target::Previous(previous) => {
@@ -454,12 +463,12 @@ fn edges_of(
                     .any(|&it| model.contains(it, case.state))
             };
             for case in memories.flat_map(|it| &it.cases).filter(is_kept).take(64) {
-                edges.push((Edge::Previous, case.state, way.to_owned()));
+                edges.push((Edge::Previous, case.state, way.to_owned(), target));
             }
         }
         Target::Pop(..) => {
             fallback = "nothing suspended";
-            edges.push((Edge::Pop, source, way.to_owned()));
+            edges.push((Edge::Pop, source, way.to_owned(), target));
         }
         Target::Stacked(stacking, then, _) => {
             let mut edges = edges_of(plan, id, then, way);

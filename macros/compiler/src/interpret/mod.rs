@@ -4,11 +4,7 @@
 //! tree of steps into a flat list, in which each step names those that can follow it. A host says what
 //! a single step does to its own kind of machine.
 
-#![allow(missing_docs)]
-
 mod link;
-
-use std::vec::Vec;
 
 pub use link::{Jumps, Link};
 
@@ -126,6 +122,16 @@ impl<O: Op> Steps<O> {
     /// Adds a step that always goes on to `next`.
     pub fn then(&mut self, op: O, next: Next) -> Next {
         self.ask(op, next, next)
+    }
+
+    /// Adds the step that ends a round of a loop, before the loop's start is known.
+    pub fn begin_loop(&mut self) -> Next {
+        self.pass(Way::to(END))
+    }
+
+    /// Makes that step lead to `start`.
+    pub fn end_loop(&mut self, again: Next, start: Next) {
+        self.0[again as usize].then = Way::to(start);
     }
 
     /// Adds a step that only leads on. One with a report is skipped by those that lead to it, which

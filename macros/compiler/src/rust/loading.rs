@@ -1,0 +1,57 @@
+//! The functions with which `NameRules` and `NameChart` are read.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::names::Names;
+
+/// `load`, `parse`, `watch`, `graph` and `Default`. `implement` makes an `impl` of a head, such as `Default for`, and
+/// its items. `read` turns `__source` into a `Read<Self>`.
+pub fn impls(
+    names: &Names<'_>,
+    implement: impl Fn(TokenStream, TokenStream) -> TokenStream,
+    read: &TokenStream,
+) -> TokenStream {
+    let runtime = names.runtime;
+    let vis = &names.model.header.vis;
+    let result: TokenStream = quote!(__rt::Result<Self, #runtime::reload::Error>);
+    let methods: TokenStream = quote! {
+        fn __read(__source: __rt::rules::Source<'_>) -> __rt::rules::Read<Self> { #read }
+
+        /// Reads a file.
+        ///
+        /// # Errors
+        ///
+        /// If it cannot be read, would not compile, or needs a rebuild.
+        #vis fn load(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> #result {
+            Self::__read(__rt::rules::Source::File(path.as_ref())).result
+        }
+
+        /// Reads the contents of a file.
+        ///
+        /// # Errors
+        ///
+        /// If they would not compile, or need a rebuild.
+        #vis fn parse(text: impl ::core::convert::AsRef<[__rt::u8]>) -> #result {
+            Self::__read(__rt::rules::Source::Text(text.as_ref())).result
+        }
+
+        /// Follows a file, and any that it uses. Until it has been read without an error, the compiled one stands in.
+        #[must_use]
+        #vis fn watch(path: impl ::core::convert::AsRef<__rt::rules::Path>) -> #runtime::reload::Watcher<Self> {
+            __rt::rules::watch(path.as_ref(), Self::__read)
+        }
+
+        /// The states, transitions, tags and links that a machine has under this file.
+        #[must_use]
+        #vis fn graph(&self) -> #runtime::Graph<'_> { self.0.graph() }
+    };
+    let default: TokenStream = quote!(
+        fn default() -> Self {
+            __rt::rules::compiled(Self::__read)
+        }
+    );
+    let methods: TokenStream = implement(TokenStream::new(), methods);
+    let default: TokenStream = implement(quote!(__rt::Default for), default);
+    quote!(#methods #[doc = "The file as it was compiled."] #default)
+}
