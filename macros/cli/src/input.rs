@@ -3,16 +3,17 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use proc_macro2::{LexError, Span, TokenStream};
+use proc_macro2::{Ident, LexError, Span, TokenStream};
 use tickstate::Graph;
 use tickstate_compiler::blame::Blame;
 use tickstate_compiler::diagnostic::{Diagnostic, Diagnostics, Level};
 use tickstate_compiler::expand::{self, Folders, Library};
 use tickstate_compiler::front::{json, xstate};
+use tickstate_compiler::model::Model;
 use tickstate_compiler::plan::Plan;
 use tickstate_compiler::source::{Loc, SourceFile};
-use tickstate_compiler::syntax::{self, Body, Header};
-use tickstate_compiler::{check, describe, resolve, tokens};
+use tickstate_compiler::syntax::{self, Body, Clock, Header};
+use tickstate_compiler::{check, describe, prove, resolve, tokens};
 
 use crate::blocks;
 use crate::cfg::Configuration;
@@ -24,10 +25,21 @@ pub enum Kind {
     Rust,
 }
 
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Its proofs run too.
+    Check,
+    Describe,
+    /// A JSON machine, which has no clock of its own, gets one in seconds.
+    Play,
+}
+
 /// A file, with what was found in it.
 pub struct Input {
     pub path: String,
     pub kind: Kind,
+    purpose: Purpose,
     pub machines: Vec<Machine>,
     /// Each is placed in a file, unless it is about this one as a whole.
     pub problems: Vec<Diagnostic>,
@@ -39,6 +51,7 @@ pub struct Machine {
     text: String,
     /// The functions that it offers to its file.
     pub exposed: Vec<syntax::Exposed>,
+    pub model: Model,
 }
 
 impl Machine {
@@ -48,13 +61,14 @@ impl Machine {
 }
 
 impl Input {
-    pub fn read(path: &Path, configuration: &Configuration) -> Self {
+    pub fn read(path: &Path, configuration: &Configuration, purpose: Purpose) -> Self {
         let is_rust = path
             .extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("rs"));
         let mut input = Self {
             path: path.display().to_string(),
             kind: if is_rust { Kind::Rust } else { Kind::Json },
+            purpose,
             machines: Vec::new(),
             problems: Vec::new(),
         };
@@ -80,7 +94,11 @@ impl Input {
         let body = if document.as_ref().is_some_and(xstate::recognises) {
             xstate::read(file, &Body::new(file.loc(0..0)), &mut diags)
         } else {
-            json::read(file, &mut diags)
+            let clock: Option<Clock> = (self.purpose == Purpose::Play).then(seconds);
+            Body {
+                clock,
+                ..json::read(file, &mut diags)
+            }
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let header = Header::standalone(&name);
@@ -161,18 +179,22 @@ impl Input {
             let model = resolve::resolve(machine, &mut own);
             let plan = Plan::new(&model);
             check::run(&plan, &mut own);
+            if self.purpose == Purpose::Check {
+                prove::run(&plan, &mut own);
+            }
             let (words, text) = describe::graph(&plan);
             let exposed = model
                 .exposed
                 .iter()
                 .filter(|it| it.written_in == syntax::HOST);
             let exposed: Vec<syntax::Exposed> = exposed.map(|it| it.written.clone()).collect();
+            blame.add(&own, &model, &sources, Some(&folders));
             self.machines.push(Machine {
                 words,
                 text,
                 exposed,
+                model,
             });
-            blame.add(&own, &model, &sources, Some(&folders));
         }
         blame.finish(diags);
     }
@@ -233,10 +255,33 @@ impl Input {
         }
     }
 
+    /// Makes it an error that the file holds more than one machine.
+    pub fn require_only_one(&mut self) {
+        if self.machines.len() > 1 {
+            let fix: String = format!(
+                "choose one of {} with `--machine NAME`",
+                self.machine_names()
+            );
+            self.refuse(format!("`{}` has several machines", self.path), fix);
+        }
+    }
+
     fn refuse(&mut self, message: String, help: String) {
         let mut diags = Diagnostics::default();
         diags.error(&Span::call_site().into(), message).help(help);
         self.problems.extend(diags.iter().cloned());
+    }
+}
+
+/// `clock dt: f64;`
+fn seconds() -> Clock {
+    let [name, ty] = ["dt", "f64"].map(|it| Ident::new(it, Span::call_site()));
+    Clock {
+        name,
+        type_name: ty.to_string(),
+        ty: tokens::one(ty),
+        rate: None,
+        carry_over: None,
     }
 }
 

@@ -1,9 +1,12 @@
-//! The `tickstate` command: checks and draws machines without building the program around them.
+//! The `tickstate` command: checks, draws and plays machines without building the program around them.
 
 mod blocks;
 mod cfg;
 mod input;
+mod paths;
+mod play;
 mod report;
+mod run;
 mod vocabulary;
 
 use crate::cfg::Configuration;
@@ -11,11 +14,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use input::Input;
+use input::{Input, Purpose};
 
-/// Checks and draws tickstate machines without building the program around them.
+/// Checks, draws and plays tickstate machines without building the program around them.
 #[derive(Parser)]
 #[command(name = "tickstate", version)]
 struct Arguments {
@@ -49,6 +52,10 @@ enum Command {
         #[command(flatten)]
         configuration: Configuration,
     },
+    /// Plays a machine by the lines of standard input. An empty line shows what they can be.
+    Run(Played),
+    /// Prints scripts for `run` that together take every transition, and names those that none can take.
+    Paths(Played),
     /// Prints the JSON Schema of a machine file, for an editor to complete and check against.
     Schema {
         /// A Rust file. The schema then lists the functions that its machines expose.
@@ -56,6 +63,18 @@ enum Command {
         #[command(flatten)]
         configuration: Configuration,
     },
+}
+
+/// The machine to play.
+#[derive(Args)]
+struct Played {
+    /// A JSON machine, an XState config, or a Rust file with `state_machine!` blocks.
+    file: PathBuf,
+    /// The machine's name, if the file has several.
+    #[arg(long, value_name = "NAME")]
+    machine: Option<String>,
+    #[command(flatten)]
+    configuration: Configuration,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,6 +106,8 @@ fn main() -> ExitCode {
             machine,
             configuration,
         } => diagram(&file, format, machine.as_deref(), &configuration),
+        Command::Run(played) => played.with(run::run),
+        Command::Paths(played) => played.with(paths::print),
         Command::Schema { file: None, .. } => {
             print(tickstate_compiler::front::json::SCHEMA).map(|()| true)
         }
@@ -99,7 +120,9 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            complain(&format!("error: cannot write the output: {error}\n"));
+            complain(&format!(
+                "error: cannot read the input or write the output: {error}\n"
+            ));
             ExitCode::FAILURE
         }
     }
@@ -112,7 +135,7 @@ fn check(
 ) -> io::Result<bool> {
     let mut inputs: Vec<Input> = files
         .iter()
-        .map(|path| Input::read(path, configuration))
+        .map(|path| Input::read(path, configuration, Purpose::Check))
         .collect();
     // Most of `src/*.rs` may well hold no machine, but a check of nothing at all must not pass.
     if inputs.iter().all(Input::is_empty) {
@@ -137,7 +160,7 @@ fn diagram(
     wanted: Option<&str>,
     configuration: &Configuration,
 ) -> io::Result<bool> {
-    let mut input = Input::read(file, configuration);
+    let mut input = Input::read(file, configuration, Purpose::Describe);
     input.require_a_machine();
     if let Some(name) = wanted {
         input.keep_only(name);
@@ -164,9 +187,44 @@ fn diagram(
     Ok(true)
 }
 
+impl Played {
+    /// Runs `command` on the machine, if it can be read.
+    fn with(&self, command: fn(&play::Game<'_>) -> io::Result<bool>) -> io::Result<bool> {
+        let read = |purpose: Purpose| {
+            let mut input: Input = Input::read(&self.file, &self.configuration, purpose);
+            input.require_a_machine();
+            self.machine.iter().for_each(|name| input.keep_only(name));
+            input.require_only_one();
+            input
+        };
+        let mut input: Input = read(Purpose::Play);
+        if !input.is_sound() || input.machines[0].model.partial {
+            complain(&report::problems(&input));
+            return Ok(false);
+        }
+        let mut model = input.machines.remove(0).model;
+        model.has_test_tools = true;
+        // Without a clock, a delay that has a unit is kept as text.
+        let has_units: bool = model.header.standalone
+            && read(Purpose::Describe)
+                .machines
+                .iter()
+                .any(|it| play::has_delay_as_text(&it.model));
+        match play::Game::new(&tickstate_compiler::plan::Plan::new(&model), has_units) {
+            Some(game) => command(&game),
+            None => {
+                complain(
+                    "error: this machine's stacks are too large to be played\nhelp: lower `limits { stack }`\n",
+                );
+                Ok(false)
+            }
+        }
+    }
+}
+
 /// A mistake in the machine's file is no obstacle, since the schema is what helps to mend it.
 fn schema(file: &Path, configuration: &Configuration) -> io::Result<bool> {
-    let mut input = Input::read(file, configuration);
+    let mut input = Input::read(file, configuration, Purpose::Describe);
     input.require_a_machine();
     if input.machines.is_empty() {
         complain(&report::problems(&input));

@@ -14,7 +14,11 @@ pub fn problems(input: &Input) -> String {
     for problem in &input.problems {
         let _ = writeln!(text, "{}: {}\n", level(problem), problem.render());
     }
-    // A file's own text is quoted in messages, and must not reach a terminal as commands.
+    printable(&text)
+}
+
+/// A file's own text is quoted in messages, and must not reach a terminal as commands.
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
 
