@@ -40,6 +40,11 @@ mod xstate {}
 #[doc = include_str!("../../docs/reload.md")]
 mod reload {}
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/verify.md")]
+mod verify {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/live.md")]
 mod live {}
 

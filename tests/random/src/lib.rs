@@ -2,6 +2,7 @@
 
 mod keeper;
 mod live;
+pub mod proofs;
 
 pub use std::time::Duration;
 
@@ -49,6 +50,17 @@ macro_rules! test_group {
         }
 
         #[test]
+        fn no_proof_rules_out_what_a_machine_does() {
+            let cases = CASES.iter().filter(|case| case.passes);
+            $crate::proofs::check_all(cases.map(|case| (case.seed, Some(case.crowd))), 1500);
+        }
+
+        #[test]
+        fn start_in_enters_each_state() {
+            compare::starts_in_each_state(CASES);
+        }
+
+        #[test]
         fn tick_all_does_what_single_ticks_do() {
             compare::crowds_with_single_ticks(CASES);
         }
@@ -65,6 +77,14 @@ macro_rules! test_group {
 macro_rules! without_passes {
     ($($machines:tt)*) => {
         tickstate::__private::features::json! { json [alloc serde reload inspect defmt compile_without_passes] [] tickstate { $($machines)* } }
+    };
+}
+
+/// `state_machine!` as most programs have it, without the feature `verify`.
+#[macro_export]
+macro_rules! without_test_tools {
+    ($($machines:tt)*) => {
+        tickstate::__private::features::json! { json [alloc serde reload inspect defmt compile] [] tickstate { $($machines)* } }
     };
 }
 

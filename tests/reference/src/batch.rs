@@ -27,7 +27,7 @@ pub fn seeds() -> Range<u64> {
 
 /// Whether these are the seeds that are known to exercise everything. Others may well miss a
 /// rare feature, and that is no fault.
-pub(crate) fn is_default() -> bool {
+pub fn is_default() -> bool {
     seeds() == (0..SIZE)
 }
 
@@ -62,6 +62,11 @@ pub(crate) fn is_driver(seed: u64) -> bool {
 /// Whether the machine with this seed has timers, and none of what would keep it awake in a crowd.
 pub(crate) fn is_sleepy(seed: u64) -> bool {
     seed % 11 == 4
+}
+
+/// Whether the machine with this seed gets what the feature `verify` adds.
+pub(crate) fn has_test_tools(seed: u64) -> bool {
+    seed % 17 < 3
 }
 
 /// Whether the machine with this seed is also compiled with no passes.

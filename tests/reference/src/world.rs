@@ -129,6 +129,7 @@ pub struct World {
     pub(crate) flags: u32,
     /// Whether a future may be dropped. One of a whole crowd is not.
     pub(crate) may_abandon: bool,
+    may_fail: bool,
 }
 
 impl World {
@@ -139,6 +140,16 @@ impl World {
             last_logged: Cell::new(None),
             flags: 0,
             may_abandon: true,
+            may_fail: true,
+        }
+    }
+
+    /// One in which no code fails, and no future is dropped.
+    pub(crate) fn calm(seed: u64) -> Self {
+        Self {
+            may_abandon: false,
+            may_fail: false,
+            ..Self::new(seed)
         }
     }
 
@@ -183,7 +194,9 @@ impl World {
     pub fn gate(&self) -> Result<&Self, Message> {
         let mut die = self.die.borrow_mut();
         match die.u32(..20) {
-            0 => Err(Message(Name::ALL[die.usize(..4)], die.u32(1..3)).without_idle_number()),
+            0 if self.may_fail => {
+                Err(Message(Name::ALL[die.usize(..4)], die.u32(1..3)).without_idle_number())
+            }
             _ => Ok(self),
         }
     }

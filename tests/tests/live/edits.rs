@@ -179,3 +179,22 @@ fn a_chart_that_would_never_settle_is_cut_short() {
     assert!(guard.send("echo", &mut npc).unwrap().overflowed());
     assert!(!guard.tick(1.0, &mut npc).overflowed());
 }
+
+#[test]
+fn an_event_that_an_old_state_raises_reaches_a_chart_that_raises_none() {
+    let nap = r#""nap": { "exit": [{ "raise": "noise" }], "transitions": [{ "event": "yawn", "target": "patrol" }] }"#;
+    let (mut guard, mut npc) = running(&[
+        (FLEE, &format!("{FLEE}, {nap}")),
+        (
+            TO_SEARCH,
+            &format!(r#"{TO_SEARCH}, {{ "event": "yawn", "target": "nap" }}"#),
+        ),
+    ]);
+    _ = guard.send("yawn", &mut npc);
+    assert!(
+        !guard
+            .switch_to(&GuardChart::default(), &mut npc)
+            .overflowed()
+    );
+    assert_eq!(guard.state(), "search");
+}

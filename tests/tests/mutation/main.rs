@@ -37,6 +37,7 @@ fn host(all_features: bool) -> Host {
             defmt: all_features,
             no_json: false,
             alloc: all_features,
+            verify: all_features,
         },
         ..Default::default()
     }

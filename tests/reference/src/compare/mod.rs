@@ -5,6 +5,7 @@ mod input;
 mod live;
 mod properties;
 mod reload;
+pub mod runs;
 mod sleep;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -56,6 +57,10 @@ pub trait Crowd: Driven {
     fn sleep(&self) -> Option<u128>;
     /// Gives that the time that it has slept through.
     fn catch_up(&mut self, time: u128, ticks: u64);
+    /// Starts the first machine in a state, if it has `start_in`.
+    fn start_in(&mut self, _: usize, _: &mut World) -> Option<Result<(), String>> {
+        None
+    }
     /// Makes later calls use the rules in this JSON text, if the machine is reloadable.
     fn load_rules(&mut self, _: &str) -> Result<(), String> {
         Err("it is not reloadable".into())
@@ -122,6 +127,52 @@ pub fn crowds_with_single_ticks(cases: &[Case]) {
     });
     println!("{grouped} crowds were grouped");
     assert!(grouped > 0 || !batch::is_default(), "no crowd was grouped");
+}
+
+/// Checks that `start_in` does for the root what `start` does, and that it enters any other state that it does not refuse.
+pub fn starts_in_each_state(cases: &[Case]) {
+    let mut entered: usize = 0;
+    check_each(cases, |case, chart| {
+        world::trace_drops(false);
+        let start = |state: Option<usize>| {
+            let (mut machine, mut world) = ((case.crowd)(), World::calm(case.seed));
+            machine.grow();
+            let result: Result<(), String> = match state {
+                Some(state) => machine.start_in(state, &mut world)?,
+                None => {
+                    machine.apply(0, Input::Start, &mut world);
+                    Ok(())
+                }
+            };
+            let mut trace: Vec<Line> = world.take_trace();
+            trace.retain(|line| {
+                !matches!(line, Line::Step(..) | Line::Action(_) | Line::Refused(_))
+            });
+            machine.show(0, &world);
+            Some((result, trace, world.take_trace()))
+        };
+        for state in chart.ids() {
+            match start(Some(state)) {
+                None => break,
+                found if state == 0 && found != start(None) => {
+                    return Err(format!("`start_in(Root)` gives {found:?}"));
+                }
+                Some((Err(_), trace, _)) if trace.is_empty() => {}
+                Some((Ok(()), _, shown))
+                    if state == 0 || chart.can_cascade() || shown.contains(&Line::IsIn(state)) =>
+                {
+                    entered += usize::from(shown.contains(&Line::IsIn(state)))
+                }
+                found => return Err(format!("`start_in(S{state})` gives {found:?}")),
+            }
+        }
+        Ok(())
+    });
+    println!("{entered} starts stayed in their state");
+    assert!(
+        entered > 10 || !batch::is_default(),
+        "few machines were started in a state"
+    );
 }
 
 /// Runs a check on every machine, and fails with the shortest of those that do not pass.

@@ -9,7 +9,7 @@ const LOAD_RULES: &str = "fn load_rules(&mut self, text: &str) -> Result<(), Str
         Ok(())
     }";
 
-pub fn crowd(chart: &Chart) -> String {
+pub fn crowd(chart: &Chart, has_test_tools: bool) -> String {
     let dt = format!("{}::from_ms(dt), ", code::clock_type(chart.clock));
     let dt = when(chart.clock != Clock::Ticks, &dt);
     let step = if dt.is_empty() { "dt as u32" } else { dt };
@@ -74,6 +74,13 @@ pub fn crowd(chart: &Chart) -> String {
         false => String::new(),
     };
     let (calls, views) = (calls(chart), views(chart, false));
+    let start_in: String = format!(
+        "fn start_in(&mut self, state: usize, w: &mut World) -> Option<Result<(), String>> {{
+        Some({drive}(self.0[0].start_in(MState::ALL[state], w)){}.map(drop).map_err(describe))
+    }}",
+        when(chart.waits, "?")
+    );
+    let start_in: &str = when(has_test_tools, &start_in);
     format!(
         "
 struct Machines(Vec<M>, Option<{rules}>);
@@ -89,6 +96,7 @@ fn report(step: {result}, w: &World) {{
 
 impl Crowd for Machines {{
     {load}
+    {start_in}
     fn tick_all(&mut self, dt: i32, worlds: &mut [World], steps: &[World]) {{
         {drive}(M::tick_all(&mut self.0, {dt}{worlds}{each_step}));
     }}

@@ -27,11 +27,12 @@ pub fn files(list: String, seeds: impl Iterator<Item = u64>) -> Vec<(String, Str
         let name = format!("{stem}_{seed}{}", when(!passes, "_without_passes"));
         let json = format!("{name}.json");
         let import = match passes {
-            true => "use tickstate::state_machine;",
+            true if batch::has_test_tools(seed) => "use tickstate::state_machine;",
+            true => "use tickstate_random::without_test_tools as state_machine;",
             false => "use tickstate_random::without_passes as state_machine;",
         };
         let block = block::machine(chart, &json);
-        let glue = glue::crowd(chart);
+        let glue = glue::crowd(chart, passes && batch::has_test_tools(seed));
         let text = format!("use tickstate_random::*;\n{import}\n\n{block}\n{glue}");
         files.push((format!("{name}.rs"), text));
         files.extend(chart.has_file.then(|| (json, file(chart))));
@@ -73,6 +74,15 @@ pub fn files(list: String, seeds: impl Iterator<Item = u64>) -> Vec<(String, Str
 pub fn lone_block(seed: u64) -> Option<String> {
     let chart = generate::chart(seed);
     (!chart.has_file).then(|| block::machine(&chart, ""))
+}
+
+/// The call of the macro for the machine with this seed, and the text of the file that it includes as `name`.
+pub fn block_and_file(seed: u64, name: &str) -> (String, Option<String>) {
+    let chart: Chart = generate::chart(seed);
+    (
+        block::machine(&chart, name),
+        chart.has_file.then(|| file(&chart)),
+    )
 }
 
 /// The call of the macro and its file, for a person to read.
