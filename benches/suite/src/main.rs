@@ -9,13 +9,14 @@ mod workloads;
 
 use anyhow::{Result, bail, ensure};
 
-use measure::{Outcome, Workload, builds, callgrind, flash, runs};
+use measure::{Outcome, Workload, builds, callgrind, flash, proofs, runs};
 
 const USAGE: &str = "\
 usage: cargo run --release -p tickstate-suite [-- [OPTION] [WORKLOAD...]]
 
 With no arguments, measures everything and rewrites docs/performance.md.
 With workloads, measures those and prints their figures. `tick` stands for every `tick-*`.
+With --proofs, measures only the proofs and rewrites their table.
 With --check, only compares the checksums of the variants that need no other program.
 With --budget, fails if an instruction count or a flash size is over 3% above budget.json.
 With --set-budget, rewrites that file.";
@@ -99,9 +100,11 @@ fn main() -> Result<()> {
         ("", true) => {
             // These come first, so that a missing tool does not waste the runs.
             let (setting, flash) = (report::setting()?, flash::all()?);
+            report::write_proofs(&proofs::all(RUNS)?)?;
             report::write(&setting, &measure(&mut chosen)?, &flash)
         }
         ("", false) => measure(&mut chosen).map(drop),
+        ("--proofs", true) => report::write_proofs(&proofs::all(RUNS)?),
         ("--check", _) => check(chosen, |_| true),
         ("--budget", true) => budget::check(&count_budgeted(chosen)?),
         ("--set-budget", true) => budget::set(&count_budgeted(chosen)?),

@@ -13,10 +13,10 @@ use crate::paths;
 use crate::workloads::{HAND, OURS};
 
 /// A crate of one file, with cargo's default profile.
-struct Package {
-    folder: PathBuf,
-    dependency: String,
-    source: String,
+pub(super) struct Package {
+    pub folder: PathBuf,
+    pub dependency: String,
+    pub source: String,
 }
 
 impl Package {
@@ -36,7 +36,8 @@ impl Package {
         Ok(())
     }
 
-    fn cargo(&self, command: &[&str], target: &Path) -> Result<Sample> {
+    /// Writes the crate, and gives the command that builds it.
+    pub fn command(&self, command: &[&str], target: &Path) -> Result<Command> {
         self.write()?;
         let mut cargo = Command::new(env!("CARGO"));
         cargo
@@ -50,6 +51,11 @@ impl Package {
         let mut settle = Command::new(env!("CARGO"));
         settle.args(["tree", "--offline"]).current_dir(&self.folder);
         child::finish(&mut settle)?;
+        Ok(cargo)
+    }
+
+    fn cargo(&self, command: &[&str], target: &Path) -> Result<Sample> {
+        let mut cargo: Command = self.command(command, target)?;
         let start = Instant::now();
         child::finish(&mut cargo)?;
         Ok(Sample {
@@ -59,7 +65,7 @@ impl Package {
     }
 }
 
-fn tickstate(json: bool) -> String {
+pub(super) fn tickstate(json: bool) -> String {
     let path = paths::root("runtime");
     let path = path.display();
     format!("tickstate = {{ path = '{path}', default-features = {json} }}")

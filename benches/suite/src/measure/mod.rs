@@ -5,6 +5,7 @@ pub mod callgrind;
 pub mod child;
 pub mod flash;
 mod interleave;
+pub mod proofs;
 pub mod runs;
 mod sources;
 
@@ -95,7 +96,7 @@ pub struct Spread {
 }
 
 impl Spread {
-    fn of(runs: impl Iterator<Item = f64> + Clone) -> Self {
+    pub fn of(runs: impl Iterator<Item = f64> + Clone) -> Self {
         Self {
             median: median(runs.clone()),
             least: runs.clone().fold(f64::MAX, f64::min),

@@ -10,6 +10,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::measure::flash::Flash;
+use crate::measure::proofs::Proved;
 use crate::measure::{Measured, Outcome, Spread, child};
 use crate::paths;
 
@@ -137,4 +138,14 @@ pub fn write(setting: &str, outcomes: &[Outcome], flash: &[Flash]) -> Result<()>
     fs::write(&path, page)?;
     println!("wrote docs/performance.md, docs/performance.svg and README.md");
     Ok(())
+}
+
+/// Rewrites the page's table of proofs.
+pub fn write_proofs(proofs: &[Proved]) -> Result<()> {
+    let path = paths::root("docs/performance.md");
+    let mut page: String = fs::read_to_string(&path)?.replace("\r\n", "\n");
+    let table: String = tables::proofs(proofs);
+    print!("{table}");
+    fill(&mut page, "proofs", &table)?;
+    Ok(fs::write(&path, page)?)
 }

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::targets::{Bound, FLASH, HEADLINES, LEVEL, MIXED, TARGETS};
-use super::{Outcomes, duration, grouped, ratio, ratios};
+use super::targets::{Bound, FLASH, HEADLINES, LEVEL, MIXED, PROOF_BYTES, PROOF_SECONDS, TARGETS};
+use super::{Outcomes, duration, grouped, ratio, ratios, short};
 use crate::measure::flash::Flash;
+use crate::measure::proofs::Proved;
 use crate::workloads::{self, AGAIN, HAND, IN_CROWD, OURS, SCALE, mixed};
 
 fn table(head: &str, rows: impl IntoIterator<Item = String>) -> String {
@@ -206,5 +207,34 @@ pub fn futures() -> String {
     table(
         "The connection's `async fn handle` | Bytes in its future",
         rows,
+    )
+}
+
+pub fn proofs(all: &[Proved]) -> String {
+    let row = |it: &Proved| {
+        let is_refused: bool = it.machine.is_past_the_limit();
+        let most: f64 = PROOF_SECONDS[usize::from(is_refused)];
+        let time: String = format!(
+            "{} s ({}–{})",
+            short(it.with_proof.median),
+            short(it.with_proof.least),
+            short(it.with_proof.most)
+        );
+        format!(
+            "{} | {} | {} | {} | {} s | {} | {most} s",
+            it.machine.title,
+            grouped(it.machine.configurations()),
+            if is_refused { "refused" } else { "proved" },
+            judged(time, it.with_proof.median < most),
+            short(it.without_proof.median),
+            judged(
+                format!("{} MB", it.bytes / 1_000_000),
+                it.bytes < PROOF_BYTES
+            ),
+        )
+    };
+    table(
+        "Machine | Configurations | Result | `cargo check` | Without the proof | Memory | Target",
+        all.iter().map(row),
     )
 }

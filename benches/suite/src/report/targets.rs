@@ -109,3 +109,7 @@ pub const HEADLINES: &[(&str, &str, &str, &str)] = &[
     ),
     ("`cargo check` of 200 states", "check-bare", OURS, HAND),
 ];
+
+/// The most seconds for a machine that is proved, and for one that is past the limit; and the most bytes for either.
+pub const PROOF_SECONDS: [f64; 2] = [2.0, 10.0];
+pub const PROOF_BYTES: u64 = 1_000_000_000;
