@@ -203,7 +203,7 @@ fn inputs(model: &Model, run: &Run<'_>, seed: u64) -> Option<Vec<Input>> {
             _ => return None,
         };
     }
-    if timers.len() > 1 || timers.len() == 1 && !runs::has_clock(seed) {
+    if timers.len() > 1 || timers.len() == 1 && !runs::takes_long_ticks(seed) {
         return None;
     }
     let named = |text: &str| {
@@ -222,7 +222,7 @@ fn inputs(model: &Model, run: &Run<'_>, seed: u64) -> Option<Vec<Input>> {
                     .iter()
                     .any(|it| matches!(it, Assumed::Due(_, true))) =>
             {
-                Input::Tick(250)
+                runs::LONG_TICK
             }
             prove::Input::Call(Call::Tick) => Input::Tick(0),
             prove::Input::Call(Call::Handle(event)) => Input::Handle(named(&run.events[event])?),

@@ -99,7 +99,10 @@ pub fn replay(seed: u64, subject: Subject, inputs: &[Input]) -> Vec<Vec<usize>> 
         .collect()
 }
 
-/// Whether the ticks of the machine with this seed take a time.
-pub fn has_clock(seed: u64) -> bool {
-    generate::chart(seed).clock != Clock::Ticks
+/// A tick that is longer than any fixed delay.
+pub const LONG_TICK: Input = Input::Tick(500);
+
+/// Whether the clock of the machine with this seed can take that tick.
+pub fn takes_long_ticks(seed: u64) -> bool {
+    !matches!(generate::chart(seed).clock, Clock::Ticks | Clock::U8)
 }
