@@ -2,6 +2,7 @@
 
 mod depot;
 mod gate;
+mod lints;
 mod regions;
 mod robot;
 mod shared;

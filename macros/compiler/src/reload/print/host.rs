@@ -72,7 +72,7 @@ pub fn items(code: &UserCode<'_>, catalogue: &Catalogue) -> TokenStream {
     let variants = (0..catalogue.events.len()).map(number);
     let methods = [
         timer_methods(storage),
-        memory_methods(storage),
+        memory_methods(storage, catalogue),
         part_methods(code, catalogue),
     ];
     quote! {
@@ -134,7 +134,7 @@ fn previous_slots<'p>(storage: &Storage<'p>) -> impl Iterator<Item = MemoryId> +
         .filter(move |&id| matches!(plan[id].kind, MemoryKind::Previous { .. }))
 }
 
-fn memory_methods(storage: &Storage<'_>) -> TokenStream {
+fn memory_methods(storage: &Storage<'_>, catalogue: &Catalogue) -> TokenStream {
     let model = storage.model;
     let plan = storage.plan;
     let names = storage.names;
@@ -150,6 +150,9 @@ fn memory_methods(storage: &Storage<'_>) -> TokenStream {
     }));
     let slots = previous_slots(storage).map(|id| numbered("Slot", id.0));
     let keeps = previous_slots(storage).map(|id| numbered("keep", id.0));
+    // No state takes a type that only a root field or a payload has. Unless `keep` binds it, rustc
+    // reports the user's type as never read.
+    let classes = (0..catalogue.types.len()).map(|class| numbered("Class", class));
     let value = value_type(names);
     let state_enum = &names.state_enum;
     quote! {
@@ -161,7 +164,7 @@ fn memory_methods(storage: &Storage<'_>) -> TokenStream {
         fn capture(&self, __index: __rt::u16) -> #value { #captures }
         #[inline]
         fn keep(&mut self, __captured: #value) {
-            match __captured { #(__Value::#slots(__leaf) => self.#keeps(__leaf),)* _ => {} }
+            match __captured { #(__Value::#slots(__leaf) => self.#keeps(__leaf),)* #(__Value::#classes(__part) => {})* _ => {} }
         }
     }
 }
