@@ -45,6 +45,9 @@ pub struct Graph<'a> {
     /// What tests can cover, as the compiler's `describe::places` writes it. It does not tell graphs apart.
     #[cfg(feature = "verify")]
     pub(crate) places: &'a str,
+    /// In a chart, the compiled state that each state is, if any. Empty in any other graph.
+    #[cfg(feature = "reload")]
+    pub(crate) known: &'a [Option<usize>],
 }
 
 impl PartialEq for Graph<'_> {
@@ -68,6 +71,8 @@ impl<'a> Graph<'a> {
             text,
             #[cfg(feature = "verify")]
             places: "",
+            #[cfg(feature = "reload")]
+            known: &[],
         }
     }
 

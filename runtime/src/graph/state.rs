@@ -36,6 +36,17 @@ impl<'a> State<'a> {
         self.0.index
     }
 
+    /// Its index in `Name::GRAPH`. That differs only in a live machine's chart, where a new state has none.
+    #[inline]
+    #[must_use]
+    pub fn compiled_index(self) -> Option<usize> {
+        #[cfg(feature = "reload")]
+        if let Some(&known) = self.0.graph.known.get(self.0.index) {
+            return known;
+        }
+        Some(self.0.index)
+    }
+
     /// Its name as written, which a state under another parent may share.
     #[must_use]
     pub fn short_name(self) -> &'a str {

@@ -104,7 +104,11 @@ impl Catalogue {
     pub fn read(&self, source: Source<'_>) -> Read<Shared> {
         let compiled: &str = self.written.files.first().map_or("", |it| it.1);
         Read::new(source, [compiled, "<chart>"], |file, diags| {
-            let (model, used) = live::model(&self.written, file.clone(), diags);
+            let given = match source {
+                Source::Given(.., files) => Some(files),
+                _ => None,
+            };
+            let (model, used) = live::model(&self.written, file.clone(), given, diags);
             let chart = model.and_then(|mut model| {
                 model.has_test_tools = cfg!(feature = "verify");
                 let mut plan: Plan<'_> = Plan::new(&model);

@@ -29,12 +29,6 @@ pub enum Start<'c, M: Compiled, E> {
     Switch(&'c Shared),
 }
 
-/// The step of a machine that has no actions.
-#[inline(always)]
-pub fn flags<A, const N: usize>(step: &ActionStep<A, N>) -> Step {
-    step.step
-}
-
 /// What a call did, the deferred event that there was no room for, and its error.
 type Outcome<M, const N: usize> = (
     ActionStep<<M as Compiled>::Action, N>,
@@ -156,7 +150,8 @@ impl<M: Compiled> Live<M> {
             .map(|at| (at, &self.chart.states[at]))
     }
 
-    pub fn state(&self) -> &str {
+    /// The active leaf; with regions, the deepest state that holds all active leaves.
+    fn leaf(&self) -> &State {
         let chart: &Chart = &self.chart;
         let mut leaf: usize = 0;
         if self.storage.is_running() {
@@ -168,7 +163,21 @@ impl<M: Compiled> Live<M> {
                 leaf = self.storage.leaf(chart, leaf + 1, Offset::default());
             }
         }
-        &chart.states[leaf].names[0]
+        &chart.states[leaf]
+    }
+
+    pub fn state(&self) -> &str {
+        &self.leaf().names[0]
+    }
+
+    /// The number of the compiled state that `state` is or lies in.
+    pub fn known_state(&self) -> usize {
+        self.leaf().known
+    }
+
+    /// Whether the compiled state with this number is active.
+    pub fn is_in_known(&self, state: usize) -> bool {
+        self.states().any(|(_, it)| it.known == state)
     }
 
     pub fn is_in(&self, name: &str) -> bool {

@@ -41,7 +41,7 @@ pub mod support {
 
     pub use super::catalogue::{Catalogue, Class, Compiled, Events, KnownField, KnownPiece};
     pub use super::chart::{Chart, Shared};
-    pub use super::machine::{Live, Start, flags};
+    pub use super::machine::{Live, Start};
     pub use super::op::Piece;
     pub use super::plain::{Items, Unchecked, is_true, text};
     pub use super::run::Ask;

@@ -82,6 +82,12 @@ impl fmt::Debug for Error {
 
 impl core::error::Error for Error {}
 
+/// A `NameRules` or a `NameChart`, for generic code such as an engine's asset loader.
+pub trait Loadable: Default {
+    #[doc(hidden)]
+    fn __read(source: Source<'_>) -> Read<Self>;
+}
+
 /// The graph of a file that has been read.
 #[derive(Debug, Default)]
 pub(crate) struct OwnedGraph {
@@ -89,6 +95,7 @@ pub(crate) struct OwnedGraph {
     text: String,
     #[cfg(feature = "verify")]
     places: String,
+    pub known: Vec<Option<usize>>,
 }
 
 impl OwnedGraph {
@@ -99,12 +106,14 @@ impl OwnedGraph {
             text,
             #[cfg(feature = "verify")]
             places: describe::places(plan, |_| None),
+            known: Vec::new(),
         }
     }
 
     #[inline]
     pub fn get(&self) -> Graph<'_> {
-        let graph: Graph<'_> = Graph::new(&self.words, &self.text);
+        let mut graph: Graph<'_> = Graph::new(&self.words, &self.text);
+        graph.known = &self.known;
         #[cfg(feature = "verify")]
         let graph: Graph<'_> = crate::__private::with_places(graph, &self.places);
         graph
@@ -134,6 +143,8 @@ pub enum Source<'a> {
     Text(&'a [u8]),
     /// The text that was compiled.
     Compiled,
+    /// The caller, who has a file system of its own: a path, its contents, and any of the files that it uses.
+    Given(&'a Path, &'a [u8], &'a [(PathBuf, Vec<u8>)]),
 }
 
 /// What has come of reading a file.
@@ -161,12 +172,15 @@ impl<T> Read<T> {
     ) -> Self {
         let mut diags = Diagnostics::default();
         let shown: String = match source {
-            Source::File(path) => path.display().to_string(),
+            Source::File(path) | Source::Given(path, ..) => path.display().to_string(),
             _ => unnamed.to_string(),
         };
         let file: Option<Rc<SourceFile>> = match source {
             Source::File(path) => json::load(path, &shown, Span::call_site(), &mut diags),
             Source::Text(bytes) => json::file::decode(bytes, &shown, Span::call_site(), &mut diags),
+            Source::Given(path, bytes, _) => {
+                json::file::decode_from(Some(path), bytes, &shown, Span::call_site(), &mut diags)
+            }
             Source::Compiled => Some(SourceFile::new(
                 shown.clone(),
                 compiled.to_string(),

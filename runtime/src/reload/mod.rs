@@ -15,7 +15,7 @@ mod run;
 pub(crate) mod shape;
 mod watch;
 
-pub use load::Error;
+pub use load::{Error, Loadable};
 pub use watch::Watcher;
 
 /// What generated code calls.

@@ -55,6 +55,23 @@ pub use crate::reload::support as rules;
 use crate::{Active, Graph, UnknownName};
 pub use crate::{Machine, Observer, Status};
 
+/// The step of a machine that defers events, with `change` applied to the step inside it.
+pub fn map_deferring<S, T, E>(
+    step: crate::DeferStep<S, E>,
+    change: impl FnOnce(S) -> T,
+) -> crate::DeferStep<T, E> {
+    crate::DeferStep {
+        step: change(step.step),
+        refused: step.refused,
+    }
+}
+
+/// A step without its actions.
+#[inline(always)]
+pub fn flags<A, const N: usize>(step: &crate::ActionStep<A, N>) -> crate::Step {
+    step.step
+}
+
 pub const fn graph<'a>(words: &'a [u8], text: &'a str) -> Graph<'a> {
     Graph::new(words, text)
 }

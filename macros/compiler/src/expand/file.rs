@@ -1,6 +1,6 @@
 //! Finds the files that a machine includes or uses, and has their front end read them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::join::mark;
@@ -73,6 +73,7 @@ impl<'a> Expander<'a, '_> {
             Some(chart) if using.location.is_none() => {
                 compiled_file(chart, &key, &used.path, &used.loc, self.diags)?
             }
+            Some(chart) if chart.given.is_some() => self.given_file(chart, using, &used)?,
             _ => self.load_used(using, &used)?,
         };
         self.sources.texts.push((key, Rc::clone(&file)));
@@ -119,23 +120,51 @@ impl<'a> Expander<'a, '_> {
         if !path.is_file() || self.chart.is_some_and(is_outside) {
             // A watcher waits for it to appear.
             self.sources.files.extend(self.chart.map(|_| path));
-            let fix: &str = match self.chart {
-                Some(_) => {
-                    "the path starts at the folder of this file, and must stay within that of the chart"
-                }
-                None => "the path starts at the folder of this file",
-            };
-            return self.diags.refuse(
-                &used.loc,
-                format!("cannot find the file `{}`", used.path),
-                fix,
-            );
+            return self.refuse_missing(used);
         }
         let folders: Folders = self
             .folders
             .map(|find| find(used.loc.span()))
             .unwrap_or_default();
         self.load(&path, &used.loc, &folders)
+    }
+
+    /// A used file that the caller has read. It learns from [`Sources::files`](super::Sources) which ones to read.
+    fn given_file(
+        &mut self,
+        chart: &Chart<'_>,
+        using: &SourceFile,
+        used: &UsedFile,
+    ) -> Option<Rc<SourceFile>> {
+        let [Some(top), Some(folder)] =
+            [&*chart.file, using].map(|it| it.location.as_deref()?.parent())
+        else {
+            return self.refuse_missing(used);
+        };
+        let below: Option<PathBuf> =
+            (folder.strip_prefix(top).ok()).and_then(|inner| without_dots(&inner.join(&used.path)));
+        let Some(path) = below.map(|it| top.join(it)) else {
+            return self.refuse_missing(used);
+        };
+        if !self.sources.files.contains(&path) {
+            self.sources.files.push(path.clone());
+        }
+        let Some((_, bytes)) = chart.given?.iter().find(|it| it.0 == path) else {
+            return self.refuse_missing(used);
+        };
+        let shown: String = path.display().to_string();
+        json::file::decode_from(Some(&path), bytes, &shown, used.loc.span(), self.diags)
+    }
+
+    fn refuse_missing(&mut self, used: &UsedFile) -> Option<Rc<SourceFile>> {
+        let fix: &str = match self.chart {
+            Some(_) => {
+                "the path starts at the folder of this file, and must stay within that of the chart"
+            }
+            None => "the path starts at the folder of this file",
+        };
+        let message: String = format!("cannot find the file `{}`", used.path);
+        self.diags.refuse(&used.loc, message, fix)
     }
 
     fn load(&mut self, path: &Path, named_at: &Loc, folders: &Folders) -> Option<Rc<SourceFile>> {
@@ -146,6 +175,20 @@ impl<'a> Expander<'a, '_> {
         }
         file
     }
+}
+
+/// A relative path with its `.` and `..` worked out, unless it leaves the folder that it starts in.
+fn without_dots(path: &Path) -> Option<PathBuf> {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::Normal(name) => plain.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if plain.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(plain)
 }
 
 fn folder_of(file: &SourceFile) -> &Path {

@@ -79,6 +79,8 @@ pub struct Chart<'a> {
     pub file: Rc<SourceFile>,
     /// The [`Sources::texts`] of the compiled machine. They serve the block, and a chart that is in no folder.
     pub compiled: &'a [(&'a str, &'a str)],
+    /// The files that it can use, by their paths, if they do not come from the disk.
+    pub given: Option<&'a [(PathBuf, Vec<u8>)]>,
 }
 
 /// As [`expand`], with `chart` in place of the included file.

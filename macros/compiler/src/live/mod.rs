@@ -41,6 +41,7 @@ pub struct Written {
 pub fn model(
     written: &Written,
     file: Rc<SourceFile>,
+    given: Option<&[(PathBuf, Vec<u8>)]>,
     diags: &mut Diagnostics,
 ) -> (Option<Model>, Vec<PathBuf>) {
     let (library, machines) = Library::read(written.blocks.parse().unwrap_or_default(), diags);
@@ -53,6 +54,7 @@ pub fn model(
     let chart = Chart {
         file,
         compiled: written.files,
+        given,
     };
     let sources = expand::expand_with(
         &mut machine,

@@ -39,6 +39,8 @@ pub struct Attributes {
     pub storage: TokenStream,
     /// On `NameState`.
     pub states: Vec<Attribute>,
+    /// On `NameLive`.
+    pub live: Vec<Attribute>,
     /// `#[cfg]`, on every item.
     pub conditions: TokenStream,
     /// `#[allow]` and the other lint levels, on the code.
@@ -77,6 +79,7 @@ impl Attributes {
             match attr.name.as_str() {
                 "cfg" => attr.to_tokens(&mut sorted.conditions),
                 "states" => sorted.states.extend(attr.arguments()),
+                "live" => sorted.live.extend(attr.arguments()),
                 "storage" => storage.extend(attr.arguments()),
                 "expect" | "any_order" | "each_step" | "reusable" => {}
                 _ => {

@@ -105,6 +105,10 @@ pub(super) fn chart(
     linker.events_and_signals();
     linker.room();
     linker.lay_out()?;
+    let known = |it: tickstate_compiler::model::StateId| {
+        linker.is_known(it).then(|| linker.chart.states[it.0].known)
+    };
+    linker.chart.graph.known = model.state_ids().map(known).collect();
     linker.arbiter();
     linker.entries(entries);
     linker.starts();

@@ -57,7 +57,8 @@ pub fn decode(
     decode_from(None, bytes, shown, span, diags)
 }
 
-fn decode_from(
+/// The same, for the file at `location`.
+pub fn decode_from(
     location: Option<&Path>,
     bytes: &[u8],
     shown: &str,

@@ -26,6 +26,7 @@ pub fn types(live: &Live<'_>) -> Vec<TokenStream> {
         predicates,
         ..
     } = &code.names.generics;
+    let attrs: TokenStream = attributes::print(&code.names.attrs.live);
     vec![
         quote! {
             /// A version of the machine's file, read at run time. Clones share it, and one value can serve
@@ -34,6 +35,7 @@ pub fn types(live: &Live<'_>) -> Vec<TokenStream> {
         },
         quote! {
             /// A machine that follows a chart, and can change to another while it runs.
+            #attrs
             #vis struct #machine<#declared>(#runtime::__private::live::Live<#value>) where #predicates;
         },
         api::step_alias(code, &step, live.actions),
@@ -61,7 +63,18 @@ pub fn impls(live: &Live<'_>, inspects: bool) -> TokenStream {
     let step = &code.signature.step_type;
     let compiled: TokenStream = code.names.machine();
     let counts_seconds: bool = model.clock.quantum != Quantum::Count(None);
+    let states = &code.names.state_enum;
     let mut traits: Vec<TokenStream> = vec![
+        implement(
+            quote!(#runtime::Machine),
+            quote! {
+                type State = #states;
+                const GRAPH: #runtime::Graph<'static> = <#compiled>::GRAPH;
+                fn state(&self) -> #states { #states::__ALL[self.0.known_state()] }
+                fn is_in(&self, __state: #states) -> __rt::bool { self.0.is_in_known(__state as __rt::usize) }
+                fn is_finished(&self) -> __rt::bool { self.0.is_finished() }
+            },
+        ),
         implement(
             quote!(::core::fmt::Debug),
             quote!(

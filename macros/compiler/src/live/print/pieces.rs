@@ -131,7 +131,7 @@ fn step(live: &Live<'_>) -> TokenStream {
     let mut step: TokenStream = if model.actions.is_some() {
         quote!(__step)
     } else {
-        quote!(__rt::live::flags(&__step))
+        quote!(__rt::flags(&__step))
     };
     if code.plan.kept.is_some() {
         step = quote!(__rt::defer_step(#step, __refused));
