@@ -47,8 +47,8 @@ pub const SUSPENDED: usize = 65_535;
 /// Configurations that the search of one proof may find.
 pub const CONFIGURATIONS: usize = 100_000;
 /// For each of those that it may find: the numbers that a search may store, also for each place in a call at which it
-/// has a choice, and the steps that it may run.
-pub const SEARCHED_WORDS: usize = 1200;
+/// has a choice, and the steps that it may run. While a list grows, it takes twice its memory.
+pub const SEARCHED_WORDS: usize = 800;
 pub const SEARCHED_STEPS: usize = 3000;
 /// Numbers that a machine takes when it is played without its Rust.
 pub const PLAYED_WORDS: usize = 1 << 18;
