@@ -94,6 +94,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The state with this index, which is `NameState::X as usize`.
+    #[inline]
     #[must_use]
     pub fn state(self, index: usize) -> Option<State<'a>> {
         (index < self.len(Table::States)).then(|| State(self.record(index)))
@@ -105,6 +106,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The transition or link with this index.
+    #[inline]
     #[must_use]
     pub fn transition(self, index: usize) -> Option<Transition<'a>> {
         (index < self.len(Table::Transitions)).then(|| Transition(self.record(index)))
@@ -115,15 +117,18 @@ impl<'a> Graph<'a> {
         (0..self.len(Table::Requests)).map(move |index| Request(self.record(index)))
     }
 
+    #[inline]
     fn record(self, index: usize) -> Record<'a> {
         Record { graph: self, index }
     }
 
+    #[inline]
     fn word(self, at: usize) -> usize {
         let bytes = &self.words[4 * at..4 * at + 4];
         u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]) as usize
     }
 
+    #[inline]
     fn len(self, table: Table) -> usize {
         self.word(table as usize)
     }
