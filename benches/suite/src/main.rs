@@ -16,7 +16,7 @@ usage: cargo run --release -p tickstate-suite [-- [OPTION] [WORKLOAD...]]
 
 With no arguments, measures everything and rewrites docs/performance.md.
 With workloads, measures those and prints their figures. `tick` stands for every `tick-*`.
-With --proofs, measures only the proofs and rewrites their table.
+With --proofs or --bevy, measures only that part of the page and rewrites it.
 With --check, only compares the checksums of the variants that need no other program.
 With --budget, fails if an instruction count or a flash size is over 3% above budget.json.
 With --set-budget, rewrites that file.";
@@ -101,10 +101,13 @@ fn main() -> Result<()> {
             // These come first, so that a missing tool does not waste the runs.
             let (setting, flash) = (report::setting()?, flash::all()?);
             report::write_proofs(&proofs::all(RUNS)?)?;
-            report::write(&setting, &measure(&mut chosen)?, &flash)
+            let outcomes: Vec<Outcome> = measure(&mut chosen)?;
+            report::write_bevy(&outcomes)?;
+            report::write(&setting, &outcomes, &flash)
         }
         ("", false) => measure(&mut chosen).map(drop),
         ("--proofs", true) => report::write_proofs(&proofs::all(RUNS)?),
+        ("--bevy", true) => report::write_bevy(&measure(&mut [workloads::robot::in_bevy()])?),
         ("--check", _) => check(chosen, |_| true),
         ("--budget", true) => budget::check(&count_budgeted(chosen)?),
         ("--set-budget", true) => budget::set(&count_budgeted(chosen)?),

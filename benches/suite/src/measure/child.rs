@@ -56,7 +56,11 @@ impl Drop for Engine {
 
 /// A variant that sends `job` to another program, which times itself. `prepare` builds or installs
 /// that program on first use.
-pub fn variant(name: &'static str, prepare: fn() -> Result<Command>, job: String) -> Variant {
+pub fn variant(
+    name: &'static str,
+    prepare: impl Fn() -> Result<Command> + 'static,
+    job: String,
+) -> Variant {
     let mut engine = None;
     let sample = move || {
         let engine = match &mut engine {

@@ -13,6 +13,7 @@ use crate::measure::flash::Flash;
 use crate::measure::proofs::Proved;
 use crate::measure::{Measured, Outcome, Spread, child};
 use crate::paths;
+use crate::workloads::robot::IN_BEVY;
 
 #[derive(Clone, Copy)]
 struct Outcomes<'a>(&'a [Outcome]);
@@ -122,13 +123,21 @@ pub fn write(setting: &str, outcomes: &[Outcome], flash: &[Flash]) -> Result<()>
     let page = fs::read_to_string(&path).with_context(|| format!("reading {}", path.display()))?;
     let mut page = page.replace("\r\n", "\n");
     fill(&mut page, "setting", setting)?;
-    fill(&mut page, "targets", &tables::targets(outcomes)?)?;
+    fill(
+        &mut page,
+        "targets",
+        &tables::targets(outcomes, targets::TARGETS)?,
+    )?;
     fill(&mut page, "mixed", &tables::mixed(outcomes)?)?;
     fill(&mut page, "flash", &tables::flash(flash))?;
     fill(&mut page, "scale", &tables::scale(outcomes)?)?;
     fill(&mut page, "sizes", &tables::sizes())?;
     fill(&mut page, "futures", &tables::futures())?;
-    fill(&mut page, "variants", &tables::variants(outcomes))?;
+    fill(
+        &mut page,
+        "variants",
+        &tables::variants(outcomes, tables::is_only_listed),
+    )?;
     fs::write(path.with_extension("svg"), chart::draw(outcomes)?)?;
     fs::write(&path, page)?;
 
@@ -142,10 +151,21 @@ pub fn write(setting: &str, outcomes: &[Outcome], flash: &[Flash]) -> Result<()>
 
 /// Rewrites the page's table of proofs.
 pub fn write_proofs(proofs: &[Proved]) -> Result<()> {
+    write_part("proofs", &tables::proofs(proofs))
+}
+
+/// Rewrites the page's tables for Bevy.
+pub fn write_bevy(outcomes: &[Outcome]) -> Result<()> {
+    let outcomes = Outcomes(outcomes);
+    let targets: String = tables::targets(outcomes, targets::BEVY)?;
+    let variants: String = tables::variants(outcomes, |id| id == IN_BEVY);
+    write_part("bevy", &format!("{targets}\n{variants}"))
+}
+
+fn write_part(name: &str, text: &str) -> Result<()> {
     let path = paths::root("docs/performance.md");
     let mut page: String = fs::read_to_string(&path)?.replace("\r\n", "\n");
-    let table: String = tables::proofs(proofs);
-    print!("{table}");
-    fill(&mut page, "proofs", &table)?;
+    print!("{text}");
+    fill(&mut page, name, text)?;
     Ok(fs::write(&path, page)?)
 }

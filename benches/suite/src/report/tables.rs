@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::targets::{Bound, FLASH, HEADLINES, LEVEL, MIXED, PROOF_BYTES, PROOF_SECONDS, TARGETS};
+use super::targets::{Bound, FLASH, HEADLINES, LEVEL, MIXED, PROOF_BYTES, PROOF_SECONDS, Target};
 use super::{Outcomes, duration, grouped, ratio, ratios, short};
 use crate::measure::flash::Flash;
 use crate::measure::proofs::Proved;
+use crate::workloads::robot::IN_BEVY;
 use crate::workloads::{self, AGAIN, HAND, IN_CROWD, OURS, SCALE, mixed};
 
 fn table(head: &str, rows: impl IntoIterator<Item = String>) -> String {
@@ -14,9 +15,9 @@ fn table(head: &str, rows: impl IntoIterator<Item = String>) -> String {
     format!("| {head} |\n|{rule}|\n{rows}")
 }
 
-pub fn targets(outcomes: Outcomes<'_>) -> Result<String> {
+pub fn targets(outcomes: Outcomes<'_>, targets: &[Target]) -> Result<String> {
     let mut rows = Vec::new();
-    for &(id, subject, other, bound) in TARGETS {
+    for &(id, subject, other, bound) in targets {
         let (ours, theirs) = (outcomes.variant(id, subject)?, outcomes.variant(id, other)?);
         let (time, instructions) = (ours.time_over(theirs), ours.instructions_over(theirs));
         let shown = match bound {
@@ -53,11 +54,15 @@ pub fn targets(outcomes: Outcomes<'_>) -> Result<String> {
     ))
 }
 
-/// Every variant of every workload but those of [`scale`] and [`mixed()`].
-pub fn variants(outcomes: Outcomes<'_>) -> String {
+/// Whether no other table has all of a workload.
+pub fn is_only_listed(id: &str) -> bool {
+    !(id.starts_with("scale-") || id.starts_with(mixed::PREFIX) || id == IN_BEVY)
+}
+
+/// Every variant of each workload that `is_wanted`.
+pub fn variants(outcomes: Outcomes<'_>, is_wanted: fn(&str) -> bool) -> String {
     let mut rows = Vec::new();
-    let is_elsewhere = |id: &str| id.starts_with("scale-") || id.starts_with(mixed::PREFIX);
-    for outcome in (outcomes.0.iter()).filter(|outcome| !is_elsewhere(&outcome.id)) {
+    for outcome in (outcomes.0.iter()).filter(|outcome| is_wanted(&outcome.id)) {
         let mut title = outcome.title.as_str();
         for variant in &outcome.variants {
             let (name, time) = (variant.name, duration(variant.nanos().median));

@@ -2,8 +2,9 @@
 
 use self::Bound::{AtMost, Counted, Faster, Level, Open};
 use crate::measure::builds;
+use crate::workloads::robot::engines::{MARKERS, PLUGIN};
 use crate::workloads::robot::sharing::ANY_ORDER;
-use crate::workloads::robot::{BOXED, LIVE, RULES, TABLES, WALKER};
+use crate::workloads::robot::{BOXED, IN_BEVY, LIVE, RULES, TABLES, WALKER};
 use crate::workloads::{FILE, HAND, IN_CROWD, OURS, arbiter, chart, used};
 
 /// What counts as the cost of hand-written code.
@@ -32,6 +33,12 @@ pub enum Bound {
 
 /// A workload, the variant that is judged, the one that it is compared with, and the bound.
 pub type Target = (&'static str, &'static str, &'static str, Bound);
+
+/// Those of the plugin for Bevy.
+pub const BEVY: &[Target] = &[
+    (IN_BEVY, PLUGIN, HAND, AtMost(1.10)),
+    (IN_BEVY, MARKERS, "seldom_state", Faster(10.0)),
+];
 
 pub const TARGETS: &[Target] = &[
     ("tick-robot", OURS, HAND, Level),

@@ -50,6 +50,7 @@ pub fn all() -> Vec<Workload> {
         robot::signalled(),
         robot::sharing::workload(),
         robot::against_engines(),
+        robot::in_bevy(),
         sleepers::workload(),
         swarm::small::workload("swarm-mixed", Mixed, CROWD),
         swarm::small::workload("swarm-sorted", Sorted, CROWD),

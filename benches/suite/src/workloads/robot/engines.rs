@@ -1,4 +1,4 @@
-//! The robot in published engines, which run as child processes from `benches/engines`.
+//! The robot in Bevy and in published engines, which run as child processes from `benches/engines` and `benches/bevy`.
 //!
 //! Each reads one job per line. A job is numbers: the time step, the ticks per signal, the frames
 //! of warm-up and the timed ones; the 64 wastes as `x y`; and each robot as
@@ -13,6 +13,7 @@ use tickstate_examples::Vec2;
 
 use crate::measure::{Variant, child};
 use crate::paths;
+use crate::workloads::HAND;
 
 fn job(scenario: &Scenario) -> String {
     let (warm_up, frames) = (Scenario::WARM_UP, scenario.frames);
@@ -52,4 +53,29 @@ pub fn variants(scenario: &Scenario) -> [Variant; 2] {
         child::variant("seldom_state", seldom_state, job(scenario)),
         child::variant("XState on node", xstate, job(scenario)),
     ]
+}
+
+pub const PLUGIN: &str = "the plugin";
+pub const MARKERS: &str = "the plugin, with five markers";
+
+/// One entity for each robot.
+pub fn in_bevy(scenario: &Scenario) -> Vec<Variant> {
+    let ours = |(name, argument): (&'static str, &'static str)| {
+        let prepare = move || {
+            let mut cargo = Command::new(env!("CARGO"));
+            cargo.args(["run", "--release", "--quiet", "--", argument]);
+            cargo.current_dir(paths::root("benches/bevy"));
+            Ok(cargo)
+        };
+        child::variant(name, prepare, job(scenario))
+    };
+    let names = [
+        (HAND, "by-hand"),
+        ("a plain `tick`, with no plugin", "plain"),
+        (PLUGIN, "plugin"),
+        ("the plugin, with two observers", "observers"),
+        (MARKERS, "markers"),
+    ];
+    let seldom: Variant = child::variant("seldom_state", seldom_state, job(scenario));
+    names.into_iter().map(ours).chain([seldom]).collect()
 }

@@ -1,7 +1,7 @@
 //! The cleaning robot, alone and in crowds.
 
 mod boxed;
-mod engines;
+pub mod engines;
 mod in_crowd;
 mod live;
 pub mod sharing;
@@ -207,6 +207,19 @@ pub fn against_engines() -> Workload {
                 .collect()
         },
     )
+}
+
+/// The workload that has a table of its own.
+pub const IN_BEVY: &str = "bevy";
+
+pub fn in_bevy() -> Workload {
+    let scenario: Scenario = Scenario::new(Mix::Mixed, 100_000, 20);
+    Workload {
+        id: IN_BEVY.into(),
+        title: "100,000 robots in Bevy".into(),
+        calls: scenario.starts.len() * scenario.frames,
+        variants: engines::in_bevy(&scenario),
+    }
 }
 
 pub const SIZES: [Size; 2] = [
