@@ -232,6 +232,20 @@ fn paths_names_what_cannot_be_taken() {
 }
 
 #[test]
+fn paths_spells_every_name_so_that_run_reads_it() {
+    let text = r#"{ "start": { "state": "two\nlines" }, "states": {
+        "two\nlines": { "states": { "a\ttab ": {} }, "transitions": [{ "event": "go\non", "target": " end" }] },
+        " end": { "final": true } } }"#;
+    let file = file("spelling.json", text);
+    let (_, script, _) = command(&["paths", &file], "");
+    assert_eq!(
+        script,
+        "# Script 1 of 1\nexpect TwoLines.ATab\nGoOn\nexpect End\n"
+    );
+    plays(&file, &script);
+}
+
+#[test]
 fn check_runs_the_proofs_and_run_does_not() {
     let text = r#"{ "start": { "state": "a" }, "prove": [{ "reachable": "a" }, { "never": "[Late]" }], "allow": ["dead_end"],
         "states": { "a": { "transitions": [{ "conditions": ["[Late]"], "target": "b" }] }, "b": {} } }"#;

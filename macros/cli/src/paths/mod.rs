@@ -63,7 +63,8 @@ pub fn print(game: &Game<'_>) -> io::Result<bool> {
                 .map(|line| game.text(line).replace('\n', " ") + "\n"),
         );
     }
-    let lists: [(&str, &dyn Fn(&Goal) -> bool); 2] = [
+    type Test<'t> = &'t dyn Fn(&Goal) -> bool;
+    let lists: [(&str, Test<'_>); 2] = [
         ("No calls can enter or take these:", &|it| !is_possible(it)),
         ("No script was found for these:", &|it| missed.contains(it)),
     ];

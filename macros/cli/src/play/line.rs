@@ -71,6 +71,15 @@ fn spellings<'n>(names: impl Iterator<Item = (usize, &'n Name)>) -> Vec<(String,
         .collect()
 }
 
+/// A name that cannot stand on a line as the file spells it goes by its name in Rust.
+fn spelt(name: &Name) -> String {
+    if name.text.contains(char::is_control) || name.text.trim() != name.text {
+        name.rust.clone()
+    } else {
+        name.text.clone()
+    }
+}
+
 impl Game<'_> {
     /// Reads a line that is neither empty nor a comment. An error has its fix.
     pub fn parse(&self, text: &str) -> Result<Line, String> {
@@ -197,10 +206,11 @@ impl Game<'_> {
     /// The names from below the root down to `state`.
     pub fn path(&self, state: StateId) -> String {
         if state == ROOT {
-            "Root".to_owned()
-        } else {
-            self.model.path(state)
+            return "Root".to_owned();
         }
+        let states: Vec<StateId> = self.model.downwards(state);
+        let names = states[1..].iter().map(|&it| spelt(&self.model[it].name));
+        Vec::from_iter(names).join(".")
     }
 
     /// Both the name and the value can have spaces, so the name is the longest start that is known.
@@ -276,14 +286,6 @@ impl Game<'_> {
     /// The text that is read as `line`.
     pub fn text(&self, line: &Line) -> String {
         let model: &Model = self.model;
-        // A name that cannot stand on a line as the file spells it goes by its name in Rust.
-        let spelt = |name: &Name| {
-            if name.text.contains(char::is_control) || name.text.trim() != name.text {
-                name.rust.clone()
-            } else {
-                name.text.clone()
-            }
-        };
         match line {
             Line::Event(event) => {
                 let name: String = self.player.events.names[*event]
