@@ -90,8 +90,17 @@ pub fn print(outcome: &Outcome) {
 
 /// A sentence on the hardware and the tools. It fails if a tool is missing.
 pub fn setting() -> Result<String> {
-    let version = |tool| child::finish(Command::new(tool).arg("--version"));
-    let (rustc, node, valgrind) = (version("rustc")?, version("node")?, version("valgrind")?);
+    let (node, valgrind) = (version("node")?, version("valgrind")?);
+    Ok(format!("{},\nnode {node} and {valgrind}.\n", machine()?))
+}
+
+fn version(tool: &str) -> Result<String> {
+    child::finish(Command::new(tool).arg("--version"))
+}
+
+/// The processor and the compiler.
+fn machine() -> Result<String> {
+    let rustc: String = version("rustc")?;
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let field = |name| {
         let line = info.lines().find(|line| line.starts_with(name));
@@ -101,8 +110,7 @@ pub fn setting() -> Result<String> {
     let (processor, family) = (field("model name"), field("cpu family"));
     let cores = std::thread::available_parallelism()?;
     Ok(format!(
-        "Measured on {processor} (family {family}), {cores} cores, with {rustc},\n\
-         node {node} and {valgrind}.\n"
+        "Measured on {processor} (family {family}), {cores} cores, with {rustc}"
     ))
 }
 
@@ -162,10 +170,11 @@ pub fn write_bevy(outcomes: &[Outcome]) -> Result<()> {
     write_part("bevy", &format!("{targets}\n{variants}"))
 }
 
+/// Such a part can be measured by itself, so it says where that was.
 fn write_part(name: &str, text: &str) -> Result<()> {
     let path = paths::root("docs/performance.md");
     let mut page: String = fs::read_to_string(&path)?.replace("\r\n", "\n");
     print!("{text}");
-    fill(&mut page, name, text)?;
+    fill(&mut page, name, &format!("{text}\n{}.\n", machine()?))?;
     Ok(fs::write(&path, page)?)
 }

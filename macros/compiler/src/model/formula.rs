@@ -56,9 +56,9 @@ impl<'m> Formula<'m> {
                 Self::Is(word == "true")
             }
             [TokenTree::Ident(word)] => {
-                let is_meant = |state: &&StateId| {
-                    generated::is_in(**state, Span::call_site()).to_string() == word.to_string()
-                };
+                let word: String = word.to_string();
+                let is_meant =
+                    |state: &&StateId| generated::is_in(**state, Span::call_site()) == word;
                 Self::In(*code.tests.iter().find(is_meant)?)
             }
             [TokenTree::Group(group)] if group.delimiter() != Delimiter::Bracket => {
