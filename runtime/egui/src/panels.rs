@@ -79,7 +79,9 @@ impl<Game: ?Sized> Panels<Game> {
     /// Reads the keys, and shows each open panel in a window. Call it once a frame.
     pub fn show(&mut self, ctx: &Context, graph: Graph<'_>, machine: &impl Inspect, game: &Game) {
         self.read_keys(ctx);
-        let id = self.id.unwrap_or(Id::unique(("tickstate", graph.name())));
+        let id = self
+            .id
+            .unwrap_or(Id::NULL.with(("tickstate", graph.name())));
         let screen = ctx.content_rect().shrink(12.0);
         let overlay_width = 360.0;
 

@@ -3,7 +3,7 @@
 use egui::emath::{Rot2, TSTransform};
 use egui::{
     Align2, Color32, FontId, Id, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, StrokeKind,
-    Ui, WidgetInfo, accesskit, vec2,
+    Ui, accesskit, vec2,
 };
 use tickstate::Graph;
 use tickstate::graph::{State, StateKind};
@@ -217,8 +217,14 @@ impl Canvas<'_> {
     ) -> Response {
         let (rect, id) = (self.to_screen * rect, self.id.with(salt));
         let response = self.ui.interact(rect, id, Sense::hover());
-        let role = accesskit::Role::GraphicsSymbol;
-        response.widget_info(|| WidgetInfo::selected(role, true, is_lit, name()));
+        // `WidgetInfo` differs between the versions of egui that are supported.
+        self.ui.ctx().accesskit_node_builder(id, |node| {
+            node.set_role(accesskit::Role::GraphicsSymbol);
+            node.set_label(name());
+            let [x0, y0, x1, y1] = [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(f64::from);
+            node.set_bounds(accesskit::Rect { x0, y0, x1, y1 });
+            node.set_toggled(is_lit.into());
+        });
         response
     }
 }
