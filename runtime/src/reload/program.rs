@@ -9,7 +9,7 @@ use std::vec::Vec;
 pub use tickstate_compiler::steps::List;
 
 use super::bound::{Bound, Constant};
-use crate::__private::{Intent, Probe, Routes, operand};
+use crate::__private::{Intent, Probe, Routes, Score, operand};
 use crate::Graph;
 use tickstate_compiler::interpret::{self, Next, Steps};
 
@@ -280,5 +280,9 @@ impl<'r, P: Probe> Probe for Ruled<'r, P> {
     #[inline(always)]
     fn enter(&mut self, state: usize) {
         self.1.enter(state);
+    }
+    #[inline(always)]
+    fn scores(&mut self, transition: usize, arms: &[impl AsRef<str>], numbers: &[Score]) {
+        self.1.scores(self.renumbered(transition), arms, numbers);
     }
 }

@@ -5,6 +5,7 @@ mod gate;
 mod lints;
 mod regions;
 mod robot;
+mod scores;
 mod shared;
 
 /// `text` with its first `old` replaced.

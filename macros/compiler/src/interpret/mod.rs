@@ -92,8 +92,10 @@ impl<O> Steps<O> {
     /// Runs the steps from `start`, and tells which end they came to.
     #[inline(always)]
     pub fn run(&self, host: &mut impl Host<Op = O>, start: Next) -> Next {
+        // As a slice, the list stays in registers whatever a step does.
+        let steps: &[Step<O>] = &self.0;
         let mut at: Next = start;
-        while let Some(step) = self.0.get(at as usize) {
+        while let Some(step) = steps.get(at as usize) {
             let way: Way = host.step(step);
             if host.is_observed() && way.report != 0 {
                 host.checked((way.report as usize - 1) / 2, way.report.is_multiple_of(2));

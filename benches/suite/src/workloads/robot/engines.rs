@@ -60,6 +60,7 @@ pub const MARKERS: &str = "the plugin, with five markers";
 
 /// One entity for each robot.
 pub fn in_bevy(scenario: &Scenario) -> Vec<Variant> {
+    let job: String = job(scenario);
     let ours = |(name, argument): (&'static str, &'static str)| {
         let prepare = move || {
             let mut cargo = Command::new(env!("CARGO"));
@@ -67,7 +68,7 @@ pub fn in_bevy(scenario: &Scenario) -> Vec<Variant> {
             cargo.current_dir(paths::root("benches/bevy"));
             Ok(cargo)
         };
-        child::variant(name, prepare, job(scenario))
+        child::variant(name, prepare, job.clone())
     };
     let names = [
         (HAND, "by-hand"),
@@ -76,6 +77,6 @@ pub fn in_bevy(scenario: &Scenario) -> Vec<Variant> {
         ("the plugin, with two observers", "observers"),
         (MARKERS, "markers"),
     ];
-    let seldom: Variant = child::variant("seldom_state", seldom_state, job(scenario));
+    let seldom: Variant = child::variant("seldom_state", seldom_state, job.clone());
     names.into_iter().map(ours).chain([seldom]).collect()
 }
