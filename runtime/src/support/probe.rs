@@ -62,26 +62,26 @@ impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
     #[cfg(feature = "reload")]
     type Rules = &'static super::rules::Program;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tick(&mut self, elapsed: f64) {
         self.1.tick(elapsed);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn guard(&mut self, transition: usize, passed: bool) {
         if let Some(transition) = self.0.transition(transition) {
             self.1.guard(transition, passed);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exit(&mut self, state: usize) {
         if let Some(state) = self.0.state(state) {
             self.1.exit(state);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn transition(&mut self, transition: usize) {
         if let Some(transition) = self.0.transition(transition) {
             self.1.transition(transition);
@@ -89,35 +89,35 @@ impl<O: Observer + ?Sized> Probe for Watch<'_, O> {
     }
 
     #[cfg(feature = "verify")]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn branch(&mut self, transition: usize, leaf: usize) {
         if let Some(transition) = self.0.transition(transition) {
             self.1.__branch(transition, leaf);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&mut self, state: usize) {
         if let Some(state) = self.0.state(state) {
             self.1.enter(state);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn suspend(&mut self, state: usize) {
         if let Some(state) = self.0.state(state) {
             self.1.suspend(state);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn resume(&mut self, state: usize) {
         if let Some(state) = self.0.state(state) {
             self.1.resume(state);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn scores(&mut self, transition: usize, arms: &[impl AsRef<str>], numbers: &[Score]) {
         if let Some(transition) = self.0.transition(transition) {
             for (arm, number) in arms.iter().zip(numbers) {
