@@ -298,3 +298,27 @@ fn a_machine_whose_proofs_hold_compiles_and_runs() {
     assert!(!crossing.handle(CrossingEvent::Clear).handled() && crossing.is_in(CrossingState::Go));
     assert!(Old::new().tick(true).changed());
 }
+
+#[test]
+fn a_run_makes_a_request_after_those_that_cancel_it_or_says_that_it_cannot() {
+    let run = |cancels: &str| {
+        let machine = format!(
+            "parallel machine M() {{
+                requests {{ switch Up {{ cancels: [{cancels}] }} switch Out {{ cancels: [Up] }} switch Other }}
+                prove never is_in!(High) && is_in!(Far);
+                state Lift {{ state Low {{ tags [Other]; link High; }} state High {{ tags [Up]; link Low; }} }}
+                state Reach {{ state Near {{ link Far; }} state Far {{ tags [Out]; link Near; }} }}
+            }}"
+        );
+        verdicts(&machine).remove(0)
+    };
+    assert_eq!(
+        run("Other"),
+        "start Low, Near; request(Out) Low, Near; request(Up) Low, Near; tick High, Far"
+    );
+    assert!(
+        run("Out").ends_with("assuming that `Up` is pending, though another request cancels it"),
+        "{}",
+        run("Out")
+    );
+}

@@ -34,8 +34,15 @@ pub fn note_what_was_carried_out(turns: &mut [Turn], reports: &[Op]) {
     }
 }
 
+/// What must come before one call.
+pub struct Before {
+    pub inputs: Vec<Input>,
+    /// The requests that it needs and cannot have, since they and those of other lanes cancel each other.
+    pub cancelled: Vec<usize>,
+}
+
 /// What must come before each call, which has these turns.
-pub fn inputs(plan: &Plan<'_>, calls: &[&[Turn]]) -> Vec<Vec<Input>> {
+pub fn inputs(plan: &Plan<'_>, calls: &[&[Turn]]) -> Vec<Before> {
     let model: &Model = plan.model;
     let rule = |request: usize| &model.requests[request].rule;
     let lapses =
@@ -43,14 +50,21 @@ pub fn inputs(plan: &Plan<'_>, calls: &[&[Turn]]) -> Vec<Vec<Input>> {
     let mut pending: BTreeSet<usize> = BTreeSet::new();
     // The next `request` of an action that has fired only says so.
     let mut fired: BTreeSet<usize> = BTreeSet::new();
-    let mut all: Vec<Vec<Input>> = Vec::new();
+    let mut all: Vec<Before> = Vec::new();
     for (at, turns) in calls.iter().enumerate() {
         let mut wanted: Vec<(usize, &Turn)> = turns
             .iter()
             .filter_map(|turn| Some((pick(turn, &calls[at..], &pending, model)?, turn)))
             .collect();
-        // A request that cancels another goes first.
-        wanted.sort_by_key(|&(request, _)| rule(request).cancels.is_empty());
+        // A request goes after all those that cancel it.
+        for done in 0..wanted.len() {
+            let rest: &mut [(usize, &Turn)] = &mut wanted[done..];
+            let is_safe = |request: usize| {
+                (rest.iter()).all(|it| it.0 == request || !rule(it.0).cancels.contains(&request))
+            };
+            let first: usize = rest.iter().position(|it| is_safe(it.0)).unwrap_or(0);
+            rest.swap(0, first);
+        }
         let mut inputs: Vec<Input> = Vec::new();
         let is_wanted = |request: usize| wanted.iter().any(|it| it.0 == request);
         let has_turn = |request: usize| {
@@ -70,18 +84,24 @@ pub fn inputs(plan: &Plan<'_>, calls: &[&[Turn]]) -> Vec<Vec<Input>> {
         }
         for &(request, _) in &wanted {
             inputs.extend(fired.contains(&request).then_some(Input::Request(request)));
-            if pending.insert(request) || lapses(request) {
-                inputs.push(Input::Request(request));
-                pending.retain(|it| !rule(request).cancels.contains(it));
+            let is_new: bool = pending.insert(request);
+            inputs.extend((is_new || lapses(request)).then_some(Input::Request(request)));
+            for other in rule(request).cancels.iter().filter(|_| is_new) {
+                if *other != request && pending.remove(other) {
+                    let exit: Option<usize> = rule(*other).exit.filter(|it| !pending.contains(it));
+                    inputs.extend(exit.map(Input::Cancel));
+                }
             }
         }
+        let needed = wanted.iter().map(|it| it.0);
+        let cancelled: Vec<usize> = needed.filter(|it| !pending.contains(it)).collect();
         for &(request, turn) in &wanted {
             if completes(plan, request, turn) {
                 pending.remove(&request);
                 fired.extend((rule(request).kind == RequestKind::Action).then_some(request));
             }
         }
-        all.push(inputs);
+        all.push(Before { inputs, cancelled });
     }
     all
 }

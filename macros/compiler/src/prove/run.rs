@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::requests::{self, Turn};
+use super::requests::{self, Before, Turn};
 use super::search::{Search, note_intent};
 use super::world::{Assumed, Culprit, Question};
 use crate::interpret::Next;
@@ -56,9 +56,11 @@ impl<'p> Search<'p> {
             calls.push(self.play_again(self.calls[choice], &mut choices, &mut words));
         }
         let turns: Vec<&[Turn]> = calls.iter().map(|it| &it.1[..]).collect();
-        let requests: Vec<Vec<Input>> = requests::inputs(self.plan, &turns);
+        let requests: Vec<Before> = requests::inputs(self.plan, &turns);
         let mut lines: Vec<Line<'p>> = Vec::new();
-        for ((mut line, _), mut inputs) in calls.into_iter().zip(requests) {
+        for ((mut line, _), before) in calls.into_iter().zip(requests) {
+            let mut inputs: Vec<Input> = before.inputs;
+            (line.assumed).extend(before.cancelled.into_iter().map(Assumed::Pending));
             for assumed in &line.assumed {
                 if let &Assumed::Signal(signal) = assumed
                     && !inputs.contains(&Input::Signal(signal))
@@ -261,6 +263,10 @@ impl Run<'_> {
             Assumed::Dropped(culprit) => {
                 format!("the future is dropped while {} waits", code(culprit))
             }
+            Assumed::Pending(request) => format!(
+                "`{}` is pending, though another request cancels it",
+                model.requests[request].rule.name.text
+            ),
             Assumed::Limit => "the call has no room for more".to_owned(),
             Assumed::Due(id, true) => format!("{} is due", named(id)),
             Assumed::DueAgain(id) => format!("the tick spans several periods of {}", named(id)),

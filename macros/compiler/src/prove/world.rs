@@ -32,6 +32,8 @@ pub enum Assumed<'p> {
     Fails(Culprit<'p>),
     /// The future is dropped.
     Dropped(Culprit<'p>),
+    /// A request is pending beside one of another lane, though they cancel each other.
+    Pending(usize),
     /// The periods of an `every` have used up what the call has room for.
     Limit,
     /// Whether a timer is due.
