@@ -13,7 +13,7 @@ use tickstate_compiler::prove::{self, Assumed, Run, Search, Verdict, Watched};
 use tickstate_compiler::resolve;
 use tickstate_compiler::source::Loc;
 use tickstate_reference::compare::Input;
-use tickstate_reference::compare::runs::{self, Subject};
+use tickstate_reference::compare::runs::{self, Compiled, Subject};
 use tickstate_reference::world::{Message, Name};
 use tickstate_reference::{batch, print};
 
@@ -36,12 +36,12 @@ struct Counts {
 }
 
 /// Checks each machine, by searches of up to `most` configurations.
-pub fn check_all(machines: impl Iterator<Item = (u64, Subject)>, most: usize) {
+pub fn check_all(machines: impl Iterator<Item = (u64, Compiled)>, most: usize) {
     let mut counts: Counts = Counts::default();
     let mut failures: Vec<(u64, String)> = Vec::new();
-    for (seed, subject) in machines {
+    for (seed, compiled) in machines {
         failures.extend(
-            check(seed, subject, most, &mut counts)
+            check(seed, compiled, most, &mut counts)
                 .err()
                 .map(|fault| (seed, fault)),
         );
@@ -94,9 +94,11 @@ fn model(seed: u64) -> Model {
     model
 }
 
-fn check(seed: u64, subject: Subject, most: usize, counts: &mut Counts) -> Result<(), String> {
-    let reached: BTreeMap<Vec<usize>, usize> = runs::reached_at_random(seed, subject);
+fn check(seed: u64, compiled: Compiled, most: usize, counts: &mut Counts) -> Result<(), String> {
     let mut model: Model = model(seed);
+    let room: usize = Plan::new(&model).action_capacity;
+    let subject: Subject = Subject { compiled, room };
+    let reached: BTreeMap<Vec<usize>, usize> = runs::reached_at_random(seed, subject);
     // The last two states of some sets, so that a proof may leave the first regions out.
     let pairs = reached.keys().step_by(reached.len() / 2 + 1).map(|set| {
         set.iter()

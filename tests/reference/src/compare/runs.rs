@@ -11,8 +11,17 @@ use crate::world::{self, Line, World};
 /// The calls of each random run. Short ones often find a shortest way, and long ones find what is rare.
 const LENGTHS: [(usize, usize); 2] = [(40, 8), (2, 400)];
 
-/// What is run: a compiled machine, or else the reference.
-pub type Subject = Option<fn() -> Box<dyn super::Crowd>>;
+/// A compiled machine, or else the reference.
+pub type Compiled = Option<fn() -> Box<dyn super::Crowd>>;
+
+/// What is run.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    /// The machine.
+    pub compiled: Compiled,
+    /// The actions that a call has room for, which decides where an endless one is cut short.
+    pub room: usize,
+}
 
 /// A new machine, which gives its active states after each call.
 fn machine<'c>(
@@ -21,8 +30,8 @@ fn machine<'c>(
     mut world: World,
 ) -> Box<dyn FnMut(Input, u32) -> Vec<Line> + 'c> {
     world::trace_drops(false);
-    let Some(crowd) = subject else {
-        let mut interpreter: Interpreter<'c> = Interpreter::new(chart, world, usize::MAX);
+    let Some(crowd) = subject.compiled else {
+        let mut interpreter: Interpreter<'c> = Interpreter::new(chart, world, subject.room);
         return Box::new(move |input, flags| {
             interpreter.world.flags = flags;
             interpreter.apply(input);
