@@ -67,6 +67,7 @@ impl Start {
 }
 
 /// A seeded job for a crowd.
+#[derive(Clone)]
 pub struct Scenario {
     /// One for each robot.
     pub starts: Vec<Start>,

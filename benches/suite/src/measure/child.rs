@@ -1,7 +1,9 @@
 //! Other programs: tools that run to their end, and engines that take part in rounds.
 
+use std::cell::LazyCell;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -54,12 +56,15 @@ impl Drop for Engine {
     }
 }
 
+/// A line of input, which is written on first use and shared by the variants of a workload.
+pub type Job = Rc<LazyCell<String, Box<dyn FnOnce() -> String>>>;
+
 /// A variant that sends `job` to another program, which times itself. `prepare` builds or installs
 /// that program on first use.
 pub fn variant(
     name: &'static str,
     prepare: impl Fn() -> Result<Command> + 'static,
-    job: String,
+    job: Job,
 ) -> Variant {
     let mut engine = None;
     let sample = move || {

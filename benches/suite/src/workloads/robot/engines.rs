@@ -4,18 +4,26 @@
 //! of warm-up and the timed ones; the 64 wastes as `x y`; and each robot as
 //! `x y charge told waste_x waste_y`, where `told` is 0 or 1.
 
+use std::cell::LazyCell;
 use std::fmt::Write;
 use std::process::Command;
+use std::rc::Rc;
 
 use anyhow::Result;
 use tickstate_benches::{DELTA, Scenario, Start, TICKS_PER_SIGNAL};
 use tickstate_examples::Vec2;
 
-use crate::measure::{Variant, child};
+use crate::measure::Variant;
+use crate::measure::child::{self, Job};
 use crate::paths;
 use crate::workloads::HAND;
 
-fn job(scenario: &Scenario) -> String {
+fn job(scenario: &Scenario) -> Job {
+    let scenario: Scenario = scenario.clone();
+    Rc::new(LazyCell::new(Box::new(move || line(&scenario))))
+}
+
+fn line(scenario: &Scenario) -> String {
     let (warm_up, frames) = (Scenario::WARM_UP, scenario.frames);
     let mut job = format!("{DELTA} {TICKS_PER_SIGNAL} {warm_up} {frames}");
     for Vec2 { x, y } in scenario.wastes.map(|waste| waste.position) {
@@ -30,11 +38,17 @@ fn job(scenario: &Scenario) -> String {
     job
 }
 
-fn seldom_state() -> Result<Command> {
+/// Builds and runs the program in `folder`.
+fn cargo_run(folder: &str, arguments: &[&str]) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--release", "--quiet"]);
-    cargo.current_dir(paths::root("benches/engines/seldom"));
-    Ok(cargo)
+    cargo.args(["run", "--release", "--quiet", "--"]);
+    cargo.args(arguments).current_dir(paths::root(folder));
+    cargo
+}
+
+fn seldom_state(job: Job) -> Variant {
+    let prepare = || Ok(cargo_run("benches/engines/seldom", &[]));
+    child::variant("seldom_state", prepare, job)
 }
 
 fn xstate() -> Result<Command> {
@@ -49,9 +63,10 @@ fn xstate() -> Result<Command> {
 }
 
 pub fn variants(scenario: &Scenario) -> [Variant; 2] {
+    let job: Job = job(scenario);
     [
-        child::variant("seldom_state", seldom_state, job(scenario)),
-        child::variant("XState on node", xstate, job(scenario)),
+        seldom_state(job.clone()),
+        child::variant("XState on node", xstate, job),
     ]
 }
 
@@ -60,14 +75,9 @@ pub const MARKERS: &str = "the plugin, with five markers";
 
 /// One entity for each robot.
 pub fn in_bevy(scenario: &Scenario) -> Vec<Variant> {
-    let job: String = job(scenario);
+    let job: Job = job(scenario);
     let ours = |(name, argument): (&'static str, &'static str)| {
-        let prepare = move || {
-            let mut cargo = Command::new(env!("CARGO"));
-            cargo.args(["run", "--release", "--quiet", "--", argument]);
-            cargo.current_dir(paths::root("benches/bevy"));
-            Ok(cargo)
-        };
+        let prepare = move || Ok(cargo_run("benches/bevy", &[argument]));
         child::variant(name, prepare, job.clone())
     };
     let names = [
@@ -77,6 +87,6 @@ pub fn in_bevy(scenario: &Scenario) -> Vec<Variant> {
         ("the plugin, with two observers", "observers"),
         (MARKERS, "markers"),
     ];
-    let seldom: Variant = child::variant("seldom_state", seldom_state, job.clone());
+    let seldom: Variant = seldom_state(job.clone());
     names.into_iter().map(ours).chain([seldom]).collect()
 }
