@@ -136,24 +136,17 @@ impl<'a> Expander<'a, '_> {
         using: &SourceFile,
         used: &UsedFile,
     ) -> Option<Rc<SourceFile>> {
-        let [Some(top), Some(folder)] =
-            [&*chart.file, using].map(|it| it.location.as_deref()?.parent())
+        let wanted: Option<PathBuf> = given_path(&chart.file, using, &used.path);
+        wanted.iter().for_each(|path| self.note_file(path));
+        let Some((path, bytes)) = chart
+            .given?
+            .iter()
+            .find(|it| Some(&it.0) == wanted.as_ref())
         else {
             return self.refuse_missing(used);
         };
-        let below: Option<PathBuf> =
-            (folder.strip_prefix(top).ok()).and_then(|inner| without_dots(&inner.join(&used.path)));
-        let Some(path) = below.map(|it| top.join(it)) else {
-            return self.refuse_missing(used);
-        };
-        if !self.sources.files.contains(&path) {
-            self.sources.files.push(path.clone());
-        }
-        let Some((_, bytes)) = chart.given?.iter().find(|it| it.0 == path) else {
-            return self.refuse_missing(used);
-        };
         let shown: String = path.display().to_string();
-        json::file::decode_from(Some(&path), bytes, &shown, used.loc.span(), self.diags)
+        json::file::decode_from(Some(path), bytes, &shown, used.loc.span(), self.diags)
     }
 
     fn refuse_missing(&mut self, used: &UsedFile) -> Option<Rc<SourceFile>> {
@@ -169,12 +162,24 @@ impl<'a> Expander<'a, '_> {
 
     fn load(&mut self, path: &Path, named_at: &Loc, folders: &Folders) -> Option<Rc<SourceFile>> {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let file = json::load(&path, &shown(&path, folders), named_at.span(), self.diags);
-        if !self.sources.files.contains(&path) {
-            self.sources.files.push(path);
-        }
-        file
+        self.note_file(&path);
+        json::load(&path, &shown(&path, folders), named_at.span(), self.diags)
     }
+
+    /// Lists a file among the sources, once.
+    fn note_file(&mut self, path: &Path) {
+        if !self.sources.files.iter().any(|it| it == path) {
+            self.sources.files.push(path.to_owned());
+        }
+    }
+}
+
+/// Where `path` leads from the file `using`, unless it leaves the folder of `chart`. The disk is not asked.
+fn given_path(chart: &SourceFile, using: &SourceFile, path: &str) -> Option<PathBuf> {
+    let top: &Path = chart.location.as_deref()?.parent()?;
+    let folder: &Path = using.location.as_deref()?.parent()?;
+    let inner: &Path = folder.strip_prefix(top).ok()?;
+    Some(top.join(without_dots(&inner.join(path))?))
 }
 
 /// A relative path with its `.` and `..` worked out, unless it leaves the folder that it starts in.
