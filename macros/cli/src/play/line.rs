@@ -72,11 +72,11 @@ fn spellings<'n>(names: impl Iterator<Item = (usize, &'n Name)>) -> Vec<(String,
 }
 
 /// A name that cannot stand on a line as the file spells it goes by its name in Rust.
-fn spelt(name: &Name) -> String {
+fn spelt(name: &Name) -> &str {
     if name.text.contains(char::is_control) || name.text.trim() != name.text {
-        name.rust.clone()
+        &name.rust
     } else {
-        name.text.clone()
+        &name.text
     }
 }
 
@@ -206,11 +206,10 @@ impl Game<'_> {
     /// The names from below the root down to `state`.
     pub fn path(&self, state: StateId) -> String {
         if state == ROOT {
-            return "Root".to_owned();
+            "Root".to_owned()
+        } else {
+            self.model.spelt_path(state, spelt)
         }
-        let states: Vec<StateId> = self.model.downwards(state);
-        let names = states[1..].iter().map(|&it| spelt(&self.model[it].name));
-        Vec::from_iter(names).join(".")
     }
 
     /// Both the name and the value can have spaces, so the name is the longest start that is known.
@@ -288,12 +287,12 @@ impl Game<'_> {
         let model: &Model = self.model;
         match line {
             Line::Event(event) => {
-                let name: String = self.player.events.names[*event]
+                let name: &str = self.player.events.names[*event]
                     .as_ref()
                     .map(spelt)
                     .unwrap_or_default();
-                if !name.starts_with('#') && self.parse(&name).as_ref() == Ok(line) {
-                    name
+                if !name.starts_with('#') && self.parse(name).as_ref() == Ok(line) {
+                    name.to_owned()
                 } else {
                     format!("send {name}")
                 }

@@ -6,6 +6,7 @@ use super::{
     Field, FieldId, Hook, Kind, LaneId, Lint, Model, State, StateId, Transition, TransitionId, Use,
 };
 use crate::diagnostic::Level;
+use crate::names::Name;
 use crate::syntax::{Moment, UseId};
 
 index_by!(Model {
@@ -194,9 +195,14 @@ impl Model {
 
     /// The names from below the root down to `state`, joined by dots.
     pub fn path(&self, state: StateId) -> String {
+        self.spelt_path(state, |name| &name.text)
+    }
+
+    /// The same, with each name as `spell` gives it.
+    pub fn spelt_path(&self, state: StateId, spell: fn(&Name) -> &str) -> String {
         let names: Vec<&str> = self.downwards(state)[1..]
             .iter()
-            .map(|&above| self[above].name.text.as_str())
+            .map(|&above| spell(&self[above].name))
             .collect();
         names.join(".")
     }
